@@ -1,0 +1,37 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+
+function filesUnder(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+  return Object.fromEntries(files.map((file) => [relative(folder, file), readFileSync(file, "utf8")]));
+}
+
+/** The constants of `src/build.d.ts`. */
+export const define = {
+  BUILT_IN_PLAYBOOKS: JSON.stringify(JSON.stringify(filesUnder(join(root, "playbooks")))),
+  VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, "package.json"), "utf8")).version),
+};
+
+/** What every esbuild run over the source shares. */
+export const bundling = {
+  absWorkingDir: root,
+  entryPoints: { runbook: "src/cli/main.ts" },
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  define,
+  loader: { ".sh": "text", ".css": "text" },
+  // ssh2 falls back to Node's own crypto without its optional native parts.
+  external: ["*.node", "cpu-features"],
+  logLevel: "warning",
+};
+
+/** CommonJS dependencies expect these names, which an ES module lacks. */
+export const commonJsNames = `import { createRequire as __createRequire } from "node:module";
+const require = __createRequire(import.meta.url), __dirname = import.meta.dirname, __filename = import.meta.filename;`;

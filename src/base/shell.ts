@@ -1,0 +1,30 @@
+declare const code: unique symbol;
+
+/** POSIX shell code. Only `sh` and `shellCode` make one, so a value cannot reach a shell unquoted. */
+export interface Command {
+  readonly text: string;
+  readonly [code]: true;
+}
+
+type Piece = string | number | Command | readonly Piece[];
+
+/** One shell word that means exactly `text`. */
+export function quote(text: string): string {
+  if (text.includes("\0")) throw new Error("a shell word cannot hold a NUL byte");
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Marks text as code: a script of ours, or a line that a playbook's author wrote. */
+export function shellCode(text: string): Command {
+  return { text } as Command;
+}
+
+function spell(piece: Piece): string {
+  if (typeof piece !== "object") return quote(String(piece));
+  return "text" in piece ? piece.text : piece.map(spell).join(" ");
+}
+
+/** Quotes what it interpolates. A list gives one word for each item, and a `Command` stays code. */
+export function sh(parts: TemplateStringsArray, ...pieces: Piece[]): Command {
+  return shellCode(String.raw({ raw: parts }, ...pieces.map(spell)));
+}

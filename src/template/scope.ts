@@ -1,0 +1,13 @@
+import type { Value } from "../base/value.ts";
+
+/** What a template can see. Values are data: a string that `get` returns is never evaluated. */
+export interface Scope {
+  /** Undefined if there is no such variable. May throw `TemplateError` or `Unread`. */
+  get(name: string): Value | undefined;
+  /** For suggestions. */
+  names(): Iterable<string>;
+  /** Where the `file` lookup searches; the first is where `pipe` runs. */
+  folders: readonly string[];
+  /** Told the text of each `{{ }}` once it is evaluated, so that what came of a secret can be masked. */
+  printed?(text: string): void;
+}
