@@ -1,0 +1,77 @@
+import { Composer, type CST, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml";
+import { LIMITS } from "./limits.ts";
+import { Refusal } from "./problem.ts";
+import type { Places } from "./yaml-places.ts";
+
+const QUOTE_IT = 'a value that holds ": " or starts with a special character needs quotes around all of it';
+const ALIGN_IT = "items of one list or mapping start in the same column";
+
+const HINTS: Partial<Record<YAMLError["code"], string>> = {
+  BAD_DQ_ESCAPE: "in double quotes a backslash is written \\\\; single quotes keep it as it is",
+  BAD_INDENT: ALIGN_IT,
+  BAD_SCALAR_START: QUOTE_IT,
+  BLOCK_AS_IMPLICIT_KEY: `${QUOTE_IT}; otherwise check the indentation of the next line`,
+  MISSING_CHAR: "look for an unclosed quote or bracket, a missing colon, or a line that is out of column",
+  MULTILINE_IMPLICIT_KEY: 'look for a missing ": " after a key, or a line that is indented too far',
+  TAB_AS_INDENT: "indent with spaces",
+};
+
+export function tooDeep(places: Places, offset: number): Refusal {
+  return new Refusal({
+    message: `nested deeper than the limit of ${LIMITS.depth} levels`,
+    place: places.at(offset),
+  });
+}
+
+export function unquotedTemplate(places: Places, start: number): Refusal {
+  const place = places.at(start, places.text.length);
+  const value = place.excerpt?.slice((place.column ?? 1) - 1).trim() ?? "{{ name }}";
+  const mark = value.includes('"') ? "'" : '"';
+  return new Refusal({
+    message: "a value that starts with {{ must be quoted, or YAML reads it as a mapping",
+    place,
+    hint: `write ${mark}${value}${mark}`,
+  });
+}
+
+function explain(error: YAMLError, places: Places): Refusal {
+  const place = places.at(...error.pos);
+  const line = place.excerpt ?? "";
+  const template = /^\s*(?:- +)*(?:[\w.]+: +)?(?=\{\{)/.exec(line);
+  if (template) return unquotedTemplate(places, error.pos[0] - (place.column ?? 1) + 1 + template[0].length);
+  if (/^ *\t/.test(line)) {
+    return new Refusal({ message: "YAML cannot be indented with tabs", place, hint: HINTS.TAB_AS_INDENT });
+  }
+  const cause = error.message.charAt(0).toLowerCase() + error.message.slice(1, 200);
+  return new Refusal({
+    message: `not valid YAML: ${cause}`,
+    place,
+    hint: HINTS[error.code] ?? `${QUOTE_IT}; ${ALIGN_IT}`,
+  });
+}
+
+/** Watches the depth while parsing, since the composer recurses. */
+function* tokens(places: Places): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(places.text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(places, parser.offset - 1);
+  }
+  yield* parser.end();
+}
+
+/** The nodes of the file's one document, with every scalar still text. */
+export function parseNodes(places: Places): ParsedNode | null {
+  // The library's own search for duplicate keys takes quadratic time.
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
+  const [document, second] = composer.compose(tokens(places), true, places.text.length);
+  if (document?.errors[0]) throw explain(document.errors[0], places);
+  if (second) {
+    throw new Refusal({
+      message: "the file holds more than one YAML document",
+      place: places.at(second.range[0], second.range[0] + 3),
+      hint: "remove this separator, or move what follows to its own file",
+    });
+  }
+  return document?.contents ?? null;
+}
