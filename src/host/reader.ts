@@ -1,0 +1,55 @@
+import type { PathState } from "../base/change.ts";
+import type { Command } from "../base/shell.ts";
+
+/** A command for a host. Its standard input is empty; pipe into it with `printBytes`. */
+export interface Invocation {
+  script: Command;
+  /** A POSIX-like shell to read the script, in place of `/bin/sh`. */
+  shell?: string;
+  cwd?: string;
+}
+
+export interface Output {
+  code: number;
+  stdout: Buffer;
+  stderr: Buffer;
+  /** Streams that passed the output limit, or were lost. */
+  cut: ("stdout" | "stderr")[];
+}
+
+/** What stands at a path. An absent one has only `path` and `type`. */
+export interface PathInfo extends PathState {
+  /** The path that was looked at: with `~` expanded and, under `follow`, the link resolved. */
+  path: string;
+  size?: number;
+  owner?: string;
+  group?: string;
+  /** Seconds since the epoch. */
+  mtime?: number;
+  /** A file's bytes, if they were asked for; `sum` is then set too. */
+  content?: Buffer;
+  /** For an absent path: whether the folder above it is there. */
+  parentExists?: boolean;
+}
+
+export interface Identity {
+  uid: number;
+  gid: number;
+  umask: number;
+  home: string;
+}
+
+/**
+ * A host, to a module that may only look. Calls that are made together share one round trip.
+ * In a dry run, `path` sees the changes planned so far, and `run` does not.
+ */
+export interface HostReader {
+  /** Who the task runs as. Costs no round trip. */
+  identity(): Promise<Identity>;
+  /** Runs a command that changes nothing, with the task's environment and time limit. */
+  run(invocation: Invocation | Command): Promise<Output>;
+  /** Throws `TaskFailure` if the content is unreadable or past the size limit. */
+  path(path: string, options?: { content?: boolean; follow?: boolean }): Promise<PathInfo>;
+  /** The last value that this dry run planned for a setting; always undefined in a real run. */
+  planned(subject: string): string | undefined;
+}

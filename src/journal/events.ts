@@ -1,0 +1,271 @@
+import type { Change, Display } from "../base/change.ts";
+import type { ExitCode } from "../base/problem.ts";
+import type { Json } from "../base/value.ts";
+
+/** The version of the journal, and of `--json`. Fields and event types may be added within one. */
+export const FORMAT = 1;
+
+/** How a host was reached, so that an undo needs no playbook. Passwords are never part of it. */
+export interface Route {
+  /** The inventory's name for the host that is touched, which under `delegate_to` is not the task's. */
+  name: string;
+  address: string;
+  local: boolean;
+  port?: number;
+  user?: string;
+  privateKey?: string;
+  sshArgs?: string;
+  /** The user that sudo switches to. */
+  become?: string;
+}
+
+export interface RunStarted {
+  type: "run-started";
+  format: number;
+  run: string;
+  /** The playbook's name. */
+  playbook: string;
+  file: string;
+  title?: string;
+  inventory: readonly string[];
+  limit?: string;
+  /** Inputs and extra variables, but for the secret ones. */
+  inputs: Record<string, Json>;
+  secrets: string[];
+  /** The name of the schedule that started it. */
+  schedule?: string;
+}
+
+/** One process takes the run in hand. Every stretch of events ends with `summary`, unless it is killed. */
+export interface CommandStarted {
+  type: "command-started";
+  command: "apply" | "resume" | "rollback" | "expire";
+  user: string;
+  machine: string;
+  dryRun: boolean;
+}
+
+export interface PlayStarted {
+  type: "play-started";
+  play: string;
+  name: string;
+  phase: "detect" | "fix";
+  hosts: string[];
+  /** How many hosts it takes at once, if it has a `serial`. Undo keeps to that. */
+  serial?: number;
+  /** For how many seconds its changes should stay. */
+  temporary?: number;
+}
+
+export interface TaskStarted {
+  type: "task-started";
+  play: string;
+  /** Names this task, in this include and this flush of handlers, for the whole run. */
+  step: string;
+  name: string;
+  module: string;
+  handler: boolean;
+  hosts: string[];
+}
+
+/** A task is waiting: between attempts of `until`, in a pause, or for a lost link. */
+export interface Waiting {
+  type: "waiting";
+  step: string;
+  host: string;
+  reason: string;
+  attempt?: number;
+  attempts?: number;
+  display?: Display;
+}
+
+export interface Answered {
+  type: "answered";
+  question: "confirm" | "failure" | "doubt";
+  /** The task or the undo that was asked about. */
+  about: string;
+  hosts: string[];
+  answer: string;
+}
+
+/** Synced before the host is touched. */
+export interface Intent {
+  type: "intent";
+  play: string;
+  step: string;
+  /** Which loop item and attempt of the step this is. */
+  turn: string;
+  task: string;
+  host: string;
+  route: Route;
+  /** Tells whether the host has restarted since. */
+  boot: string;
+  changes: { id: number; change: Change }[];
+  /** The module's result so far, packed; absent if it is secret. */
+  result?: Json;
+}
+
+/**
+ * `done`: it was made; a command ended with 0. `failed`: it may be made in part.
+ * `not-done`: the host is untouched. `in-doubt`: it started, and nobody knows whether it ended.
+ */
+export type ChangeOutcome = "done" | "failed" | "not-done" | "in-doubt";
+
+export interface Applied {
+  type: "applied";
+  id: number;
+  outcome: ChangeOutcome;
+  /** A person settled it, not a receipt. */
+  assumed?: boolean;
+}
+
+export type Status =
+  | "ok"
+  | "changed"
+  | "skipped"
+  | "failed"
+  | "unreachable"
+  /** A dry run cannot tell; `message` says "depends on TASK". */
+  | "unknown";
+
+export interface TaskFinished {
+  type: "task-finished";
+  play: string;
+  step: string;
+  host: string;
+  status: Status;
+  /** It failed, and `ignore_errors` or `ignore_unreachable` lets the host go on. */
+  ignored?: boolean;
+  /** Why it failed, was skipped or is unknown. */
+  message?: string;
+  /** What to try. */
+  advice?: string;
+  /** The ends of a command's output. Views show it for a failure, and under `-v`. */
+  output?: { code?: number; stdout?: string; stderr?: string };
+  displays?: Display[];
+  findings?: string[];
+  /** What a dry run would change. What a real run changed is in its `intent` events. */
+  planned?: Change[];
+  notify?: string[];
+  /** Packed: registered values and facts, variables that may hold templates, and a failure's result. */
+  facts?: Json;
+  vars?: Json;
+  result?: Json;
+  /** Its values are secret, so a resume works them out again. */
+  withheld?: boolean;
+}
+
+/** A host leaves the run, until a resume. */
+export interface HostLeft {
+  type: "host-left";
+  play: string;
+  host: string;
+  reason: "failed" | "unreachable" | "in-doubt";
+  /** The steps that a resume tries again. */
+  retry: string[];
+}
+
+/** The operator chose to try failed steps again at once. */
+export interface Retried {
+  type: "retried";
+  host: string;
+  steps: string[];
+}
+
+/** The end of a play, and so a checkpoint. */
+export interface PlayFinished {
+  type: "play-finished";
+  play: string;
+}
+
+/** Changes are about to be undone. The steps of `plays` start over on `hosts` if the run is resumed. */
+export interface RollbackStarted {
+  type: "rollback-started";
+  cause: "failure" | "request" | "expiry";
+  plays: string[];
+  hosts: string[];
+  changes: number[];
+}
+
+/** Synced before the host is touched. */
+export interface UndoIntent {
+  type: "undo-intent";
+  id: number;
+  attempt: number;
+  boot: string;
+}
+
+/** The first three settle a change; after the others it is still in force, and can be tried again. */
+export type UndoOutcome =
+  | "restored"
+  | "unchanged"
+  | "irreversible"
+  | "conflict"
+  | "failed"
+  | "in-doubt"
+  | "unreachable"
+  /** A reload that waits for an undo that did not work. */
+  | "postponed";
+
+/** In a dry run, what would happen. */
+export interface Undone {
+  type: "undone";
+  id: number;
+  outcome: UndoOutcome;
+  message?: string;
+  /** For a conflict: from what the run left to what is there now. */
+  diff?: string;
+  /** Where `--force` put the version that it replaced. */
+  saved?: string;
+}
+
+/** A temporary fix was made permanent. */
+export interface Kept {
+  type: "kept";
+  user: string;
+}
+
+export interface Notice {
+  type: "notice";
+  text: string;
+  hosts?: string[];
+}
+
+export type Ending =
+  "done" | "nothing-to-fix" | "failed" | "needs-person" | "held" | "interrupted" | "rolled-back";
+
+export interface Summary {
+  type: "summary";
+  run: string;
+  ending: Ending;
+  exitCode: ExitCode;
+  /** Why it ended as it did, if the events do not say. */
+  reason?: string;
+  hosts: Record<"ok" | "changed" | "failed" | "unreachable", string[]>;
+  findings: number;
+  /** What to run next, the likeliest first. */
+  next: { command: string; purpose: string }[];
+}
+
+export type NewEvent =
+  | RunStarted
+  | CommandStarted
+  | PlayStarted
+  | TaskStarted
+  | Waiting
+  | Answered
+  | Intent
+  | Applied
+  | TaskFinished
+  | HostLeft
+  | Retried
+  | PlayFinished
+  | RollbackStarted
+  | UndoIntent
+  | Undone
+  | Kept
+  | Notice
+  | Summary;
+
+/** `at` is an ISO 8601 time. Secrets are already masked in every event. */
+export type RunEvent = NewEvent & { at: string };

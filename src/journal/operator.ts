@@ -1,0 +1,34 @@
+import type { Change } from "../base/change.ts";
+
+export interface Confirmation {
+  /** A task's name, or the undo that is asked about. */
+  title: string;
+  /** The changes are about to be undone, not made. */
+  undoing: boolean;
+  /** Under `--step`, a host may have no changes. */
+  hosts: { host: string; changes: Change[] }[];
+  /** The host changed after an earlier yes, so this is a new plan. */
+  again: boolean;
+}
+
+export interface Failure {
+  task: string;
+  hosts: string[];
+}
+
+export interface Doubt {
+  task: string;
+  host: string;
+  change: Change;
+  undoing: boolean;
+}
+
+/** The person at the terminal. The engine asks one question at a time; Ctrl-C at one answers `stop`. */
+export interface Operator {
+  confirm(question: Confirmation): Promise<"yes" | "skip" | "all" | "stop">;
+  /** `keep` leaves the changes as they are, and stops. */
+  afterFailure(question: Failure): Promise<"retry" | "rollback" | "keep" | "stop">;
+  settle(question: Doubt): Promise<"done" | "not-done" | "stop">;
+  /** A line of text; undefined for Ctrl-C. */
+  line(prompt: string, echo: boolean): Promise<string | undefined>;
+}

@@ -1,0 +1,183 @@
+import type { Change } from "../base/change.ts";
+import type {
+  ChangeOutcome,
+  CommandStarted,
+  HostLeft,
+  Intent,
+  PlayStarted,
+  RollbackStarted,
+  RunEvent,
+  RunStarted,
+  Summary,
+  TaskFinished,
+  UndoIntent,
+  Undone,
+} from "./events.ts";
+
+type At<Event> = Event & { at: string };
+
+export interface ChangeRecord {
+  id: number;
+  change: Change;
+  intent: At<Intent>;
+  /** Undefined while only the intent is known. */
+  outcome?: ChangeOutcome;
+  assumed?: boolean;
+  /** Why it should be undone, once that is decided. */
+  undoCause?: RollbackStarted["cause"];
+  undoIntent?: UndoIntent;
+  /** How the last undo ended. */
+  undone?: Undone;
+}
+
+export interface StepRecord {
+  play: string;
+  /** By turn. */
+  intents: Map<string, Intent[]>;
+  finished?: TaskFinished;
+}
+
+/** What the events so far add up to. */
+export interface RunState {
+  started?: At<RunStarted>;
+  command?: At<CommandStarted>;
+  /** Undefined while a command runs, or if it was killed. */
+  summary?: At<Summary>;
+  plays: Map<string, PlayStarted & { finished: boolean }>;
+  /** By host, then by step, in the order that they ran. */
+  steps: Map<string, Map<string, StepRecord>>;
+  changes: Map<number, ChangeRecord>;
+  /** The hosts that the current command has lost. */
+  left: Map<string, HostLeft>;
+  /** When the temporary fixes were made permanent. */
+  keptAt?: string;
+}
+
+export function emptyState(): RunState {
+  return { plays: new Map(), steps: new Map(), changes: new Map(), left: new Map() };
+}
+
+function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished): StepRecord {
+  const steps = state.steps.get(host) ?? new Map<string, StepRecord>();
+  const record = steps.get(step) ?? { play, intents: new Map() };
+  state.steps.set(host, steps.set(step, record));
+  return record;
+}
+
+/** Lets a step run again. What it has changed stays on record, so that it is not repeated. */
+function reopen(state: RunState, host: string, steps: string[]): void {
+  for (const step of steps) delete state.steps.get(host)?.get(step)?.finished;
+}
+
+function startOver(state: RunState, { plays, hosts, changes, cause }: RollbackStarted): void {
+  for (const id of changes) update(state, id, { undoCause: cause });
+  for (const host of hosts) {
+    const steps = state.steps.get(host);
+    for (const [step, record] of steps ?? []) if (plays.includes(record.play)) steps?.delete(step);
+  }
+}
+
+function update(state: RunState, id: number, fields: Partial<ChangeRecord>): void {
+  const record = state.changes.get(id);
+  if (record) Object.assign(record, fields);
+}
+
+/** Adds one event. It works in place, since a copy per event would not scale to thousands of hosts. */
+export function advance(state: RunState, event: RunEvent): RunState {
+  switch (event.type) {
+    case "run-started":
+      state.started = event;
+      break;
+    case "command-started":
+      state.command = event;
+      state.summary = undefined;
+      if (event.command === "resume") state.left.clear();
+      break;
+    case "play-started":
+      state.plays.set(event.play, { ...event, finished: false });
+      break;
+    case "play-finished":
+      Object.assign(state.plays.get(event.play) ?? {}, { finished: true });
+      break;
+    case "intent": {
+      const { intents } = stepOf(state, event);
+      intents.set(event.turn, [...(intents.get(event.turn) ?? []), event]);
+      for (const { id, change } of event.changes) state.changes.set(id, { id, change, intent: event });
+      break;
+    }
+    case "applied":
+      update(state, event.id, { outcome: event.outcome, assumed: event.assumed });
+      break;
+    case "task-finished":
+      stepOf(state, event).finished = event;
+      break;
+    case "host-left":
+      state.left.set(event.host, event);
+      reopen(state, event.host, event.retry);
+      break;
+    case "retried":
+      reopen(state, event.host, event.steps);
+      break;
+    case "rollback-started":
+      startOver(state, event);
+      break;
+    case "undo-intent":
+      update(state, event.id, { undoIntent: event, undone: undefined });
+      break;
+    case "undone":
+      update(state, event.id, { undone: event });
+      break;
+    case "kept":
+      state.keptAt = event.at;
+      break;
+    case "summary":
+      state.summary = event;
+      break;
+    case "task-started":
+    case "waiting":
+    case "answered":
+    case "notice":
+      break;
+    default:
+      event satisfies never;
+  }
+  return state;
+}
+
+export function replay(events: Iterable<RunEvent>): RunState {
+  const state = emptyState();
+  for (const event of events) advance(state, event);
+  return state;
+}
+
+/** Whether the change has, or may have, taken effect and has not been undone. */
+export function isInForce({ outcome, undone }: ChangeRecord): boolean {
+  return outcome !== "not-done" && undone?.outcome !== "restored" && undone?.outcome !== "unchanged";
+}
+
+/** Whether a rollback still has something to do or to say about the change. */
+export function awaitsUndo(record: ChangeRecord): boolean {
+  return isInForce(record) && record.undone?.outcome !== "irreversible";
+}
+
+export function findingsOf(state: RunState): { host: string; text: string }[] {
+  return [...state.steps].flatMap(([host, steps]) =>
+    [...steps.values()].flatMap(({ finished }) => finished?.findings?.map((text) => ({ host, text })) ?? []),
+  );
+}
+
+/** The temporary plays whose changes are still in force, with the time at which each is due to go. */
+export function temporaryFixes(state: RunState): { play: string; name: string; due: string }[] {
+  if (state.keptAt) return [];
+  const fixes = new Map<string, { play: string; name: string; due: string }>();
+  for (const record of state.changes.values()) {
+    const play = state.plays.get(record.intent.play);
+    if (play?.temporary === undefined || !awaitsUndo(record) || fixes.has(play.play)) continue;
+    const due = new Date(Date.parse(record.intent.at) + play.temporary * 1000).toISOString();
+    fixes.set(play.play, { play: play.play, name: play.name, due });
+  }
+  return [...fixes.values()];
+}
+
+/** Draws a run. It is given each event after the state has taken it in. */
+export type View = (event: RunEvent, state: RunState) => void;

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { DURATION_FORMS, parseDuration } from "../base/duration.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { type Dict, Float, type Json, type Value } from "../base/value.ts";
+import { toText } from "../template/index.ts";
+
+interface Traits {
+  type: "text" | "integer" | "duration" | "boolean" | "list" | "mapping" | "any";
+  help: string;
+  required: boolean;
+  fallback?: Json;
+  choices?: readonly string[];
+  aliases?: readonly string[];
+  /** `shell`: rendered under the shell-syntax guard. `expression`: not rendered; the module evaluates it. */
+  syntax?: "shell" | "expression";
+}
+
+/** One argument of a module: its check, and what the reference and the JSON Schema say of it. */
+export class Field<T> {
+  constructor(
+    readonly schema: z.ZodType<T>,
+    readonly traits: Traits,
+  ) {}
+
+  optional(): Field<T | undefined> {
+    return new Field(this.schema.optional(), { ...this.traits, required: false });
+  }
+
+  default(fallback: T & Json): Field<T> {
+    const schema = this.schema.optional().transform((value) => value ?? fallback);
+    return new Field<T>(schema, { ...this.traits, required: false, fallback });
+  }
+
+  alias(...aliases: string[]): Field<T> {
+    return new Field(this.schema, { ...this.traits, aliases });
+  }
+
+  syntax(syntax: "shell" | "expression"): Field<T> {
+    return new Field(this.schema, { ...this.traits, syntax });
+  }
+}
+
+export type Fields = Record<string, Field<unknown>>;
+export type ArgsOf<F extends Fields> = { [Name in keyof F]: F[Name] extends Field<infer T> ? T : never };
+
+/** A field that `read` converts; undefined from it means that the value is not `expected`. */
+export function field<T>(
+  type: Traits["type"],
+  help: string,
+  expected: string | ((value: Value) => string),
+  read: (value: Value) => T | undefined,
+  choices?: readonly string[],
+): Field<T> {
+  const schema = z.custom<Value>().transform((value, context) => {
+    const converted = read(value);
+    if (converted !== undefined) return converted;
+    context.addIssue(`must be ${typeof expected === "string" ? expected : expected(value)}`);
+    return z.NEVER;
+  });
+  return new Field<T>(schema, { type, help, required: true, choices });
+}
+
+function scalarText(value: Value): string | undefined {
+  return value === null || Array.isArray(value) || value instanceof Map ? undefined : toText(value);
+}
+
+export const text = (help: string) => field("text", help, "text", scalarText);
+
+export const integer = (help: string) =>
+  field("integer", help, "a whole number", (value) => {
+    const digits = value instanceof Float ? String(value.value) : scalarText(value)?.trim();
+    return digits !== undefined && /^[-+]?\d+$/.test(digits) ? Number(digits) : undefined;
+  });
+
+/** In seconds. */
+export const duration = (help: string) =>
+  field("duration", help, DURATION_FORMS, (value) => parseDuration(scalarText(value) ?? ""));
+
+export const flag = (help: string) =>
+  field("boolean", help, "true or false", (value) => {
+    const word = scalarText(value) ?? "";
+    if (/^(true|yes|on|y|t|1)$/i.test(word)) return true;
+    return /^(false|no|off|n|f|0)$/i.test(word) ? false : undefined;
+  });
+
+export const oneOf = <const Choice extends string>(choices: readonly Choice[], help: string) =>
+  field(
+    "text",
+    help,
+    (value) =>
+      [`one of ${choices.join(", ")}`, didYouMean(toText(value), choices)].filter(Boolean).join("; "),
+    (value) => choices.find((choice) => choice === scalarText(value)),
+    choices,
+  );
+
+/** A list of texts. As in Ansible, one text is split at its commas. */
+export const textList = (help: string) =>
+  field("list", help, "a list of texts", (value) => {
+    const items = Array.isArray(value) ? value.map(scalarText) : scalarText(value)?.split(",");
+    return items?.every((item) => item !== undefined) ? items : undefined;
+  });
+
+export const mapping = (help: string) =>
+  field<Dict>("mapping", help, "a mapping", (value) => (value instanceof Map ? value : undefined));
+
+export const anything = (help: string) => field<Value>("any", help, "a value", (value) => value);

@@ -1,0 +1,94 @@
+import type { Display } from "../base/change.ts";
+import type { Data, Dict } from "../base/value.ts";
+import type { Planned } from "../host/planned.ts";
+import type { HostReader, Output } from "../host/reader.ts";
+import type { Scope } from "../template/scope.ts";
+import type { ArgsOf, Fields } from "./fields.ts";
+
+/**
+ * `none` needs no host. `reads` only looks. `changes` plans changes. `runs` plans the author's own
+ * command, which the task's `undo`, `repeatable`, `changed_when: false` and `check_mode` describe.
+ */
+export type Effect = "none" | "reads" | "changes" | "runs";
+
+/** What `register` stores. The engine sets `changed` if there were changes, and fills in `failed`. */
+export interface Result {
+  failed?: boolean;
+  changed?: boolean;
+  skipped?: boolean;
+  msg?: Data;
+  [field: string]: Data | undefined;
+}
+
+export interface Plan {
+  result: Result;
+  /** Made in order, up to the first that fails. None means that the host is already right. */
+  changes?: Planned[];
+  /** The changes are to this machine, not to the host. */
+  onController?: boolean;
+  /** Shown to the operator, also after each attempt of an `until` loop. */
+  display?: Display;
+  /** Evidence that the incident is present. */
+  finding?: string;
+  /** Variables to set on the host. They are data, and never evaluated. */
+  facts?: Dict;
+  /** Variables from a file of the author's, which may hold templates. */
+  vars?: Dict;
+  /** The result holds a secret, and is treated as under `no_log`. */
+  secret?: boolean;
+}
+
+/** All that a module may look at. */
+export interface Context {
+  host: HostReader;
+  /** The machine that `runbook` runs on. */
+  controller: HostReader;
+  /** The task's variables. */
+  scope: Scope;
+  /** The inventory's name of the host that the task is for. */
+  hostName: string;
+  dryRun: boolean;
+  /** A file of the playbook's, searched for as Ansible does. Throws `TaskFailure` if there is none. */
+  source(name: string, folder: "files" | "templates" | "vars"): { path: string; read(): Buffer };
+  /** Sleeps, and tells the operator what for. It throws to end the task if the run is stopped. */
+  wait(seconds: number, reason: string): Promise<void>;
+  /** A line from the operator; undefined if there is no terminal to ask at. */
+  ask(prompt: string, echo: boolean): Promise<string | undefined>;
+}
+
+export interface Module<F extends Fields = Fields, Facts = unknown> {
+  name: string;
+  aliases?: string[];
+  /** One sentence. */
+  summary: string;
+  /** More for the reference: what it returns, how it is undone, where it differs from Ansible. */
+  notes?: string;
+  /** One task, in YAML. */
+  example: string;
+  fields: F;
+  /** The field that takes the bare text of `module: some text`. */
+  freeForm?: keyof F & string;
+  /** A mapping field that gathers every argument that is not declared. */
+  rest?: keyof F & string;
+  /** As a function, it is given the arguments as written, before rendering. */
+  effect: Effect | ((written: Dict) => Effect);
+  /** Runs on one host and counts for all, as under `run_once`. */
+  once?: boolean;
+  /** Says what is wrong with a combination of arguments, given the names of those present. */
+  check?(given: ReadonlySet<string>): string | undefined;
+  /** Only reads. May throw `TaskFailure`. */
+  inspect(args: ArgsOf<F>, context: Context): Promise<Facts>;
+  /** Pure. May throw `TaskFailure`. */
+  plan(args: ArgsOf<F>, facts: Facts): Plan;
+  /**
+   * Fields to add to the result, from the outputs of the plan's commands and settings, in order.
+   * It is not given the facts, since it may run in a later process. By default, a command that
+   * exits with other than 0 fails the task with its standard error.
+   */
+  conclude?(args: ArgsOf<F>, outputs: Output[]): Result;
+}
+
+/** Infers a module's argument and fact types from its declaration. */
+export function defineModule<F extends Fields, Facts>(module: Module<F, Facts>): Module {
+  return module as unknown as Module;
+}

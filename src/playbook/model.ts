@@ -1,0 +1,175 @@
+import type { Place } from "../base/problem.ts";
+import type { Dict, Value } from "../base/value.ts";
+import type { Effect, Module } from "../modules/module.ts";
+
+/** As the author wrote it: a literal of the right kind, or a template that should give one. */
+export type Templated<T> = T | string;
+
+export interface Input {
+  type: "int" | "bool" | "string" | "duration" | "list";
+  default?: Value;
+  min?: number;
+  max?: number;
+  choices?: Value[];
+  pattern?: string;
+  secret: boolean;
+  help?: string;
+}
+
+export interface Playbook {
+  /** The file's name without its ending. */
+  name: string;
+  file: string;
+  title?: string;
+  description?: string;
+  symptoms: string[];
+  /** Undefined if the playbook declares none. */
+  inputs?: Map<string, Input>;
+  detect: Play[];
+  plays: Play[];
+}
+
+export type OnFailure = "rollback" | "rollback_all" | "keep";
+
+export interface Play {
+  /** `1`, `2`... for plays and `d1`, `d2`... for detect plays. */
+  id: string;
+  name: string;
+  place: Place;
+  /** `playbook_dir`: the folder of the file that the play stands in. */
+  folder: string;
+  /** A pattern, or a template that gives one. */
+  hosts: string;
+  /** The defaults of its roles. */
+  defaults: Dict;
+  /** Its `vars`, then its `vars_files`, then the vars of its roles. */
+  vars: Dict;
+  /** pre_tasks, roles, tasks and post_tasks, with a `flush_handlers` wherever Ansible runs handlers. */
+  nodes: Node[];
+  handlers: Handler[];
+  /** Numbers or percentages; the last one repeats. Empty for all hosts at once. */
+  serial: Templated<number>[];
+  maxFailPercentage?: Templated<number>;
+  anyErrorsFatal: Templated<boolean>;
+  onFailure: OnFailure;
+  temporary?: { for: Templated<number>; check: Node[] };
+  /** False under `gather_facts: false`. Facts are gathered only when an expression reads one. */
+  gatherFacts: Templated<boolean>;
+}
+
+export type Node = Task | Block | Include | Meta;
+
+/** Keywords, with what the play, roles, imports and blocks around a node hand down already merged in. */
+export interface Common {
+  /** Unique in its playbook, and the same each time that the same files are loaded. */
+  id: string;
+  /** May be a template. An unnamed task has a name made from its module and arguments. */
+  name: string;
+  place: Place;
+  /** Expressions that must all hold, outermost first. Literal booleans are `true` and `false`. */
+  when: string[];
+  tags: string[];
+  /** The defaults of the role that it stands in. */
+  defaults: Dict;
+  /** Role, block and task vars: these lose to `set_fact`. */
+  vars: Dict;
+  /** Role and include parameters: these win over `set_fact`. */
+  params: Dict;
+  role?: { name: string; path: string };
+  /** Where its files, templates and lookups are searched for, nearest first. */
+  folders: string[];
+  runOnce?: Templated<boolean>;
+  noLog?: Templated<boolean>;
+}
+
+export interface Loop {
+  form: "loop" | "with_items" | "with_dict";
+  source: Value;
+  variable: string;
+  indexVariable?: string;
+  label?: Value;
+  pause?: Templated<number>;
+  extended?: Templated<boolean>;
+}
+
+export interface Task extends Common {
+  kind: "task";
+  module: Module;
+  /** As written, unrendered, with `args`, `k=v` and the free form merged in. */
+  args: Dict;
+  /** The module's effect for these arguments; `runs` under `changed_when: false` stays `runs`. */
+  effect: Effect;
+  register?: string;
+  /** Expressions that must all hold. `changed_when: false` is `["false"]`. */
+  changedWhen?: string[];
+  failedWhen?: string[];
+  /** With no `until` of its own, a task that has `retries` is tried until it does not fail. */
+  retry?: {
+    until?: string[];
+    retries: Templated<number>;
+    delay: Templated<number>;
+    consecutive: Templated<number>;
+  };
+  loop?: Loop;
+  /** Handler names or topics; may be templates. */
+  notify: string[];
+  /** A shell line, or `reload`. */
+  undo?: string;
+  irreversible: boolean;
+  repeatable: boolean;
+  /** Mappings, or templates that give one, outermost first. */
+  environment: Value[];
+  ignoreErrors?: Templated<boolean>;
+  ignoreUnreachable?: Templated<boolean>;
+  anyErrorsFatal?: Templated<boolean>;
+  delegateTo?: string;
+  connection?: string;
+  remoteUser?: string;
+  become?: Templated<boolean>;
+  becomeUser?: string;
+  checkMode?: Templated<boolean>;
+  diff?: Templated<boolean>;
+  /** A duration. */
+  timeout?: Templated<number>;
+  throttle?: Templated<number>;
+}
+
+export interface Handler {
+  /** Its name and its `listen` topics; may be templates. */
+  topics: string[];
+  node: Node;
+}
+
+/** Also stands for a role or an import, whose keywords its nodes already carry. */
+export interface Block {
+  kind: "block";
+  id: string;
+  name?: string;
+  block: Node[];
+  rescue: Node[];
+  always: Node[];
+}
+
+export interface Included {
+  nodes: Node[];
+  handlers: Handler[];
+}
+
+/** `include_tasks` or `include_role`. Its `when` and `tags` are its own, and are not handed down. */
+export interface Include extends Common {
+  kind: "include";
+  /** The file or role; may be a template. */
+  target: string;
+  loop?: Loop;
+  /** What a target that is no template holds; absent also where a file includes itself. */
+  known?: Included;
+  /** Gives the same nodes for the same target. Throws `Refusal`. */
+  load(target: string): Included;
+}
+
+export interface Meta extends Common {
+  kind: "meta";
+  action: "flush_handlers" | "end_play" | "end_host" | "noop";
+  /** Put in by the loader, not written by the author. */
+  implicit: boolean;
+}
