@@ -7,8 +7,26 @@ export type Variables = ReadonlyMap<string, Value>;
 export interface Inventory {
   /** What it was read from, as absolute paths or `a,b,c` lists; loading these gives it again. */
   sources: readonly string[];
+  /** The folder whose group_vars and host_vars were read after the sources' own. */
+  playbookFolder?: string;
   /** Each host, in the order given, with the variables of its groups and its own. */
   hosts: ReadonlyMap<string, Variables>;
   /** Each group's hosts, those of its children included. `all` and `ungrouped` are always there. */
   groups: ReadonlyMap<string, readonly string[]>;
+  /** The variables of `localhost` where `hosts` does not list it; `variablesOf` reads them. */
+  localhost?: Variables;
 }
+
+export const NO_VARIABLES: Variables = new Map();
+
+/** Names for this machine, which a pattern may use though no inventory lists them. */
+export const LOCAL_NAMES: ReadonlySet<string> = new Set(["localhost", "127.0.0.1", "::1"]);
+
+export const emptyInventory: Inventory = {
+  sources: [],
+  hosts: new Map(),
+  groups: new Map([
+    ["all", []],
+    ["ungrouped", []],
+  ]),
+};

@@ -1,0 +1,63 @@
+import { LIMITS } from "../base/limits.ts";
+import { type Place, Refusal } from "../base/problem.ts";
+import type { Value } from "../base/value.ts";
+import { parseHostEntry } from "./host-entry.ts";
+import { NO_VARIABLES, type Variables } from "./inventory.ts";
+
+export class Group {
+  readonly hosts = new Set<string>();
+  readonly children = new Set<Group>();
+  readonly parents = new Set<Group>();
+  readonly variables = new Map<string, Value>();
+
+  constructor(readonly name: string) {}
+
+  /** This group and all above or below it, nearest first. */
+  family(direction: "children" | "parents"): Set<Group> {
+    const family = new Set<Group>([this]);
+    for (const group of family) for (const relative of group[direction]) family.add(relative);
+    return family;
+  }
+}
+
+/** Later layers win. A layer that stands alone is shared, not copied. */
+export function overlay(...layers: (Variables | undefined)[]): Variables {
+  const filled = layers.filter((layer): layer is Variables => layer !== undefined && layer.size > 0);
+  return filled.length > 1 ? new Map(filled.flatMap((layer) => [...layer])) : (filled[0] ?? NO_VARIABLES);
+}
+
+/** What the sources have said so far, before membership and precedence are worked out. */
+export class Draft {
+  readonly hosts = new Map<string, Variables>();
+  readonly groups = new Map<string, Group>();
+  readonly all = this.group("all");
+  readonly ungrouped = this.group("ungrouped");
+
+  group(name: string): Group {
+    const group = this.groups.get(name) ?? new Group(name);
+    this.groups.set(name, group);
+    return group;
+  }
+
+  /** Adds the hosts that `entry` spells, and returns their names. */
+  addHosts(group: Group, entry: string, place: Place, variables?: Variables): string[] {
+    return parseHostEntry(entry, place).map(({ name, implied }) => {
+      this.hosts.set(name, overlay(implied, this.hosts.get(name), variables));
+      group.hosts.add(name);
+      if (this.hosts.size <= LIMITS.hosts) return name;
+      throw new Refusal({ message: `the inventory has more than the limit of ${LIMITS.hosts} hosts`, place });
+    });
+  }
+
+  addChild(parent: Group, child: Group, place: Place): void {
+    if (child === this.all || parent.family("parents").has(child)) {
+      throw new Refusal({
+        message: `group "${child.name}" would contain itself, as a child of "${parent.name}"`,
+        place,
+        hint: "remove it from the children here",
+      });
+    }
+    parent.children.add(child);
+    child.parents.add(parent);
+  }
+}

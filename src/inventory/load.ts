@@ -1,0 +1,88 @@
+import { dirname, resolve } from "node:path";
+import { Refusal } from "../base/problem.ts";
+import { Draft } from "./draft.ts";
+import { readText, statOf } from "./files.ts";
+import { emptyInventory, type Inventory } from "./inventory.ts";
+import { splitOutsideBrackets } from "./range.ts";
+import { resolveDraft } from "./resolve.ts";
+import { readEtcHosts } from "./sources/etc-hosts.ts";
+import { readPath } from "./sources/path.ts";
+import { openVariableFolder } from "./variable-folder.ts";
+
+export { emptyInventory };
+
+const DEFAULT_PATHS = ["inventory/hosts.yaml", "/etc/runbook/inventory"];
+const ETC_HOSTS = "/etc/hosts";
+const HOW_TO_NAME = "name a file or folder with -i, or list the hosts: -i 'ncn-m[001-003],ncn-w001'";
+
+/** None was given and none was found. A playbook for localhost alone can go on with `hostless`. */
+export class NoInventory extends Refusal {
+  constructor(readonly hostless: Inventory = emptyInventory) {
+    super({
+      message: `no inventory: there is no ./${DEFAULT_PATHS.join(" or ")}, and ${ETC_HOSTS} names no NCN`,
+      hint: HOW_TO_NAME,
+    });
+  }
+}
+
+function defaultSources(): string[] {
+  const found = process.env.RUNBOOK_INVENTORY || DEFAULT_PATHS.find(statOf);
+  return found ? [found] : [];
+}
+
+function readList(draft: Draft, source: string): void {
+  if (source.includes("/") || !/[,[]/.test(source)) {
+    const hint = /^[\w.-]+$/.test(source)
+      ? `for a host of that name, add a comma: -i ${source},`
+      : HOW_TO_NAME;
+    throw new Refusal({ message: `there is no inventory file or folder "${source}"`, hint });
+  }
+  for (const entry of splitOutsideBrackets(source, /[,\s]/)) {
+    draft.addHosts(draft.ungrouped, entry, { file: "--inventory" });
+  }
+}
+
+/** The last check for a value that ssh would take for an option. */
+function checkAddresses({ hosts }: Inventory): void {
+  for (const [host, variables] of hosts) {
+    for (const name of ["ansible_host", "ansible_ssh_host", "ansible_user", "ansible_ssh_user"]) {
+      const value = variables.get(name);
+      if (typeof value !== "string" || !value.startsWith("-")) continue;
+      const hint = "options for ssh go in ansible_ssh_common_args";
+      throw new Refusal({ message: `the ${name} of ${host} starts with a dash`, hint });
+    }
+  }
+}
+
+/** Reads the sources in order, or with none the first default that is there. */
+export async function loadInventory(
+  given: readonly string[],
+  options: { playbookFolder?: string } = {},
+): Promise<Inventory> {
+  const draft = new Draft();
+  const sources: string[] = [];
+  const folders: string[] = [];
+  for (const source of given.length > 0 ? given : defaultSources()) {
+    const stats = statOf(source);
+    const path = stats && resolve(source);
+    sources.push(path ?? source);
+    if (path) {
+      folders.push(stats.isDirectory() ? path : dirname(path));
+      await readPath(draft, path);
+    } else readList(draft, source);
+  }
+  if (sources.length === 0 && statOf(ETC_HOSTS)) {
+    readEtcHosts(draft, readText(ETC_HOSTS), ETC_HOSTS);
+    if (draft.hosts.size > 0) sources.push(ETC_HOSTS);
+  }
+
+  const playbookFolder = options.playbookFolder === undefined ? undefined : resolve(options.playbookFolder);
+  if (playbookFolder) folders.push(playbookFolder);
+  const inventory = { sources, playbookFolder, ...resolveDraft(draft, folders.map(openVariableFolder)) };
+  if (sources.length === 0) throw new NoInventory(inventory);
+  if (draft.hosts.size === 0 && draft.all.variables.size === 0) {
+    throw new Refusal({ message: `the inventory ${sources.join(" and ")} names no host`, hint: HOW_TO_NAME });
+  }
+  checkAddresses(inventory);
+  return inventory;
+}

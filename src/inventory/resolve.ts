@@ -1,0 +1,93 @@
+import { LIMITS } from "../base/limits.ts";
+import { Refusal } from "../base/problem.ts";
+import { type Draft, type Group, overlay } from "./draft.ts";
+import type { Inventory, Variables } from "./inventory.ts";
+import { missingRoles } from "./roles.ts";
+import type { VariableFolder } from "./variable-folder.ts";
+
+const PRIORITY = "ansible_group_priority";
+
+/** Hangs every parentless group under `all`, and returns the groups that list each host. */
+function complete({ all, ungrouped, groups, hosts }: Draft): Map<string, Group[]> {
+  const tops = [...groups.values()].filter((group) => group !== all && group.parents.size === 0);
+  const children = [ungrouped, ...all.children, ...tops];
+  all.children.clear();
+  for (const child of children) {
+    all.children.add(child);
+    child.parents.add(all);
+  }
+
+  const listing = new Map([...hosts.keys()].map((host): [string, Group[]] => [host, []]));
+  for (const group of groups.values()) {
+    if (group !== all && group !== ungrouped) for (const host of group.hosts) listing.get(host)?.push(group);
+  }
+  for (const [host, own] of listing) {
+    if (own.length > 0) ungrouped.hosts.delete(host);
+    else {
+      ungrouped.hosts.add(host);
+      own.push(ungrouped);
+    }
+  }
+  return listing;
+}
+
+/** The length of each group's longest line of parents. */
+function depthsUnder(all: Group): Map<Group, number> {
+  const depths = new Map<Group, number>();
+  let level = new Set([all]);
+  for (let depth = 0; level.size > 0; depth++) {
+    if (depth > LIMITS.depth) {
+      throw new Refusal({ message: `groups are nested deeper than the limit of ${LIMITS.depth} levels` });
+    }
+    for (const group of level) depths.set(group, depth);
+    level = new Set([...level].flatMap((group) => [...group.children]));
+  }
+  return depths;
+}
+
+function remembering<Key, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new Map<Key, Result>();
+  return (key) => {
+    const result = results.get(key) ?? compute(key);
+    results.set(key, result);
+    return result;
+  };
+}
+
+/** Works out membership and Ansible's precedence. Later folders win over earlier ones. */
+export function resolveDraft(draft: Draft, folders: VariableFolder[]): Omit<Inventory, "sources"> {
+  const listing = complete(draft);
+  const depths = depthsUnder(draft.all);
+  const priority = (group: Group) => Number(group.variables.get(PRIORITY) ?? 1);
+  const weakestFirst = (a: Group, b: Group) =>
+    (depths.get(a) ?? 0) - (depths.get(b) ?? 0) || priority(a) - priority(b) || (a.name < b.name ? -1 : 1);
+  const filesOf = remembering((group: Group) => folders.map((folder) => folder.group(group.name)));
+
+  function inherited(own: Group[]): Variables {
+    const groups = [...new Set(own.flatMap((group) => [...group.family("parents")]))].sort(weakestFirst);
+    const inline = new Map(overlay(...groups.map((group) => group.variables)));
+    inline.delete(PRIORITY);
+    const others = groups.filter((group) => group !== draft.all);
+    const fromFiles = folders.flatMap((_, index) => others.map((group) => filesOf(group)[index]));
+    return overlay(inline, ...filesOf(draft.all), ...fromFiles);
+  }
+
+  // Hosts with the same groups and the same line of variables share one map.
+  const sharedBy = remembering((names: string) => {
+    const base = inherited(names.split("\0").map((name) => draft.group(name)));
+    return remembering((own: Variables | undefined) => overlay(base, own));
+  });
+  const variablesOf = (host: string, own: Group[]) =>
+    overlay(
+      sharedBy(own.map((group) => group.name).join("\0"))(draft.hosts.get(host)),
+      ...folders.map((folder) => folder.host(host)),
+    );
+
+  const members = (group: Group) => [...new Set([...group.family("children")].flatMap((g) => [...g.hosts]))];
+  const groups = new Map([...draft.groups].map(([name, group]) => [name, members(group)]));
+  return {
+    hosts: new Map([...listing].map(([host, own]) => [host, variablesOf(host, own)])),
+    groups: new Map([...groups, ...missingRoles(groups)]),
+    localhost: variablesOf("localhost", [draft.all]),
+  };
+}

@@ -1,0 +1,114 @@
+import { packValue, unpackValue } from "../base/packed-value.ts";
+import { Refusal } from "../base/problem.ts";
+import type { Json } from "../base/value.ts";
+import { type Inventory, NO_VARIABLES, type Variables } from "./inventory.ts";
+
+export const PASSWORD_VARIABLES: ReadonlySet<string> = new Set([
+  ...["", "ssh_", "paramiko_", "winrm_", "httpapi_", "become_", "sudo_", "su_", "doas_", "runas_"].flatMap(
+    (kind) => [`ansible_${kind}pass`, `ansible_${kind}password`],
+  ),
+  ...["", "ssh_"].flatMap((kind) => [`ansible_${kind}private_key`, `ansible_${kind}private_key_passphrase`]),
+]);
+
+/** The form kept in journals. */
+type Snapshot = {
+  sources: string[];
+  playbookFolder?: string;
+  hosts: string[];
+  /** Each distinct set of variables, once. */
+  variables: Json[];
+  /** For each host, and then for the unlisted localhost, its place in `variables`. */
+  variablesOf: number[];
+  /** Each group's hosts, as runs of places in `hosts`. */
+  groups: [name: string, runs: [first: number, count: number][]][];
+  /** The names of the variables that were left out. */
+  withheld: string[];
+};
+
+/** The passwords, and the variables that they are made from, as in `ansible_password: "{{ root_pw }}"`. */
+function secretNames(sets: Variables[]): string[] {
+  const candidates = new Set(PASSWORD_VARIABLES);
+  const found = new Set<string>();
+  for (const name of candidates) {
+    for (const value of new Set(sets.map((set) => set.get(name)))) {
+      if (value === undefined) continue;
+      found.add(name);
+      for (const [template] of JSON.stringify(packValue(value)).matchAll(/\{[{%].*?[%}]\}/g)) {
+        for (const [word] of template.matchAll(/[a-z_]\w*/gi)) candidates.add(word);
+      }
+    }
+  }
+  return [...found];
+}
+
+function runsOf(places: number[]): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const place of places) {
+    const run = runs.at(-1);
+    if (run && run[0] + run[1] === place) run[1]++;
+    else runs.push([place, 1]);
+  }
+  return runs;
+}
+
+/** Everything but the passwords. */
+export function packInventory(inventory: Inventory): Json {
+  const hosts = [...inventory.hosts.keys()];
+  const perHost = [...inventory.hosts.values(), inventory.localhost ?? NO_VARIABLES];
+  const sets = [...new Set(perHost)];
+  const withheld = secretNames(sets);
+  const packed = (set: Variables) =>
+    packValue(new Map([...set].filter(([name]) => !withheld.includes(name))));
+  const setPlaces = new Map(sets.map((set, place) => [set, place]));
+  const hostPlaces = new Map(hosts.map((host, place) => [host, place]));
+  return {
+    sources: [...inventory.sources],
+    playbookFolder: inventory.playbookFolder,
+    hosts,
+    variables: sets.map(packed),
+    variablesOf: perHost.map((set) => setPlaces.get(set) ?? 0),
+    groups: [...inventory.groups].map(([name, members]) => [
+      name,
+      runsOf(members.flatMap((host) => hostPlaces.get(host) ?? [])),
+    ]),
+    withheld,
+  } satisfies Snapshot;
+}
+
+async function readAgain({ sources, playbookFolder }: Snapshot): Promise<Inventory | undefined> {
+  // A pipe cannot be read twice, and its name may now be the terminal's.
+  if (sources.some((source) => /^\/(dev\/(stdin|fd)|proc\/)/.test(source))) return undefined;
+  const { loadInventory, NoInventory } = await import("./load.ts");
+  try {
+    return await loadInventory(sources, { playbookFolder });
+  } catch (error) {
+    // A rollback must not depend on the inventory's files: keys, -k and -K still work without them.
+    if (error instanceof Refusal) return error instanceof NoInventory ? error.hostless : undefined;
+    throw error;
+  }
+}
+
+/** The site as it was packed, with the passwords that its sources hold now. */
+export async function unpackInventory(json: Json): Promise<Inventory> {
+  const snapshot = json as Snapshot;
+  const { sources, playbookFolder, hosts, withheld } = snapshot;
+  const sets = snapshot.variables.map((set) => unpackValue(set) as Variables);
+  const current = withheld.length > 0 ? await readAgain(snapshot) : undefined;
+  const restored = (place: number, now: Variables | undefined): Variables => {
+    const kept = sets[snapshot.variablesOf[place] ?? 0] ?? NO_VARIABLES;
+    const secrets = [...(now ?? [])].filter(([name]) => withheld.includes(name));
+    return secrets.length > 0 ? new Map([...kept, ...secrets]) : kept;
+  };
+  return {
+    sources,
+    playbookFolder,
+    hosts: new Map(hosts.map((host, place) => [host, restored(place, current?.hosts.get(host))])),
+    groups: new Map(
+      snapshot.groups.map(([name, runs]) => [
+        name,
+        runs.flatMap(([first, count]) => hosts.slice(first, first + count)),
+      ]),
+    ),
+    localhost: restored(hosts.length, current?.localhost),
+  };
+}

@@ -1,0 +1,59 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Draft } from "../draft.ts";
+import { entriesOf, parseDocument, readText, statOf } from "../files.ts";
+import { isHostsLine, readEtcHosts } from "./etc-hosts.ts";
+import { readIni } from "./ini.ts";
+import { isGroupFile, readGroupFile } from "./pdsh.ts";
+import { readScript } from "./script.ts";
+import { parseSls, readSls } from "./sls.ts";
+import { readTree } from "./tree.ts";
+
+const NOT_A_SOURCE =
+  /^(group_vars|host_vars|vars_plugins|README)$|\.(bak|cfg|md|orig|py[co]|retry|rpm\w*|rst|swp|txt)$/;
+const YAML_START = /^(---|%YAML|\{|- |\[\s*(["{\]]|$)|[^\s=[]+\s*:(\s|$))/;
+
+/** The mode bits say nothing: files copied from a memory stick are all executable. */
+function isProgram(file: string): boolean {
+  if (!statOf(file)?.isFile()) return false;
+  const start = Buffer.alloc(4);
+  try {
+    const descriptor = openSync(file, "r");
+    readSync(descriptor, start);
+    closeSync(descriptor);
+  } catch {
+    // Reading it as text comes next, and says why it cannot be read.
+    return false;
+  }
+  return /^(#!|\x7fELF)/.test(start.toString("latin1"));
+}
+
+function readFile(draft: Draft, file: string): void {
+  const text = readText(file);
+  const firstLine = /^[^\S\n]*([^#;\s].*)/m.exec(text)?.[1] ?? "";
+  const hardware = parseSls(text);
+  if (hardware) readSls(draft, hardware, file);
+  else if (isHostsLine(firstLine)) readEtcHosts(draft, text, file);
+  else if (YAML_START.test(firstLine)) readTree(draft, parseDocument(text, file), file);
+  else readIni(draft, text, file);
+}
+
+async function readFolder(draft: Draft, folder: string): Promise<void> {
+  const paths = entriesOf(folder)
+    .filter((name) => !NOT_A_SOURCE.test(name))
+    .map((name) => join(folder, name));
+  const isPdsh = paths.every(
+    (path) => statOf(path)?.isFile() && !isProgram(path) && isGroupFile(path, readText(path)),
+  );
+  for (const path of paths) {
+    if (isPdsh) readGroupFile(draft, draft.group(basename(path)), path);
+    else await readPath(draft, path);
+  }
+}
+
+/** Reads a file, script or folder, whose kind is told by its content. */
+export async function readPath(draft: Draft, path: string): Promise<void> {
+  if (statOf(path)?.isDirectory()) await readFolder(draft, path);
+  else if (isProgram(path)) await readScript(draft, path);
+  else readFile(draft, path);
+}

@@ -1,0 +1,73 @@
+import { spawn } from "node:child_process";
+import { formatBytes, LIMITS } from "../../base/limits.ts";
+import { codeOf, Refusal } from "../../base/problem.ts";
+import { decodeText } from "../../base/text-file.ts";
+import type { YamlDocument } from "../../base/yaml.ts";
+import { type Draft, overlay } from "../draft.ts";
+import { parseDocument } from "../files.ts";
+import { asVariables } from "../variable-folder.ts";
+import { readTree } from "./tree.ts";
+
+const SCRIPT_SECONDS = 60;
+const KEPT_ERROR_CHARACTERS = 1000;
+
+function outputOf(file: string, args: string[], deadline: AbortSignal): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const script = spawn(file, args, {
+      stdio: ["ignore", "pipe", "pipe"],
+      signal: deadline,
+      killSignal: "SIGKILL",
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let errors = "";
+    const fail = (cause: string, hint = errors.trim() || `try it by hand: ${file} ${args.join(" ")}`) => {
+      script.kill("SIGKILL");
+      script.stdout.destroy();
+      script.stderr.destroy();
+      reject(new Refusal({ message: `the inventory script ${cause}`, place: { file }, hint }));
+    };
+    const late = () => fail(`did not finish within the limit of ${SCRIPT_SECONDS} seconds`);
+    deadline.addEventListener("abort", late);
+    script.stdout.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LIMITS.inventoryBytes)
+        fail(`printed more than the limit of ${formatBytes(LIMITS.inventoryBytes)}`);
+    });
+    script.stderr.on("data", (chunk: Buffer) => {
+      errors = (errors + chunk).slice(-KEPT_ERROR_CHARACTERS);
+    });
+    script.on("error", (error) => {
+      if (deadline.aborted) late();
+      else if (codeOf(error) === "EACCES") fail("is not executable", `run: chmod +x ${file}`);
+      else
+        fail(
+          `cannot start (${codeOf(error)})`,
+          "check that its #! line names a program, and ends without CR",
+        );
+    });
+    script.on("close", (status, signal) => {
+      deadline.removeEventListener("abort", late);
+      if (status === 0) resolve(Buffer.concat(chunks));
+      else fail(signal ? `was ended by ${signal}` : `exited with status ${status}`);
+    });
+  });
+}
+
+/** Ansible's protocol: `--list`, then `--host NAME` for each host unless `_meta` held their variables. */
+export async function readScript(draft: Draft, file: string, seconds = SCRIPT_SECONDS): Promise<void> {
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  async function ask(...args: string[]): Promise<YamlDocument> {
+    const label = `the output of ${file} ${args.join(" ")}`;
+    return parseDocument(decodeText(await outputOf(file, args, deadline), label), label);
+  }
+
+  const list = await ask("--list");
+  const hosts = readTree(draft, list, `the output of ${file} --list`);
+  if (list.value instanceof Map && list.value.has("_meta")) return;
+  for (const host of hosts) {
+    const variables = asVariables((await ask("--host", host)).value, () => ({ file }));
+    draft.hosts.set(host, overlay(draft.hosts.get(host), variables));
+  }
+}
