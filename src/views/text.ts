@@ -1,0 +1,55 @@
+import { printable } from "../base/printable.ts";
+
+/** Below this, wrapping is harder to read than overflow. */
+const NARROWEST = 8;
+
+/** Anyone's text as harmless lines. */
+export function linesOf(text: string): string[] {
+  return printable(text).trimEnd().replaceAll("\t", "    ").split("\n");
+}
+
+/** Anyone's text as one harmless line. */
+export function oneLine(text: string): string {
+  return linesOf(text)
+    .map((line, index) => (index > 0 ? line.trimStart() : line))
+    .join(" ");
+}
+
+export function cut(line: string, width: number): string {
+  return line.length > width ? `${line.slice(0, Math.max(width - 1, 1))}…` : line;
+}
+
+/** Breaks at spaces, or else after a comma, as in a list of hosts. A longer word, such as a path, stays whole. */
+function wrapLine(line: string, width: number): string[] {
+  const lines: string[] = [];
+  let current = "";
+  for (const word of line.split(/(?<= )(?! )/)) {
+    for (const piece of word.length > width ? word.split(/(?<=,)/) : [word]) {
+      if (current.trim() && current.length + piece.trimEnd().length > width) {
+        lines.push(current.trimEnd());
+        current = "";
+      }
+      current += piece;
+    }
+  }
+  return [...lines, current];
+}
+
+/** Anyone's text as harmless lines of at most `width` characters, where it can be broken. */
+export function wrap(text: string, width: number): string[] {
+  const room = Math.max(width, NARROWEST);
+  return linesOf(text).flatMap((line) => (line.length > room ? wrapLine(line, room) : [line]));
+}
+
+export function indent(lines: string[], columns = 2): string[] {
+  return lines.map((line) => (line ? " ".repeat(columns) + line : line));
+}
+
+/** Puts `lead`, which is `columns` wide on screen, before the first line and lines up the rest. */
+export function hang(lead: string, lines: string[], columns = lead.length): string[] {
+  return [lead + (lines[0] ?? ""), ...indent(lines.slice(1), columns)];
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+}
