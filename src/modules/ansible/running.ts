@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { type Command, sh, shellCode } from "../../base/shell.ts";
+import { printBytes } from "../../host/bytes.ts";
+import type { HostReader, Invocation } from "../../host/reader.ts";
+import { type ArgsOf, flag, text } from "../fields.ts";
+import type { Plan } from "../module.ts";
+import { expanding, globbing } from "./words.ts";
+
+export const chdir = text("The folder to run it in.").optional();
+
+export const guardFields = {
+  chdir,
+  creates: text("Do not run it if this path or pattern exists.").optional(),
+  removes: text("Run it only if this path or pattern exists.").optional(),
+};
+
+export const inputFields = {
+  stdin: text("What it reads on standard input.").optional(),
+  stdin_add_newline: flag("End that input with a newline.").default(true),
+};
+
+export const stripField = flag("Drop the line ends at the end of its output.").default(true);
+
+export const executable = text("A POSIX-like shell to use in place of /bin/sh.").optional();
+
+async function exists(host: HostReader, pattern: string, folder?: string): Promise<boolean> {
+  const path = folder === undefined || /^[/~$]/.test(pattern) ? pattern : posix.join(folder, pattern);
+  if (!/[*?[$]/.test(path)) return (await host.path(path)).type !== "absent";
+  const found = await host.run(sh`set -- ${globbing(path)}; [ -e "$1" ] || [ -L "$1" ]`);
+  return found.code === 0;
+}
+
+/** Why `creates` or `removes` keeps a command from running, if one does. */
+export async function reasonNotToRun(
+  { chdir, creates, removes }: ArgsOf<typeof guardFields>,
+  { host }: { host: HostReader },
+): Promise<{ path: string; state: string } | undefined> {
+  const [created, removable] = await Promise.all(
+    [creates, removes].map((pattern) => (pattern ? exists(host, pattern, chdir) : undefined)),
+  );
+  if (creates && created) return { path: creates, state: "exists" };
+  return removes && !removable ? { path: removes, state: "does not exist" } : undefined;
+}
+
+export function notRun({ path, state }: { path: string; state: string }): Plan {
+  const stdout = `skipped, since ${path} ${state}`;
+  const msg = `Did not run command since '${path}' ${state}`;
+  return { result: { rc: 0, stdout, stdout_lines: [stdout], stderr: "", stderr_lines: [], msg } };
+}
+
+type Surroundings = Partial<ArgsOf<typeof inputFields>> & { chdir?: string; executable?: string };
+
+/** `code` in the folder, shell and standard input that the task asks for. */
+export function invocation(code: Command | string, given: Surroundings): Invocation {
+  let script = typeof code === "string" ? shellCode(code) : code;
+  if (given.stdin) {
+    const input = Buffer.from(given.stdin_add_newline ? `${given.stdin}\n` : given.stdin);
+    script = sh`${printBytes(input)} | eval ${script.text}`;
+  }
+  if (given.chdir && /^~|\$/.test(given.chdir)) {
+    return { script: sh`cd -- ${expanding(given.chdir)} || exit\n${script}`, shell: given.executable };
+  }
+  return { script, shell: given.executable, cwd: given.chdir || undefined };
+}
