@@ -1,0 +1,87 @@
+import { execFile } from "node:child_process";
+import { codeOf } from "../../base/problem.ts";
+import { badConfiguration } from "../failures.ts";
+import { Gate } from "../gate.ts";
+import { remembered } from "../memo.ts";
+import { Unreachable } from "../transport.ts";
+import { Likeness } from "./likeness.ts";
+import { collect, type Destination, type Options, Settings } from "./settings.ts";
+import { directivesIn, directivesInArgs, textOf } from "./syntax.ts";
+import { configureWithoutSsh } from "./without-ssh.ts";
+
+/** `Match exec` and CanonicalizeHostname can make `ssh -G` wait. */
+const RESOLVE_MS = 60_000;
+
+/** A ProxyCommand hands names to a shell, and `ssh` could take one for a flag. */
+const UNSAFE_NAME = /^-|^$|[\s\p{Cc}'"`$;&|<>(){}]/u;
+
+interface Sample {
+  alias: string;
+  hostName: string;
+  options: Options;
+  /** The files that `ssh` read. */
+  files: string[];
+}
+
+/** The user's SSH configuration as `ssh -G` resolves it, asked as seldom as is exact. */
+export class Configuration {
+  /** False once `ssh` has proved not to be installed. */
+  hasSsh = true;
+  readonly #likenesses = new Map<string, Promise<Likeness>>();
+  readonly #samples = new Map<string, Promise<Sample>>();
+  readonly #groups = new Map<string, Promise<Sample>>();
+  readonly #forks = new Gate(8);
+
+  async settingsFor(destination: Destination): Promise<Settings> {
+    const { alias, args } = destination;
+    refuseUnsafe("host", alias);
+    const key = args.join("\0");
+    const likeness = await remembered(this.#likenesses, key, async () => {
+      const { files } = await this.#sample(destination);
+      return new Likeness([
+        ...directivesInArgs(args),
+        ...files.flatMap((file) => directivesIn(textOf(file))),
+      ]);
+    });
+    const group = `${key}\n${this.hasSsh ? likeness.groupOf(alias) : alias}`;
+    const sample = await remembered(this.#groups, group, () => this.#sample(destination));
+    const hostName = likeness.hostNameOf(alias, sample) ?? (await this.#sample(destination)).hostName;
+    const settings = new Settings(destination, hostName, sample.options);
+    refuseUnsafe("host", hostName);
+    refuseUnsafe("user", settings.user.replace(/(?<=.)[ $]/g, ""));
+    return settings;
+  }
+
+  #sample(destination: Destination): Promise<Sample> {
+    const { alias, args } = destination;
+    return remembered(this.#samples, [...args, alias].join("\0"), async () => {
+      const printed = this.hasSsh ? await this.#forks.pass(() => this.#askSsh(destination)) : undefined;
+      const options = collect(printed ? directivesIn(printed.stdout) : configureWithoutSsh(destination));
+      const read = printed?.stderr.matchAll(/^debug1: Reading configuration data (.*?)\r?$/gm) ?? [];
+      const files = [...read].map(([, file = ""]) => file);
+      return { alias, hostName: options.get("hostname")?.[0] ?? alias, options, files };
+    });
+  }
+
+  #askSsh({ alias, args }: Destination): Promise<{ stdout: string; stderr: string } | undefined> {
+    // A later -q would hide the list of files.
+    const loud = args.filter((arg) => arg !== "-q");
+    return new Promise((resolve, reject) => {
+      execFile(
+        "ssh",
+        ["-G", "-v", "-T", ...loud, "--", alias],
+        { timeout: RESOLVE_MS },
+        (error, stdout, stderr) => {
+          if (codeOf(error) === "ENOENT") this.hasSsh = false;
+          if (!error || !this.hasSsh) return resolve(error ? undefined : { stdout, stderr });
+          const complaint = stderr.split(/\r?\n/).find((line) => line && !/^(debug\d|OpenSSH_)/.test(line));
+          reject(badConfiguration(complaint ?? "ssh -G gave no answer"));
+        },
+      ).stdin?.end();
+    });
+  }
+}
+
+function refuseUnsafe(kind: string, name: string): void {
+  if (UNSAFE_NAME.test(name)) throw new Unreachable(`${JSON.stringify(name)} is not a valid ${kind} name`);
+}

@@ -1,0 +1,52 @@
+import { type Directive, expandTokens, hasWildcard, wildcard } from "./syntax.ts";
+
+/** Options in which `ssh -G` fills in the host's name itself. */
+const EXPANDED = new Set([
+  "match",
+  "include",
+  "user",
+  "userknownhostsfile",
+  "identityagent",
+  "revokedhostkeys",
+]);
+
+/** Tells which hosts a configuration cannot tell apart, so that one run of `ssh -G` serves them all. */
+export class Likeness {
+  readonly #names: Set<string>;
+  readonly #wildcards: RegExp[];
+  readonly #hostNames: string[];
+  readonly #allDiffer: boolean;
+
+  constructor(directives: Directive[]) {
+    const valuesOf = (...keywords: string[]) =>
+      directives.filter(([keyword]) => keywords.includes(keyword)).map(([, value]) => value);
+    // Any word of a condition may be a pattern. One too many only makes a group smaller.
+    const words = valuesOf("host", "match").flatMap((value) => value.split(/[\s,!="']+/));
+    const patterns = new Set(words.flatMap((word) => [word, word.toLowerCase()]));
+    this.#names = patterns;
+    this.#wildcards = [...patterns].filter(hasWildcard).map(wildcard);
+    this.#hostNames = ["%h", ...valuesOf("hostname").map((value) => value.replace(/["']|\s+#.*/g, ""))];
+    this.#allDiffer =
+      directives.some(([keyword, value]) => EXPANDED.has(keyword) && /%[^dilLu%]/.test(value)) ||
+      valuesOf("canonicalizehostname").some((value) => !/^(no|false)$/i.test(value)) ||
+      // Match sees the name that HostName has made, which the patterns above are not tried on.
+      (valuesOf("match").length > 0 && valuesOf("hostname").some((value) => value.includes("%")));
+  }
+
+  /** Equal for hosts that match the same patterns. */
+  groupOf(alias: string): string {
+    // `ssh` rewrites capitals and unusual spellings of addresses.
+    const rewritten = /[A-Z:]|^(?!([1-9]\d*|0)(\.([1-9]\d*|0)){3}$)[\d.]+$/.test(alias);
+    if (this.#allDiffer || rewritten || this.#names.has(alias)) return `=${alias}`;
+    return this.#wildcards.map((pattern) => Number(pattern.test(alias))).join("");
+  }
+
+  /** The HostName of `alias`, given that of another host in its group; undefined if that leaves a doubt. */
+  hostNameOf(alias: string, sample: { alias: string; hostName: string }): string | undefined {
+    if (alias === sample.alias) return sample.hostName;
+    const fill = (template: string, h: string) => expandTokens(template, { h }).toLowerCase();
+    const fitting = this.#hostNames.filter((template) => fill(template, sample.alias) === sample.hostName);
+    const names = new Set(fitting.map((template) => fill(template, alias)));
+    return names.size === 1 ? [...names][0] : undefined;
+  }
+}

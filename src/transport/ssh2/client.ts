@@ -1,0 +1,45 @@
+import type { Duplex } from "node:stream";
+import type { Attempts } from "../attempts.ts";
+import { type HostKeys, UnlistedKey } from "../host-keys.ts";
+import type { Login } from "../login.ts";
+import { Unreachable } from "../transport.ts";
+import { algorithmsFor } from "./algorithms.ts";
+import { shakeHands } from "./handshake.ts";
+import { Keyring } from "./keyring.ts";
+import { Session } from "./session.ts";
+
+/** One try with a guess at the key's type, one with the right type, and one after a person has trusted it. */
+const KEY_ROUNDS = 3;
+
+/** Connects inside this process, at a fraction of the cost of an `ssh` for each host. */
+export class Ssh2Client {
+  readonly #keyring = new Keyring();
+
+  constructor(
+    private readonly hostKeys: HostKeys,
+    private readonly attempts: Attempts,
+  ) {}
+
+  async connect(login: Login, dial: () => Promise<Duplex>, hasFallback: boolean): Promise<Session> {
+    const { hostKeys } = this;
+    const identities = await this.#keyring.identitiesFor(login);
+    let keyTypes = hostKeys.likelyTypes(login.settings);
+    for (let round = 0; round < KEY_ROUNDS; round++) {
+      const algorithms = algorithmsFor(login.settings, keyTypes);
+      try {
+        return await this.attempts.make(login, async () => {
+          const socket = await dial();
+          const client = await shakeHands(socket, { login, algorithms, identities, hostKeys, hasFallback });
+          return new Session(client, socket, login);
+        });
+      } catch (error) {
+        if (!(error instanceof UnlistedKey)) throw error;
+        keyTypes = await hostKeys.weigh(login, error.key, keyTypes);
+      }
+    }
+    throw new Unreachable(
+      "the host shows another key at each try",
+      "the name may stand for several machines",
+    );
+  }
+}

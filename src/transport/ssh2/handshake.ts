@@ -1,0 +1,89 @@
+import type { Duplex } from "node:stream";
+import ssh2, { type Algorithms, type AuthHandlerMiddleware, type Client } from "ssh2";
+import { codeOf } from "../../base/problem.ts";
+import { Dropped, networkFailure, noAnswer, noCommonAlgorithm, stalledLogin } from "../failures.ts";
+import { type HostKeys, UnlistedKey } from "../host-keys.ts";
+import { type HostKey, hostKeyOf } from "../known-hosts.ts";
+import type { Login } from "../login.ts";
+import { Unreachable } from "../transport.ts";
+import { Watchdog } from "../watchdog.ts";
+import { Authentication } from "./authentication.ts";
+import type { Identities } from "./keyring.ts";
+
+export interface Handshake {
+  login: Login;
+  algorithms: Algorithms;
+  identities: Identities;
+  hostKeys: HostKeys;
+  hasFallback: boolean;
+}
+
+/** Logs in over `socket`, or destroys it and throws. */
+export function shakeHands(socket: Duplex, handshake: Handshake): Promise<Client> {
+  const { login, algorithms, identities, hostKeys, hasFallback } = handshake;
+  const { settings, connectSeconds, questions } = login;
+  const client = new ssh2.Client();
+
+  return new Promise((resolve, reject) => {
+    let hostKey: HostKey | undefined;
+    const fail = (error: unknown) => {
+      watchdog.stop();
+      reject(error);
+      socket.destroy();
+    };
+    const watchdog = new Watchdog(
+      connectSeconds,
+      () => fail(hostKey ? stalledLogin(connectSeconds) : noAnswer(settings.port, connectSeconds)),
+      () => questions?.open ?? false,
+    );
+    const authentication = new Authentication(login, identities, hasFallback, fail);
+
+    const hostVerifier = (blob: Buffer): boolean => {
+      watchdog.feed();
+      const key = hostKeyOf(blob);
+      // A later key exchange on the same connection must show the same key.
+      if (hostKey) return hostKey.base64 === key.base64;
+      if (hostKeys.accepts(settings, key)) hostKey = key;
+      else reject(new UnlistedKey(key));
+      return hostKey !== undefined;
+    };
+    const authHandler: AuthHandlerMiddleware = (offered, _partly, attempt) => {
+      watchdog.feed();
+      authentication
+        .next(offered)
+        .then((method) => (method ? attempt(method) : fail(authentication.failure)))
+        .catch(fail);
+    };
+
+    client.on("error", (error) => {
+      if (error.level === "agent") return;
+      fail(/too many auth/i.test(error.message) ? authentication.failure : explain(error, login));
+    });
+    client.on("close", () => fail(new Dropped()));
+    client.once("ready", () => {
+      watchdog.stop();
+      resolve(client);
+    });
+    client.connect({
+      sock: socket,
+      username: settings.user,
+      algorithms,
+      hostVerifier,
+      authHandler,
+      // Both limits are kept by watchdogs.
+      readyTimeout: 0,
+      keepaliveCountMax: Infinity,
+      keepaliveInterval: settings.keepAlive.interval * 1000,
+    });
+  });
+}
+
+function explain(error: Error, { settings, connectSeconds }: Login): Unreachable {
+  if (error instanceof Unreachable) return error;
+  const text = `${codeOf(error)} ${error.message}`;
+  if (/ECONNRESET|EPIPE|lost before handshake/.test(text)) return new Dropped();
+  if (/no matching/i.test(text)) return noCommonAlgorithm();
+  return (
+    networkFailure(text, settings.port, connectSeconds) ?? new Unreachable(`SSH failed: ${error.message}`)
+  );
+}

@@ -1,0 +1,68 @@
+import { sh } from "../base/shell.ts";
+import { awaitMarker, type Heard, lastLine, newMarker } from "./dialogue.ts";
+import { lostLink } from "./failures.ts";
+import type { Questions } from "./questions.ts";
+import { type Become, BecomeRefused, type ShellStream } from "./transport.ts";
+
+/** sudo looks up the host's name and often a directory server, and both are slow in an outage. */
+const LEAST_SECONDS = 30;
+const MISSING = "sudo is not installed on the host";
+
+/** Turns a fresh shell into one of another user, or closes it and throws. */
+export async function becomeUser(
+  shell: ShellStream,
+  { user, password }: Become,
+  { questions, connectSeconds }: { questions?: Questions; connectSeconds: number },
+): Promise<ShellStream> {
+  const [marker, prompt] = [newMarker(), newMarker()];
+  const getPassword = async () => password ?? questions?.secret("Password for sudo");
+  const asking = password === undefined && !questions ? ["-n"] : ["-S", "-p", prompt];
+  const start = sh`echo ${marker}; exec /bin/sh`;
+  // One line that ends in `exec`: no shell is left that could read the password as a command.
+  const script = sh`if [ "$(id -un)" = ${user} ]; then ${start}; elif command -v sudo >/dev/null; then exec sudo ${asking} -H -u ${user} -- /bin/sh -c ${start.text}; else echo ${MISSING} >&2; exit; fi`;
+  shell.stdin.write(`${script.text}\n`);
+
+  let answered = false;
+  let stderr = "";
+  const answerPrompt = async (chunk: string) => {
+    stderr += chunk;
+    const prompts = stderr.split(prompt).length - 1;
+    if (prompts > 1) throw new BecomeRefused("sudo did not accept the password");
+    if (prompts === 0 || answered) return;
+    answered = true;
+    const secret = (await getPassword()) ?? "";
+    if (/[\r\n]/.test(secret)) throw new BecomeRefused("a password for sudo cannot hold a line break");
+    shell.stdin.write(`${secret}\n`);
+  };
+
+  const seconds = Math.max(LEAST_SECONDS, connectSeconds);
+  try {
+    const excused = () => questions?.open ?? false;
+    const heard = await awaitMarker(shell, { marker, seconds, excused, onStderr: answerPrompt });
+    if (heard.outcome === "ready") return shell;
+    throw explain({ ...heard, stderr: heard.stderr.replaceAll(prompt, "\n") }, user, seconds);
+  } catch (error) {
+    shell.close();
+    throw error;
+  }
+}
+
+/** sudo has one exit status for every refusal, so its words only choose the advice. */
+function explain({ outcome, stderr }: Heard, user: string, seconds: number): Error {
+  if (outcome === "silent") return new BecomeRefused(`sudo gave no answer in ${seconds}s`);
+  if (stderr.includes(MISSING)) return new BecomeRefused(`${MISSING}: install it, or log in as ${user}`);
+  if (/must have a tty/.test(stderr)) {
+    return new BecomeRefused(
+      'sudo wants a terminal (requiretty), and runbook uses none: add "Defaults:USER !requiretty" to sudoers',
+    );
+  }
+  if (/password is required/.test(stderr)) {
+    return new BecomeRefused("sudo wants a password: run on a terminal, or set ansible_become_password");
+  }
+  if (/incorrect password/.test(stderr)) return new BecomeRefused("sudo did not accept the password");
+  if (/not in the sudoers|not allowed to|may not run sudo/.test(stderr)) {
+    return new BecomeRefused(`sudoers does not let this user run /bin/sh as ${user}`);
+  }
+  const said = lastLine(stderr.replace(/^sudo: (unable to resolve host|error initializing audit).*$/gm, ""));
+  return said ? new BecomeRefused(`sudo refused: ${said.replace(/^sudo: /, "")}`) : lostLink();
+}

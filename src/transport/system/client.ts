@@ -1,0 +1,172 @@
+import { join } from "node:path";
+import type { Duplex } from "node:stream";
+import { sh } from "../../base/shell.ts";
+import type { Attempts } from "../attempts.ts";
+import { awaitMarker, lastLine, newMarker } from "../dialogue.ts";
+import { Dropped, lostLink, noShell, passwordRefused, stalledLogin } from "../failures.ts";
+import { type Jump, type Link, REMOTE_COMMAND } from "../link.ts";
+import { hasPassword, type Login } from "../login.ts";
+import { endGroup, runLocal, shellOverProcess, spawnDetached } from "../process.ts";
+import { socketOverProcess } from "../socket.ts";
+import { type ShellStream, Unreachable } from "../transport.ts";
+import { Askpass } from "./askpass.ts";
+import { causeInStderr, proxyFailure } from "./complaints.ts";
+import { privateFolder } from "./private-folder.ts";
+
+const SSH_FAILED = 255;
+
+/** `ssh` takes the first value of an option, so these come before the user's. */
+function fixedOptions(login: Login, proxyCommand: string | undefined): string[] {
+  const { settings, connectSeconds } = login;
+  const options = {
+    ...(proxyCommand && { ProxyCommand: proxyCommand }),
+    BatchMode: hasPassword(login) ? "no" : "yes",
+    StrictHostKeyChecking: settings.hostKeyChecking,
+    ConnectTimeout: Math.ceil(connectSeconds),
+    ServerAliveInterval: settings.keepAlive.interval,
+    ServerAliveCountMax: settings.keepAlive.count,
+    ControlMaster: "no",
+    ControlPersist: "no",
+    ClearAllForwardings: "yes",
+    RemoteCommand: "none",
+    LogLevel: "INFO",
+  };
+  return Object.entries(options).flatMap(([name, value]) => ["-o", `${name}=${value}`]);
+}
+
+/** The user's arguments without those that would undo ours: a second proxy, silence, or a terminal. */
+function userArgs({ settings }: Login): string[] {
+  const { args } = settings.destination;
+  return args.filter((arg, index) => !/^-(J|q$|t+$)/.test(arg) && args[index - 1] !== "-J");
+}
+
+/** Connects through the `ssh` program, with one process for each shell. */
+export class SystemClient {
+  constructor(private readonly attempts: Attempts) {}
+
+  async connect(login: Login, proxyCommand?: string): Promise<Link> {
+    const shells = new Set<ShellStream>();
+    let open = true;
+    const start = async () => {
+      const shell = await this.#start(login, proxyCommand, (marker) => ({ input: `echo ${marker}\n` }));
+      shells.add(shell);
+      void shell.closed.then(() => shells.delete(shell));
+      if (!open) shell.close();
+      return shell;
+    };
+    // Only a login tells whether the host can be reached. Its shell is the first to be handed out.
+    const unused = [await start()];
+    return {
+      async shell() {
+        if (!open) throw lostLink();
+        const first = unused.pop();
+        return first && shells.has(first) ? first : start();
+      },
+      close() {
+        open = false;
+        for (const shell of shells) shell.close();
+      },
+    };
+  }
+
+  /** One master connection, of which each tunnel is a client. */
+  async connectJump(login: Login, proxyCommand?: string): Promise<Jump> {
+    const { alias } = login.settings.destination;
+    const jumpThrough = (args: string[], master: Pick<Jump, "closed" | "close">): Jump => {
+      // Without its master, a client must fail and not log in by itself.
+      const client = ["-o", "ProxyCommand=false", "-o", "ControlMaster=no", "-o", "LogLevel=INFO", ...args];
+      const literal = client.map((arg) => arg.replaceAll("%", "%%"));
+      const tunnel = async (host: string, port: number): Promise<Duplex> => {
+        const child = spawnDetached("ssh", [...client, "-W", `[${host}]:${port}`, "--", alias]);
+        return socketOverProcess(child, (stderr) =>
+          /refused by peer/.test(stderr) ? noTunnel() : new Dropped(),
+        );
+      };
+      return { ...master, tunnel, proxyCommand: sh`ssh ${literal} -W '[%h]:%p' -- ${alias}`.text };
+    };
+
+    const own = userArgs(login);
+    if (
+      login.settings.get("controlpath") &&
+      (await runLocal(["ssh", "-O", "check", ...own, "--", alias])).status === 0
+    ) {
+      return jumpThrough(own, { closed: new Promise(() => {}), close() {} });
+    }
+    const socket = join(privateFolder(), newMarker());
+    const master = await this.#start(login, proxyCommand, (marker) => ({
+      // A jump host may allow no session. LocalCommand tells that the login is done, and then sees to
+      // it that `ssh` ends with its input.
+      args: [
+        "-M",
+        "-N",
+        "-S",
+        socket,
+        "-o",
+        "PermitLocalCommand=yes",
+        "-o",
+        `LocalCommand=${watchInput(marker)}`,
+      ],
+    }));
+    master.stdout.resume();
+    master.stderr.resume();
+    return jumpThrough(["-F", "/dev/null", "-S", socket], master);
+  }
+
+  #start(
+    login: Login,
+    proxyCommand: string | undefined,
+    announce: (marker: string) => { input?: string; args?: string[] },
+  ): Promise<ShellStream> {
+    return this.attempts.make(login, async () => {
+      const marker = newMarker();
+      const { input, args = [] } = announce(marker);
+      const askpass = new Askpass(login, "ssh", [
+        ...args,
+        ...fixedOptions(login, proxyCommand),
+        ...userArgs(login),
+        ...["-T", "-x", "--", login.settings.destination.alias],
+        ...(input ? [REMOTE_COMMAND] : []),
+      ]);
+      return awaitLogin(askpass, login, marker, input);
+    });
+  }
+}
+
+const watchInput = (marker: string) =>
+  sh`exec /bin/sh -c ${`exec 3<&0; (cat <&3; kill $PPID) >/dev/null 2>&1 & echo ${marker}`}`.text;
+
+const noTunnel = () => new Unreachable("the jump host cannot reach the host", undefined, true);
+
+async function awaitLogin(askpass: Askpass, login: Login, marker: string, input = ""): Promise<ShellStream> {
+  const { child } = askpass;
+  const pipes = shellOverProcess(child);
+  // `ssh` would stay for as long as anything on the host holds the shell's output.
+  void pipes.closed.then(() => endGroup(child));
+  pipes.stdin.write(input);
+
+  // ConnectTimeout covers the way up to the host key, and this the login as well.
+  const seconds = login.connectSeconds * 2;
+  const excused = () => askpass.waiting;
+  const heard = await awaitMarker(pipes, { marker, seconds, excused, onStderr: askpass.listener() });
+  if (heard.outcome === "ready") return pipes;
+  pipes.close();
+  if (askpass.failure) throw askpass.failure;
+  if (heard.outcome === "silent") throw stalledLogin(seconds);
+  const stderr = askpass.withoutQuestions(heard.stderr);
+  if (child.exitCode !== SSH_FAILED) throw noShell(lastLine(heard.stdout) || lastLine(stderr));
+  if (askpass.sentPassword && /Permission denied/.test(stderr)) throw passwordRefused(login.settings.user);
+  if (/refused by peer/.test(stderr)) throw noTunnel();
+  throw causeInStderr(stderr, login) ?? new Unreachable(`ssh failed: ${lastLine(stderr)}`, undefined, true);
+}
+
+/** A socket through the host's ProxyCommand. */
+export function proxySocket(login: Login, command: string): Duplex {
+  const askpass = new Askpass(login, "/bin/sh", ["-c", login.settings.expand(command)]);
+  const socket = socketOverProcess(askpass.child, (stderr) =>
+    askpass.failure instanceof Error
+      ? askpass.failure
+      : proxyFailure(askpass.withoutQuestions(stderr), login),
+  );
+  askpass.child.stderr.on("data", askpass.listener());
+  return socket;
+}
