@@ -11,24 +11,26 @@ import { readTree } from "./tree.ts";
 const SCRIPT_SECONDS = 60;
 const KEPT_ERROR_CHARACTERS = 1000;
 
-function outputOf(file: string, args: string[], deadline: AbortSignal): Promise<Buffer> {
+interface Deadline {
+  seconds: number;
+  at: number;
+}
+
+function outputOf(file: string, args: string[], deadline: Deadline): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const script = spawn(file, args, {
-      stdio: ["ignore", "pipe", "pipe"],
-      signal: deadline,
-      killSignal: "SIGKILL",
-    });
+    const script = spawn(file, args, { stdio: ["ignore", "pipe", "pipe"] });
     const chunks: Buffer[] = [];
     let size = 0;
     let errors = "";
     const fail = (cause: string, hint = errors.trim() || `try it by hand: ${file} ${args.join(" ")}`) => {
+      clearTimeout(timer);
       script.kill("SIGKILL");
       script.stdout.destroy();
       script.stderr.destroy();
       reject(new Refusal({ message: `the inventory script ${cause}`, place: { file }, hint }));
     };
-    const late = () => fail(`did not finish within the limit of ${SCRIPT_SECONDS} seconds`);
-    deadline.addEventListener("abort", late);
+    const late = () => fail(`did not finish within the limit of ${deadline.seconds} seconds`);
+    const timer = setTimeout(late, deadline.at - performance.now());
     script.stdout.on("data", (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
@@ -39,8 +41,7 @@ function outputOf(file: string, args: string[], deadline: AbortSignal): Promise<
       errors = (errors + chunk).slice(-KEPT_ERROR_CHARACTERS);
     });
     script.on("error", (error) => {
-      if (deadline.aborted) late();
-      else if (codeOf(error) === "EACCES") fail("is not executable", `run: chmod +x ${file}`);
+      if (codeOf(error) === "EACCES") fail("is not executable", `run: chmod +x ${file}`);
       else
         fail(
           `cannot start (${codeOf(error)})`,
@@ -48,7 +49,7 @@ function outputOf(file: string, args: string[], deadline: AbortSignal): Promise<
         );
     });
     script.on("close", (status, signal) => {
-      deadline.removeEventListener("abort", late);
+      clearTimeout(timer);
       if (status === 0) resolve(Buffer.concat(chunks));
       else fail(signal ? `was ended by ${signal}` : `exited with status ${status}`);
     });
@@ -57,7 +58,7 @@ function outputOf(file: string, args: string[], deadline: AbortSignal): Promise<
 
 /** Ansible's protocol: `--list`, then `--host NAME` for each host unless `_meta` held their variables. */
 export async function readScript(draft: Draft, file: string, seconds = SCRIPT_SECONDS): Promise<void> {
-  const deadline = AbortSignal.timeout(seconds * 1000);
+  const deadline = { seconds, at: performance.now() + seconds * 1000 };
   async function ask(...args: string[]): Promise<YamlDocument> {
     const label = `the output of ${file} ${args.join(" ")}`;
     return parseDocument(decodeText(await outputOf(file, args, deadline), label), label);
