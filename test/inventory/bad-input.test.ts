@@ -21,6 +21,8 @@ test.each([
   ["web:\n  hosts:\n    a: 10.0.0.1\n", 3, "must be a mapping"],
   ["web:\n  hosts:\n    a:\n    a:\n", 4, "given twice"],
   ["web:\n  hosts:\n    - a:\n", 3, "expected a name"],
+  ['{"Hardware": {\n"x1": {"Xname": "x1", ', 2, "not valid YAML"],
+  ['[{"Xname": "x1", "ExtraProperties":\n{"Role": "Compute "}}]', 2, "not a Role"],
   ["plugin: aws_ec2\n", 1, "ansible-inventory --list"],
   ["- hosts: all\n  tasks: []\n", undefined, "not an inventory"],
   ["$ANSIBLE_VAULT;1.1;AES256\n3031\n", undefined, "Ansible Vault"],

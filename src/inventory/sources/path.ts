@@ -6,7 +6,7 @@ import { isHostsLine, readEtcHosts } from "./etc-hosts.ts";
 import { readIni } from "./ini.ts";
 import { isGroupFile, readGroupFile } from "./pdsh.ts";
 import { readScript } from "./script.ts";
-import { parseSls, readSls } from "./sls.ts";
+import { hardwareIn, readSls } from "./sls.ts";
 import { readTree } from "./tree.ts";
 
 const NOT_A_SOURCE =
@@ -28,13 +28,18 @@ function isProgram(file: string): boolean {
   return /^(#!|\x7fELF)/.test(start.toString("latin1"));
 }
 
+function readDocument(draft: Draft, text: string, file: string): void {
+  const document = parseDocument(text, file);
+  const hardware = hardwareIn(document.value);
+  if (hardware) readSls(draft, hardware, document);
+  else readTree(draft, document, file);
+}
+
 function readFile(draft: Draft, file: string): void {
   const text = readText(file);
   const firstLine = /^[^\S\n]*([^#;\s].*)/m.exec(text)?.[1] ?? "";
-  const hardware = parseSls(text);
-  if (hardware) readSls(draft, hardware, file);
-  else if (isHostsLine(firstLine)) readEtcHosts(draft, text, file);
-  else if (YAML_START.test(firstLine)) readTree(draft, parseDocument(text, file), file);
+  if (isHostsLine(firstLine)) readEtcHosts(draft, text, file);
+  else if (YAML_START.test(firstLine)) readDocument(draft, text, file);
   else readIni(draft, text, file);
 }
 

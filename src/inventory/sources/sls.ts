@@ -1,34 +1,38 @@
+import { Refusal } from "../../base/problem.ts";
+import type { Dict, Value } from "../../base/value.ts";
+import type { YamlDocument } from "../../base/yaml.ts";
 import type { Draft } from "../draft.ts";
 
-/** The fields that we read. They come from a file, so each is checked before use. */
-export interface Hardware {
-  Xname?: unknown;
-  ExtraProperties?: { Role?: unknown; SubRole?: unknown; Aliases?: unknown } | null;
-}
+const isHardware = (item: Value): item is Dict =>
+  item instanceof Map && typeof item.get("Xname") === "string";
 
-/** The hardware in a dump of CSM's System Layout Service, or in a list from it. Undefined for other text. */
-export function parseSls(text: string): Hardware[] | undefined {
-  if (!text.includes('"Xname"')) return undefined;
-  try {
-    const json = JSON.parse(text);
-    const items: Hardware[] = Array.isArray(json) ? json : Object.values(json.Hardware);
-    return items.every((item) => typeof item.Xname === "string") ? items : undefined;
-  } catch {
-    // The YAML reader comes next, and says where the text goes wrong.
-    return undefined;
-  }
+/** The hardware in a dump of CSM's System Layout Service, or in a list from it. Undefined for other documents. */
+export function hardwareIn(value: Value): Dict[] | undefined {
+  const byXname = value instanceof Map ? value.get("Hardware") : undefined;
+  const items = byXname instanceof Map ? [...byXname.values()] : value;
+  return Array.isArray(items) && items.some(isHardware) ? items.filter(isHardware) : undefined;
 }
 
 /** Nodes go by their first alias, in the groups that CFS would give them. Switches and cables have no role. */
-export function readSls(draft: Draft, hardware: Hardware[], file: string): void {
-  const nodes = hardware.flatMap(({ Xname, ExtraProperties }) => {
-    const { Role, SubRole, Aliases } = ExtraProperties ?? {};
-    if (typeof Role !== "string") return [];
-    const name = String((Array.isArray(Aliases) && Aliases[0]) || Xname);
-    return [{ name, xname: String(Xname), role: Role, subRole: SubRole }];
+export function readSls(draft: Draft, hardware: Dict[], { placeOf }: YamlDocument): void {
+  function word(properties: Dict, key: string): string | undefined {
+    const value = properties.get(key) || undefined;
+    if (value === undefined || (typeof value === "string" && /^[\w-]+$/.test(value))) return value;
+    const hint = "SLS writes one word, such as Management or Master";
+    throw new Refusal({ message: `this is not a ${key}`, place: placeOf(properties, key), hint });
+  }
+
+  const nodes = hardware.flatMap((item) => {
+    const properties = item.get("ExtraProperties");
+    if (!(properties instanceof Map)) return [];
+    const [role, subRole] = [word(properties, "Role"), word(properties, "SubRole")];
+    if (role === undefined) return [];
+    const xname = String(item.get("Xname"));
+    const [alias] = [properties.get("Aliases")].flat();
+    const groups = subRole ? [role, `${role}_${subRole}`] : [role];
+    return [{ name: String(alias || xname), xname, groups, place: placeOf(item) }];
   });
-  for (const { name, xname, role, subRole } of nodes.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    draft.addHosts(draft.group(role), name, { file }, new Map([["xname", xname]]));
-    if (subRole) draft.addHosts(draft.group(`${role}_${subRole}`), name, { file });
+  for (const { name, xname, groups, place } of nodes.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    for (const group of groups) draft.addHosts(draft.group(group), name, place, new Map([["xname", xname]]));
   }
 }
