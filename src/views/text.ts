@@ -51,5 +51,14 @@ export function hang(lead: string, lines: string[], columns = lead.length): stri
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** An ISO 8601 time, to the minute. UTC, so that it means the same to everyone who reads the ticket. */
+export function formatTime(at: string): string {
+  return `${at.slice(0, 10)} ${at.slice(11, 16)} UTC`;
+}
+
+export function secondsBetween(from: string, to: string): number {
+  return (Date.parse(to) - Date.parse(from)) / 1000;
 }

@@ -1,0 +1,74 @@
+import { type Block, type Item, MARKS } from "./blocks.ts";
+import { narrowed, type Style } from "./style.ts";
+import { renderTable } from "./table.ts";
+import { hang, indent, linesOf, oneLine, wrap } from "./text.ts";
+
+const DIFF_TONES = { "+": "green", "-": "red", "@": "dim" } as const;
+
+/** The note follows the text where it fits, and goes under it elsewhere. */
+function withNote(lines: string[], note: string | undefined, style: Style, paint: (line: string) => string) {
+  const painted = lines.map(paint);
+  if (!note) return painted;
+  const remark = oneLine(note);
+  return (lines.at(-1)?.length ?? 0) + 2 + remark.length <= style.width
+    ? painted.with(-1, `${painted.at(-1)}  ${style.dim(remark)}`)
+    : [...painted, ...indent(wrap(remark, style.width - 2).map(style.dim))];
+}
+
+function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): string[] {
+  const inner = narrowed(style, mark ? 2 : 0);
+  const label = hosts ? `${oneLine(hosts)}:` : "";
+  const paint = (line: string) =>
+    label && line.startsWith(label) ? style.cyan(label) + line.slice(label.length) : line;
+  const [first = "", ...rest] = wrap(label ? `${label} ${text}` : text, inner.width - (label ? 2 : 0));
+  const lines = withNote([first, ...indent(rest, label ? 2 : 0)], note, inner, paint);
+  const head = mark ? hang(`${style[MARKS[mark].tone](MARKS[mark].sign)} `, lines, 2) : lines;
+  const depth = mark && body.some(({ kind }) => kind !== "code") ? 4 : 2;
+  return [...head, ...indent(draw(body, narrowed(style, depth)), depth)];
+}
+
+/** Code is broken at the edge and not at words, so that every space in it is a real one. */
+function drawCode(text: string, isDiff: boolean, style: Style): string[] {
+  const room = Math.max(style.width - 2, 20);
+  return linesOf(text).flatMap((line) => {
+    const tone = isDiff ? DIFF_TONES[line[0] as keyof typeof DIFF_TONES] : undefined;
+    const pieces = line.length > room ? (line.match(new RegExp(`.{1,${room}}`, "gsu")) ?? []) : [line];
+    return pieces.map(
+      (piece, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](piece) : piece),
+    );
+  });
+}
+
+/** A command is never wrapped, so that it can be copied. */
+function drawCommands(commands: { command: string; purpose: string }[], style: Style): string[] {
+  const widest = Math.max(...commands.map(({ command }) => command.length));
+  const beside = commands.every(({ purpose }) => widest + purpose.length + 4 <= style.width);
+  return commands.flatMap(({ command, purpose }) => {
+    const line = oneLine(command);
+    return beside
+      ? [`${style.bold(line)}${"".padEnd(widest - line.length)}  ${style.dim(`# ${oneLine(purpose)}`)}`]
+      : [...wrap(purpose, style.width - 2).map((text) => style.dim(`# ${text}`)), style.bold(line)];
+  });
+}
+
+function drawBlock(block: Block, style: Style): string[] {
+  switch (block.kind) {
+    case "heading": {
+      const paint = (line: string) => style.bold(block.tone ? style[block.tone](line) : line);
+      return ["", ...withNote(wrap(block.text, style.width), block.note, style, paint)];
+    }
+    case "item":
+      return drawItem(block, style);
+    case "code":
+      return drawCode(block.text, block.language === "diff", style);
+    case "table":
+      return renderTable(block.table, style, block.sampled ? "cut" : "wrap");
+    case "commands":
+      return indent(drawCommands(block.commands, narrowed(style, 2)));
+  }
+}
+
+/** Blocks as lines for a terminal or a log. */
+export function draw(blocks: Block[], style: Style): string[] {
+  return blocks.flatMap((block) => drawBlock(block, style));
+}

@@ -1,0 +1,138 @@
+import { formatDuration } from "../base/duration.ts";
+import type { CommandStarted, RunEvent, Summary, Undone } from "../journal/events.ts";
+import type { RunState } from "../journal/state.ts";
+import { type Block, displayBlocks, item } from "./blocks.ts";
+import type { Canvas, Progress } from "./canvas.ts";
+import { type Folding, foldByHost, hostRange } from "./fold.ts";
+import { nextBlocks, standingBlocks, verdictBlocks } from "./outcome.ts";
+import { taskItem } from "./task.ts";
+import { startsAnew, TaskLog } from "./task-log.ts";
+import { secondsBetween } from "./text.ts";
+import { ROLLBACK_TITLES, undoneBlocks } from "./undo.ts";
+
+const ABRIDGED: Folding = { abridge: "-v shows all" };
+
+function opening({ command, dryRun }: CommandStarted, { started }: RunState): Block[] {
+  if (!started) return [];
+  const parts = [
+    `${command} ${started.file}`,
+    `inventory ${started.inventory.join(", ")}`,
+    started.limit && `limit ${started.limit}`,
+    dryRun && command === "apply" ? undefined : `run ${started.run}`,
+    dryRun && "dry run",
+  ];
+  return [item(parts.filter(Boolean).join(", "))];
+}
+
+function taskProgress({ started, finished, waiting }: TaskLog): Progress {
+  const seconds = Math.floor(secondsBetween(started.at, new Date().toISOString()));
+  const waits = [...waiting.values()];
+  const attempt = waits.reduce((most, { attempt = 0 }) => Math.max(most, attempt), 0);
+  const attempts = waits.find((wait) => wait.attempts)?.attempts;
+  const rest = started.hosts.filter((host) => !finished.has(host));
+  const notes = [
+    started.hosts.length > 1 && `${finished.size}/${started.hosts.length} hosts`,
+    rest.length <= 3 && `on ${hostRange(rest)}`,
+    attempt > 0 && `try ${attempt}${attempts ? ` of ${attempts}` : ""}`,
+    seconds > 0 && formatDuration(seconds),
+  ];
+  const body = foldByHost(
+    waits,
+    ({ host }) => host,
+    ({ reason, display }) => [item(reason), ...displayBlocks(display)],
+    { abridge: "shown at the end", nameHosts: waits.length < rest.length },
+  );
+  return { title: started.name, note: notes.filter(Boolean).join(", "), body };
+}
+
+/** Tells a run as it happens. Each task is told once it is over, so that its hosts can be folded. */
+export class Narrator {
+  private task?: TaskLog;
+  private undone: Undone[] = [];
+  private playIsSilent = false;
+  private readonly folding: Folding;
+
+  constructor(
+    private readonly canvas: Canvas,
+    private readonly options: { verbosity: number; diff: boolean },
+  ) {
+    this.folding = options.verbosity > 0 ? {} : ABRIDGED;
+  }
+
+  take(event: RunEvent, state: RunState): void {
+    if (startsAnew(event)) this.flush(state);
+    switch (event.type) {
+      case "command-started":
+        this.say(opening(event, state));
+        break;
+      case "play-started":
+        this.say([{ kind: "heading", text: event.name, note: hostRange(event.hosts) }]);
+        this.playIsSilent = true;
+        break;
+      case "play-finished":
+        if (this.playIsSilent) this.say([item("nothing to do", { mark: "skipped" })]);
+        break;
+      case "task-started": {
+        const task = new TaskLog(event);
+        this.task = task;
+        this.canvas.track(() => taskProgress(task));
+        break;
+      }
+      case "rollback-started": {
+        const title = ROLLBACK_TITLES[event.cause];
+        if (event.changes.length === 0) break;
+        this.say([{ kind: "heading", text: title, note: hostRange(event.hosts) }]);
+        const note = () => `${this.undone.length}/${event.changes.length} changes`;
+        this.canvas.track(() => ({ title: "Undoing", note: note(), body: [] }));
+        break;
+      }
+      case "undone":
+        this.undone.push(event);
+        break;
+      case "notice":
+        this.say([
+          item(event.text, {
+            mark: "warning",
+            hosts: event.hosts?.length ? hostRange(event.hosts) : undefined,
+          }),
+        ]);
+        break;
+      case "kept":
+        this.say([item("The temporary fixes are now permanent.", { mark: "ok" })]);
+        break;
+      case "summary":
+        this.say(this.closing(event, state));
+        break;
+      default:
+        this.task?.take(event, state);
+        if (this.task?.isOver) this.flush(state);
+    }
+  }
+
+  private say(blocks: Block[]): void {
+    if (blocks.length === 0) return;
+    this.playIsSilent = false;
+    this.canvas.write(blocks);
+  }
+
+  private flush(state: RunState): void {
+    this.canvas.track(undefined);
+    const dryRun = state.command?.dryRun === true;
+    const { verbosity, diff } = this.options;
+    const detail = { ...this.folding, verbose: verbosity > 0, diffs: diff || dryRun, dryRun };
+    const row = this.task && taskItem(this.task.started, this.task.results(), detail);
+    this.say([...(row ? [row] : []), ...undoneBlocks(this.undone, state, this.folding)]);
+    this.task = undefined;
+    this.undone = [];
+  }
+
+  private closing(summary: Summary & { at: string }, state: RunState): Block[] {
+    const dryRun = state.command?.dryRun === true;
+    const took = formatDuration(secondsBetween(state.command?.at ?? summary.at, summary.at));
+    return [
+      ...(dryRun ? [] : standingBlocks(state, summary.at, { abridge: "runbook show lists all" })),
+      ...verdictBlocks(summary, dryRun, took),
+      ...nextBlocks(summary.next),
+    ];
+  }
+}

@@ -1,0 +1,92 @@
+import type { Change } from "../base/change.ts";
+import type { TaskFinished, TaskStarted } from "../journal/events.ts";
+import { type Block, displayBlocks, type Item, item, type Mark } from "./blocks.ts";
+import { changeInFull, changeItem } from "./changes.ts";
+import { type Folding, foldBlocks, hostRange } from "./fold.ts";
+import { groupBy } from "./group.ts";
+
+export interface Detail extends Folding {
+  /** Show skipped hosts, and the output of commands that worked. */
+  verbose: boolean;
+  diffs: boolean;
+  dryRun: boolean;
+}
+
+/** How one host fared. Without `finished`, the run stopped first. */
+export interface HostResult {
+  host: string;
+  finished?: Pick<
+    TaskFinished,
+    "status" | "ignored" | "message" | "advice" | "output" | "displays" | "findings"
+  >;
+  changes: Change[];
+}
+
+/** The gravest comes last, where the eye rests, and gives the task its mark. */
+const VERDICTS = {
+  skipped: { mark: "skipped", words: "skipped on" },
+  ok: { mark: "ok", words: "ok on" },
+  unfinished: { mark: "skipped", words: "not finished on" },
+  unknown: { mark: "unknown", words: "unknown on" },
+  found: { mark: "warning", words: "found on" },
+  planned: { mark: "changed", words: "would change" },
+  changed: { mark: "changed", words: "changed" },
+  ignored: { mark: "warning", words: "failed, but ignored, on" },
+  unreachable: { mark: "failed", words: "could not reach" },
+  failed: { mark: "failed", words: "failed on" },
+} as const satisfies Record<string, { mark: Mark; words: string }>;
+
+type Verdict = keyof typeof VERDICTS;
+
+function verdictOf({ finished }: HostResult, dryRun: boolean): Verdict {
+  if (!finished) return "unfinished";
+  if (finished.ignored) return "ignored";
+  if (finished.status === "ok" && finished.findings?.length) return "found";
+  return finished.status === "changed" && dryRun ? "planned" : finished.status;
+}
+
+export function markOf(result: HostResult): Mark {
+  return VERDICTS[verdictOf(result, false)].mark;
+}
+
+function outputBlocks({ output = {}, message = "" }: NonNullable<HostResult["finished"]>): Block[] {
+  return (["stdout", "stderr"] as const).flatMap((stream) => {
+    const text = output[stream]?.trimEnd();
+    return text && !message.includes(text.trim()) ? item(stream, { body: [{ kind: "code", text }] }) : [];
+  });
+}
+
+function hostBlocks({ finished, changes }: HostResult, detail: Detail): Block[] {
+  const made = changes.flatMap((change) => (detail.diffs ? changeInFull(change) : changeItem(change)));
+  if (!finished) return made;
+  const { status, message, advice, findings = [], displays = [] } = finished;
+  return [
+    ...made,
+    ...findings.map((text) => item(text)),
+    ...(message ? [item(message, { body: advice ? [item(advice)] : [] })] : []),
+    ...displays.flatMap((display) => displayBlocks(display)),
+    ...(status === "failed" || detail.verbose ? outputBlocks(finished) : []),
+  ];
+}
+
+/** A task's results, by verdict. A task that was skipped everywhere has none to show. */
+export function taskItem(
+  { name, handler }: Pick<TaskStarted, "name" | "handler">,
+  results: HostResult[],
+  detail: Detail,
+): Item | undefined {
+  const byVerdict = groupBy(results, (result) => verdictOf(result, detail.dryRun));
+  if (!detail.verbose) byVerdict.delete("skipped");
+  const groups = Object.entries(VERDICTS).flatMap(([verdict, { mark, words }]) => {
+    const own = byVerdict.get(verdict as Verdict);
+    if (!own) return [];
+    const said = own.map((result) => ({ host: result.host, blocks: hostBlocks(result, detail) }));
+    const hosts = hostRange(own.map(({ host }) => host));
+    return item(`${words} ${hosts}`, { mark, body: foldBlocks(said, detail) });
+  });
+  const gravest = groups.at(-1);
+  if (!gravest) return undefined;
+  const title = handler ? `${name} (handler)` : name;
+  const rest = groups.length > 1 ? { body: groups } : { note: gravest.text, body: gravest.body };
+  return item(title, { mark: gravest.mark, ...rest });
+}
