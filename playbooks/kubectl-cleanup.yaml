@@ -1,0 +1,37 @@
+title: Clean up stuck kubectl processes
+description: >-
+  Kills old "kubectl rollout status" processes before they use up HAProxy's connections.
+  It is made to run unattended, and never touches HAProxy.
+outcome: contains
+notes: |
+  The processes come back until what starts them is fixed, so run this on a schedule:
+
+  ```sh
+  runbook schedule add kubectl-cleanup --every 15m
+  ```
+
+  A process younger than `min_age` is spared, since someone may be watching a real rollout. More than
+  `max_kills` on one host is not the usual leak: none is killed there, and the run fails.
+
+inputs:
+  min_age: { type: duration, default: 15m, help: Spare processes younger than this }
+  max_kills: { type: int, default: 500, min: 1, help: "With more than this on a host, kill none there and fail" }
+
+detect:
+  - name: Look for stuck kubectl processes
+    hosts: masters:workers
+    vars: &selection
+      kubectl_arguments: [rollout, status]
+    tasks:
+      - import_tasks: tasks/count-kubectl.yaml
+
+      - name: Report them
+        finding: "Stuck kubectl processes: {{ stuck.count }}, started by {{ stuck.sources[0] }}"
+        when: stuck.count > 0
+
+plays:
+  - name: Kill the stuck processes
+    hosts: masters:workers
+    vars: *selection
+    tasks:
+      - import_tasks: tasks/kill-kubectl.yaml

@@ -1,0 +1,59 @@
+import { dirname } from "node:path/posix";
+import { fits } from "../../base/change.ts";
+import { sh, shellCode } from "../../base/shell.ts";
+import { TaskFailure } from "../../base/task-failure.ts";
+import { checksum } from "../../host/bytes.ts";
+import { duration, integer, text, textList } from "../fields.ts";
+import { defineModule } from "../module.ts";
+import script from "./first-server.sh?raw";
+import { redirect } from "./redirect.ts";
+
+export const kubeconfig = defineModule({
+  name: "kubeconfig",
+  summary: "Writes a copy of a kubeconfig that points at another API server.",
+  notes: `It tries each of \`hosts\` from the host, by address and then by name, and takes the first whose API \
+server is ready and has a certificate for it. The copy has mode 0600, and its content is in no diff, output or \
+journal. Returns the new \`server\`, the \`previous\` one, and \`dest\`.`,
+  example: `- kubeconfig:
+    src: /etc/kubernetes/admin.conf
+    dest: /root/admin-direct.conf
+    hosts: [ncn-m001, ncn-m002, ncn-m003]`,
+  fields: {
+    src: text("The kubeconfig on the host.").default("/etc/kubernetes/admin.conf"),
+    dest: text("Where the copy goes."),
+    hosts: textList("Names or addresses of API servers, the preferred one first."),
+    port: integer("The port that they listen on.").default(6443),
+    wait: duration("How long each may take to answer.").default(10),
+    kubectl: text("The client to try them with.").default("kubectl"),
+  },
+  effect: "changes",
+  async inspect(args, { host }) {
+    const [source, copy, owner] = await Promise.all([
+      host.path(args.src, { content: true, follow: true }),
+      host.path(args.dest, { content: true }),
+      host.identity(),
+    ]);
+    const call = sh`first_server ${args.kubectl} ${source.path} ${args.port} ${args.wait} ${args.hosts}`;
+    return { source, copy, owner, search: await host.run(sh`${shellCode(script)}${call}`) };
+  },
+  plan({ src, dest }, { source, copy, owner, search }) {
+    if (!source.content) throw new TaskFailure(`there is no kubeconfig at ${src}`);
+    if (copy.path === source.path)
+      throw new TaskFailure(`${dest} is the kubeconfig itself; the copy needs another path`);
+    if (copy.parentExists === false) throw new TaskFailure(`there is no folder ${dirname(copy.path)}`);
+    if (copy.type !== "file" && copy.type !== "absent") {
+      throw new TaskFailure(`${dest} is not a plain file, and the key is written nowhere else`);
+    }
+    const server = `${search.stdout}`.trim();
+    const { content, previous } = redirect(source.content, source.path, server);
+    if (search.code !== 0) throw new TaskFailure(`no API server answers directly:\n${search.stderr}`.trim());
+
+    const after = { type: "file", mode: 0o600, uid: owner.uid } as const;
+    const written = fits(copy, { ...after, sum: checksum(content) });
+    return {
+      result: { server, previous, dest: copy.path },
+      display: { text: `server: ${server}, in place of ${previous}` },
+      changes: written ? [] : [{ kind: "path", before: copy, after: { ...after, content }, secret: true }],
+    };
+  },
+});

@@ -1,0 +1,28 @@
+import { formatDuration } from "../../base/duration.ts";
+import { defineModule } from "../module.ts";
+import { counted, resultOf } from "./listing.ts";
+import { select, selectionFields } from "./selection.ts";
+
+export const processes = defineModule({
+  name: "processes",
+  summary: "Lists processes by program, arguments, user and age, with their parents.",
+  notes: `Only the program itself matches: a wrapper, an editor or a \`grep\` with the same words does not.
+
+Returns \`count\`, \`young\` (how many more match but for \`min_age\`), \`oldest\` (seconds), \`sources\` (the \
+distinct parent chains, the commonest first) and \`processes\`, each with \`pid\`, \`ppid\`, \`age\`, \`user\`, \
+\`terminal\`, \`command\` and \`parents\`. The values of options such as \`--token\` are masked.`,
+  example: `- processes: { program: kubectl, arguments: [rollout, status], min_age: 15m }
+  register: stuck`,
+  fields: selectionFields,
+  effect: "reads",
+  inspect: (args, { host }) => select(host, args),
+  plan(args, { found, young }) {
+    const result = resultOf(found, young);
+    const parts = [
+      counted(result.count),
+      result.count > 0 && `the oldest ${formatDuration(result.oldest)} old`,
+      young > 0 && `and ${young} younger than ${formatDuration(args.min_age)}`,
+    ];
+    return { result, display: { text: parts.filter(Boolean).join(", ") } };
+  },
+});

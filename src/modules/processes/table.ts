@@ -1,0 +1,120 @@
+import { type Command, sh } from "../../base/shell.ts";
+import { TaskFailure } from "../../base/task-failure.ts";
+import type { HostReader } from "../../host/reader.ts";
+
+/** The unit of times in /proc, whatever the kernel's own clock rate. */
+const TICKS_PER_SECOND = 100;
+
+/** What /proc/PID/stat tells. */
+export interface Entry {
+  pid: number;
+  ppid: number;
+  /** The kernel's name for the program, at most 15 bytes. */
+  name: string;
+  zombie: boolean;
+  terminal?: string;
+  /** In ticks since boot. With the PID, it names one process for good. */
+  start: number;
+}
+
+export interface ProcessTable {
+  entries: Map<number, Entry>;
+  /** The shell that read the table. */
+  reader: number;
+  ageOf(entry: Entry): number;
+}
+
+export interface Details {
+  argv: string[];
+  user: string;
+  unit?: string;
+}
+
+function terminalName(device: number): string | undefined {
+  if (device === 0) return undefined;
+  const major = (device >> 8) & 0xfff;
+  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
+  if (major === 136) return `pts/${minor}`;
+  if (major === 4) return minor < 64 ? `tty${minor}` : `ttyS${minor - 64}`;
+  return `${major}:${minor}`;
+}
+
+/** The name may hold spaces and parentheses, so the fields are counted from the last one. */
+export function parseStat(stat: string): Entry {
+  const close = stat.lastIndexOf(")");
+  const fields = stat.slice(close + 2).split(" ");
+  return {
+    pid: Number.parseInt(stat, 10),
+    ppid: Number(fields[1]),
+    name: stat.slice(stat.indexOf("(") + 1, close),
+    // A process whose first thread has ended looks like a zombie while the others run.
+    zombie: fields[0] === "Z" && fields[17] === "1",
+    terminal: terminalName(Number(fields[4])),
+    start: Number(fields[19]),
+  };
+}
+
+/**
+ * One `grep` reads any number of files. It puts the file's name before each NUL-ended record,
+ * so no process can pose as another through its name or arguments.
+ */
+const dump = (files: Command | string[]) => sh`LC_ALL=C grep -sazH '' ${files}`;
+
+async function readRecords(host: HostReader, script: Command): Promise<Map<string, string[]>> {
+  const { stdout, stderr, cut } = await host.run(sh`cd /proc && { ${script}; }`);
+  if (cut.includes("stdout")) throw new TaskFailure("the process table is larger than a task's output limit");
+  if (stdout.length === 0 && stderr.length > 0) throw new TaskFailure(`cannot read /proc: ${stderr}`.trim());
+  const records = new Map<string, string[]>();
+  for (const record of stdout.toString().split("\0")) {
+    const colon = record.indexOf(":");
+    if (colon < 0) continue;
+    const file = record.slice(0, colon);
+    if (!records.has(file)) records.set(file, []);
+    records.get(file)?.push(record.slice(colon + 1));
+  }
+  return records;
+}
+
+/** Costs one fork, and cannot block on a process that is stuck in the kernel. */
+export async function readTable(host: HostReader): Promise<ProcessTable> {
+  const records = await readRecords(host, sh`${dump(sh`[0-9]*/stat uptime`)}; printf 'reader:%s' $$`);
+  const uptime = Number.parseFloat(records.get("uptime")?.[0] ?? "");
+  if (Number.isNaN(uptime))
+    throw new TaskFailure("cannot list processes: it takes Linux's /proc and GNU grep");
+  const entries = [...records]
+    .filter(([file]) => file.endsWith("/stat"))
+    .map(([, [stat = ""]]) => parseStat(stat));
+  return {
+    entries: new Map(entries.map((entry) => [entry.pid, entry])),
+    reader: Number(records.get("reader")?.[0]),
+    ageOf: (entry) => Math.max(0, Math.floor(uptime - entry.start / TICKS_PER_SECOND)),
+  };
+}
+
+/** Costs two forks. Kernel threads, and processes that have ended, are left out. */
+export async function readDetails(host: HostReader, pids: number[]): Promise<Map<number, Details>> {
+  const details = new Map<number, Details>();
+  if (pids.length === 0) return details;
+  const files = pids.flatMap((pid) => [`${pid}/cmdline`, `${pid}/cgroup`]);
+  const records = await readRecords(
+    host,
+    sh`${dump(files)}; stat --printf '%n:%U %u\\0' ${pids} 2>/dev/null`,
+  );
+  for (const pid of pids) {
+    const argv = records.get(`${pid}/cmdline`);
+    const [name, uid] = records.get(String(pid))?.[0]?.split(/ (?=\d+$)/) ?? [];
+    if (!argv || !name || !uid) continue;
+    const unit = /\/([^/\n]+\.service)$/m.exec(records.get(`${pid}/cgroup`)?.[0] ?? "")?.[1];
+    details.set(pid, { argv, user: name === "UNKNOWN" ? uid : name, unit });
+  }
+  return details;
+}
+
+/** Nearest first. */
+export function ancestorsOf({ entries }: ProcessTable, pid: number): Entry[] {
+  const chain: Entry[] = [];
+  let parent = entries.get(entries.get(pid)?.ppid ?? 0);
+  // The table is not read in one instant, so a reused PID can close a loop.
+  for (; parent && !chain.includes(parent); parent = entries.get(parent.ppid)) chain.push(parent);
+  return chain;
+}

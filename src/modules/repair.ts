@@ -1,0 +1,19 @@
+import { haproxyReload } from "./haproxy/reload.ts";
+import { haproxyServer } from "./haproxy/server.ts";
+import { haproxySetting } from "./haproxy/setting.ts";
+import { haproxyStats } from "./haproxy/stats.ts";
+import { kubeconfig } from "./kubernetes/kubeconfig.ts";
+import type { Module } from "./module.ts";
+import { kill } from "./processes/kill.ts";
+import { processes } from "./processes/processes.ts";
+
+/** The modules that Ansible does not have. */
+export const repairModules: Module[] = [
+  processes,
+  kill,
+  haproxyStats,
+  haproxySetting,
+  haproxyReload,
+  haproxyServer,
+  kubeconfig,
+];
