@@ -65,7 +65,7 @@ function readAtMost(path: string, maxBytes: number): Buffer {
   }
 }
 
-export function readTextFile(path: string, maxBytes: number): string {
+export function readFileBytes(path: string, maxBytes: number): Buffer {
   let bytes: Buffer;
   try {
     bytes = readAtMost(path, maxBytes);
@@ -76,5 +76,9 @@ export function readTextFile(path: string, maxBytes: number): string {
   if (bytes.length > maxBytes) {
     throw new Refusal({ message: `${path} is larger than the limit of ${formatBytes(maxBytes)}` });
   }
-  return decodeText(bytes, path);
+  return bytes;
+}
+
+export function readTextFile(path: string, maxBytes: number): string {
+  return decodeText(readFileBytes(path, maxBytes), path);
 }

@@ -1,0 +1,12 @@
+export { type Analysis, analyse } from "./analyse.ts";
+export { TemplateError } from "./error.ts";
+export { OMIT } from "./interpreter.ts";
+export { lazyDict } from "./lazy-dict.ts";
+export { dumpJson, parseJson } from "./library/dump-json.ts";
+export { toBool } from "./library/scalars.ts";
+export { isTrue } from "./python/kinds.ts";
+export { toText } from "./python/text.ts";
+export { expandReplacement, pythonRegex, regexReplace } from "./regex/regex.ts";
+export { evaluate, holds, render, renderDeep, renderShell, renderText } from "./render.ts";
+export type { Scope } from "./scope.ts";
+export { isTemplate } from "./syntax/template.ts";

@@ -1,0 +1,55 @@
+import { JsonError, readJson } from "../../base/json.ts";
+import { Float, type Key, type Value } from "../../base/value.ts";
+import { fail } from "../error.ts";
+import { order } from "../python/compare.ts";
+import { read } from "../python/kinds.ts";
+import { floatText, spellAll } from "../python/text.ts";
+
+export interface JsonStyle {
+  /** One level of indentation; without it, one line. */
+  margin?: string;
+  sortKeys?: boolean;
+  ascii: boolean;
+  separators?: [item: string, key: string];
+}
+
+/** Python's `json.dumps`. */
+export function spellJson(root: Value, { margin, sortKeys, ascii, separators }: JsonStyle): string {
+  const [comma, colon] = separators ?? [margin === undefined ? ", " : ",", ": "];
+  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const text = (string: string) =>
+    ascii ? JSON.stringify(string).replace(/[^ -~]/g, escaped) : JSON.stringify(string);
+
+  function spell(value: Value, newline: string): string {
+    const known = read(value);
+    if (typeof known === "string") return text(known);
+    if (known === null || typeof known !== "object") return String(known);
+    if (known instanceof Float)
+      return Number.isFinite(known.value) ? floatText(known.value) : String(known.value);
+    const inner = newline + (margin ?? "");
+    if (Array.isArray(known)) {
+      return known.length === 0
+        ? "[]"
+        : `[${inner}${spellAll(known, (item) => spell(item, inner), comma + inner)}${newline}]`;
+    }
+    const entries = sortKeys ? [...known].sort(([a], [b]) => order(a, b)) : [...known];
+    const entry = ([key, item]: [Key, Value]) => text(String(key)) + colon + spell(item, inner);
+    return entries.length === 0 ? "{}" : `{${inner}${spellAll(entries, entry, comma + inner)}${newline}}`;
+  }
+  return spell(root, margin === undefined ? "" : "\n");
+}
+
+/** JSON as Python spaces it, with keys in their order and letters unescaped. */
+export function dumpJson(value: Value, indent?: number): string {
+  return spellJson(value, { margin: indent === undefined ? undefined : " ".repeat(indent), ascii: false });
+}
+
+export function parseJson(text: string): Value {
+  try {
+    return readJson(text);
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    if (text.trim() === "") fail("not valid JSON: the text is empty");
+    return fail(`not valid JSON: ${error.message} at character ${error.offset + 1}`);
+  }
+}

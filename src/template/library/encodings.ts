@@ -1,0 +1,81 @@
+import { Refusal } from "../../base/problem.ts";
+import type { Value } from "../../base/value.ts";
+import { parseYaml } from "../../base/yaml.ts";
+import { fail } from "../error.ts";
+import { operate } from "../python/arithmetic.ts";
+import { asInteger, asString, isTrue, members } from "../python/kinds.ts";
+import { toText } from "../python/text.ts";
+import { type Builtins, builtin } from "./builtin.ts";
+import { parseJson, spellJson } from "./dump-json.ts";
+import { dumpYaml } from "./dump-yaml.ts";
+
+const ENCODINGS = new Map<string, BufferEncoding>([
+  ["utf8", "utf8"],
+  ["utf16le", "utf16le"],
+  ["latin1", "latin1"],
+]);
+
+function encodingOf(name: Value): BufferEncoding {
+  const encoding = ENCODINGS.get(asString(name).toLowerCase().replace(/[-_]/g, ""));
+  return encoding ?? fail(`the encoding ${name} is not supported`, "use utf-8, utf-16-le or latin-1");
+}
+
+function decodeBase64(text: Value, encoding: Value = "utf-8"): string {
+  const digits = toText(text).replace(/[^A-Za-z\d+/=]/g, "");
+  if (digits.length % 4 !== 0 || !/^[^=]*={0,2}$/.test(digits)) fail("the text is not valid base64");
+  return Buffer.from(digits, "base64").toString(encodingOf(encoding));
+}
+
+function fromYaml(text: Value): Value {
+  try {
+    return typeof text === "string" ? parseYaml(text.replaceAll("\r\n", "\n"), "text").value : text;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return fail(`${error.message}, on line ${error.problems[0]?.place?.line} of the text`);
+  }
+}
+
+const toJson = (usualIndent: Value, usuallySorted: boolean) =>
+  builtin(
+    "indent? sort_keys? ensure_ascii? separators?",
+    (value, indent = usualIndent, sortKeys = usuallySorted, ascii = true, separators = null) => {
+      const [comma = null, colon = null] = separators === null ? [] : members(separators);
+      return spellJson(value, {
+        margin:
+          indent === null
+            ? undefined
+            : asString(typeof indent === "string" ? indent : operate("*", " ", indent)),
+        sortKeys: isTrue(sortKeys),
+        ascii: isTrue(ascii),
+        separators: separators === null ? undefined : [asString(comma), asString(colon)],
+      });
+    },
+  );
+
+const toYaml = (usualIndent: number, usualFlow: Value) =>
+  builtin(
+    "indent? width? sort_keys? default_flow_style? explicit_start?",
+    (value, indent = usualIndent, width = 80, sortKeys = true, flow = usualFlow, explicitStart = false) => {
+      const step = asInteger(indent) > 1 && asInteger(indent) < 10 ? asInteger(indent) : 2;
+      const text = dumpYaml(value, {
+        indent: step,
+        width: asInteger(width) < 0 ? Infinity : asInteger(width) > step * 2 ? asInteger(width) : 80,
+        sortKeys: isTrue(sortKeys),
+        flow: flow === null ? null : isTrue(flow),
+      });
+      return isTrue(explicitStart) ? `---\n${text}` : text;
+    },
+  );
+
+export const encodingFilters: Builtins = {
+  b64encode: builtin("encoding?", (text, encoding = "utf-8") =>
+    Buffer.from(toText(text), encodingOf(encoding)).toString("base64"),
+  ),
+  b64decode: builtin("encoding?", decodeBase64),
+  from_json: builtin("", (text) => parseJson(asString(text))),
+  from_yaml: builtin("", fromYaml),
+  to_json: toJson(null, false),
+  to_nice_json: toJson(4, true),
+  to_yaml: toYaml(2, null),
+  to_nice_yaml: toYaml(4, false),
+};

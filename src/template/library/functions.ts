@@ -1,0 +1,145 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { formatBytes, LIMITS } from "../../base/limits.ts";
+import { codeOf, Refusal } from "../../base/problem.ts";
+import { readFileBytes } from "../../base/text-file.ts";
+import type { Value } from "../../base/value.ts";
+import { spend, TEXT_LIMIT } from "../budget.ts";
+import { fail, TemplateError } from "../error.ts";
+import { asInteger, asString, dictOf, isTrue, members } from "../python/kinds.ts";
+import { strip } from "../python/text.ts";
+import type { Scope } from "../scope.ts";
+import { Catalogue, type Named } from "./builtin.ts";
+
+const PIPE_SECONDS = 60;
+
+interface Lookup {
+  keywords: string[];
+  read(term: string, named: Named, scope: Scope): Value;
+}
+
+function readFile(name: string, named: Named, { folders }: Scope): string {
+  const candidates = folders.flatMap((folder) => [resolve(folder, "files", name), resolve(folder, name)]);
+  const path = [...candidates, resolve(name)].find(
+    (one, at) => (at < candidates.length || one === name) && existsSync(one),
+  );
+  if (!path) fail(`lookup found no file ${name}`, `it looked for ${[...new Set(candidates)].join(", ")}`);
+  try {
+    const text = readFileBytes(path, TEXT_LIMIT).toString();
+    const trimmed = isTrue(named.get("rstrip") ?? true) ? strip(text, null, "end") : text;
+    return isTrue(named.get("lstrip") ?? false) ? strip(trimmed, null, "start") : trimmed;
+  } catch (error) {
+    throw error instanceof Refusal ? new TemplateError(error.message) : error;
+  }
+}
+
+function readPipe(command: string, _named: Named, { folders }: Scope): string {
+  if (command.includes("\0")) fail("a command cannot hold a NUL byte");
+  // On standard input, the command (which may hold a secret) is in no process list.
+  const { status, stdout, stderr, error } = spawnSync("/bin/sh", ["-c", 'eval "$(cat)"'], {
+    input: command,
+    cwd: folders[0],
+    encoding: "utf8",
+    maxBuffer: LIMITS.outputBytes,
+    timeout: PIPE_SECONDS * 1000,
+    killSignal: "SIGKILL",
+  });
+  if (codeOf(error) === "ETIMEDOUT") fail(`the pipe lookup passed the limit of ${PIPE_SECONDS} seconds`);
+  if (codeOf(error) === "ENOBUFS")
+    fail(`the pipe lookup's output passed the limit of ${formatBytes(LIMITS.outputBytes)}`);
+  if (error) fail(`the pipe lookup could not start: ${error.message}`);
+  if (status !== 0)
+    fail(`the pipe lookup's command ended with status ${status}`, stderr.trim().slice(-500) || undefined);
+  return strip(stdout, null, "end");
+}
+
+const LOOKUPS = new Catalogue<Lookup>(
+  "lookup",
+  {
+    env: {
+      keywords: ["default"],
+      read(name, named) {
+        const [otherwise = ""] = [named.get("default")];
+        return Object.hasOwn(process.env, name) ? (process.env[name] ?? "") : otherwise;
+      },
+    },
+    file: { keywords: ["rstrip", "lstrip"], read: readFile },
+    pipe: { keywords: [], read: readPipe },
+  },
+  {
+    template: "use the template module",
+    vars: "use hostvars[inventory_hostname][name]",
+    dict: "use the dict2items filter",
+    "fileglob first_found": "use the find or stat module, with delegate_to: localhost",
+    lines: "use lookup('pipe', command).splitlines()",
+    sequence: "use range()",
+    url: "use the uri module",
+    password: "declare an input with secret: true",
+  },
+);
+
+export function findLookup(name: string, keywords: string[]): Lookup {
+  const lookup = LOOKUPS.find(name);
+  const known = [...lookup.keywords, "wantlist", "errors"];
+  const unknown = keywords.find((keyword) => !known.includes(keyword));
+  return unknown
+    ? fail(`the ${name} lookup has no argument "${unknown}"`, `it takes ${known.join(", ")}`)
+    : lookup;
+}
+
+function lookUp([name = null, ...terms]: Value[], named: Named, scope: Scope, wantList: boolean): Value {
+  const lookup = findLookup(asString(name), [...named.keys()]);
+  const errors = named.get("errors") ?? "strict";
+  if (errors !== "strict" && errors !== "ignore") fail("a lookup's errors is strict or ignore");
+  const texts = terms.map(asString);
+  try {
+    const found = texts.map((term) => lookup.read(term, named, scope));
+    if (wantList || found.length === 0) return found;
+    return found.length === 1 ? (found[0] ?? null) : found.map(asString).join(",");
+  } catch (error) {
+    if (errors === "strict" || !(error instanceof TemplateError)) throw error;
+    return wantList ? [] : null;
+  }
+}
+
+function range(args: Value[], named: Named): Value {
+  if (args.length < 1 || args.length > 3 || named.size > 0)
+    fail("range takes (stop), or (start, stop, step)");
+  const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map(asInteger);
+  if (step === 0) fail("range's step cannot be zero");
+  if (![start, stop, step].every(Number.isSafeInteger)) fail("range's numbers are too large");
+  const length = Math.max(0, Math.ceil((stop - start) / step));
+  spend(length);
+  return Array.from({ length }, (_, at) => start + at * step);
+}
+
+function dict([source = [], ...rest]: Value[], named: Named): Value {
+  if (rest.length > 0) fail("dict takes one dict or list of pairs");
+  const pair = (item: Value): [Value, Value] => {
+    const [key = null, value, extra] = members(item);
+    return value === undefined || extra !== undefined
+      ? fail("dict takes pairs of a key and a value")
+      : [key, value];
+  };
+  return dictOf([...(source instanceof Map ? source : members(source).map(pair)), ...named]);
+}
+
+export type Global = (args: Value[], named: Named, scope: Scope) => Value;
+
+const lookup: Global = (args, named, scope) =>
+  lookUp(args, named, scope, isTrue(named.get("wantlist") ?? false));
+const query: Global = (args, named, scope) => lookUp(args, named, scope, true);
+
+export const isLookup = (target: Global) => target === lookup || target === query;
+
+export const FUNCTIONS = new Catalogue<Global>(
+  "function",
+  { range, dict, lookup, query, q: query },
+  {
+    namespace: "compute the value with filters such as sum, select and map",
+    now: "use ansible_date_time, or lookup('pipe', 'date')",
+    "len int str float bool list min max sum abs round":
+      "use a filter, as in x | length, x | int or x | string",
+  },
+);

@@ -1,0 +1,100 @@
+import type { Value } from "../../base/value.ts";
+import { spend } from "../budget.ts";
+import { fail } from "../error.ts";
+import { asString, isNumeric, isTuple, keyIn, kindOf, magnitude, members, read } from "./kinds.ts";
+
+export function equal(left: Value, right: Value): boolean {
+  const a = read(left);
+  const b = read(right);
+  if (typeof a === "string" || typeof b === "string") return a === b;
+  if (isNumeric(a) && isNumeric(b)) return order(a, b) === 0;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    if (a.length !== b.length || isTuple(a) !== isTuple(b)) return false;
+    return members(a).every((item, at) => equal(item, b[at] ?? null));
+  }
+  if (!(a instanceof Map && b instanceof Map)) return a === b;
+  spend(a.size);
+  return (
+    a.size === b.size &&
+    [...a].every(([key, item]) => {
+      const other = b.get(keyIn(b, key));
+      return other !== undefined && equal(item, other);
+    })
+  );
+}
+
+/** By code point. JavaScript's own order puts U+10000 before U+FFFF. */
+function orderText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  spend(at / 16);
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+/** Negative, zero or positive; NaN if either is NaN, so that every comparison with it is false. */
+export function order(a: Value, b: Value): number {
+  if (isNumeric(a) && isNumeric(b)) {
+    const [x, y] = [magnitude(a), magnitude(b)];
+    return x < y ? -1 : x > y ? 1 : x >= y ? 0 : Number.NaN;
+  }
+  if (typeof a === "string" && typeof b === "string") return orderText(a, b);
+  if (Array.isArray(a) && Array.isArray(b) && isTuple(a) === isTuple(b)) {
+    const at = members(a).findIndex((item, at) => at < b.length && !equal(item, b[at] ?? null));
+    return at < 0 ? a.length - b.length : order(a[at] ?? null, b[at] ?? null);
+  }
+  const hint =
+    typeof a === "string" || typeof b === "string"
+      ? "turn text into a number with | int or | float"
+      : undefined;
+  return fail(`cannot compare ${kindOf(a)} with ${kindOf(b)}`, hint);
+}
+
+export function contains(container: Value, item: Value): boolean {
+  read(item);
+  if (container instanceof Map) return container.has(keyIn(container, item));
+  if (typeof container === "string") {
+    spend(container.length / 256);
+    return container.includes(asString(item));
+  }
+  return members(container).some((member) => equal(member, item));
+}
+
+export const COMPARISONS = {
+  "==": equal,
+  "!=": (a, b) => !equal(a, b),
+  "<": (a, b) => order(a, b) < 0,
+  "<=": (a, b) => order(a, b) <= 0,
+  ">": (a, b) => order(a, b) > 0,
+  ">=": (a, b) => order(a, b) >= 0,
+  in: (a, b) => contains(b, a),
+  "not in": (a, b) => !contains(b, a),
+} satisfies Record<string, (a: Value, b: Value) => boolean>;
+
+/** Values by Python's equality. Text is hashed, so that set operations on host names stay linear. */
+export class ValueSet {
+  private readonly hashed = new Set<string | number>();
+  private readonly others: Value[] = [];
+
+  constructor(values: readonly Value[] = []) {
+    for (const value of values) this.add(value);
+  }
+
+  private static hash(value: Value): string | number | undefined {
+    const plain = isNumeric(value) ? magnitude(value) : read(value);
+    return typeof plain === "string" || Number.isSafeInteger(plain) ? (plain as string | number) : undefined;
+  }
+
+  has(value: Value): boolean {
+    const hash = ValueSet.hash(value);
+    return hash === undefined ? contains(this.others, value) : this.hashed.has(hash);
+  }
+
+  /** True if the value is new. */
+  add(value: Value): boolean {
+    if (this.has(value)) return false;
+    const hash = ValueSet.hash(value);
+    if (hash === undefined) this.others.push(value);
+    else this.hashed.add(hash);
+    return true;
+  }
+}

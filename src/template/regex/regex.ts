@@ -1,0 +1,143 @@
+import { createContext, Script } from "node:vm";
+import { codeOf } from "../../base/problem.ts";
+import { cached, checkLength, spend } from "../budget.ts";
+import { fail } from "../error.ts";
+import { ANY } from "./classes.ts";
+import { Translation } from "./translate.ts";
+
+export interface RegexOptions {
+  ignoreCase?: boolean;
+  multiline?: boolean;
+  dotAll?: boolean;
+  global?: boolean;
+}
+
+const MATCH_SECONDS = 2;
+const CONTROLS: Record<string, string> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+  "\\": "\\",
+};
+
+const translations = new WeakMap<RegExp, Translation>();
+const translate = cached(
+  (key) => new Translation(key.slice(key.indexOf(":") + 1), key.slice(0, key.indexOf(":"))),
+);
+
+/** A pattern in the dialect of Python's `re`. What has no exact equivalent is a `TemplateError`. */
+export function pythonRegex(
+  pattern: string,
+  { ignoreCase, multiline, dotAll, global }: RegexOptions = {},
+): RegExp {
+  const translation = translate(
+    `${ignoreCase ? "i" : ""}${multiline ? "m" : ""}${dotAll ? "s" : ""}:${pattern}`,
+  );
+  const flags = `u${translation.flags.includes("i") ? "i" : ""}${global ? "g" : ""}`;
+  const regex = new RegExp(translation.whole.source, flags);
+  translations.set(regex, translation);
+  return regex;
+}
+
+let watch: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** Only `vm` can interrupt a match. That costs a thread, so patterns that cannot explode go without. */
+export function inTime<T>(regex: RegExp, work: () => T): T {
+  const translation = translations.get(regex);
+  if (!translation?.mayExplode) return work();
+  watch ??= { script: new Script("work()"), context: createContext({}) };
+  watch.context.work = work;
+  try {
+    return watch.script.runInContext(watch.context, { timeout: MATCH_SECONDS * 1000 });
+  } catch (error) {
+    // The error comes from the other context, where it is no instance of our Error.
+    if (codeOf(Object.assign(new Error(), error)) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    return translation.refuse(
+      `matching passed the limit of ${MATCH_SECONDS} seconds; avoid a repeat inside a repeat`,
+    );
+  }
+}
+
+/** Refuses a match whose groups Python would have filled differently. */
+export function checkGroup(regex: RegExp, match: RegExpMatchArray, group: number): void {
+  const translation = translations.get(regex);
+  if (
+    translation?.unreliable.has(group) ||
+    (match[group] === undefined && translation?.forgetful.has(group))
+  ) {
+    translation.refuse(`reading group ${group}, which a repeat may leave empty, is not supported`);
+  }
+}
+
+export function groupText(match: RegExpMatchArray, group: string, regex?: RegExp): string | undefined {
+  const numbered = /^\d+$/.test(group);
+  if (numbered ? Number(group) >= match.length : !(group in (match.groups ?? {}))) {
+    fail(`the regular expression has no group ${group}`, "before a digit, write \\g<1> in place of \\1");
+  }
+  if (regex)
+    checkGroup(regex, match, numbered ? Number(group) : (translations.get(regex)?.names.get(group) ?? 0));
+  return numbered ? match[Number(group)] : match.groups?.[group];
+}
+
+/** Python's `finditer`: after an empty match, it tries for a longer one at the same place. */
+export function* matchesOf(text: string, regex: RegExp): Generator<RegExpExecArray> {
+  const flags = regex.flags.replace(/[gy]/g, "");
+  const retries = translations.get(regex)?.whole.prefersEmpty;
+  const scanner = new RegExp(regex.source, `${flags}g`);
+  for (let match = scanner.exec(text); match; match = scanner.exec(text)) {
+    const { index } = match;
+    // V8 can find an empty match between the halves of one character.
+    if ((text.codePointAt(index - 1) ?? 0) > 0xffff) {
+      scanner.lastIndex = index + 1;
+      continue;
+    }
+    spend(1);
+    yield match;
+    if (match[0] !== "") continue;
+    scanner.lastIndex = index + ((text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1);
+    if (!retries) continue;
+    spend(index);
+    const longer = new RegExp(
+      `(?:${regex.source})(?<!^${ANY}{${[...text.slice(0, index)].length}})`,
+      `${flags}y`,
+    );
+    longer.lastIndex = index;
+    const second = longer.exec(text);
+    if (!second) continue;
+    yield second;
+    scanner.lastIndex = longer.lastIndex;
+  }
+}
+
+/** Python's `match.expand`: `\1`, `\g<name>` and the escapes of a string. */
+export function expandReplacement(replacement: string, match: RegExpMatchArray, regex?: RegExp): string {
+  return replacement.replace(
+    /\\(?:g<(\w+)>|(0[0-7]{0,2}|[1-3][0-7]{2})|(\d\d?)|(.?))/gs,
+    (whole: string, name?: string, octal?: string, number?: string, other = "") => {
+      if (octal) return String.fromCharCode(Number.parseInt(octal, 8));
+      const group = name ?? number;
+      if (group) return groupText(match, group, regex) ?? "";
+      const known = CONTROLS[other];
+      if (known || !/^[a-zA-Z]?$/.test(other)) return known ?? whole;
+      return fail(`the replacement has the unknown escape ${whole}`, "write a backslash as \\\\");
+    },
+  );
+}
+
+/** Python's `re.sub`. A `count` of 0 replaces every match. */
+export function regexReplace(text: string, regex: RegExp, replacement: string, count = 0): string {
+  return inTime(regex, () => {
+    let [result, end, done] = ["", 0, 0];
+    for (const match of count < 0 ? [] : matchesOf(text, regex)) {
+      result += text.slice(end, match.index) + expandReplacement(replacement, match, regex);
+      checkLength(result.length);
+      end = match.index + match[0].length;
+      if (++done === count) break;
+    }
+    return result + text.slice(end);
+  });
+}

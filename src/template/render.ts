@@ -1,0 +1,117 @@
+import type { Dict, Value } from "../base/value.ts";
+import { checkLength, spend, withinBudget } from "./budget.ts";
+import { fail, Missing } from "./error.ts";
+import { Interpreter, NO_ELSE, OMIT, printed } from "./interpreter.ts";
+import { LazyDict } from "./lazy-dict.ts";
+import { isNumeric, isTrue, read } from "./python/kinds.ts";
+import { strip, toText } from "./python/text.ts";
+import type { Scope } from "./scope.ts";
+import { guardShell } from "./shell-guard.ts";
+import { isTemplate, parseExpression, parseFile, parseInline } from "./syntax/template.ts";
+import type { Expression, Output, Statement } from "./syntax/tree.ts";
+
+type Piece = [value: Value, tag?: Output];
+
+/** Turns tuples into lists, and refuses an undefined value that a list or dict still holds. */
+function settle(value: Value, onLeaf?: (text: string) => void): Value {
+  spend(1);
+  if (value instanceof Missing) return value === NO_ELSE ? "" : read(value);
+  if (Array.isArray(value)) return value.map((item) => settle(item, onLeaf));
+  if (value instanceof Map && !(value instanceof LazyDict)) {
+    return new Map(Array.from(value, ([key, item]) => [key, settle(item, onLeaf)]));
+  }
+  if (onLeaf && value !== OMIT && (typeof value === "string" || isNumeric(value))) onLeaf(toText(value));
+  return value;
+}
+
+/** A variable or a part of one is settled already, and may be as large as the inventory. */
+function isVariable(node: Expression): boolean {
+  return node.kind === "name" || (node.kind === "item" && isVariable(node.owner));
+}
+
+function result(value: Value, node: Expression | undefined, scope: Scope): Value {
+  const isContainer = Array.isArray(value) || value instanceof Map;
+  return isContainer && node && isVariable(node) ? value : settle(value, scope.printed?.bind(scope));
+}
+
+function piecesOf(body: Statement[], scope: Scope): Piece[] {
+  const pieces: Piece[] = [];
+  new Interpreter(scope).run(body, (value, tag) => pieces.push([value, tag]));
+  return pieces;
+}
+
+const finalNewlines = (text: string) => text.length - strip(text, "\n", "end").length;
+
+function textOf(pieces: Piece[], source: string, scope: Scope, guard?: typeof guardShell): string {
+  let text = "";
+  for (const [value, tag] of pieces) {
+    const part = printed(tag ? settle(value) : value);
+    if (tag) {
+      scope.printed?.(part);
+      guard?.(part, tag);
+    }
+    text += part;
+    checkLength(text.length);
+  }
+  return source.endsWith("\n")
+    ? text + "\n".repeat(Math.max(0, finalNewlines(source) - finalNewlines(text)))
+    : text;
+}
+
+/** A string of a playbook. If all that it prints is one `{{ }}`, the value keeps its kind. */
+export function render(source: string, scope: Scope): Value {
+  if (!isTemplate(source)) return source;
+  return withinBudget(() => {
+    const body = parseInline(source);
+    const pieces = piecesOf(body, scope);
+    const [value, tag] = pieces[0] ?? [];
+    if (pieces.length !== 1 || value === undefined) return textOf(pieces, source, scope);
+    if (value === OMIT) return OMIT;
+    if (typeof value === "string") return textOf(pieces, source, scope);
+    return result(value, body.length === 1 && body[0] === tag ? tag?.value : undefined, scope);
+  });
+}
+
+/** A template file. */
+export function renderText(source: string, scope: Scope): string {
+  return withinBudget(() => textOf(piecesOf(parseFile(source), scope), source, scope));
+}
+
+/** A line for a shell. A value that holds shell syntax must end in `| quote` or `| safe`. */
+export function renderShell(source: string, scope: Scope): string {
+  if (!isTemplate(source)) return source;
+  return withinBudget(() => textOf(piecesOf(parseInline(source), scope), source, scope, guardShell));
+}
+
+/** Renders every string in a value, keys too, and drops the entries that come out as `omit`. */
+export function renderDeep(value: Value, scope: Scope): Value {
+  if (typeof value === "string") return render(value, scope);
+  if (Array.isArray(value))
+    return value.map((item) => renderDeep(item, scope)).filter((item) => item !== OMIT);
+  if (!(value instanceof Map) || value instanceof LazyDict) return value;
+  const dict: Dict = new Map();
+  for (const [key, item] of value) {
+    const rendered = renderDeep(item, scope);
+    if (rendered !== OMIT) dict.set(key, rendered);
+  }
+  return dict;
+}
+
+export function evaluate(expression: string, scope: Scope): Value {
+  return withinBudget(() => {
+    const node = parseExpression(expression);
+    return result(new Interpreter(scope).evaluate(node), node, scope);
+  });
+}
+
+/** A condition, as after `when`, `until` and `that`. */
+export function holds(expression: string, scope: Scope): boolean {
+  return withinBudget(() => {
+    const value = new Interpreter(scope).evaluate(parseExpression(expression));
+    // `-e force=false` makes text, and Python calls any text true.
+    if (typeof value === "string" && /^(?:false|no|off)$/i.test(value)) {
+      fail(`the condition ${expression} gave the text "${value}", which would count as true`, "add | bool");
+    }
+    return isTrue(value);
+  });
+}

@@ -1,0 +1,221 @@
+import { LIMITS } from "../../base/limits.ts";
+import { cached } from "../budget.ts";
+import { fail } from "../error.ts";
+import { strip } from "../python/text.ts";
+import { constantText } from "./calls.ts";
+import { ExpressionParser } from "./expression.ts";
+import { matchAt, RAW_ADVICE, Tokens } from "./tokens.ts";
+import type { Expression, Statement, Target } from "./tree.ts";
+
+interface Dialect {
+  keepsBackslashes: boolean;
+  trim_blocks: boolean;
+  lstrip_blocks: boolean;
+}
+
+const OPENER = /\{([{%#])([-+]?)/g;
+const OUTPUT_END = /-\}\}\s*|\}\}/y;
+const BLOCK_END = /\+%\}|-%\}\s*|%\}/y;
+const COMMENT_END = /\+#\}|-#\}\s*|#\}/g;
+const RAW = /\s*raw\s*(?:-%\}\s*|%\})/y;
+const RAW_END = /\{%([-+]?)\s*endraw\s*(\+%\}|-%\}\s*|%\})/g;
+const GO_TEMPLATE =
+  /\s*(?:[.$]|(?:json|range|index|printf|println|if|with|len|join)\s+[.$"(](?<!range\s+\())/y;
+
+export function isTemplate(text: string): boolean {
+  return /\{[{%#]/.test(text);
+}
+
+class TemplateParser {
+  private at = 0;
+  /** The tag that ended the last body, with its name taken. */
+  private closing: { name: string; tokens: Tokens } | undefined;
+
+  constructor(
+    private readonly source: string,
+    private readonly dialect: Dialect,
+  ) {}
+
+  /** Statements up to one of the tags in `enders`, or, with none, to the end. */
+  body(enders: string[], depth: number): Statement[] {
+    if (depth > LIMITS.depth) fail(`the template is nested more than ${LIMITS.depth} levels deep`);
+    const body: Statement[] = [];
+    for (let tag = matchAt(OPENER, this.source, this.at); tag; tag = matchAt(OPENER, this.source, this.at)) {
+      const [opener, type, sign] = tag;
+      this.text(body, tag.index, sign, type !== "{");
+      this.at = tag.index + opener.length;
+      if (type === "{") body.push(this.output(tag.index));
+      else if (type === "#") this.comment();
+      else if (!this.raw(body)) {
+        const tokens = new Tokens(this.source, this.at, BLOCK_END, false);
+        const name = tokens.name();
+        this.closing = { name, tokens };
+        if (enders.includes(name)) return body;
+        body.push(this.statement(name, tokens, depth + 1));
+      }
+    }
+    if (enders.length > 0) fail(`the template ends without {% ${enders.at(-1)} %}`);
+    this.text(body, this.source.length, "", false);
+    return body;
+  }
+
+  private text(body: Statement[], end: number, sign: string | undefined, beforeBlock: boolean): void {
+    let text = this.source.slice(this.at, end);
+    if (sign === "-") text = strip(text, null, "end");
+    else if (sign !== "+" && beforeBlock && this.dialect.lstrip_blocks) {
+      const lineStart = this.source.lastIndexOf("\n", end) + 1;
+      if (lineStart >= this.at && strip(this.source.slice(lineStart, end)) === "")
+        text = text.slice(0, lineStart - this.at);
+    }
+    if (text !== "") body.push({ kind: "text", text });
+  }
+
+  private passCloser(start: number, closer: string): void {
+    this.at = start + closer.length;
+    if (this.dialect.trim_blocks && /^[%#]/.test(closer) && this.source[this.at] === "\n") this.at++;
+  }
+
+  private close(tokens: Tokens): void {
+    const { start, text } = tokens.end();
+    this.passCloser(start, text);
+  }
+
+  private comment(): void {
+    const end = matchAt(COMMENT_END, this.source, this.at);
+    if (!end)
+      fail(
+        "{# starts a comment that is never closed",
+        "for the shell's ${#name}, write {% raw %}${#name}{% endraw %}",
+      );
+    this.passCloser(end.index, end[0]);
+  }
+
+  private raw(body: Statement[]): boolean {
+    const start = matchAt(RAW, this.source, this.at);
+    if (!start) return false;
+    this.at += start[0].length;
+    const end = matchAt(RAW_END, this.source, this.at) ?? fail("the template ends without {% endraw %}");
+    const [whole, sign, closer = ""] = end;
+    this.text(body, end.index, sign, true);
+    this.passCloser(end.index + whole.length - closer.length, closer);
+    return true;
+  }
+
+  private output(start: number): Statement {
+    if (matchAt(GO_TEMPLATE, this.source, this.at)) {
+      const tag = /^.*?(?:\}\}|$)/m.exec(this.source.slice(start, start + 200))?.[0] ?? "";
+      fail(
+        `${tag} is not a Jinja expression`,
+        RAW_ADVICE.replace("{{ ... }}", () => tag),
+      );
+    }
+    const tokens = new Tokens(this.source, this.at, OUTPUT_END, this.dialect.keepsBackslashes);
+    const value = new ExpressionParser(tokens, embed).tuple();
+    this.close(tokens);
+    return { kind: "output", value, source: this.source.slice(start, this.at).trimEnd() };
+  }
+
+  private target(tokens: Tokens): Target {
+    const one = (): Target => {
+      if (!tokens.take("(")) return tokens.name();
+      const inner = this.target(tokens);
+      tokens.expect(")");
+      return inner;
+    };
+    const first = one();
+    const all = [first];
+    while (tokens.take(",")) all.push(one());
+    return all.length === 1 ? first : all;
+  }
+
+  /** The body after `tokens`, and what follows an `elif` or `else`, up to the tag that ends it all. */
+  private branches(
+    tokens: Tokens,
+    enders: string[],
+    depth: number,
+  ): { body: Statement[]; otherwise: Statement[] } {
+    this.close(tokens);
+    const body = this.body(enders, depth);
+    const { name, tokens: next } = this.closing ?? { name: "", tokens };
+    if (name === "elif") return { body, otherwise: [this.statement("if", next, depth)] };
+    if (name === "else") return { body, otherwise: this.branches(next, enders.slice(-1), depth).body };
+    this.close(next);
+    return { body, otherwise: [] };
+  }
+
+  private statement(name: string, tokens: Tokens, depth: number): Statement {
+    const parser = new ExpressionParser(tokens, embed);
+    if (name === "if") {
+      return {
+        kind: "if",
+        condition: parser.tuple(),
+        ...this.branches(tokens, ["elif", "else", "endif"], depth),
+      };
+    }
+    if (name !== "for" && name !== "set") {
+      if (/^(?:end|else$|elif$)/.test(name)) tokens.refuse(`${name} does not fit the open block`);
+      tokens.refuse(`the tag ${name} is not supported`, "the tags are if, elif, else, for, set and raw");
+    }
+    const target = this.target(tokens);
+    if (name === "for") {
+      tokens.expect("in");
+      const items = parser.tuple(() => parser.or());
+      const condition = tokens.take("if") && parser.choice();
+      return { kind: "for", target, items, condition, ...this.branches(tokens, ["else", "endfor"], depth) };
+    }
+    if (!tokens.take("=")) {
+      return {
+        kind: "set",
+        target,
+        value: { kind: "template", body: this.branches(tokens, ["endset"], depth).body },
+      };
+    }
+    const value = parser.tuple();
+    this.close(tokens);
+    return { kind: "set", target, value };
+  }
+}
+
+/** Jinja drops a template's last newline; the renderer puts it back, as Ansible does. */
+function parse(source: string, dialect: Dialect): Statement[] {
+  return new TemplateParser(source.replace(/\r\n?/g, "\n").replace(/\n$/, ""), dialect).body([], 0);
+}
+
+/** The first line of a template may be `#jinja2: lstrip_blocks: True`. */
+function parseWithHeader(source: string, keepsBackslashes: boolean): Statement[] {
+  const dialect = { keepsBackslashes, trim_blocks: true, lstrip_blocks: false };
+  const [header = "", settings] = /^#jinja2:(.*)\r?\n/.exec(source) ?? [];
+  for (const setting of settings?.split(",") ?? []) {
+    const [, name, value] =
+      /^\s*(trim_blocks|lstrip_blocks)\s*:\s*["']?(true|false)["']?\s*$/i.exec(setting) ?? [];
+    if (name !== "trim_blocks" && name !== "lstrip_blocks") {
+      fail(
+        `the #jinja2 setting ${setting.trim()} is not supported`,
+        "trim_blocks and lstrip_blocks can be True or False",
+      );
+    }
+    dialect[name] = value?.toLowerCase() === "true";
+  }
+  return parse(source.slice(header.length), dialect);
+}
+
+function embed(node: Expression): Expression {
+  const text = constantText(node);
+  return text !== undefined && /\{\{.*\}\}/s.test(text)
+    ? { kind: "template", body: parseInline(text) }
+    : node;
+}
+
+/** A string in a playbook. */
+export const parseInline = cached((source) => parseWithHeader(source, true));
+
+/** A template file. */
+export const parseFile = cached((source) => parseWithHeader(source, false));
+
+/** A bare expression, as after `when`. */
+export const parseExpression = cached((source): Expression => {
+  const tokens = new Tokens(source, 0, /$/y, /^\s*\{\{.*\}\}\s*$/s.test(source));
+  const expression = new ExpressionParser(tokens, embed, true).tuple();
+  tokens.end();
+  return expression;
+});

@@ -1,0 +1,54 @@
+import type { Value } from "../../base/value.ts";
+import type { Builtin } from "../library/builtin.ts";
+import type { Global } from "../library/functions.ts";
+import type { Operator } from "../python/arithmetic.ts";
+import type { COMPARISONS } from "../python/compare.ts";
+
+export type Comparison = keyof typeof COMPARISONS;
+
+export interface Arguments {
+  args: Expression[];
+  named: [string, Expression][];
+}
+
+export type Expression =
+  | { kind: "constant"; value: Value }
+  | { kind: "name"; name: string }
+  | { kind: "list" | "tuple" | "concat"; items: Expression[] }
+  | { kind: "dict"; entries: [Expression, Expression][] }
+  | { kind: "item"; owner: Expression; key: Expression; spelling: string }
+  | { kind: "slice"; owner: Expression; bounds: [Expression, Expression, Expression] }
+  | { kind: "not" | "negative" | "positive"; operand: Expression }
+  | { kind: "and" | "or"; left: Expression; right: Expression }
+  | { kind: "arithmetic"; operator: Operator; left: Expression; right: Expression }
+  | { kind: "compare"; first: Expression; rest: [Comparison, Expression][] }
+  | { kind: "choice"; condition: Expression; yes: Expression; no?: Expression }
+  | ({ kind: "filter" | "test" | "method"; name: string; target: Builtin; input: Expression } & Arguments)
+  | ({ kind: "call"; target: Global } & Arguments)
+  /** A `{{ }}` that stands bare in a condition. */
+  | { kind: "spliced"; operand: Expression }
+  /** A string literal with `{{ }}` inside, in a condition or a lookup's argument. */
+  | { kind: "template"; body: Statement[] };
+
+export interface Output {
+  kind: "output";
+  value: Expression;
+  source: string;
+}
+
+/** One name, or the names that a pair or longer list is unpacked into. */
+export type Target = string | Target[];
+
+export type Statement =
+  | { kind: "text"; text: string }
+  | Output
+  | { kind: "if"; condition: Expression; body: Statement[]; otherwise: Statement[] }
+  | {
+      kind: "for";
+      target: Target;
+      items: Expression;
+      condition?: Expression;
+      body: Statement[];
+      otherwise: Statement[];
+    }
+  | { kind: "set"; target: Target; value: Expression };
