@@ -65,12 +65,16 @@ export function sectionSlot(section: Section, setting: string, lineBreak: string
   };
 }
 
-/** Where the option last stands on the line, or -1. */
+const opposes = (word: string, option: string) =>
+  word === `no-${option}` || option === `no-${word}` || [word, option].sort().join() === "disabled,enabled";
+
+/** Where the option last stands on the line, or -1 if it does not, or is taken back. */
 function optionIndex(line: Line, option: string): number {
   let found = -1;
   for (let index = OPTIONS_START[keywordOf(line)] ?? 0; index < line.words.length; index++) {
     const text = line.words[index]?.text ?? "";
     if (text === option) found = index;
+    else if (opposes(text, option)) found = -1;
     if (TAKES_A_NAME.has(text)) index++;
   }
   return found;
