@@ -1,0 +1,82 @@
+import { quote } from "./shell.ts";
+
+const KEYS =
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)|(?<=client-key-data"?: *"?)[\w+/=]{20,}/g;
+
+/** Stands for what cannot be worked out from a secret's name. */
+export const HIDDEN = "‹hidden›";
+
+/** The ways in which a secret is commonly spelt inside other text. */
+const SPELLINGS: Record<string, (secret: string) => string> = {
+  "": (secret) => secret,
+  ", quoted": (secret) => (secret.includes("'") ? quote(secret).slice(1, -1) : secret),
+  ", in JSON": (secret) => JSON.stringify(secret).slice(1, -1),
+  ", in base64": (secret) => Buffer.from(secret).toString("base64"),
+};
+const PLACEHOLDER = /‹secret ([^›,]+)(, [^›]+)?›/g;
+
+/** Whether text holds a private key, bare or in a kubeconfig. */
+export function holdsKey(text: string): boolean {
+  return text.search(KEYS) >= 0;
+}
+
+export function secretsNamedIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+}
+
+/** Swaps secrets for their names before text is shown or recorded, and back before it is used. */
+export class Secrets {
+  private readonly values = new Map<string, string>();
+  private readonly masks = new Map<string, string>();
+  private pattern?: RegExp;
+
+  add(name: string, secret: string): void {
+    this.values.set(name, secret);
+    for (const [how, spell] of Object.entries(SPELLINGS)) this.learn(spell(secret), `‹secret ${name}${how}›`);
+  }
+
+  /** Text that was made from a secret. Short ones are more likely a count or a flag. */
+  addDerived(text: string): void {
+    if (text.length >= 6 && this.mask(text) === text) this.learn(text, HIDDEN);
+  }
+
+  has(name: string): boolean {
+    return this.values.has(name);
+  }
+
+  mask(text: string): string {
+    const keyless = text.length > 30 ? text.replace(KEYS, HIDDEN) : text;
+    if (this.masks.size === 0) return keyless;
+    this.pattern ??= new RegExp(
+      [...this.masks.keys()]
+        .sort((a, b) => b.length - a.length)
+        .map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
+        .join("|"),
+      "g",
+    );
+    return keyless.replace(this.pattern, (secret) => this.masks.get(secret) ?? HIDDEN);
+  }
+
+  unmask(text: string): string {
+    return text.replace(PLACEHOLDER, (whole, name: string, how = "") => {
+      const secret = this.values.get(name);
+      return secret === undefined ? whole : (SPELLINGS[how]?.(secret) ?? whole);
+    });
+  }
+
+  private learn(text: string, mask: string): void {
+    if (text === "" || this.masks.has(text)) return;
+    this.masks.set(text, mask);
+    this.pattern = undefined;
+  }
+}
+
+/** A copy of JSON-like data with each string in it rewritten. */
+export function rewriteStrings<T>(data: T, rewrite: (text: string) => string): T {
+  if (typeof data === "string") return rewrite(data) as T;
+  if (data === null || typeof data !== "object") return data;
+  if (Array.isArray(data)) return data.map((item: unknown) => rewriteStrings(item, rewrite)) as T;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, item]) => [key, rewriteStrings(item, rewrite)]),
+  ) as T;
+}

@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sh } from "../base/shell.ts";
+import {
+  type Become,
+  type Connection,
+  type Target,
+  type Transport,
+  Unreachable,
+} from "../transport/transport.ts";
+import { endRunningTasks } from "./abort.ts";
+import { type Claim, HEARTBEAT_SECONDS, takeLock } from "./lock.ts";
+import { QUICK, type Session, type Store, startSession } from "./session.ts";
+import { LinkLost } from "./shell.ts";
+
+export interface HostOptions {
+  /** For how long a lost link is tried again. */
+  reconnectSeconds?: number;
+  /** Once this is aborted, a lost link is not waited for. */
+  signal?: AbortSignal;
+  onReconnect?(): void;
+}
+
+const MOST_LOSSES = 5;
+
+/** One connection to a host, with one shell for each user, both made again when they are lost. */
+export class Host {
+  private connection?: Promise<Connection>;
+  private readonly sessions = new Map<string, { become?: Become; session: Promise<Session> }>();
+  private readonly open = new Set<Session>();
+  private claim?: Claim;
+  private heartbeat?: NodeJS.Timeout;
+  private reached = false;
+  private closed = false;
+
+  constructor(
+    readonly target: Target,
+    private readonly transport: Transport,
+    private readonly options: HostOptions = {},
+  ) {}
+
+  /** Runs `work`, and again on a new shell if the link is lost, so it must be safe to repeat. */
+  async use<T>(become: Become | undefined, work: (session: Session) => Promise<T>): Promise<T> {
+    for (let losses = 1; ; losses++) {
+      const key = become?.user ?? "";
+      const entry = this.sessions.get(key) ?? { become, session: this.start(become) };
+      this.sessions.set(key, entry);
+      const session = await entry.session;
+      try {
+        if (this.claim) await this.storeOf(session);
+        return await work(session);
+      } catch (error) {
+        if (!(error instanceof LinkLost)) throw error;
+        if (this.sessions.get(key) === entry) this.sessions.delete(key);
+        this.open.delete(session);
+        if (losses === MOST_LOSSES) throw new Unreachable("the connection was lost again and again");
+      }
+    }
+  }
+
+  /** From now on every shell holds the lock. Throws `Held`. */
+  async lock(claim: Claim, become?: Become): Promise<void> {
+    this.claim = claim;
+    this.heartbeat ??= setInterval(() => this.beat(), HEARTBEAT_SECONDS * 1000).unref();
+    await this.use(become, async () => {});
+  }
+
+  storeOf(session: Session): Promise<Store> {
+    if (!this.claim) throw new Error(`${this.target.name} was not locked before a change`);
+    session.store ??= takeLock(session, this.claim);
+    return session.store;
+  }
+
+  /** Gives up a shell whose output a background process still holds. The new one has the lock first. */
+  async replace(become: Become | undefined, session: Session): Promise<void> {
+    if (!this.open.delete(session)) return;
+    this.sessions.delete(become?.user ?? "");
+    if (this.claim) await this.use(become, async () => {}).catch(() => {});
+    session.shell.retire();
+  }
+
+  /** Lets a host that could not be reached be tried afresh. */
+  forgetFailures(): void {
+    for (const [key, { session }] of this.sessions) session.catch(() => this.sessions.delete(key));
+  }
+
+  /** Ends the process groups of the tasks that are running. */
+  async abort(): Promise<void> {
+    const aborts = [...this.sessions.values()].map(async ({ become, session }) => {
+      const { shell, pid } = await session;
+      const connection = await this.connection;
+      if (shell.busy && connection) await endRunningTasks(await connection.shell(become), pid);
+    });
+    await Promise.allSettled(aborts);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearInterval(this.heartbeat);
+    // Unlock in a request, so that the host is known to be free when we exit.
+    const unlocks = [...this.open]
+      .filter(({ store, shell }) => store && !shell.busy)
+      .map(({ shell }) => shell.request(sh`rb_unlock`, QUICK));
+    const patience = new AbortController();
+    await Promise.race([Promise.allSettled(unlocks), sleep(3000, null, patience).catch(() => {})]);
+    patience.abort();
+    for (const { shell } of this.open) shell.close();
+    this.disconnect();
+  }
+
+  private beat(): void {
+    for (const { shell, store } of this.open) if (store && !shell.busy) shell.send(sh`rb_beat`);
+  }
+
+  private disconnect(): void {
+    this.connection?.then((connection) => connection.close()).catch(() => {});
+    this.connection = undefined;
+  }
+
+  private async start(become: Become | undefined): Promise<Session> {
+    const { reconnectSeconds = 30, signal, onReconnect } = this.options;
+    const deadline = Date.now() + reconnectSeconds * 1000;
+    for (let tries = 0; ; tries++) {
+      if (this.closed) throw new Unreachable("the run has ended");
+      this.connection ??= this.transport.connect(this.target);
+      const connection = this.connection;
+      try {
+        const session = await startSession(await (await connection).shell(become));
+        this.reached = true;
+        this.open.add(session);
+        return session;
+      } catch (error) {
+        if (!(error instanceof Unreachable)) throw error;
+        if (this.connection === connection) this.disconnect();
+        // The first try on a lost link only finds out that it is lost.
+        const hopeful = tries === 0 || (error.passing && Date.now() < deadline && !signal?.aborted);
+        if (!this.reached || !hopeful) throw error;
+        if (tries === 1) onReconnect?.();
+        if (tries > 0) await sleep(Math.min(250 * tries, 2000));
+      }
+    }
+  }
+}

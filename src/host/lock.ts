@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sh } from "../base/shell.ts";
+import { TaskFailure } from "../base/task-failure.ts";
+import lock from "./lock.sh?raw";
+import paths from "./paths.sh?raw";
+import receipts from "./receipts.sh?raw";
+import { QUICK, type Session, type Store } from "./session.ts";
+import { library } from "./shell.ts";
+
+/** Who wants a host, and for what. */
+export interface Claim {
+  run: string;
+  /** As others are told: who, with what and since when. */
+  holder: string;
+}
+
+export class Held extends Error {
+  constructor(holder: string) {
+    super(`held by ${holder || "another run"}`);
+  }
+}
+
+export const HEARTBEAT_SECONDS = 5;
+/** A shell ends after one to two such stretches without a heartbeat. */
+const SILENCE_SECONDS = 15;
+const CHANGES = library(lock, receipts, paths);
+
+/** Takes the host's lock, or joins the other shells of this run in it, and readies the shell for changes. */
+export async function takeLock({ shell }: Session, { run, holder }: Claim): Promise<Store> {
+  shell.send(CHANGES);
+  for (let tries = 1; ; tries++) {
+    const reply = await shell.request(
+      sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS} && [ $rb_status != held ] && rb_folders ${run}`,
+      QUICK,
+    );
+    if (reply.status !== "held") {
+      if (reply.code !== 0) throw new TaskFailure(`cannot lock the host: ${reply.stderr.toString().trim()}`);
+      const [disk = "", memory = ""] = reply.stdout.toString().split("\0");
+      return { disk, memory };
+    }
+    // The shell of a runner that was just killed needs a moment to notice.
+    if (tries === 3) throw new Held(reply.stdout.toString());
+    await sleep(150);
+  }
+}

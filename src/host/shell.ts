@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import { formatDuration } from "../base/duration.ts";
+import { LIMITS } from "../base/limits.ts";
+import { type Command, sh, shellCode } from "../base/shell.ts";
+import { TaskFailure } from "../base/task-failure.ts";
+import type { ShellStream } from "../transport/transport.ts";
+import { type Frame, FrameReader } from "./frames.ts";
+import type { Output } from "./reader.ts";
+
+export interface Reply extends Output {
+  /** The protocol's word for how the request ended. */
+  status: string;
+}
+
+export interface Bounds {
+  /** The time limit that the host enforces. */
+  seconds: number;
+  bytes?: number;
+}
+
+/** The shell went away before its reply. What the request did is unknown. */
+export class LinkLost extends Error {}
+
+/** Time beyond the host's own limit, after which it is taken to hang, as on a dead mount. */
+const GRACE_SECONDS = 30;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A `.sh` file without its comments and indents, since bash reads a pipe a byte at a time. */
+export function library(...sources: string[]): Command {
+  return shellCode(sources.join("").replace(/^ *(#.*\n|\n)?/gm, ""));
+}
+
+/** Requests and replies over one long-lived shell. Requests may be sent without waiting. */
+export class Shell {
+  private readonly stdout = new FrameReader();
+  private readonly stderr = new FrameReader();
+  private readonly pending: { seconds: number; reject(error: Error): void }[] = [];
+  private timer?: NodeJS.Timeout;
+  private lastWords = "";
+  private retired = false;
+  gone = false;
+
+  constructor(private readonly stream: ShellStream) {
+    stream.stdout.on("data", (chunk: Buffer) => this.stdout.push(chunk));
+    stream.stderr.on("data", (chunk: Buffer) => {
+      this.lastWords = chunk.toString("utf8", Math.max(0, chunk.length - 300));
+      this.stderr.push(chunk);
+    });
+    void stream.closed.then(() => this.close());
+  }
+
+  /** Sends code that has no reply. */
+  send(code: Command): void {
+    this.stream.stdin.write(`${code.text}\n`);
+  }
+
+  request(code: Command, bounds: Bounds): Promise<Reply> {
+    return this.exchange((nonce) => sh`{ rb_begin; ${code}\nrb_end ${nonce}; } </dev/null`, bounds);
+  }
+
+  /** For code that ends its own reply. */
+  exchange(
+    code: (nonce: string) => Command,
+    { seconds, bytes = LIMITS.outputBytes }: Bounds,
+  ): Promise<Reply> {
+    if (this.gone) return Promise.reject(new LinkLost("the connection was lost"));
+    return new Promise((resolve, reject) => {
+      const nonce = randomUUID();
+      const frames: { stdout?: Frame; stderr?: Frame } = {};
+      const deliver = (name: keyof typeof frames) => (frame: Frame) => {
+        frames[name] = frame;
+        if (!frames.stdout || !frames.stderr || this.gone) return;
+        this.lastWords = "";
+        this.pending.shift();
+        this.watch();
+        resolve(replyOf(frames.stdout, frames.stderr));
+      };
+      this.stdout.expect(nonce, bytes, deliver("stdout"));
+      this.stderr.expect(nonce, LIMITS.outputBytes, deliver("stderr"));
+      if (this.pending.push({ seconds, reject }) === 1) this.watch();
+      this.send(code(nonce));
+    });
+  }
+
+  get busy(): boolean {
+    return this.pending.length > 0;
+  }
+
+  /** Closes once the requests already sent are answered. */
+  retire(): void {
+    this.retired = true;
+    if (!this.busy) this.close();
+  }
+
+  close(): void {
+    if (this.gone) return;
+    this.gone = true;
+    clearTimeout(this.timer);
+    this.stream.close();
+    for (const { reject } of this.pending.splice(0)) {
+      reject(new LinkLost(this.lastWords.trim() || "the connection was lost"));
+    }
+  }
+
+  private watch(): void {
+    clearTimeout(this.timer);
+    const first = this.pending[0];
+    if (!first) {
+      if (this.retired) this.close();
+      return;
+    }
+    const seconds = first.seconds + GRACE_SECONDS;
+    const giveUp = () => {
+      first.reject(new TaskFailure(`the host gave no answer in ${formatDuration(seconds)}`));
+      this.close();
+    };
+    this.timer = setTimeout(giveUp, Math.min(seconds * 1000, LONGEST_TIMER));
+  }
+}
+
+function replyOf(stdout: Frame, stderr: Frame): Reply {
+  const [code, status = ""] = stdout.trailer.split(" ");
+  const cut = (["stdout", "stderr"] as const).filter((name) => ({ stdout, stderr })[name].cut);
+  return { code: Number(code), status, stdout: stdout.bytes, stderr: stderr.bytes, cut };
+}

@@ -1,0 +1,48 @@
+import { crc32 } from "node:zlib";
+import { Refusal } from "../base/problem.ts";
+import { FORMAT, type RunEvent } from "./events.ts";
+
+const sumOf = (json: string) => crc32(json).toString(16).padStart(8, "0");
+const LINE = /^(\{.*),"crc":"([0-9a-f]{8})"\}$/s;
+
+/** The event's JSON, with the line's number, and the checksum of both as its last field. */
+export function encodeLine(event: RunEvent, number: number): string {
+  const json = JSON.stringify({ ...event, line: number });
+  return `${json.slice(0, -1)},"crc":"${sumOf(json)}"}\n`;
+}
+
+function decodeLine(text: string, number: number): RunEvent | undefined {
+  const [, open, sum] = LINE.exec(text) ?? [];
+  if (open === undefined || sumOf(`${open}}`) !== sum) return undefined;
+  const { line, ...event } = JSON.parse(`${open}}`) as RunEvent & { line: number };
+  return line === number ? (event as RunEvent) : undefined;
+}
+
+/** The events, and how many bytes they take. A torn last line is dropped; other damage is refused. */
+export function decodeLines(bytes: Buffer, file: string): { events: RunEvent[]; length: number } {
+  const format = Number(/^[^\n]*?"format":(\d+)/.exec(bytes.toString("latin1", 0, 200))?.[1]);
+  if (format > FORMAT) {
+    throw new Refusal({
+      message: `this journal has format ${format}, and this runbook reads up to format ${FORMAT}`,
+      place: { file },
+      hint: "use the newer runbook that wrote it",
+    });
+  }
+  const events: RunEvent[] = [];
+  let length = 0;
+  for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, length)) {
+    const event = decodeLine(bytes.toString("utf8", length, end), events.length + 1);
+    // Only a power cut leaves a whole line unwritten, and it leaves zeros.
+    if (!event && end === bytes.length - 1 && bytes.includes(0, length)) break;
+    if (!event) {
+      throw new Refusal({
+        message: "the journal is damaged, so it cannot be trusted to resume or undo this run",
+        place: { file, line: events.length + 1 },
+        hint: "restore it from a copy; the backups of edited files are on each host, in /var/lib/runbook",
+      });
+    }
+    events.push(event);
+    length = end + 1;
+  }
+  return { events, length };
+}
