@@ -32,7 +32,8 @@ export interface Item {
  */
 export type Block =
   | Item
-  | { kind: "heading"; text: string; note?: string; tone?: Tone }
+  | { kind: "heading"; text: string; note?: string; tone?: Tone; minor?: boolean }
+  | { kind: "facts"; facts: { label: string; value: string }[] }
   | { kind: "code"; text: string; language?: "diff" }
   | { kind: "table"; table: Table; sampled?: boolean }
   | { kind: "commands"; commands: { command: string; purpose: string }[] };

@@ -1,9 +1,13 @@
 import { type Block, type Item, MARKS } from "./blocks.ts";
-import { narrowed, type Style } from "./style.ts";
+import { narrowed, type Style, type Tone } from "./style.ts";
 import { renderTable } from "./table.ts";
 import { hang, indent, linesOf, oneLine, wrap } from "./text.ts";
 
-const DIFF_TONES = { "+": "green", "-": "red", "@": "dim" } as const;
+const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "dim" };
+
+export function diffTone(line: string): Tone | undefined {
+  return DIFF_TONES[line.charAt(0)];
+}
 
 /** The note follows the text where it fits, and goes under it elsewhere. */
 function withNote(lines: string[], note: string | undefined, style: Style, paint: (line: string) => string) {
@@ -31,7 +35,7 @@ function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): s
 function drawCode(text: string, isDiff: boolean, style: Style): string[] {
   const room = Math.max(style.width - 2, 20);
   return linesOf(text).flatMap((line) => {
-    const tone = isDiff ? DIFF_TONES[line[0] as keyof typeof DIFF_TONES] : undefined;
+    const tone = isDiff ? diffTone(line) : undefined;
     const pieces = line.length > room ? (line.match(new RegExp(`.{1,${room}}`, "gsu")) ?? []) : [line];
     return pieces.map(
       (piece, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](piece) : piece),
@@ -63,6 +67,12 @@ function drawBlock(block: Block, style: Style): string[] {
       return drawCode(block.text, block.language === "diff", style);
     case "table":
       return renderTable(block.table, style, block.sampled ? "cut" : "wrap");
+    case "facts": {
+      const column = Math.max(...block.facts.map(({ label }) => label.length)) + 2;
+      return block.facts.flatMap(({ label, value }) =>
+        hang(style.dim(label.padEnd(column)), wrap(value, style.width - column), column),
+      );
+    }
     case "commands":
       return indent(drawCommands(block.commands, narrowed(style, 2)));
   }

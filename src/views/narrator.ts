@@ -1,14 +1,15 @@
 import { formatDuration } from "../base/duration.ts";
-import type { CommandStarted, RunEvent, Summary, Undone } from "../journal/events.ts";
+import type { CommandStarted, RunEvent, Summary } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { type Block, displayBlocks, item } from "./blocks.ts";
 import type { Canvas, Progress } from "./canvas.ts";
 import { type Folding, foldByHost, hostRange } from "./fold.ts";
-import { nextBlocks, standingBlocks, verdictBlocks } from "./outcome.ts";
+import { ledgerBlocks, ledgerOf } from "./ledger.ts";
+import { nextBlocks, verdictBlocks } from "./outcome.ts";
 import { taskItem } from "./task.ts";
 import { startsAnew, TaskLog } from "./task-log.ts";
 import { secondsBetween } from "./text.ts";
-import { ROLLBACK_TITLES, undoneBlocks } from "./undo.ts";
+import { ROLLBACK_TITLES, type UndoResult, undoBlocks, undoResult } from "./undo.ts";
 
 const ABRIDGED: Folding = { abridge: "-v shows all" };
 
@@ -48,7 +49,7 @@ function taskProgress({ started, finished, waiting }: TaskLog): Progress {
 /** Tells a run as it happens. Each task is told once it is over, so that its hosts can be folded. */
 export class Narrator {
   private task?: TaskLog;
-  private undone: Undone[] = [];
+  private undone: UndoResult[] = [];
   private playIsSilent = false;
   private readonly folding: Folding;
 
@@ -87,7 +88,7 @@ export class Narrator {
         break;
       }
       case "undone":
-        this.undone.push(event);
+        this.undone.push(...undoResult(event, state));
         break;
       case "notice":
         this.say([
@@ -121,7 +122,7 @@ export class Narrator {
     const { verbosity, diff } = this.options;
     const detail = { ...this.folding, verbose: verbosity > 0, diffs: diff || dryRun, dryRun };
     const row = this.task && taskItem(this.task.started, this.task.results(), detail);
-    this.say([...(row ? [row] : []), ...undoneBlocks(this.undone, state, this.folding)]);
+    this.say([...(row ? [row] : []), ...undoBlocks(this.undone, dryRun, this.folding)]);
     this.task = undefined;
     this.undone = [];
   }
@@ -130,7 +131,7 @@ export class Narrator {
     const dryRun = state.command?.dryRun === true;
     const took = formatDuration(secondsBetween(state.command?.at ?? summary.at, summary.at));
     return [
-      ...(dryRun ? [] : standingBlocks(state, summary.at, { abridge: "runbook show lists all" })),
+      ...(dryRun ? [] : ledgerBlocks(ledgerOf(state), { abridge: "runbook show -v lists all" }, summary.at)),
       ...verdictBlocks(summary, dryRun, took),
       ...nextBlocks(summary.next),
     ];

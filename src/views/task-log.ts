@@ -34,7 +34,10 @@ export class TaskLog {
     return [...new Set([...this.started.hosts, ...this.finished.keys()])].map((host) => {
       const finished = this.finished.get(host);
       const made = this.changes.get(host)?.filter(({ outcome }) => outcome !== "not-done") ?? [];
-      return { host, finished, changes: finished?.planned ?? made.map(({ change }) => change) };
+      const changes = finished?.planned ?? made.map(({ change }) => change);
+      if (!finished) return { host, changes };
+      const { at, status, ignored, message, advice, output, displays, findings } = finished;
+      return { host, at, status, ignored, message, advice, output, displays, findings, changes };
     });
   }
 }

@@ -12,15 +12,17 @@ export interface Detail extends Folding {
   dryRun: boolean;
 }
 
-/** How one host fared. Without `finished`, the run stopped first. */
-export interface HostResult {
+type Shown = "status" | "ignored" | "message" | "advice" | "output" | "displays" | "findings";
+
+/** How one host fared, and when it finished. With no status, the run stopped first. */
+export interface HostResult extends Partial<Pick<TaskFinished, Shown>> {
   host: string;
-  finished?: Pick<
-    TaskFinished,
-    "status" | "ignored" | "message" | "advice" | "output" | "displays" | "findings"
-  >;
+  at?: string;
   changes: Change[];
 }
+
+/** Modules that neither read nor change a host. */
+export const BOOKKEEPING = /^(debug|finding|set_fact|meta|pause|include_\w+)$/;
 
 /** The gravest comes last, where the eye rests, and gives the task its mark. */
 const VERDICTS = {
@@ -38,34 +40,33 @@ const VERDICTS = {
 
 type Verdict = keyof typeof VERDICTS;
 
-function verdictOf({ finished }: HostResult, dryRun: boolean): Verdict {
-  if (!finished) return "unfinished";
-  if (finished.ignored) return "ignored";
-  if (finished.status === "ok" && finished.findings?.length) return "found";
-  return finished.status === "changed" && dryRun ? "planned" : finished.status;
+function verdictOf({ status, ignored, findings }: HostResult, dryRun: boolean): Verdict {
+  if (!status) return "unfinished";
+  if (ignored) return "ignored";
+  if (status === "ok" && findings?.length) return "found";
+  return status === "changed" && dryRun ? "planned" : status;
 }
 
 export function markOf(result: HostResult): Mark {
   return VERDICTS[verdictOf(result, false)].mark;
 }
 
-function outputBlocks({ output = {}, message = "" }: NonNullable<HostResult["finished"]>): Block[] {
+function outputBlocks({ output = {}, message = "" }: HostResult): Block[] {
   return (["stdout", "stderr"] as const).flatMap((stream) => {
     const text = output[stream]?.trimEnd();
     return text && !message.includes(text.trim()) ? item(stream, { body: [{ kind: "code", text }] }) : [];
   });
 }
 
-function hostBlocks({ finished, changes }: HostResult, detail: Detail): Block[] {
-  const made = changes.flatMap((change) => (detail.diffs ? changeInFull(change) : changeItem(change)));
-  if (!finished) return made;
-  const { status, message, advice, findings = [], displays = [] } = finished;
+function hostBlocks(result: HostResult, detail: Detail): Block[] {
+  const made = result.changes.flatMap((change) => (detail.diffs ? changeInFull(change) : changeItem(change)));
+  const { status, message, advice, findings = [], displays = [] } = result;
   return [
     ...made,
     ...findings.map((text) => item(text)),
     ...(message ? [item(message, { body: advice ? [item(advice)] : [] })] : []),
     ...displays.flatMap((display) => displayBlocks(display)),
-    ...(status === "failed" || detail.verbose ? outputBlocks(finished) : []),
+    ...(status === "failed" || detail.verbose ? outputBlocks(result) : []),
   ];
 }
 

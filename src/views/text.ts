@@ -62,3 +62,7 @@ export function formatTime(at: string): string {
 export function secondsBetween(from: string, to: string): number {
   return (Date.parse(to) - Date.parse(from)) / 1000;
 }
+
+export function clockOf(at: string): string {
+  return at.slice(11, 19);
+}

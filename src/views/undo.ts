@@ -1,4 +1,4 @@
-import { subjectOf } from "../base/change.ts";
+import { type Change, isReload, subjectOf } from "../base/change.ts";
 import type { RollbackStarted, Undone, UndoOutcome } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { type Block, item, type Mark } from "./blocks.ts";
@@ -22,19 +22,24 @@ export const ROLLBACK_TITLES: Record<RollbackStarted["cause"], string> = {
   expiry: "Undoing the temporary fix",
 };
 
+export type UndoResult = Omit<Undone, "type"> & { host: string; change: Change };
+
+export function undoResult({ id, outcome, message, diff, saved }: Undone, state: RunState): UndoResult[] {
+  const record = state.changes.get(id);
+  return record
+    ? [{ id, outcome, message, diff, saved, host: record.intent.route.name, change: record.change }]
+    : [];
+}
+
 /** How each undo ended, or in a dry run would end. */
-export function undoneBlocks(events: Undone[], state: RunState, folding: Folding): Block[] {
-  const known = events.flatMap((undone) => {
-    const record = state.changes.get(undone.id);
-    return record ? { ...undone, change: record.change, host: record.intent.route.name } : [];
-  });
-  const describe = ({ change, outcome, message, diff, saved }: (typeof known)[number]): Block[] => {
+export function undoBlocks(results: UndoResult[], dryRun: boolean, folding: Folding): Block[] {
+  const describe = ({ change, outcome, message, diff, saved }: UndoResult): Block[] => {
     const { mark, words } = UNDO_OUTCOMES[outcome];
     const remarks = [message, saved && `the version that was there is kept as ${saved}`];
     const body = [...remarks.flatMap((text) => (text ? item(text) : [])), ...diffBlocks(diff)];
-    if (outcome === "restored" && state.command?.dryRun) return [{ ...undoItem(change), body }];
-    const reloaded = outcome === "restored" && change.kind === "command" && change.undo?.reload;
+    if (outcome === "restored" && dryRun) return [{ ...undoItem(change), body }];
+    const reloaded = outcome === "restored" && isReload(change);
     return [item(subjectOf(change), { mark, note: reloaded ? "run again" : words, body })];
   };
-  return foldByHost(known, ({ host }) => host, describe, { ...folding, nameHosts: true });
+  return foldByHost(results, ({ host }) => host, describe, { ...folding, nameHosts: true });
 }

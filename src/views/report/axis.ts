@@ -1,0 +1,30 @@
+import { formatDuration } from "../../base/duration.ts";
+
+const MOST_TICKS = 6;
+const TIME_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600];
+
+/** Round values that cover `low` to `high`. */
+export function valueTicks(low: number, high: number): number[] {
+  const least = (high - low || 1) / (MOST_TICKS - 1);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  const first = Math.floor(low / step);
+  const count = Math.max(Math.ceil(high / step) - first, 1) + 1;
+  return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+/** Places times between `from` and `to` on a scale of 0 to 1. */
+export function timeAxis(from: string, to: string) {
+  const start = Date.parse(from);
+  const seconds = Math.max((Date.parse(to) - start) / 1000, 0.1);
+  const step =
+    TIME_STEPS.find((size) => seconds / size < MOST_TICKS) ??
+    Math.ceil(seconds / MOST_TICKS / 86_400) * 86_400;
+  return {
+    place: (at: string) => (Date.parse(at) - start) / 1000 / seconds,
+    ticks: Array.from({ length: Math.floor(seconds / step) + 1 }, (_, index) => ({
+      place: (index * step) / seconds,
+      label: formatDuration(index * step),
+    })),
+  };
+}

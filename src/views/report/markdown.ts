@@ -1,0 +1,73 @@
+import type { Table } from "../../base/change.ts";
+import { type Block, type Item, MARKS } from "../blocks.ts";
+import { isNumeric } from "../table.ts";
+import { indent, linesOf, oneLine } from "../text.ts";
+
+/** What could start markup, or make a tracker link to a site, a person or a ticket. */
+const MARKUP = /[\\`*_[\]<>|~&#$@]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
+
+/** Anyone's text, to be shown as it is. */
+function literal(text: string): string {
+  return oneLine(text).trim().replace(MARKUP, "\\$&");
+}
+
+/** The fence is longer than any run of backticks inside. */
+function fenced(text: string, language: string): string[] {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return [fence + language, ...linesOf(text), fence];
+}
+
+function tableLines(table: Table): string[] {
+  const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
+  const cellsOf = (cells: Table["rows"][number]) =>
+    table.columns.map((_, column) => literal(String(cells[column] ?? "")));
+  return [
+    row(cellsOf(table.columns)),
+    row(table.columns.map((_, column) => (isNumeric(table, column) ? "--:" : "---"))),
+    ...table.rows.map((cells) => row(cellsOf(cells))),
+  ];
+}
+
+const remark = (note?: string) => (note ? ` (${literal(note)})` : "");
+
+function itemLines({ text, mark, hosts, note, body = [] }: Item): string[] {
+  const [first = "", ...rest] = linesOf(text);
+  const lead = [mark && literal(MARKS[mark].sign), hosts && `**${literal(hosts)}**:`, literal(first)];
+  const inner: Block[] = rest.length > 0 ? [{ kind: "code", text: rest.join("\n") }, ...body] : body;
+  const gap = inner.length > 0 && inner[0]?.kind !== "item" ? [""] : [];
+  return [`- ${lead.filter(Boolean).join(" ")}${remark(note)}`, ...gap, ...indent(markdownLines(inner))];
+}
+
+function blockLines(block: Block): string[] {
+  switch (block.kind) {
+    case "heading":
+      return [`${block.minor ? "###" : "##"} ${literal(block.text)}${remark(block.note)}`];
+    case "item":
+      return itemLines(block);
+    case "code":
+      return fenced(block.text, block.language ?? "text");
+    case "table":
+      return tableLines(block.table);
+    case "facts":
+      return block.facts.map(({ label, value }) => `- **${label}:** ${literal(value)}`);
+    case "commands":
+      return fenced(
+        block.commands.map(({ command, purpose }) => `${oneLine(command)}  # ${oneLine(purpose)}`).join("\n"),
+        "sh",
+      );
+  }
+}
+
+function markdownLines(blocks: Block[]): string[] {
+  return blocks.flatMap((block, index) => {
+    const previous = blocks[index - 1];
+    const joined = !previous || (previous.kind === "item" && block.kind === "item");
+    return [...(joined ? [] : [""]), ...blockLines(block)];
+  });
+}
+
+/** GitHub-flavoured Markdown. */
+export function toMarkdown(title: string, blocks: Block[]): string {
+  return `# ${literal(title)}\n\n${markdownLines(blocks).join("\n")}\n`;
+}

@@ -1,0 +1,141 @@
+import type { Display } from "../../base/change.ts";
+import type {
+  Answered,
+  CommandStarted,
+  RollbackStarted,
+  RunEvent,
+  RunStarted,
+  Summary,
+} from "../../journal/events.ts";
+import { advance, emptyState, type RunState } from "../../journal/state.ts";
+import { type Ledger, ledgerOf } from "../ledger.ts";
+import type { HostResult } from "../task.ts";
+import { startsAnew, TaskLog } from "../task-log.ts";
+import { type UndoResult, undoResult } from "../undo.ts";
+
+export interface TaskEntry {
+  type: "task";
+  name: string;
+  module: string;
+  handler: boolean;
+  /** How many times an `until` loop looked, on the host that took longest. */
+  tries?: number;
+  results: HostResult[];
+}
+
+export type Entry = { at: string } & (
+  | { type: "play"; name: string; phase: "detect" | "fix"; hosts: string[] }
+  | TaskEntry
+  | Answered
+  | { type: "rollback"; cause: RollbackStarted["cause"]; results: (UndoResult & { at: string })[] }
+  | { type: "notice"; text: string; hosts?: string[] }
+);
+
+/** The values that one host gave for one measure. */
+export interface Series {
+  name: string;
+  host: string;
+  points: { at: string; value: number }[];
+}
+
+/** What one `apply`, `resume`, `rollback` or `expire` did. */
+export interface Sitting extends Pick<CommandStarted, "command" | "user" | "machine"> {
+  at: string;
+  lastAt: string;
+  /** Absent while it runs, or if it was killed. */
+  summary?: Summary;
+  entries: Entry[];
+  measures: Series[];
+}
+
+/** All that a report says, in any format. This is also `show --format json`. */
+export interface Report extends Omit<RunStarted, "type">, Ledger {
+  at: string;
+  commands: Sitting[];
+  kept?: { at: string; user: string };
+}
+
+/** Turns the events of one command into its entries. */
+class Minutes {
+  readonly sitting: Sitting;
+  private readonly series = new Map<string, Series>();
+  private task?: { log: TaskLog; entry: TaskEntry };
+
+  constructor({ command, user, machine, at }: CommandStarted & { at: string }) {
+    this.sitting = { command, user, machine, at, lastAt: at, entries: [], measures: [] };
+  }
+
+  take(event: RunEvent, state: RunState): void {
+    const { at } = event;
+    const { entries } = this.sitting;
+    this.sitting.lastAt = at;
+    if (startsAnew(event)) this.endTask();
+    this.task?.log.take(event, state);
+    switch (event.type) {
+      case "play-started":
+        entries.push({ type: "play", at, name: event.name, phase: event.phase, hosts: event.hosts });
+        break;
+      case "task-started": {
+        const { name, module, handler } = event;
+        const entry: Entry = { type: "task", at, name, module, handler, results: [] };
+        entries.push(entry);
+        this.task = { log: new TaskLog(event), entry };
+        break;
+      }
+      case "waiting":
+        if (this.task && event.attempt)
+          this.task.entry.tries = Math.max(this.task.entry.tries ?? 0, event.attempt + 1);
+        this.measure(event.host, at, event.display);
+        break;
+      case "task-finished":
+        for (const display of event.displays ?? []) this.measure(event.host, at, display);
+        break;
+      case "answered":
+      case "notice":
+        entries.push(event);
+        break;
+      case "rollback-started":
+        entries.push({ type: "rollback", at, cause: event.cause, results: [] });
+        break;
+      case "undone": {
+        const rollback = entries.findLast((entry) => entry.type === "rollback");
+        rollback?.results.push(...undoResult(event, state).map((result) => ({ ...result, at })));
+        break;
+      }
+      case "summary":
+        this.sitting.summary = event;
+    }
+  }
+
+  endTask(): void {
+    if (this.task) this.task.entry.results = this.task.log.results();
+    this.task = undefined;
+  }
+
+  private measure(host: string, at: string, display?: Display): void {
+    for (const [name, value] of Object.entries(display?.measures ?? {})) {
+      const key = JSON.stringify([host, name]);
+      const series = this.series.get(key) ?? { name, host, points: [] };
+      if (series.points.push({ at, value }) > 1) continue;
+      this.series.set(key, series);
+      this.sitting.measures.push(series);
+    }
+  }
+}
+
+/** Undefined if the journal does not say what was run. */
+export function buildReport(events: Iterable<RunEvent>): Report | undefined {
+  const state = emptyState();
+  const minutes: Minutes[] = [];
+  let kept: Report["kept"];
+  for (const event of events) {
+    advance(state, event);
+    if (event.type === "command-started") minutes.push(new Minutes(event));
+    if (event.type === "kept") kept = { at: event.at, user: event.user };
+    else minutes.at(-1)?.take(event, state);
+  }
+  if (!state.started) return undefined;
+  for (const own of minutes) own.endTask();
+  const { type: _, ...started } = state.started;
+  return { ...started, ...ledgerOf(state), kept, commands: minutes.map(({ sitting }) => sitting) };
+}

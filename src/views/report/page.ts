@@ -1,0 +1,89 @@
+import type { Table } from "../../base/change.ts";
+import { type Block, type Item, MARKS } from "../blocks.ts";
+import { diffTone } from "../draw.ts";
+import { isNumeric } from "../table.ts";
+import { formatTime, linesOf } from "../text.ts";
+import { chart } from "./chart.ts";
+import { html, type Markup, trusted } from "./markup.ts";
+import type { Report, Sitting } from "./model.ts";
+import css from "./page.css?raw";
+import { type Depth, factsOf, outcomeOf, overview, story, titleOf } from "./sections.ts";
+import { timeline } from "./timeline.ts";
+
+/** Even if escaping failed, the page could neither run a script nor load anything. */
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+const remark = (note?: string) => note && html` <span class="note">${note}</span>`;
+
+function tableMarkup(table: Table): Markup {
+  const kinds = table.columns.map((_, column) => (isNumeric(table, column) ? "number" : "text"));
+  const rows = table.rows.map(
+    (row) => html`<tr>${kinds.map((kind, column) => html`<td class="${kind}">${row[column]}</td>`)}</tr>\n`,
+  );
+  const head = table.columns.map((name, column) => html`<th class="${kinds[column]}">${name}</th>`);
+  return html`<div class="table" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
+}
+
+function itemMarkup({ text, mark, hosts, note, body = [] }: Item): Markup {
+  const sign =
+    mark && html`<span class="sign ${MARKS[mark].tone}" title="${mark}">${MARKS[mark].sign}</span>`;
+  const label = hosts && html`<span class="hosts">${hosts}</span> `;
+  return html`<div class="item">${sign}<div><p>${label}${text}${remark(note)}</p>${body.map(blockMarkup)}</div></div>\n`;
+}
+
+function blockMarkup(block: Block): Markup {
+  switch (block.kind) {
+    case "heading": {
+      const level = block.minor ? 3 : 2;
+      return html`<h${level} class="${block.tone}">${block.text}${remark(block.note)}</h${level}>\n`;
+    }
+    case "item":
+      return itemMarkup(block);
+    case "code": {
+      const lines = linesOf(block.text).map(
+        (line) => html`<span class="${block.language && diffTone(line)}">${line}\n</span>`,
+      );
+      return html`<pre>${lines}</pre>`;
+    }
+    case "table":
+      return tableMarkup(block.table);
+    case "facts":
+      return html`<dl>${block.facts.map(({ label, value }) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
+    case "commands":
+      return html`${block.commands.map(({ command, purpose }) => html`<p class="command"><code>${command}</code>${remark(purpose)}</p>`)}`;
+  }
+}
+
+function pictures(sitting: Sitting): Markup {
+  const when = remark(`${sitting.command}, ${formatTime(sitting.at)}`);
+  const [measures, lanes] = [chart(sitting.measures), timeline(sitting)];
+  return html`${measures && html`<h2>Over time${when}</h2>${measures}`}${lanes && html`<h2>Timeline by host${when}</h2>${lanes}`}`;
+}
+
+/** One file that needs nothing else: no script, font or image. */
+export function toPage(report: Report, depth: Depth): string {
+  const { words, tone } = outcomeOf(report.commands.at(-1));
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${titleOf(report)} (${report.run})</title>
+<style>${trusted(css)}</style>
+</head>
+<body>
+<header>
+<h1>${titleOf(report)}</h1>
+<p class="outcome ${tone}">${words}</p>
+${blockMarkup(factsOf(report))}
+</header>
+<main>
+${overview(report, depth).map(blockMarkup)}
+${report.commands.map(pictures)}
+${report.commands.flatMap((sitting) => story(sitting, depth)).map(blockMarkup)}
+</main>
+</body>
+</html>
+`.source;
+}
