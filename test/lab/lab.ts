@@ -22,7 +22,7 @@ export interface HostSpec {
   systemd?: boolean;
   /** Gives the host `node`, `runbook` and a read-only view of the checkout. Only the operator's has them unasked. */
   node?: boolean;
-  packages?: Packages;
+  packages?: Packages | Packages[];
   files?: Files;
 }
 
@@ -30,7 +30,7 @@ export interface LabOptions {
   hosts?: (string | HostSpec)[];
   operator?: Omit<HostSpec, "name">;
   /** For every host. */
-  packages?: Packages;
+  packages?: Packages | Packages[];
   /** For every host. */
   files?: Files;
   /** Files and folders of the machine that every host sees, read-only, at the same path. */

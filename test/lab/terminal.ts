@@ -8,6 +8,12 @@ export interface TerminalSize {
 
 export const keys = { enter: "\r", ctrlC: "\x03", ctrlD: "\x04", up: "\x1b[A", down: "\x1b[B" };
 
+/** The command that runs `argv` on a new pseudo-terminal, joined to its own input and output. */
+export function onPty(argv: string[], { columns = 80, rows = 24 }: TerminalSize): string[] {
+  const command = `stty cols ${columns} rows ${rows}; exec ${argv.map(quote).join(" ")}`;
+  return ["script", "--quiet", "--return", "--echo=always", "-c", command, "/dev/null"];
+}
+
 /** A program on a real pseudo-terminal, with the screen that a person would see. */
 export class Terminal {
   /** The exit code, once the screen is final. */
@@ -22,8 +28,7 @@ export class Terminal {
     argv: string[],
     { columns = 80, rows = 24 }: TerminalSize = {},
   ) {
-    const command = `stty cols ${columns} rows ${rows}; exec ${argv.map(quote).join(" ")}`;
-    this.#running = start(["script", "--quiet", "--return", "--echo=always", "-c", command, "/dev/null"]);
+    this.#running = start(onPty(argv, { columns, rows }));
     this.emulator = new xterm.Terminal({ cols: columns, rows, scrollback: 20_000, allowProposedApi: true });
     this.#running.child.stdout.on("data", (text) => this.emulator.write(text));
     this.emulator.onData((answer) => this.type(answer));

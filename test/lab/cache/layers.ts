@@ -53,13 +53,15 @@ export async function baseImage(): Promise<{ base: string; system: string }> {
 }
 
 /** The cache entries that make a root file system with these packages, topmost first. */
-export async function layersFor(...wanted: (Packages | undefined)[]): Promise<string[]> {
+export async function layersFor(...wanted: (Packages | Packages[] | undefined)[]): Promise<string[]> {
   const { base, system } = await baseImage();
   const extra = await Promise.all(
-    wanted.flatMap((packages) => [
-      ...(packages?.debian?.length ? [debian(base, packages.debian, packages.debian.join(", "))] : []),
-      ...(packages?.conda?.length ? [conda(base, packages.conda)] : []),
-    ]),
+    wanted
+      .flat()
+      .flatMap((packages) => [
+        ...(packages?.debian?.length ? [debian(base, packages.debian, packages.debian.join(", "))] : []),
+        ...(packages?.conda?.length ? [conda(base, packages.conda)] : []),
+      ]),
   );
   return [system, ...new Set(extra), base];
 }

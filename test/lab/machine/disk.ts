@@ -1,10 +1,12 @@
-import { chmodSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cacheFolder } from "../cache/cache.ts";
 import { LabError } from "../machine/process.ts";
 
+type Content = string | Uint8Array;
+
 /** Absolute path to content. The mode is 0644 unless given. */
-export type Files = Record<string, string | Uint8Array | { content: string | Uint8Array; mode: number }>;
+export type Files = Record<string, Content | { content: Content; mode: number } | { link: string }>;
 
 /** Lays out a host's disk, with the files that it has before its first boot. */
 export function formatDisk(disk: string, layers: string[], files: Files): void {
@@ -26,12 +28,16 @@ export function formatDisk(disk: string, layers: string[], files: Files): void {
     made.add(folder);
   };
 
-  for (const [path, file] of Object.entries(files)) {
-    const { content, mode } =
-      typeof file === "object" && "mode" in file ? file : { content: file, mode: 0o644 };
-    const place = join("/", path);
-    makeFolder(dirname(place));
-    writeFileSync(join(upper, place), content);
-    chmodSync(join(upper, place), mode);
+  for (const [path, given] of Object.entries(files)) {
+    const file =
+      typeof given === "string" || given instanceof Uint8Array ? { content: given, mode: 0o644 } : given;
+    makeFolder(dirname(join("/", path)));
+    const place = join(upper, join("/", path));
+    if ("link" in file) {
+      symlinkSync(file.link, place);
+    } else {
+      writeFileSync(place, file.content);
+      chmodSync(place, file.mode);
+    }
   }
 }

@@ -1,0 +1,26 @@
+import type { Lab, LabHost } from "./lab.ts";
+
+export interface Staging {
+  /** At a real site's size. */
+  full: boolean;
+  /** Without conda-forge's programs. An incident that needs them ignores this, and fails to fetch them. */
+  standIn: boolean;
+}
+
+/** A healthy lab that is ready to be broken. */
+export interface Scene {
+  lab: Lab;
+  /** Where the symptom shows and `runbook` runs. Defaults to the operator's host. */
+  seat?: LabHost;
+  /** What runs in the lab, naming each stand-in. */
+  cast: string;
+  /** Breaks the lab, and says in a sentence what is now wrong. */
+  cause(): Promise<string>;
+  /** A shell command that fails while the incident lasts. */
+  symptom: string;
+  /** The arguments of the `runbook` command that fixes it, without `--yes`. */
+  fix: string[];
+}
+
+/** The default export of `incidents/NAME.ts`, which `npm run demo -- NAME` plays. */
+export type Incident = (staging: Staging) => Promise<Scene>;

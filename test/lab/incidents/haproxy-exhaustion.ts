@@ -1,0 +1,22 @@
+import type { Incident } from "../incident.ts";
+import { startSite } from "../site/start.ts";
+
+const incident: Incident = async ({ full, standIn }) => {
+  const maxconn = full ? 250 : 10;
+  const site = await startSite({ maxconn, workers: full ? 4 : 2, apiservers: standIn ? 0 : 3 });
+  return {
+    lab: site.lab,
+    cast: standIn
+      ? "sshd, systemd and HAProxy are real. kubectl, the API servers, goss and keepalived are stand-ins."
+      : "sshd, systemd, HAProxy, etcd, kube-apiserver and kubectl are real. goss and keepalived are stand-ins.",
+    async cause() {
+      await site.exhaust();
+      const held = await site.connections();
+      return `Hung \`kubectl rollout status\` processes hold ${held} connections. HAProxy allows 3 x ${maxconn}.`;
+    },
+    symptom: "kubectl get nodes",
+    fix: ["apply", "haproxy-exhaustion"],
+  };
+};
+
+export default incident;

@@ -1,0 +1,153 @@
+import { stringify } from "yaml";
+import { type HostSpec, type LabHost, type LabOptions, startLab } from "../lab.ts";
+import type { Files } from "../machine/disk.ts";
+import { LabError, until } from "../machine/process.ts";
+import { type Identity, identify } from "../network.ts";
+import { masterHaproxyFiles, storageHaproxyFiles } from "./haproxy.ts";
+import {
+  adminConf,
+  Cluster,
+  clusterObjects,
+  kubectlFiles,
+  kubernetesPackages,
+  relayTo,
+  standInApiserver,
+  standInKubectlFiles,
+} from "./kubernetes.ts";
+import { Site } from "./site.ts";
+import { program, service } from "./units.ts";
+
+export type { Site };
+
+export interface SiteOptions extends LabOptions {
+  masters?: number;
+  workers?: number;
+  storage?: number;
+  /** HAProxy's limit for each API server. A real site has 250. */
+  maxconn?: number;
+  /** How many masters run a real kube-apiserver. The others relay to the first. 0 means stand-ins. */
+  apiservers?: number;
+  /** Whether the masters run etcd. They do when any API server is real. */
+  etcd?: boolean;
+  etcdFlags?: string[];
+  apiserverFlags?: string[];
+  /** Changes a node before it boots. */
+  customise?: (node: Required<HostSpec>) => HostSpec;
+}
+
+const healthCheckFiles: Files = {
+  "/opt/cray/tests/install/ncn/scripts/log_run.sh": program("programs/log_run.sh"),
+  "/usr/bin/goss": program("programs/goss.sh"),
+  ...service("goss-servers", "Stand-in for CSM's health checks", [
+    "Type=notify",
+    "NotifyAccess=all",
+    "ExecStart=/usr/bin/goss serve",
+    `Environment=HOME=/root KUBECONFIG=${adminConf}`,
+    "RuntimeDirectory=goss",
+    "TasksMax=infinity",
+    "KillSignal=SIGKILL",
+  ]),
+};
+
+export async function startSite(options: SiteOptions = {}): Promise<Site> {
+  const { maxconn = 10, etcdFlags = [], apiserverFlags = [], customise = (node) => node } = options;
+  let count = 0;
+  const role = (letter: string, length: number) =>
+    Array.from({ length }, (_, index) =>
+      identify(`ncn-${letter}${String(index + 1).padStart(3, "0")}`, ++count),
+    );
+  const masters = role("m", options.masters ?? 3);
+  const workers = role("w", options.workers ?? 2);
+  const storage = role("s", options.storage ?? 1);
+  const [first] = masters;
+  if (!first) throw new LabError("A site needs a master");
+  const nodeNames = [...masters, ...workers].map(({ name }) => name);
+  const apiservers = options.apiservers ?? masters.length;
+  const real = apiservers > 0;
+  const etcd = real || options.etcd;
+  const cluster = await Cluster.of(masters);
+
+  const client: Files = {
+    ...(real ? kubectlFiles : standInKubectlFiles),
+    [adminConf]: cluster.kubeconfig(),
+    "/etc/profile.d/kubernetes.sh": `export KUBECONFIG=${adminConf}\n`,
+  };
+  const apiserver = (master: Identity) => {
+    if (!real) return standInApiserver(nodeNames);
+    return master.index <= apiservers ? cluster.apiserver(master, apiserverFlags) : relayTo(first);
+  };
+  const masterFiles = (master: Identity) => ({
+    ...masterHaproxyFiles(master, masters, maxconn),
+    ...cluster.keys(master),
+    ...(etcd && cluster.etcd(master, etcdFlags)),
+    ...apiserver(master),
+  });
+  const haproxy = { debian: ["haproxy"] };
+  const kubernetes = real ? [kubernetesPackages] : [];
+  const node = ({ name }: Identity, packages: LabOptions["packages"][], files: Files) =>
+    customise({ name, systemd: true, node: false, packages: packages.flatMap((some) => some ?? []), files });
+  const group = (members: Identity[]) => ({
+    hosts: Object.fromEntries(members.map(({ name }) => [name, null])),
+  });
+  const groups = { masters: group(masters), workers: group(workers), storage: group(storage) };
+
+  const lab = await startLab({
+    memoryMiB: 6144 + 24 * masters.length * maxconn,
+    ...options,
+    files: { [Site.inventory]: stringify({ all: { children: groups } }, { nullStr: "" }), ...options.files },
+    operator: {
+      ...options.operator,
+      packages: [options.operator?.packages ?? [], kubernetes].flat(),
+      files: { ...client, ...options.operator?.files },
+    },
+    hosts: [
+      ...masters.map((master) =>
+        node(master, [haproxy, etcd ? kubernetesPackages : []], {
+          ...client,
+          ...healthCheckFiles,
+          ...masterFiles(master),
+        }),
+      ),
+      ...workers.map((worker) => node(worker, kubernetes, { ...client, ...healthCheckFiles })),
+      ...storage.map((host) => node(host, [haproxy], storageHaproxyFiles(host))),
+      ...(options.hosts ?? []),
+    ],
+  });
+  const hosts = (members: Identity[]) => members.map(({ name }) => lab.host(name));
+  const site = new Site(
+    lab,
+    [lab.host(first.name), ...hosts(masters.slice(1))],
+    hosts(workers),
+    hosts(storage),
+  );
+  try {
+    await open(site, real ? clusterObjects(nodeNames) : undefined);
+    return site;
+  } catch (error) {
+    await lab.stop();
+    throw error;
+  }
+}
+
+function apiserverReady(master: LabHost): Promise<unknown> {
+  const what = async () => `the API server on ${master.name}:\n${await master.sh("journalctl -n 20")}`;
+  const ready = async () => {
+    if ((await master.run(`curl -skfm 10 https://${master.address}:6443/readyz`)).code === 0) return true;
+    const restarts = Number(await master.sh("systemctl show --value -p NRestarts kube-apiserver"));
+    if (restarts > 3) throw new LabError(`Gave up on ${await what()}`);
+    return false;
+  };
+  return until(ready, what, { timeout: 200_000, every: 400 });
+}
+
+async function open(site: Site, objects: string | undefined): Promise<void> {
+  // HAProxy comes last: a server that it has seen down gets its full limit only after a minute.
+  for (const master of site.masters) await apiserverReady(master);
+  await Promise.all([
+    ...[...site.masters, ...site.storage].map((host) => host.sh("systemctl -q enable --now haproxy")),
+    ...site.nodes.map((host) => host.sh("systemctl start goss-servers")),
+  ]);
+  if (objects === undefined) return;
+  const created = await site.kubectl(["create", "--validate=false", "-f", "-"], { input: objects });
+  if (created.code !== 0) throw new LabError(`Could not fill the cluster: ${created.stderr}`);
+}

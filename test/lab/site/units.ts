@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Files } from "../machine/disk.ts";
+
+/** A file of this folder, to install as a program. */
+export const program = (path: string) => ({
+  content: readFileSync(join(import.meta.dirname, path)),
+  mode: 0o755,
+});
+
+/** A systemd service that starts at boot. `settings` are the lines of its [Service] section. */
+export function service(name: string, description: string, settings: string[], before?: string): Files {
+  const path = `/etc/systemd/system/${name}.service`;
+  const lines = [
+    ...["[Unit]", `Description=${description}`, ...(before ? [`Before=${before}`] : []), ""],
+    ...["[Service]", ...settings, ""],
+    ...["[Install]", "WantedBy=multi-user.target", ""],
+  ];
+  return {
+    [path]: lines.join("\n"),
+    [`/etc/systemd/system/multi-user.target.wants/${name}.service`]: { link: path },
+  };
+}
