@@ -1,0 +1,47 @@
+import { resolve } from "node:path";
+import { Refusal } from "../base/problem.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { BUILT_IN, pathFrom, playbookName } from "./paths.ts";
+import { Sources } from "./sources.ts";
+
+const YAML_FILE = /^[^.].*\.ya?ml$/;
+
+/** Every playbook that has a name, sorted. One in an earlier folder hides a later one of the same name. */
+export function listPlaybooks(): { name: string; file: string }[] {
+  const sources = new Sources();
+  const files = new Map<string, string>();
+  for (const folder of [resolve("playbooks"), "/etc/runbook/playbooks", BUILT_IN]) {
+    for (const entry of sources.list(folder).filter((name) => YAML_FILE.test(name))) {
+      const [name, file] = [playbookName(entry), pathFrom(folder, entry)];
+      if (!files.has(name) && sources.exists(file)) files.set(name, file);
+    }
+  }
+  return [...files].map(([name, file]) => ({ name, file })).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** The absolute path of a playbook given by its path or its name. */
+export function findPlaybook(nameOrPath: string): string {
+  const sources = new Sources();
+  const path = pathFrom(process.cwd(), nameOrPath);
+  const known = listPlaybooks();
+  const isPath = nameOrPath.includes("/");
+  const named = isPath ? undefined : known.find(({ name }) => name === playbookName(nameOrPath));
+  // A bare word is a name first: a stray file of that name must not stand in for the playbook.
+  if (named && named.name === nameOrPath) return named.file;
+  if (sources.exists(path)) return path;
+  if (named) return named.file;
+
+  const typedFolder = nameOrPath.slice(0, nameOrPath.lastIndexOf("/") + 1);
+  const neighbours = sources
+    .list(pathFrom(process.cwd(), typedFolder))
+    .filter((name) => YAML_FILE.test(name))
+    .map((name) => typedFolder + name);
+  const choices = isPath ? neighbours : [...known.map(({ name }) => name), ...neighbours];
+  const longer = choices.find((choice) => nameOrPath !== "" && choice.startsWith(nameOrPath));
+  throw new Refusal({
+    message: `there is no playbook "${nameOrPath}"`,
+    hint:
+      didYouMean(nameOrPath, choices) ??
+      (longer ? `did you mean "${longer}"?` : "runbook list shows the playbooks that have a name"),
+  });
+}

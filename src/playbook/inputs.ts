@@ -1,0 +1,125 @@
+import { LIMITS } from "../base/limits.ts";
+import { type Problem, Refusal } from "../base/problem.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { readTextFile } from "../base/text-file.ts";
+import type { Dict, Value } from "../base/value.ts";
+import { parseYaml } from "../base/yaml.ts";
+import { toText } from "../template/index.ts";
+import { convertInput } from "./input.ts";
+import { parseKeyValues } from "./key-values.ts";
+import type { LoadedPlaybook } from "./load.ts";
+import type { Input } from "./model.ts";
+import { pathFrom } from "./paths.ts";
+
+type Ask = (prompt: string, echo: boolean) => Promise<string | undefined>;
+
+const FORMS = "write -e name=value, -e 'name=\"two words\"', -e '{\"name\": 1}' or -e @file";
+const TRIES = 3;
+
+/** Any of it may be a secret, so an error gives the place and none of the text. */
+function parseMapping(text: string, source: string, file?: string): Dict {
+  let value: Value;
+  try {
+    value = parseYaml(text, source).value;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const { line, column } = error.problems[0]?.place ?? {};
+    throw new Refusal({
+      message: `${source} is not valid YAML or JSON${file || !column ? "" : `, at column ${column}`}`,
+      place: file === undefined ? undefined : { file, line, column },
+      hint: "look for a key given twice, a missing quote, or a value that needs quotes",
+    });
+  }
+  if (value === null || value instanceof Map) return value ?? new Map();
+  throw new Refusal({ message: `${source} must hold a mapping of names to values`, hint: FORMS });
+}
+
+function parseFlag(flag: string, source: string): Dict {
+  if (flag.startsWith("@")) {
+    const file = pathFrom(process.cwd(), flag.slice(1));
+    return parseMapping(readTextFile(file, LIMITS.playbookBytes), file, file);
+  }
+  if (/^\s*[[{]/.test(flag)) return parseMapping(flag, source);
+  const { pairs, rest, balanced } = parseKeyValues(flag);
+  if (!balanced) throw new Refusal({ message: `a quote in ${source} is never closed`, hint: FORMS });
+  if (rest !== "")
+    throw new Refusal({ message: `${source} holds a word that is no name=value`, hint: FORMS });
+  return pairs;
+}
+
+/** The values of the `-e` flags; a later one wins. */
+export function parseExtraVars(flags: string[]): Dict {
+  const source = (index: number) => (flags.length > 1 ? `-e number ${index + 1}` : "-e");
+  return new Map(flags.flatMap((flag, index) => [...parseFlag(flag, source(index))]));
+}
+
+function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVars: Dict): Problem[] {
+  if (!inputs) return [];
+  const inOtherValues = new Set(
+    [...extraVars.values()]
+      .flatMap((value) => toText(value).match(/\{\{.*?\}\}/gs) ?? [])
+      .flatMap((tag) => tag.match(/\w+/g) ?? []),
+  );
+  const declared = [...inputs.keys()];
+  return [...extraVars.keys()].map(String).flatMap((name) => {
+    if (inputs.has(name) || usage.mentioned.has(name) || inOtherValues.has(name)) return [];
+    if (name.startsWith("ansible_")) return [];
+    const near = didYouMean(name, declared);
+    // A file that is chosen during the run may read it, so only a near miss is surely a mistake.
+    if (usage.incomplete && !near) return [];
+    const hint = near ?? `its inputs are: ${declared.join(", ") || "none"}`;
+    return { message: `${playbook} has no input "${name}"`, hint };
+  });
+}
+
+function check(name: string, input: Input, given: Value): { value: Value } | Problem {
+  if (given === null && input.default === null) return { value: null };
+  const result = convertInput(input, given);
+  if ("value" in result) return result;
+  const shown = input.secret ? "" : `, not "${toText(given).slice(0, 80)}"`;
+  return {
+    message: `the input "${name}" must be ${result.expected}${shown}`,
+    hint: result.hint ?? input.help,
+  };
+}
+
+async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: Value } | Problem> {
+  const question = input.help ? `${name} (${input.help.trim().replace(/\.$/, "")})` : name;
+  let problem: Problem | undefined;
+  for (let tries = 0; tries < TRIES; tries++) {
+    const answer = await ask?.(problem ? `${problem.message}\n${question}` : question, !input.secret);
+    if (!answer) break;
+    const result = check(name, input, answer);
+    if ("value" in result) return result;
+    problem = result;
+  }
+  const how = input.secret ? "-e @FILE, or run on a terminal to be asked" : `-e ${name}=VALUE`;
+  return (
+    problem ?? {
+      message: `the input ${question.replace(name, `"${name}"`)} is missing`,
+      hint: `give it with ${how}`,
+    }
+  );
+}
+
+/** All extra variables and every input, converted and checked. A missing input is asked for. */
+export async function resolveInputs(playbook: LoadedPlaybook, extraVars: Dict, ask?: Ask): Promise<Dict> {
+  const values: Dict = new Map(extraVars);
+  const problems = unusedNames(playbook, extraVars);
+  const settle = (name: string, result: { value: Value } | Problem) => {
+    if ("value" in result) values.set(name, result.value);
+    else problems.push(result);
+  };
+  const missing: [string, Input][] = [];
+  for (const [name, input] of playbook.inputs ?? []) {
+    const given = extraVars.get(name);
+    if (given !== undefined) settle(name, check(name, input, given));
+    else if (input.default !== undefined) values.set(name, input.default);
+    else missing.push([name, input]);
+  }
+  // Nobody is asked for anything once the run is bound to be refused.
+  for (const [name, input] of missing)
+    settle(name, await askFor(name, input, problems.length > 0 ? undefined : ask));
+  if (problems.length > 0) throw new Refusal(problems);
+  return values;
+}

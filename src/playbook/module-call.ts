@@ -1,0 +1,101 @@
+import { isUtf8 } from "node:buffer";
+import { LIMITS } from "../base/limits.ts";
+import type { Dict } from "../base/value.ts";
+import { fieldName, readArguments } from "../modules/arguments.ts";
+import type { Module } from "../modules/module.ts";
+import { isTemplate } from "../template/index.ts";
+import { type Action, argumentsOf, type FreeForm } from "./action.ts";
+import { readVariableFile } from "./files.ts";
+import { define } from "./keyword.ts";
+import type { Located } from "./located.ts";
+import { pathFrom } from "./paths.ts";
+import { checkSource, checkTemplates, holdsTemplate, readConditions } from "./templates.ts";
+
+/** The only words that Ansible takes out of a command line. Any other `a=b` belongs to the command. */
+const COMMAND_OPTIONS = /^(chdir|creates|removes|executable|stdin|stdin_add_newline|strip_empty_ends|warn)$/;
+
+function freeFormOf(module: Module): FreeForm | undefined {
+  const name = module.freeForm;
+  if (name === undefined) return undefined;
+  const isShell = module.fields[name]?.traits.syntax === "shell";
+  if (isShell || module.effect === "runs") {
+    return { name, takes: (key) => COMMAND_OPTIONS.test(key), anyQuotes: isShell };
+  }
+  return { name, takes: (key) => fieldName(module, key) !== undefined, anyQuotes: true };
+}
+
+/** Checks an argument's syntax, and gives its value. */
+function readArgument(module: Module, key: string, at: Located) {
+  const traits = module.fields[fieldName(module, key) ?? ""]?.traits;
+  if (!traits && module.rest && !isTemplate(key)) define(at, key);
+  if (isTemplate(key)) checkTemplates(at.holding(key));
+  const isIndirect = traits?.type === "text" && holdsTemplate(at.value);
+  if (traits?.syntax !== "expression" || isIndirect) {
+    checkTemplates(at);
+    return at.value;
+  }
+  const expressions = readConditions(at);
+  if (!holdsTemplate(at.value)) return at.value;
+  return Array.isArray(at.value) ? expressions : (expressions[0] ?? at.value);
+}
+
+function checkTemplateFile(at: Located, file: string): void {
+  const { loading } = at;
+  const bytes = loading.attempt(at.place, () => loading.sources.bytes(file));
+  if (!bytes) return;
+  const text = bytes.toString();
+  checkSource(loading, text, "template", () => ({ file }));
+  // The run's copy holds text, so it takes only a file that comes back from there byte for byte.
+  if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(text))
+    loading.sources.text(file);
+}
+
+/** Arguments that name a file with templates of its own. */
+const NAMED_FILES: Record<string, { key: string; folder: string; check(at: Located, file: string): void }> = {
+  template: { key: "src", folder: "templates", check: checkTemplateFile },
+  include_vars: { key: "file", folder: "vars", check: readVariableFile },
+};
+
+/** A missing file is left to the run: an earlier task may make it, or a condition may pass it over. */
+function checkNamedFile(
+  module: Module,
+  written: Map<string, Located>,
+  action: Action,
+  folders: string[],
+): void {
+  const named = NAMED_FILES[module.name];
+  if (!named) return;
+  const { sources, usage } = action.entry.loading;
+  const at = written.get(named.key);
+  const into = written.get("name")?.value;
+  if (typeof into === "string") usage.defined.add(into);
+  if (typeof at?.value !== "string" || isTemplate(at.value)) {
+    usage.incomplete = true;
+    return;
+  }
+  const name = at.value;
+  const file = sources.find(
+    folders.flatMap((folder) => [pathFrom(`${folder}/${named.folder}`, name), pathFrom(folder, name)]),
+  );
+  if (file) named.check(at, file);
+  else {
+    usage.incomplete = true;
+    at.warn(`there is no file "${name}"`, `put it in ${folders[0]}/${named.folder}`);
+  }
+}
+
+/** The arguments of a task's module, checked as far as they can be without a host. */
+export function readModuleCall(module: Module, action: Action, folders: string[]): Dict | undefined {
+  const written = argumentsOf(action, freeFormOf(module));
+  if (!written) return undefined;
+  const args: Dict = new Map([...written].map(([key, at]) => [key, readArgument(module, key, at)]));
+  const { problems } = readArguments(module, args, holdsTemplate);
+  for (const { message, hint, key, part } of problems) {
+    const at = key === undefined ? undefined : written.get(key);
+    if (at && part === "value") at.refuse(message, hint);
+    else (at ?? action.entry).refuseKey(message, hint);
+  }
+  if (problems.length > 0) return undefined;
+  checkNamedFile(module, written, action, folders);
+  return args;
+}

@@ -1,0 +1,88 @@
+import type { Place } from "../base/problem.ts";
+import type { Value } from "../base/value.ts";
+import { analyse, isTemplate, TemplateError } from "../template/index.ts";
+import type { Loading } from "./loading.ts";
+import type { Located } from "./located.ts";
+
+const TAG = /\{\{[-+]?\s*(.*?)\s*[-+]?\}\}/gs;
+const WHOLE_TAG = /^\{\{((?:(?!\{\{|\}\}).)*)\}\}$/s;
+const STRING = /(['"])((?:\{\{.*?\}\}|\\.|(?!\1)[^\\{]|\{(?!\{))*)\1/gs;
+
+export function holdsTemplate(value: Value): boolean {
+  if (typeof value === "string") return isTemplate(value);
+  if (value instanceof Map) return [...value].flat().some(holdsTemplate);
+  return Array.isArray(value) && value.some(holdsTemplate);
+}
+
+/** Checks the syntax, and notes which variables it reads. */
+export function checkSource(
+  loading: Loading,
+  source: string,
+  kind: "template" | "expression",
+  place: () => Place,
+): boolean {
+  try {
+    const { names, attributes, guarded } = analyse(source, kind);
+    const { usage } = loading;
+    const safe = new Set(guarded);
+    for (const name of [...names, ...attributes]) usage.mentioned.add(name);
+    for (const name of safe) usage.guarded.add(name);
+    for (const name of names) if (!safe.has(name)) usage.needed.push({ name, place: place() });
+    return true;
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    loading.report({ message: error.message, hint: error.hint, place: place() });
+    return false;
+  }
+}
+
+const checked = new WeakSet<object>();
+
+/** Checks every text in a value. What aliases or imports share is checked once. */
+export function checkTemplates(at: Located): boolean {
+  const { value } = at;
+  if (typeof value === "string") {
+    return !isTemplate(value) || checkSource(at.loading, value, "template", () => at.place);
+  }
+  if (typeof value !== "object" || value === null || checked.has(value)) return true;
+  checked.add(value);
+  return at.children().map(checkTemplates).every(Boolean);
+}
+
+/** Older playbooks put `{{ }}` around a condition, or in its strings. Both have a plain equal. */
+function withoutTags(condition: string): string {
+  const whole = WHOLE_TAG.exec(condition)?.[1];
+  if (whole !== undefined) return whole.trim();
+  return condition.replace(STRING, (literal, mark: string, text: string) => {
+    const joined = text.replace(TAG, (_, inner: string) => `${mark} ~ (${inner}) ~ ${mark}`);
+    return joined === text ? literal : `(${mark}${joined}${mark})`;
+  });
+}
+
+function readCondition(at: Located): string | undefined {
+  const { value } = at;
+  if (typeof value === "boolean" || typeof value === "number") return String(value);
+  if (typeof value !== "string") {
+    return at.mustBe(
+      "an expression",
+      value instanceof Map ? 'put quotes around one that holds ": "' : undefined,
+    );
+  }
+  if (/^\s*(True|False)\s*$/.test(value)) return value.trim().toLowerCase();
+  const expression = isTemplate(value) ? withoutTags(value.trim()) : value.trim();
+  if (isTemplate(expression) && /\{[{%]/.test(expression.replace(STRING, ""))) {
+    const plain = expression.replace(TAG, "$1");
+    return at.refuse("a condition is already an expression, and takes no {{ }}", `write: ${plain}`);
+  }
+  return checkSource(at.loading, expression, "expression", () => at.place) ? expression : undefined;
+}
+
+/** One expression or a list of them. */
+export function readConditions(at: Located): string[] {
+  return at.oneOrMany().flatMap((item) => (item.value === "" ? [] : (readCondition(item) ?? [])));
+}
+
+/** Text for people, which is no longer a template: `{{ port }}` becomes `<port>`. */
+export function withPlaceholders(text: string): string {
+  return text.replace(TAG, "<$1>").replace(/\{(?=[{%#])/g, "{ ");
+}

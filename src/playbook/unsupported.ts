@@ -1,0 +1,91 @@
+/** The nearest thing that works, for what Ansible has and this language leaves out. */
+
+function table(hints: Record<string, string>): Map<string, string> {
+  return new Map(
+    Object.entries(hints).flatMap(([names, hint]) => names.split(" ").map((name) => [name, hint] as const)),
+  );
+}
+
+const KEYWORDS = table({
+  "async poll": "give the task a timeout, or start the command in the background and wait with until",
+  "become_flags become_exe": "sudo is run with fixed flags; for others, call sudo in a shell task",
+  "sudo su": "write become: true",
+  "sudo_user su_user": "write become_user",
+  user: "write remote_user",
+  port: "set ansible_port in the inventory or in vars",
+  collections: "remove it: modules are built in",
+  debugger: "run with --step",
+  delegate_facts: "register the result, and read it through hostvars",
+  force_handlers: "put the tasks in a block, with meta: flush_handlers under always",
+  "gather_subset gather_timeout fact_path": "remove it: facts are gathered only when one is read",
+  module_defaults: "share arguments with a YAML anchor and <<",
+  order: "hosts run in the order of the inventory",
+  vars_prompt: "declare inputs in the playbook's header: a missing one is asked for",
+  "argument_specs validate_argspec rolespec_validate": "check the values with assert, or declare inputs",
+  always_run: "write check_mode: false",
+  static: "choose between import_tasks and include_tasks",
+  break_when: "give the task a when",
+  listen: "only a handler listens; to run several tasks for a topic, make the handler an include_tasks",
+  with_sequence: 'write loop: "{{ range(1, 4) | list }}"',
+  with_together: 'write loop: "{{ a | zip(b) | list }}"',
+  with_flattened: 'write loop: "{{ items | flatten }}"',
+  with_indexed_items: "use loop, with index_var under loop_control",
+  "with_nested with_cartesian with_subelements": "loop over an include_tasks that holds the inner loop",
+  "with_fileglob with_filetree": "register a find with delegate_to: localhost, and loop over its files",
+  with_first_found: "name the file with an expression, or give vars_files a list of alternatives",
+  with_lines: "write loop: \"{{ lookup('pipe', 'COMMAND').splitlines() }}\"",
+  with_file: "loop over the names, and read each with lookup('file', item)",
+  with_inventory_hostnames: "write loop: \"{{ groups['NAME'] }}\"",
+});
+
+const MODULES = table({
+  include: "use import_tasks or include_tasks",
+  import_playbook: "import_playbook stands among plays, not among tasks",
+  hosts: "this looks like a play among tasks; check its indentation",
+  "setup gather_facts": "remove the task: facts are gathered when an expression reads one",
+  wait_for_connection: "use ping with ignore_unreachable and until, or wait_for on port 22 from localhost",
+  reboot: "use command with irreversible: true, then wait_for on port 22 from localhost",
+  "add_host group_by": "put the hosts in the inventory, or choose among them with when",
+  get_url: "use command with curl, and an undo that removes the file",
+  "unarchive archive": "use command with tar, and an undo",
+  synchronize: "use copy, or command with rsync",
+  ini_file: "use lineinfile or replace",
+  assemble: "use template",
+  cron: "use copy to write a file in /etc/cron.d",
+  "k8s k8s_info k8s_drain k8s_scale k8s_exec helm": "use command with kubectl or helm, or probe to only read",
+  "package_facts getent": "use probe, and register its output",
+  haproxy: "use haproxy_server",
+  pids: "use processes",
+  async_status: "wait with probe and until",
+  expect: "use command with stdin",
+});
+
+const PROVISIONING =
+  /^(apt|yum|dnf|zypper|apk|rpm|package|pip|npm|gem|snap|user|group|authorized_key|known_hosts|git|hostname|mount|iptables|firewalld|ufw|selinux|modprobe|timezone|lvol|lvg|filesystem|docker|podman|ec2|azure|gcp|os|mysql|postgresql)(\d*$|_)/;
+
+export const USE_COMMAND = "use command with an undo, or probe if it only reads";
+
+export function insteadOfModule(name: string): string | undefined {
+  const short = name.slice(name.lastIndexOf(".") + 1);
+  if (PROVISIONING.test(short)) return "provisioning is out of scope: use command, with an undo";
+  return MODULES.get(short);
+}
+
+const ON_EACH_TASK = /^(register|changed_when|failed_when|until|retries|delay|undo|irreversible|repeatable)$/;
+const HANDED_DOWN =
+  /^(become|remote_user|connection|delegate_to|environment|check_mode|diff|ignore_|notify|throttle|timeout|any_errors)/;
+
+export function insteadOfKeyword(key: string, where: string): string | undefined {
+  const [isImport, isInclude] = [where.startsWith("import_"), where.startsWith("include_")];
+  const groups = isImport || where === "a block";
+  if (groups && /^(loop|with_)/.test(key))
+    return "to repeat several tasks, loop over include_tasks or include_role";
+  if ((groups || isInclude) && ON_EACH_TASK.test(key)) return "put it on the tasks inside";
+  if (isInclude && HANDED_DOWN.test(key)) {
+    return `it would not reach the included tasks: put it under apply, or use ${where.replace("include", "import")}`;
+  }
+  if (where === "a play" && key === "when") return "put the tasks in a block with this condition";
+  return (
+    KEYWORDS.get(key) ?? (key.startsWith("with_") ? "use loop, with filters to shape the list" : undefined)
+  );
+}
