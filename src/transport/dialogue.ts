@@ -8,13 +8,13 @@ const KEPT_CHARACTERS = 16_384;
 /** A word that no greeting holds and no `pkill -f` pattern is likely to match. */
 export const newMarker = (): string => randomBytes(12).toString("hex");
 
-export interface Heard {
+interface Heard {
   outcome: "ready" | "ended" | "silent";
   stdout: string;
   stderr: string;
 }
 
-export interface Listening {
+interface Listening {
   /** The line that tells that the shell is there. */
   marker: string;
   seconds: number;

@@ -32,6 +32,12 @@ export const stalledLogin = (seconds: number) =>
     true,
   );
 
+export const tooManyFiles = () =>
+  new Unreachable(
+    "this machine allows no more open files",
+    "raise the limit with ulimit -n, or take fewer hosts with --limit",
+  );
+
 const NETWORK_CAUSES = [
   {
     sign: /ECONNREFUSED|connection refused/i,
@@ -57,17 +63,12 @@ const NETWORK_CAUSES = [
     advice: "see AllowTcpForwarding and PermitOpen in its sshd_config",
     passing: false,
   },
-  {
-    sign: /EMFILE|too many open files/i,
-    message: () => "this machine allows no more open files",
-    advice: "raise the limit with ulimit -n, or take fewer hosts with --limit",
-    passing: false,
-  },
 ];
 
 /** The cause named by an error code, or by the words of `ssh` or a jump host. */
 export function networkFailure(text: string, port: number, seconds: number): Unreachable | undefined {
   if (/ETIMEDOUT|timed out/i.test(text)) return noAnswer(port, seconds);
+  if (/EMFILE|too many open files/i.test(text)) return tooManyFiles();
   const cause = NETWORK_CAUSES.find(({ sign }) => sign.test(text));
   return cause && new Unreachable(cause.message(port), cause.advice, cause.passing);
 }
@@ -110,6 +111,14 @@ export const noShell = (said: string) =>
   new Unreachable(
     `the host gave no shell${said && `: ${said}`}`,
     "check the user's login shell, and MaxSessions and ForceCommand in sshd_config",
+    true,
+  );
+
+export const noTunnel = () =>
+  new Unreachable(
+    "the jump host cannot reach the host",
+    "check that the host is up, and AllowTcpForwarding on the jump host",
+    true,
   );
 
 export const proxyFailed = (said: string) =>

@@ -1,4 +1,4 @@
-import type { Destination, Settings } from "./config/settings.ts";
+import { type Destination, flagsWithValues, type Settings } from "./config/settings.ts";
 import { directivesInArgs } from "./config/syntax.ts";
 import { badConfiguration } from "./failures.ts";
 import type { Jump } from "./link.ts";
@@ -18,8 +18,8 @@ export function jumpHostOf(settings: Settings): Destination | undefined {
   const alias = address ?? name;
   if (!alias) throw badConfiguration(`ProxyJump ${hops} names no host`);
   const file = directivesInArgs(settings.destination.args).findLast(([keyword]) => keyword === "file")?.[1];
-  const flags = { "-F": file, "-l": user, "-p": port, "-J": earlier.join(",") };
-  return { alias, args: Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : [])) };
+  const args = flagsWithValues({ "-F": file, "-l": user, "-J": earlier.join(",") });
+  return { alias, port: port ? Number(port) : undefined, args };
 }
 
 interface Shared {

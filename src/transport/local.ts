@@ -1,16 +1,7 @@
-import { messageOf } from "../base/problem.ts";
 import { lostLink } from "./failures.ts";
 import type { Link } from "./link.ts";
 import { shellOverProcess, spawnDetached } from "./process.ts";
-import { type ShellStream, Unreachable } from "./transport.ts";
-
-function startShell(): ShellStream {
-  try {
-    return shellOverProcess(spawnDetached("/bin/sh", []));
-  } catch (error) {
-    throw new Unreachable(`cannot start a shell on this machine: ${messageOf(error)}`, undefined, true);
-  }
-}
+import type { ShellStream } from "./transport.ts";
 
 export function localLink(): Link {
   const shells = new Set<ShellStream>();
@@ -18,7 +9,7 @@ export function localLink(): Link {
   return {
     async shell() {
       if (!open) throw lostLink();
-      const shell = startShell();
+      const shell = shellOverProcess(spawnDetached("/bin/sh", []));
       shells.add(shell);
       void shell.closed.then(() => shells.delete(shell));
       return shell;

@@ -1,5 +1,6 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { quote } from "../base/shell.ts";
+import { tooManyFiles } from "./failures.ts";
 import type { ShellStream } from "./transport.ts";
 
 /** How long output may still arrive from a shell that has exited while a child of it holds the pipes. */
@@ -29,7 +30,7 @@ export function endGroup(child: ChildProcess): void {
 export function shellOverProcess(child: ChildProcess): ShellStream {
   const { stdin, stdout, stderr } = child;
   child.on("error", ignore);
-  if (!stdin || !stdout || !stderr) throw new Error(`no pipes to ${child.spawnfile}: too many open files?`);
+  if (!stdin || !stdout || !stderr) throw tooManyFiles();
   for (const stream of [stdin, stdout, stderr]) stream.on("error", ignore);
 
   let settle = ignore;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import { Attempts } from "./attempts.ts";
 import { Configuration } from "./config/configuration.ts";
-import type { Destination, Settings } from "./config/settings.ts";
+import { type Destination, flagsWithValues, type Settings } from "./config/settings.ts";
 import { splitWords } from "./config/syntax.ts";
 import { atJumpHost, BeyondSsh2, badConfiguration, noSshProgram } from "./failures.ts";
 import { HostKeys } from "./host-keys.ts";
@@ -31,9 +31,8 @@ const BINDING_OPTIONS = ["RevokedHostKeys", "KnownHostsCommand"];
 
 function destinationOf({ address, port, user, privateKey, sshArgs = "" }: Target): Destination {
   const [, named, alias = address] = /^(.+)@(.+)$/.exec(address) ?? [];
-  const flags = { "-l": user ?? named, "-p": port?.toString(), "-i": privateKey };
-  const args = Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : []));
-  return { alias, args: [...args, ...splitWords(sshArgs)] };
+  const args = flagsWithValues({ "-l": user ?? named, "-i": privateKey });
+  return { alias, port, args: [...args, ...splitWords(sshArgs)] };
 }
 
 /** Reaches hosts over SSH: it reads their configuration, picks the client and leads through jump hosts. */

@@ -1,6 +1,6 @@
 import { sh } from "../base/shell.ts";
-import { awaitMarker, type Heard, lastLine, newMarker } from "./dialogue.ts";
-import { lostLink } from "./failures.ts";
+import { awaitMarker, lastLine, newMarker } from "./dialogue.ts";
+import { lostLink, noShell } from "./failures.ts";
 import type { Questions } from "./questions.ts";
 import { type Become, BecomeRefused, type ShellStream } from "./transport.ts";
 
@@ -14,13 +14,18 @@ export async function becomeUser(
   { user, password }: Become,
   { questions, connectSeconds }: { questions?: Questions; connectSeconds: number },
 ): Promise<ShellStream> {
-  const [marker, prompt] = [newMarker(), newMarker()];
+  const [begun, prompt, marker] = [newMarker(), newMarker(), newMarker()];
   const getPassword = async () => password ?? questions?.secret("Password for sudo");
   const asking = password === undefined && !questions ? ["-n"] : ["-S", "-p", prompt];
   const start = sh`echo ${marker}; exec /bin/sh`;
   // One line that ends in `exec`: no shell is left that could read the password as a command.
-  const script = sh`if [ "$(id -un)" = ${user} ]; then ${start}; elif command -v sudo >/dev/null; then exec sudo ${asking} -H -u ${user} -- /bin/sh -c ${start.text}; else echo ${MISSING} >&2; exit; fi`;
-  shell.stdin.write(`${script.text}\n`);
+  const steps = [
+    sh`echo ${begun} >&2`,
+    sh`if [ "$(id -un)" = ${user} ]; then ${start}; fi`,
+    sh`command -v sudo >/dev/null || { echo ${MISSING} >&2; exit; }`,
+    sh`exec sudo ${asking} -H -u ${user} -- /bin/sh -c ${start.text}`,
+  ];
+  shell.stdin.write(`${steps.map((step) => step.text).join("; ")}\n`);
 
   let answered = false;
   let stderr = "";
@@ -40,7 +45,10 @@ export async function becomeUser(
     const excused = () => questions?.open ?? false;
     const heard = await awaitMarker(shell, { marker, seconds, excused, onStderr: answerPrompt });
     if (heard.outcome === "ready") return shell;
-    throw explain({ ...heard, stderr: heard.stderr.replaceAll(prompt, "\n") }, user, seconds);
+    const sudoSaid = stderr.split(begun)[1];
+    if (sudoSaid === undefined) throw noShell(lastLine(heard.stdout) || lastLine(stderr));
+    if (heard.outcome === "silent") throw new BecomeRefused(`sudo gave no answer in ${seconds}s`);
+    throw explain(sudoSaid.replaceAll(prompt, "\n"), user);
   } catch (error) {
     shell.close();
     throw error;
@@ -48,8 +56,7 @@ export async function becomeUser(
 }
 
 /** sudo has one exit status for every refusal, so its words only choose the advice. */
-function explain({ outcome, stderr }: Heard, user: string, seconds: number): Error {
-  if (outcome === "silent") return new BecomeRefused(`sudo gave no answer in ${seconds}s`);
+function explain(stderr: string, user: string): Error {
   if (stderr.includes(MISSING)) return new BecomeRefused(`${MISSING}: install it, or log in as ${user}`);
   if (/must have a tty/.test(stderr)) {
     return new BecomeRefused(

@@ -5,7 +5,7 @@ import { Gate } from "../gate.ts";
 import { remembered } from "../memo.ts";
 import { Unreachable } from "../transport.ts";
 import { Likeness } from "./likeness.ts";
-import { collect, type Destination, type Options, Settings } from "./settings.ts";
+import { argsOf, collect, type Destination, type Options, Settings } from "./settings.ts";
 import { directivesIn, directivesInArgs, textOf } from "./syntax.ts";
 import { configureWithoutSsh } from "./without-ssh.ts";
 
@@ -33,9 +33,9 @@ export class Configuration {
   readonly #forks = new Gate(8);
 
   async settingsFor(destination: Destination): Promise<Settings> {
-    const { alias, args } = destination;
+    const { alias, port, args } = destination;
     refuseUnsafe("host", alias);
-    const key = args.join("\0");
+    const key = [port === undefined, ...args].join("\0");
     const likeness = await remembered(this.#likenesses, key, async () => {
       const { files } = await this.#sample(destination);
       return new Likeness([
@@ -43,7 +43,7 @@ export class Configuration {
         ...files.flatMap((file) => directivesIn(textOf(file))),
       ]);
     });
-    const group = `${key}\n${this.hasSsh ? likeness.groupOf(alias) : alias}`;
+    const group = `${key}\n${this.hasSsh ? likeness.groupOf(destination) : alias}`;
     const sample = await remembered(this.#groups, group, () => this.#sample(destination));
     const hostName = likeness.hostNameOf(alias, sample) ?? (await this.#sample(destination)).hostName;
     const settings = new Settings(destination, hostName, sample.options);
@@ -53,8 +53,8 @@ export class Configuration {
   }
 
   #sample(destination: Destination): Promise<Sample> {
-    const { alias, args } = destination;
-    return remembered(this.#samples, [...args, alias].join("\0"), async () => {
+    const { alias } = destination;
+    return remembered(this.#samples, [...argsOf(destination), alias].join("\0"), async () => {
       const printed = this.hasSsh ? await this.#forks.pass(() => this.#askSsh(destination)) : undefined;
       const options = collect(printed ? directivesIn(printed.stdout) : configureWithoutSsh(destination));
       const read = printed?.stderr.matchAll(/^debug1: Reading configuration data (.*?)\r?$/gm) ?? [];
@@ -63,13 +63,13 @@ export class Configuration {
     });
   }
 
-  #askSsh({ alias, args }: Destination): Promise<{ stdout: string; stderr: string } | undefined> {
+  #askSsh(destination: Destination): Promise<{ stdout: string; stderr: string } | undefined> {
     // A later -q would hide the list of files.
-    const loud = args.filter((arg) => arg !== "-q");
+    const loud = argsOf(destination).filter((arg) => arg !== "-q");
     return new Promise((resolve, reject) => {
       execFile(
         "ssh",
-        ["-G", "-v", "-T", ...loud, "--", alias],
+        ["-G", "-v", "-T", ...loud, "--", destination.alias],
         { timeout: RESOLVE_MS },
         (error, stdout, stderr) => {
           if (codeOf(error) === "ENOENT") this.hasSsh = false;

@@ -1,3 +1,4 @@
+import type { Destination } from "./settings.ts";
 import { type Directive, expandTokens, hasWildcard, wildcard } from "./syntax.ts";
 
 /** Options in which `ssh -G` fills in the host's name itself. */
@@ -34,10 +35,11 @@ export class Likeness {
   }
 
   /** Equal for hosts that match the same patterns. */
-  groupOf(alias: string): string {
+  groupOf({ alias, port }: Destination): string {
+    if (this.#allDiffer) return `=${alias} ${port}`;
     // `ssh` rewrites capitals and unusual spellings of addresses.
     const rewritten = /[A-Z:]|^(?!([1-9]\d*|0)(\.([1-9]\d*|0)){3}$)[\d.]+$/.test(alias);
-    if (this.#allDiffer || rewritten || this.#names.has(alias)) return `=${alias}`;
+    if (rewritten || this.#names.has(alias)) return `=${alias}`;
     return this.#wildcards.map((pattern) => Number(pattern.test(alias))).join("");
   }
 

@@ -2,11 +2,19 @@ import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import { account, type Directive, expandHome, expandTokens } from "./syntax.ts";
 
-/** What `ssh` would be told: a host, and the arguments before it. */
+/** What `ssh` would be told. The port stands apart, since hosts that differ in nothing else are configured alike. */
 export interface Destination {
   alias: string;
+  port?: number;
   args: string[];
 }
+
+export const argsOf = ({ port, args }: Destination): string[] =>
+  port ? ["-p", String(port), ...args] : args;
+
+/** Each flag that has a value, followed by it. */
+export const flagsWithValues = (flags: Record<string, string | undefined>): string[] =>
+  Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : []));
 
 export type Options = ReadonlyMap<string, string[]>;
 
@@ -38,7 +46,7 @@ export class Settings {
   }
 
   get port(): number {
-    return Number(this.get("port"));
+    return this.destination.port ?? Number(this.get("port"));
   }
 
   get user(): string {

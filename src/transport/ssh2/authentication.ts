@@ -9,7 +9,8 @@ import ssh2, {
 import { BeyondSsh2, loginRefused, passwordRefused } from "../failures.ts";
 import { asksForPassword, hasPassword, type Login, passwordFor } from "../login.ts";
 import type { Unreachable } from "../transport.ts";
-import { type Identities, type Identity, WrongPassphrase } from "./keyring.ts";
+import { AgentRefused, type Identity } from "./agent.ts";
+import { type Identities, WrongPassphrase } from "./keyring.ts";
 
 /** Only through an agent does ssh2 wait for a signature, as it must while a passphrase is typed. */
 class KeysAsAgent extends ssh2.BaseAgent<ParsedKey> {
@@ -138,6 +139,6 @@ export class Authentication {
   readonly #keyFailed = (error: unknown): void => {
     if (error instanceof WrongPassphrase) this.#keyTrouble = error.message;
     // An agent that will not sign leaves the other keys to try. A broken-off question ends the login.
-    else if (!(error instanceof Error && /agent/i.test(error.message))) this.abort(error);
+    else if (!(error instanceof AgentRefused)) this.abort(error);
   };
 }

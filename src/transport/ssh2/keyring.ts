@@ -1,20 +1,15 @@
 import { createPrivateKey, sign } from "node:crypto";
-import { promisify } from "node:util";
-import ssh2, { type ParsedKey, type SigningRequestOptions } from "ssh2";
-import type { Settings } from "../config/settings.ts";
+
+import ssh2, { type ParsedKey } from "ssh2";
+
 import { textOf } from "../config/syntax.ts";
 import type { Login } from "../login.ts";
 import { remembered } from "../memo.ts";
 import { passphraseQuestion, type Questions } from "../questions.ts";
 
+import { agentSocket, type Identity, listAgent, type Signer } from "./agent.ts";
+
 const PASSPHRASE_TRIES = 3;
-
-type Signer = (data: Buffer, options: SigningRequestOptions) => Promise<Buffer>;
-
-export interface Identity {
-  key: ParsedKey;
-  sign: Signer;
-}
 
 export interface Identities {
   usable: Identity[];
@@ -39,9 +34,11 @@ export class Keyring {
   readonly #agents = new Map<string, Promise<Identity[] | undefined>>();
   readonly #unlocked = new Map<string, Promise<Signer>>();
 
-  async identitiesFor({ settings, questions }: Login): Promise<Identities> {
+  async identitiesFor({ settings, questions, connectSeconds }: Login): Promise<Identities> {
     const socket = agentSocket(settings);
-    const inAgent = socket ? await remembered(this.#agents, socket, () => listAgent(socket)) : undefined;
+    const inAgent = socket
+      ? await remembered(this.#agents, socket, () => listAgent(socket, connectSeconds))
+      : undefined;
     const files = settings
       .files("identityfile")
       .map((file) => remembered(this.#files, file, () => readKeyFile(file)))
@@ -77,27 +74,6 @@ export class Keyring {
     const unlocked = () => remembered(this.#unlocked, file.file, () => unlock(file, questions));
     return { key: file.key, sign: async (data, options) => (await unlocked())(data, options) };
   }
-}
-
-function agentSocket(settings: Settings): string | undefined {
-  const chosen = settings.raw("identityagent") ?? "SSH_AUTH_SOCK";
-  const variable = /^(?:\$(\w+)|(SSH_AUTH_SOCK))$/.exec(chosen);
-  if (variable) return process.env[variable[1] ?? chosen];
-  return chosen === "none" ? undefined : settings.path(chosen);
-}
-
-async function listAgent(socket: string): Promise<Identity[] | undefined> {
-  const agent = new ssh2.OpenSSHAgent(socket);
-  const keys = await promisify(agent.getIdentities.bind(agent))().catch(() => undefined);
-  return (keys as ParsedKey[] | undefined)?.map((key) => ({
-    key,
-    sign: (data, options) =>
-      new Promise((resolve, reject) => {
-        agent.sign(key, data, options, (error, signature) =>
-          signature ? resolve(signature) : reject(error),
-        );
-      }),
-  }));
 }
 
 function parse(data: string | Buffer, passphrase?: string): ParsedKey | undefined {

@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { Client, ClientCallback, ClientChannel } from "ssh2";
-import { lostLink, networkFailure, noAnswer, noShell } from "../failures.ts";
+import { lostLink, networkFailure, noAnswer, noShell, noTunnel } from "../failures.ts";
 import { type Jump, type Link, REMOTE_COMMAND } from "../link.ts";
 import type { Login } from "../login.ts";
 import { ignore, LAST_OUTPUT_MS } from "../process.ts";
@@ -52,7 +52,7 @@ export class Session implements Link, Jump {
     channel.once("close", () => setImmediate(close));
     channel.once("exit", () => {
       const quiet = setTimeout(() => setImmediate(close), LAST_OUTPUT_MS).unref();
-      this.socket.once("data", () => quiet.refresh());
+      channel.on("data", () => quiet.refresh());
     });
     return { stdin: channel, stdout: channel, stderr: channel.stderr, closed, close };
   }
@@ -96,8 +96,5 @@ const ADMINISTRATIVELY_PROHIBITED = 1;
 function refusedTunnel(error: Error & { reason?: number }, port: number, seconds: number): Unreachable {
   if (error instanceof Unreachable) return error;
   const said = error.reason === ADMINISTRATIVELY_PROHIBITED ? "administratively prohibited" : error.message;
-  return (
-    networkFailure(said, port, seconds) ??
-    new Unreachable("the jump host cannot reach the host", undefined, true)
-  );
+  return networkFailure(said, port, seconds) ?? noTunnel();
 }

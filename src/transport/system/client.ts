@@ -2,15 +2,16 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { sh } from "../../base/shell.ts";
 import type { Attempts } from "../attempts.ts";
+import { argsOf } from "../config/settings.ts";
 import { awaitMarker, lastLine, newMarker } from "../dialogue.ts";
-import { Dropped, lostLink, noShell, passwordRefused, stalledLogin } from "../failures.ts";
+import { Dropped, lostLink, noShell, noTunnel, passwordRefused, stalledLogin } from "../failures.ts";
 import { type Jump, type Link, REMOTE_COMMAND } from "../link.ts";
 import { hasPassword, type Login } from "../login.ts";
 import { endGroup, runLocal, shellOverProcess, spawnDetached } from "../process.ts";
 import { socketOverProcess } from "../socket.ts";
 import { type ShellStream, Unreachable } from "../transport.ts";
 import { Askpass } from "./askpass.ts";
-import { causeInStderr, proxyFailure } from "./complaints.ts";
+import { causeInStderr, HUNG_UP, proxyFailure } from "./complaints.ts";
 import { privateFolder } from "./private-folder.ts";
 
 const SSH_FAILED = 255;
@@ -36,7 +37,7 @@ function fixedOptions(login: Login, proxyCommand: string | undefined): string[] 
 
 /** The user's arguments without those that would undo ours: a second proxy, silence, or a terminal. */
 function userArgs({ settings }: Login): string[] {
-  const { args } = settings.destination;
+  const args = argsOf(settings.destination);
   return args.filter((arg, index) => !/^-(J|q$|t+$)/.test(arg) && args[index - 1] !== "-J");
 }
 
@@ -135,8 +136,6 @@ export class SystemClient {
 const watchInput = (marker: string) =>
   sh`exec /bin/sh -c ${`exec 3<&0; (cat <&3; kill $PPID) >/dev/null 2>&1 & echo ${marker}`}`.text;
 
-const noTunnel = () => new Unreachable("the jump host cannot reach the host", undefined, true);
-
 async function awaitLogin(askpass: Askpass, login: Login, marker: string, input = ""): Promise<ShellStream> {
   const { child } = askpass;
   const pipes = shellOverProcess(child);
@@ -156,6 +155,7 @@ async function awaitLogin(askpass: Askpass, login: Login, marker: string, input 
   if (child.exitCode !== SSH_FAILED) throw noShell(lastLine(heard.stdout) || lastLine(stderr));
   if (askpass.sentPassword && /Permission denied/.test(stderr)) throw passwordRefused(login.settings.user);
   if (/refused by peer/.test(stderr)) throw noTunnel();
+  if (login.settings.get("proxycommand") && HUNG_UP.test(stderr)) throw proxyFailure(stderr, login);
   throw causeInStderr(stderr, login) ?? new Unreachable(`ssh failed: ${lastLine(stderr)}`, undefined, true);
 }
 

@@ -3,6 +3,9 @@ import * as failures from "../failures.ts";
 import type { Login } from "../login.ts";
 import { Unreachable } from "../transport.ts";
 
+/** What `ssh` says when the other side hangs up before the login. */
+export const HUNG_UP = /^(?:(?:kex|ssh)_exchange_identification|Connection (?:closed|reset) by).*$/m;
+
 /** `ssh` exits with 255 for every cause, so only its words, which it never translates, tell them apart. */
 export function causeInStderr(stderr: string, { settings, connectSeconds }: Login): Unreachable | undefined {
   if (/REVOKED HOST KEY|revoked by file/.test(stderr)) return failures.revokedKey();
@@ -32,8 +35,11 @@ export function causeInStderr(stderr: string, { settings, connectSeconds }: Logi
 }
 
 export function proxyFailure(stderr: string, login: Login): Unreachable {
-  const said = lastLine(stderr);
-  const cause = causeInStderr(stderr, login);
+  const ownWords = stderr
+    .replace(new RegExp(HUNG_UP, "gm"), "")
+    .replace(/^Warning: Permanently added.*$/gm, "");
+  const said = lastLine(ownWords);
+  const cause = causeInStderr(ownWords, login);
   if (!said || cause instanceof failures.Dropped) return new failures.Dropped();
   if (!cause) return failures.proxyFailed(said);
   return new Unreachable(`through the ProxyCommand: ${cause.message}`, cause.advice, cause.passing);
