@@ -1,6 +1,6 @@
 import { Refusal } from "../base/problem.ts";
 import type { Value } from "../base/value.ts";
-import { isTemplate, render, TemplateError, toText } from "../template/index.ts";
+import { isTemplate, render, renderDeep, TemplateError, toText } from "../template/index.ts";
 import type { Scope } from "../template/scope.ts";
 import type { Context } from "./context.ts";
 import type { Located } from "./located.ts";
@@ -23,11 +23,6 @@ function earlyScope(context: Context): Scope {
   ].filter((layer) => layer !== undefined);
   const known = new Map<string, Value | undefined>();
   const open = new Set<string>();
-  const expand = (value: Value): Value => {
-    if (typeof value === "string") return isTemplate(value) ? render(value, scope) : value;
-    if (value instanceof Map) return new Map([...value].map(([key, item]) => [key, expand(item)]));
-    return Array.isArray(value) ? value.map(expand) : value;
-  };
   const scope: Scope = {
     folders: [playFolder],
     names: () => layers.flatMap((layer) => [...layer.keys()].map(String)),
@@ -37,7 +32,7 @@ function earlyScope(context: Context): Scope {
       open.add(name);
       try {
         const written = layers.find((layer) => layer.has(name))?.get(name);
-        return known.set(name, written === undefined ? undefined : expand(written)).get(name);
+        return known.set(name, written === undefined ? undefined : renderDeep(written, scope)).get(name);
       } finally {
         open.delete(name);
       }

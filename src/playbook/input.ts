@@ -4,7 +4,7 @@ import { didYouMean } from "../base/suggest.ts";
 import type { Value } from "../base/value.ts";
 import { parseYaml } from "../base/yaml.ts";
 import * as fields from "../modules/fields.ts";
-import { render, TemplateError, toText } from "../template/index.ts";
+import { pythonRegex, TemplateError, toText } from "../template/index.ts";
 import { choice, define, flag, kind, part, prose, readKeywords, reference } from "./keyword.ts";
 import type { Located } from "./located.ts";
 import type { Input } from "./model.ts";
@@ -53,15 +53,10 @@ const TYPES: Record<Input["type"], { expected: string; convert(value: Value): Va
   list: { expected: "a list, as in a,b,c", convert: toList },
 };
 
-/** Through the template engine, whose regular expressions are Python's. */
 function matches(pattern: string, text: string): boolean {
+  // Python takes flags such as (?i) only at the very start.
   const [, flags = "", body] = /^(\(\?[a-z]+\))?(.*)$/s.exec(pattern) ?? [];
-  const values = new Map([
-    ["text", text],
-    ["pattern", `${flags}(?:${body})\\Z`],
-  ]);
-  const scope = { get: (name: string) => values.get(name), names: () => values.keys(), folders: [] };
-  return render("{{ text is match(pattern) }}", scope) === true;
+  return pythonRegex(`${flags}\\A(?:${body})\\Z`).test(text);
 }
 
 /** The value as the input's type, or what it should have been. */
@@ -97,7 +92,7 @@ function typeOf(value: Value | undefined): Input["type"] {
 
 function readPattern(at: Located, pattern: string | undefined): string | undefined {
   try {
-    if (pattern !== undefined) matches(pattern, "");
+    if (pattern !== undefined) pythonRegex(pattern);
     return pattern;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;

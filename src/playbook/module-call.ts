@@ -24,19 +24,16 @@ function freeFormOf(module: Module): FreeForm | undefined {
   return { name, takes: (key) => fieldName(module, key) !== undefined, anyQuotes: true };
 }
 
-/** Checks an argument's syntax, and gives its value. */
-function readArgument(module: Module, key: string, at: Located) {
+function checkSyntax(module: Module, key: string, at: Located): void {
   const traits = module.fields[fieldName(module, key) ?? ""]?.traits;
-  if (!traits && module.rest && !isTemplate(key)) define(at, key);
-  if (isTemplate(key)) checkTemplates(at.holding(key));
-  const isIndirect = traits?.type === "text" && holdsTemplate(at.value);
-  if (traits?.syntax !== "expression" || isIndirect) {
-    checkTemplates(at);
-    return at.value;
-  }
-  const expressions = readConditions(at);
-  if (!holdsTemplate(at.value)) return at.value;
-  return Array.isArray(at.value) ? expressions : (expressions[0] ?? at.value);
+  if (isTemplate(key)) {
+    checkTemplates(at.holding(key));
+    at.loading.usage.incomplete = true;
+  } else if (!traits && module.rest) define(at, key);
+  // A lone text, such as the name of a variable, may itself be made by a template.
+  const isMade = traits?.type === "text" && holdsTemplate(at.value);
+  if (traits?.syntax === "expression" && !isMade) readConditions(at);
+  else checkTemplates(at);
 }
 
 function checkTemplateFile(at: Located, file: string): void {
@@ -44,7 +41,7 @@ function checkTemplateFile(at: Located, file: string): void {
   const bytes = loading.attempt(at.place, () => loading.sources.bytes(file));
   if (!bytes) return;
   const text = bytes.toString();
-  checkSource(loading, text, "template", () => ({ file }));
+  checkSource(loading, text, "file", () => ({ file }));
   // The run's copy holds text, so it takes only a file that comes back from there byte for byte.
   if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(text))
     loading.sources.text(file);
@@ -88,7 +85,8 @@ function checkNamedFile(
 export function readModuleCall(module: Module, action: Action, folders: string[]): Dict | undefined {
   const written = argumentsOf(action, freeFormOf(module));
   if (!written) return undefined;
-  const args: Dict = new Map([...written].map(([key, at]) => [key, readArgument(module, key, at)]));
+  for (const [key, at] of written) checkSyntax(module, key, at);
+  const args: Dict = new Map([...written].map(([key, at]) => [key, at.value]));
   const { problems } = readArguments(module, args, holdsTemplate);
   for (const { message, hint, key, part } of problems) {
     const at = key === undefined ? undefined : written.get(key);

@@ -5,8 +5,6 @@ import type { Loading } from "./loading.ts";
 import type { Located } from "./located.ts";
 
 const TAG = /\{\{[-+]?\s*(.*?)\s*[-+]?\}\}/gs;
-const WHOLE_TAG = /^\{\{((?:(?!\{\{|\}\}).)*)\}\}$/s;
-const STRING = /(['"])((?:\{\{.*?\}\}|\\.|(?!\1)[^\\{]|\{(?!\{))*)\1/gs;
 
 export function holdsTemplate(value: Value): boolean {
   if (typeof value === "string") return isTemplate(value);
@@ -18,16 +16,15 @@ export function holdsTemplate(value: Value): boolean {
 export function checkSource(
   loading: Loading,
   source: string,
-  kind: "template" | "expression",
+  kind: "template" | "expression" | "file",
   place: () => Place,
 ): boolean {
   try {
     const { names, attributes, guarded } = analyse(source, kind);
     const { usage } = loading;
-    const safe = new Set(guarded);
     for (const name of [...names, ...attributes]) usage.mentioned.add(name);
-    for (const name of safe) usage.guarded.add(name);
-    for (const name of names) if (!safe.has(name)) usage.needed.push({ name, place: place() });
+    for (const name of guarded) usage.guarded.add(name);
+    for (const name of names) if (!guarded.has(name)) usage.needed.push({ name, place: place() });
     return true;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
@@ -49,16 +46,6 @@ export function checkTemplates(at: Located): boolean {
   return at.children().map(checkTemplates).every(Boolean);
 }
 
-/** Older playbooks put `{{ }}` around a condition, or in its strings. Both have a plain equal. */
-function withoutTags(condition: string): string {
-  const whole = WHOLE_TAG.exec(condition)?.[1];
-  if (whole !== undefined) return whole.trim();
-  return condition.replace(STRING, (literal, mark: string, text: string) => {
-    const joined = text.replace(TAG, (_, inner: string) => `${mark} ~ (${inner}) ~ ${mark}`);
-    return joined === text ? literal : `(${mark}${joined}${mark})`;
-  });
-}
-
 function readCondition(at: Located): string | undefined {
   const { value } = at;
   if (typeof value === "boolean" || typeof value === "number") return String(value);
@@ -69,11 +56,7 @@ function readCondition(at: Located): string | undefined {
     );
   }
   if (/^\s*(True|False)\s*$/.test(value)) return value.trim().toLowerCase();
-  const expression = isTemplate(value) ? withoutTags(value.trim()) : value.trim();
-  if (isTemplate(expression) && /\{[{%]/.test(expression.replace(STRING, ""))) {
-    const plain = expression.replace(TAG, "$1");
-    return at.refuse("a condition is already an expression, and takes no {{ }}", `write: ${plain}`);
-  }
+  const expression = value.trim();
   return checkSource(at.loading, expression, "expression", () => at.place) ? expression : undefined;
 }
 
