@@ -6,6 +6,7 @@ import { baseImage, layersFor, maxHosts, type Packages } from "./cache/layers.ts
 import { LabHost, type RunOptions } from "./host.ts";
 import { type Files, formatDisk } from "./machine/disk.ts";
 import { Keeper } from "./machine/keeper.ts";
+import { nodeShares } from "./machine/node.ts";
 import { LabError, type Result, type Running } from "./machine/process.ts";
 import { hostsFile, identify, knownHostLines } from "./network.ts";
 import type { Terminal, TerminalSize } from "./terminal.ts";
@@ -78,8 +79,7 @@ export class Lab {
   }
 }
 
-const nodeShares: [string, string][] = [
-  [process.execPath, "/usr/local/bin/node"],
+const checkoutShares: [string, string][] = [
   [checkout, checkout],
   // For users who may not enter the folders above the checkout.
   [checkout, "/opt/runbook"],
@@ -108,6 +108,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   }
   const identities = plans.map((plan) => plan.identity);
   const knownHosts = plans.map((plan) => knownHostLines(plan.identity, plan.publicKey)).join("");
+  const runner = [...nodeShares(join(cacheFolder, base, "root")), ...checkoutShares];
   const shared = (options.share ?? []).map((path): [string, string] => [path, path]);
 
   const memoryMiB = options.memoryMiB ?? 4096 + 32 * specs.length;
@@ -126,7 +127,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
         ...options.files,
         ...spec.files,
       });
-      const shares = [...(spec.node ? nodeShares : []), ...shared];
+      const shares = [...(spec.node ? runner : []), ...shared];
       return new LabHost(keeper, identity, { layers, disk, shares, systemd: spec.systemd ?? false });
     });
     const waiting = hosts.values();

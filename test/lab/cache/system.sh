@@ -1,6 +1,7 @@
 #!/bin/sh
 # system.sh BASE KEYS: the configuration that installing the base's packages would have made, as a
 # layer in ./root, and KEYS host keys in ./keys.
+set -eu
 base=$CACHE/$1/root
 mkdir -p keys root/etc/pam.d root/etc/ssh/sshd_config.d root/etc/systemd/system root/usr/local/bin \
   root/usr/local/sbin root/opt root/srv root/home root/var/mail

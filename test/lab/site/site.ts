@@ -9,11 +9,12 @@ import { adminConf } from "./kubernetes.ts";
 /** Starting more kubectl at once makes their handshakes time out on a small machine. */
 const leakBatch = 30;
 
+/** An inventory with the groups masters, workers and storage, on every host. */
+export const inventoryPath = "/root/site.yml";
+
 /** A running CSM site. */
 export class Site {
-  /** An inventory with the groups masters, workers and storage, on every host. */
-  static readonly inventory = "/root/site.yml";
-  readonly inventory = Site.inventory;
+  readonly inventory = inventoryPath;
   readonly vip = virtualAddress;
 
   constructor(

@@ -14,7 +14,7 @@ import {
   standInApiserver,
   standInKubectlFiles,
 } from "./kubernetes.ts";
-import { Site } from "./site.ts";
+import { inventoryPath, Site } from "./site.ts";
 import { program, service } from "./units.ts";
 
 export type { Site };
@@ -94,7 +94,7 @@ export async function startSite(options: SiteOptions = {}): Promise<Site> {
   const lab = await startLab({
     memoryMiB: 6144 + 24 * masters.length * maxconn,
     ...options,
-    files: { [Site.inventory]: stringify({ all: { children: groups } }, { nullStr: "" }), ...options.files },
+    files: { [inventoryPath]: stringify({ all: { children: groups } }, { nullStr: "" }), ...options.files },
     operator: {
       ...options.operator,
       packages: [options.operator?.packages ?? [], kubernetes].flat(),
