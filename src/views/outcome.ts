@@ -9,7 +9,7 @@ export const ENDINGS: Record<Ending, { words: string; tone: Tone }> = {
   "nothing-to-fix": { words: "Nothing to fix", tone: "green" },
   failed: { words: "Failed", tone: "red" },
   "needs-person": { words: "Needs a person", tone: "red" },
-  held: { words: "Held by another run", tone: "yellow" },
+  held: { words: "Stepped aside", tone: "yellow" },
   interrupted: { words: "Stopped", tone: "yellow" },
   "rolled-back": { words: "Rolled back", tone: "cyan" },
 };
