@@ -9,13 +9,14 @@ import { join } from "node:path";
 export function nodeShares(image: string): [string, string][] {
   const libraries = join(image, "usr/lib");
   const folders = readdirSync(libraries).filter((name) => name.endsWith("-linux-gnu"));
-  const linked = execFileSync("ldd", [process.execPath], { encoding: "utf8" }).matchAll(
-    /(\S+) => (\/.*) \(0x/g,
-  );
-  const missing = [...linked]
-    .filter(([, name = ""]) => !folders.some((folder) => existsSync(join(libraries, folder, name))))
-    .map(([, name, path = ""]): [string, string] => [path, `/usr/lib/${name}`]);
+  const inImage = (name: string) => folders.some((folder) => existsSync(join(libraries, folder, name)));
+  const linked = execFileSync("ldd", [process.execPath], { encoding: "utf8" });
+  const shares: [string, string][] = [[process.execPath, "/usr/local/bin/node"]];
+  for (const [, name = "", path = ""] of linked.matchAll(/^\s*([^\s/]+) => (\/.*) \(0x/gm)) {
+    // A build with a prefix of its own, such as conda's, looks in ../lib.
+    if (!/^(\/usr)?\/lib/.test(path)) shares.push([path, `/usr/local/lib/${name}`]);
+    else if (!inImage(name)) shares.push([path, `/usr/lib/${name}`]);
+  }
   const modules = "/usr/share/nodejs";
-  if (missing.length > 0 && existsSync(modules)) missing.push([modules, modules]);
-  return [[process.execPath, "/usr/local/bin/node"], ...missing];
+  return existsSync(modules) ? [...shares, [modules, modules]] : shares;
 }
