@@ -34,7 +34,7 @@ export const command = defineModule({
   freeForm: "cmd",
   effect: "runs",
   check: (given) => (given.has("cmd") === given.has("argv") ? "give either a command or argv" : undefined),
-  inspect: reasonNotToRun,
+  inspect: (args, { host }) => reasonNotToRun(args, host),
   plan(args, reason) {
     const words = wordsOf(args);
     if (!words[0]) throw new TaskFailure("the command is empty");

@@ -33,7 +33,7 @@ async function exists(host: HostReader, pattern: string, folder?: string): Promi
 /** Why `creates` or `removes` keeps a command from running, if one does. */
 export async function reasonNotToRun(
   { chdir, creates, removes }: ArgsOf<typeof guardFields>,
-  { host }: { host: HostReader },
+  host: HostReader,
 ): Promise<{ path: string; state: string } | undefined> {
   const [created, removable] = await Promise.all(
     [creates, removes].map((pattern) => (pattern ? exists(host, pattern, chdir) : undefined)),

@@ -27,7 +27,7 @@ export const shell = defineModule({
   },
   freeForm: "cmd",
   effect: "runs",
-  inspect: reasonNotToRun,
+  inspect: (args, { host }) => reasonNotToRun(args, host),
   plan({ cmd, ...args }, reason) {
     if (reason) return { result: { cmd, ...notRun(reason).result } };
     return { result: { cmd }, changes: [{ kind: "command", subject: cmd.trim(), ...invocation(cmd, args) }] };

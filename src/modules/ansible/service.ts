@@ -1,0 +1,17 @@
+import { text } from "../fields.ts";
+import { defineModule } from "../module.ts";
+import { inspectUnit, planUnit, unitFields, unitResult } from "./units.ts";
+
+export const service = defineModule({
+  name: "service",
+  summary: "Starts, stops, restarts, reloads or enables a systemd service.",
+  notes:
+    "A rollback puts back its state, and repeats a restart or reload once the files are restored. " +
+    "Returns name, state, enabled and, as `status`, the unit's properties before the task.",
+  example: "service:\n  name: queue\n  state: reloaded",
+  fields: { name: text("The service."), ...unitFields },
+  effect: "changes",
+  check: (given) => (given.has("state") || given.has("enabled") ? undefined : "give state or enabled"),
+  inspect: (args, context) => inspectUnit(args.name, args, context),
+  plan: (args, unit) => ({ result: unitResult(unit, args), changes: planUnit(unit, args) }),
+});
