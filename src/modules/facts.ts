@@ -48,7 +48,9 @@ export const FACT_NAMES: ReadonlySet<string> = new Set(Object.keys(factsFrom(() 
 
 export async function gatherFacts(host: HostReader): Promise<Dict> {
   const output = outputOf(await host.run(shellCode(script)), "gather facts");
-  const sections = new Map(output.split("\0").map((part) => [part.split("\n", 1)[0], part.replace(/.*/, "").trim()]));
+  const sections = new Map(
+    output.split("\0").map((part) => [part.split("\n", 1)[0], part.replace(/.*/, "").trim()]),
+  );
   const facts = factsFrom((name) => sections.get(name) ?? "");
   return new Map(Object.entries(facts).map(([name, value]) => [name, toValue(value)]));
 }

@@ -7,7 +7,9 @@ import { insertAt, insertionPoint, ONE_POSITION, positionFields } from "./line-s
 
 const fields = {
   ...editFields,
-  block: text("The lines to keep between the markers. If empty, the block is removed.").alias("content").default(""),
+  block: text("The lines to keep between the markers. If empty, the block is removed.")
+    .alias("content")
+    .default(""),
   state: oneOf(["present", "absent"], "Whether the block should be there.").default("present"),
   marker: text("The line above and below the block.").default("# {mark} ANSIBLE MANAGED BLOCK"),
   marker_begin: text("Stands for {mark} above the block.").default("BEGIN"),
@@ -46,7 +48,8 @@ function placeBlock(args: ArgsOf<typeof fields>, text: string) {
 export const blockinfile = defineModule({
   name: "blockinfile",
   summary: "Keeps a block of lines between two marker lines in a file.",
-  notes: "The default marker is Ansible's, so either tool finds the other's blocks. Returns msg and backup_file.",
+  notes:
+    "The default marker is Ansible's, so either tool finds the other's blocks. Returns msg and backup_file.",
   example: "blockinfile:\n  path: /etc/hosts\n  block: |\n    10.252.1.2 api",
   fields,
   effect: "changes",

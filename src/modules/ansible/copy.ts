@@ -6,13 +6,22 @@ import { dumpJson, toText } from "../../template/index.ts";
 import { type ArgsOf, anything, flag } from "../fields.ts";
 import { type Context, defineModule } from "../module.ts";
 import { type Wanted, wantedAttributes } from "./file-attributes.ts";
-import { type Delivery, deliveryFields, inspectDelivery, type Parcel, parcelFrom, planDelivery } from "./file-delivery.ts";
+import {
+  type Delivery,
+  deliveryFields,
+  inspectDelivery,
+  type Parcel,
+  parcelFrom,
+  planDelivery,
+} from "./file-delivery.ts";
 import { fileMode } from "./file-mode.ts";
 import { toBytes } from "./file-text.ts";
 import { contentOf, look, missingAbove, newFolders, pathField } from "./paths.ts";
 
 const fields = {
-  src: pathField("A file or folder of the playbook's. A folder that ends in / gives only what is in it.").optional(),
+  src: pathField(
+    "A file or folder of the playbook's. A folder that ends in / gives only what is in it.",
+  ).optional(),
   content: anything("The content, in place of src. A list or mapping is written as JSON.").optional(),
   ...deliveryFields,
   remote_src: flag("src is a file on the host.").default(false),
@@ -41,10 +50,17 @@ async function fromHost(host: HostReader, src: string): Promise<Parcel> {
 async function inspectTree(args: Args, root: string, host: HostReader): Promise<Copies> {
   const top = posix.join(args.dest, args.src?.endsWith("/") ? "" : posix.basename(root));
   const names = readdirSync(root, { recursive: true, encoding: "utf8" }).sort();
-  const folderNames = new Set(["", ...names.filter((name) => statSync(posix.join(root, name)).isDirectory())]);
+  const folderNames = new Set([
+    "",
+    ...names.filter((name) => statSync(posix.join(root, name)).isDirectory()),
+  ]);
   const deliver = async (name: string) => {
     const path = posix.join(root, name);
-    return inspectDelivery({ ...args, dest: posix.join(top, name) }, parcelFrom(path, readFileSync(path)), host);
+    return inspectDelivery(
+      { ...args, dest: posix.join(top, name) },
+      parcelFrom(path, readFileSync(path)),
+      host,
+    );
   };
   const [folders, files] = await Promise.all([
     Promise.all([...folderNames].map((name) => look(host, posix.join(top, name), { follow: true }))),
@@ -71,13 +87,17 @@ async function inspectCopies(args: Args, context: Context): Promise<Copies> {
 export const copy = defineModule({
   name: "copy",
   summary: "Puts a file, a folder or some text on the host.",
-  notes: "Returns dest, checksum, size, mode, owner, group and backup_file. With remote_src it copies one file.",
+  notes:
+    "Returns dest, checksum, size, mode, owner, group and backup_file. With remote_src it copies one file.",
   example: 'copy:\n  dest: /etc/queue.d/pool.conf\n  content: "pool 200\\n"\n  mode: "0644"',
   fields,
   effect: "changes",
   check: (given) => (given.has("src") === given.has("content") ? "give either src or content" : undefined),
   inspect: (args, context): Promise<[Copies, Wanted]> =>
-    Promise.all([inspectCopies(args, context), wantedAttributes({ ...args, mode: args.directory_mode }, context.host)]),
+    Promise.all([
+      inspectCopies(args, context),
+      wantedAttributes({ ...args, mode: args.directory_mode }, context.host),
+    ]),
   plan(args, [{ files, folders, isTree }, forFolders]) {
     const plans = files.map((file) => planDelivery(args, file));
     return {

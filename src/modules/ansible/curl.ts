@@ -33,14 +33,17 @@ const ALWAYS: CurlOption[] = [
 export function curl(options: CurlOption[]): Command {
   const lines = [...ALWAYS, ...options].map(([name, value]) => {
     if (value === undefined || value === false) return "";
-    return value === true ? `${name}\n` : `${name} = "${String(value).replace(/[\n\r\\"]/g, (found) => ESCAPES[found] ?? "")}"\n`;
+    return value === true
+      ? `${name}\n`
+      : `${name} = "${String(value).replace(/[\n\r\\"]/g, (found) => ESCAPES[found] ?? "")}"\n`;
   });
   return sh`${printBytes(Buffer.from(lines.join("")))} | curl -q --config -`;
 }
 
 /** The last response, or why there was none. */
 export function readResponse(output: Output): Response | string {
-  if (output.code === 127) throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
+  if (output.code === 127)
+    throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
   if (output.code !== 0) return output.stderr.toString().trim().split("\n", 1)[0] ?? "";
   const text = outputOf(output, "read the response");
   const [headBytes, status, redirects, url = ""] = text.slice(text.lastIndexOf("\n") + 1).split(" ");

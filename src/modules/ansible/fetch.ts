@@ -37,13 +37,20 @@ export const fetch = defineModule({
       look(controller, dest, { content: true, follow: true }),
       wantedAttributes({ mode: undefined, owner: undefined, group: undefined }, controller),
     ]);
-    return { source, before, wanted, dest: reported(dest, before), folders: await missingAbove(controller, before) };
+    return {
+      source,
+      before,
+      wanted,
+      dest: reported(dest, before),
+      folders: await missingAbove(controller, before),
+    };
   },
   plan({ src, fail_on_missing }, { source, dest, folders, ...target }) {
     if (source.type !== "file" && !fail_on_missing) {
       return { result: { file: src, msg: `${src} is not a file on the host, so nothing was fetched` } };
     }
-    if (target.before.type === "directory") throw new TaskFailure(`${dest} is a folder; end dest with / to fetch into it`);
+    if (target.before.type === "directory")
+      throw new TaskFailure(`${dest} is a folder; end dest with / to fetch into it`);
     const content = contentOf(source);
     const written = write(target, content).changes.map((change) => ({ ...change, secret: true }));
     return {

@@ -19,7 +19,11 @@ export interface Wanted extends ArgsOf<typeof attributeFields> {
   identity: Identity;
 }
 
-async function numberOf(host: HostReader, kind: "user" | "group", name?: string): Promise<number | undefined> {
+async function numberOf(
+  host: HostReader,
+  kind: "user" | "group",
+  name?: string,
+): Promise<number | undefined> {
   if (!name) return undefined;
   if (name === "root") return 0;
   if (/^\d+$/.test(name)) return Number(name);
@@ -51,11 +55,17 @@ export function attributesFor(before: PathInfo, type: PathInfo["type"], wanted: 
   const { uid, gid, identity } = wanted;
   if (type === "link") return { uid, gid };
   const isFolder = type === "directory";
-  return { mode: wanted.mode?.(before.mode ?? newMode(isFolder, identity), isFolder, identity.umask), uid, gid };
+  return {
+    mode: wanted.mode?.(before.mode ?? newMode(isFolder, identity), isFolder, identity.umask),
+    uid,
+    gid,
+  };
 }
 
 export function differs(before: PathInfo, attributes: Attributes): boolean {
-  return (["mode", "uid", "gid"] as const).some((name) => (attributes[name] ?? before[name]) !== before[name]);
+  return (["mode", "uid", "gid"] as const).some(
+    (name) => (attributes[name] ?? before[name]) !== before[name],
+  );
 }
 
 /** Corrects the mode and owner of a path that stays as it is otherwise. */

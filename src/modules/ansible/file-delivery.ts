@@ -38,7 +38,11 @@ export function parcelFrom(path: string, content: Buffer): Parcel {
 }
 
 /** Takes the parcel as a promise, so that one that is read from the host shares the round trip. */
-export async function inspectDelivery(args: Args, coming: Parcel | Promise<Parcel>, host: HostReader): Promise<Delivery> {
+export async function inspectDelivery(
+  args: Args,
+  coming: Parcel | Promise<Parcel>,
+  host: HostReader,
+): Promise<Delivery> {
   const options = { content: args.force, follow: args.follow };
   const [parcel, found, attributes] = await Promise.all([
     coming,
@@ -46,14 +50,18 @@ export async function inspectDelivery(args: Args, coming: Parcel | Promise<Parce
     wantedAttributes({ ...args, mode: undefined }, host),
   ]);
   const intoFolder = found.type === "directory" || args.dest.endsWith("/");
-  if (intoFolder && !parcel.name) throw new TaskFailure(`${args.dest} is a folder; with content, dest names the file`);
+  if (intoFolder && !parcel.name)
+    throw new TaskFailure(`${args.dest} is a folder; with content, dest names the file`);
   const inside = (folder: string) => posix.join(folder, intoFolder ? (parcel.name ?? "") : "");
   const before = intoFolder ? await host.path(inside(found.path), options) : found;
   return {
     before,
     dest: inside(reported(args.dest, found)),
     content: parcel.content,
-    wanted: { ...attributes, mode: args.mode === "preserve" ? (current) => parcel.mode ?? current : args.mode },
+    wanted: {
+      ...attributes,
+      mode: args.mode === "preserve" ? (current) => parcel.mode ?? current : args.mode,
+    },
     folders: intoFolder ? await missingAbove(host, before) : [],
     validate: args.validate,
     backupSuffix: backupSuffix(args),
@@ -61,7 +69,10 @@ export async function inspectDelivery(args: Args, coming: Parcel | Promise<Parce
 }
 
 /** The file's own changes: the caller plans `folders` before them. */
-export function planDelivery({ force }: Args, delivery: Delivery): Required<Pick<Plan, "result" | "changes">> {
+export function planDelivery(
+  { force }: Args,
+  delivery: Delivery,
+): Required<Pick<Plan, "result" | "changes">> {
   const { before: found, dest, content, wanted, folders } = delivery;
   if (!force && found.type !== "absent") return { result: { dest }, changes: [] };
   if (folders.length === 0) requireParent(found);

@@ -35,18 +35,24 @@ function storedText({ before, create }: Edit): string {
   if (before.type === "absent" && create) return "";
   const bytes = contentOf(before);
   if (/^(fffe|feff)/.test(bytes.toString("hex", 0, 2))) {
-    throw new TaskFailure(`${before.path} is in UTF-16, and an edit would mix encodings: convert it with iconv`);
+    throw new TaskFailure(
+      `${before.path} is in UTF-16, and an edit would mix encodings: convert it with iconv`,
+    );
   }
   return fromBytes(bytes);
 }
 
 /** Plans what `change` does to the file's text. A byte order mark stays first, and out of its sight. */
-export function planEdit(edit: Edit, change: (text: string) => { text: string; msg: string; found?: number }): Plan {
+export function planEdit(
+  edit: Edit,
+  change: (text: string) => { text: string; msg: string; found?: number },
+): Plan {
   const stored = storedText(edit);
   const mark = stored.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
   const { text, msg, found } = change(stored.slice(mark.length));
   const { changes, backup } = write(edit, toBytes(mark + text));
-  const adjusted = edit.before.type === "file" && differs(edit.before, attributesFor(edit.before, "file", edit.wanted));
+  const adjusted =
+    edit.before.type === "file" && differs(edit.before, attributesFor(edit.before, "file", edit.wanted));
   const notes = [mark + text === stored ? "" : msg, adjusted ? "ownership or permissions changed" : ""];
   return {
     result: { msg: notes.filter(Boolean).join(" and "), found, backup_file: backup },

@@ -46,7 +46,8 @@ export const octal = (mode: number) => mode.toString(8).padStart(4, "0");
 
 const FORMS = 'octal digits, as in "0644", or symbols, as in u=rw,g=r';
 
-export const fileMode = (help: string) => field("any", help, FORMS, (value) => (value === null ? keep : parseMode(value)));
+export const fileMode = (help: string) =>
+  field("any", help, FORMS, (value) => (value === null ? keep : parseMode(value)));
 
 export const copiedMode = field<ModeRule | "preserve">(
   "any",

@@ -24,7 +24,20 @@ export function parseStatus(line: string) {
   const [size = 0, uid = 0, gid = 0, atime = 0, mtime = 0, ctime = 0, inode, nlink, dev] = rest.map(Number);
   const names = rest.slice(9).join(" ").split(":");
   const [pw_name, gr_name] = names.map((name) => (name === "UNKNOWN" ? undefined : name));
-  return { bits: Number.parseInt(raw, 16), size, uid, gid, atime, mtime, ctime, inode, nlink, dev, pw_name, gr_name };
+  return {
+    bits: Number.parseInt(raw, 16),
+    size,
+    uid,
+    gid,
+    atime,
+    mtime,
+    ctime,
+    inode,
+    nlink,
+    dev,
+    pw_name,
+    gr_name,
+  };
 }
 
 /** The fields that `stat` and `find` give for a path. */

@@ -6,10 +6,27 @@ import type { HostReader, PathInfo } from "../../host/reader.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { outputOf } from "./command-result.ts";
-import { adjust, attributeFields, attributesFor, describe, type Wanted, wantedAttributes } from "./file-attributes.ts";
-import { absent, look, missingAbove, newFolders, pathField, removal, reported, requireParent } from "./paths.ts";
+import {
+  adjust,
+  attributeFields,
+  attributesFor,
+  describe,
+  type Wanted,
+  wantedAttributes,
+} from "./file-attributes.ts";
+import {
+  absent,
+  look,
+  missingAbove,
+  newFolders,
+  pathField,
+  removal,
+  reported,
+  requireParent,
+} from "./paths.ts";
 
-const time = (which: string) => oneOf(["now", "preserve"], `What touch does to the ${which} time.`).default("now");
+const time = (which: string) =>
+  oneOf(["now", "preserve"], `What touch does to the ${which} time.`).default("now");
 
 const fields = {
   path: pathField("The path.").alias("dest", "name"),
@@ -56,8 +73,10 @@ function link({ src, force, follow }: Args, { found, source, wanted }: Facts): P
   if (found.target === target) return follow ? adjusted : adjust(found, wanted);
   requireParent(found);
   const after = { type: "link", target, ...(follow ? {} : attributesFor(found, "link", wanted)) } as const;
-  if (found.type === "absent" || found.type === "link") return [{ kind: "path", before: found, after }, ...adjusted];
-  if (found.type === "directory") throw new TaskFailure(`${found.path} is a folder; remove it first, with state: absent`);
+  if (found.type === "absent" || found.type === "link")
+    return [{ kind: "path", before: found, after }, ...adjusted];
+  if (found.type === "directory")
+    throw new TaskFailure(`${found.path} is a folder; remove it first, with state: absent`);
   if (!force) throw new TaskFailure(`${found.path} is a file; force: true replaces it with the link`);
   return [removal(found), { kind: "path", before: absent(found.path), after }, ...adjusted];
 }
@@ -65,7 +84,11 @@ function link({ src, force, follow }: Args, { found, source, wanted }: Facts): P
 function touch(args: Args, { found, wanted }: Facts): Planned[] {
   if (found.type === "absent") {
     requireParent(found);
-    const after = { type: "file", content: Buffer.alloc(0), ...attributesFor(found, "file", wanted) } as const;
+    const after = {
+      type: "file",
+      content: Buffer.alloc(0),
+      ...attributesFor(found, "file", wanted),
+    } as const;
     return [{ kind: "path", before: found, after }];
   }
   const times = (args.access_time === "now" ? "a" : "") + (args.modification_time === "now" ? "m" : "");
@@ -93,7 +116,8 @@ function existing({ state }: Args, { found, wanted }: Facts): Planned[] {
 }
 
 function remove(_: Args, { found }: Facts): Planned[] {
-  if (/^(\/|\.|\.\.)\/?$/.test(posix.normalize(found.path))) throw new TaskFailure(`refusing to remove ${found.path}`);
+  if (/^(\/|\.|\.\.)\/?$/.test(posix.normalize(found.path)))
+    throw new TaskFailure(`refusing to remove ${found.path}`);
   return found.type === "absent" ? [] : [removal(found)];
 }
 
@@ -110,7 +134,8 @@ export const file = defineModule({
     const state = stateOf(args);
     if (args.recurse && state !== "directory") throw new TaskFailure("recurse needs state: directory");
     if (args.src !== undefined && state !== "link") throw new TaskFailure("src needs state: link");
-    const pointsAt = args.src && (/^[/~$]/.test(args.src) ? args.src : posix.join(posix.dirname(args.path), args.src));
+    const pointsAt =
+      args.src && (/^[/~$]/.test(args.src) ? args.src : posix.join(posix.dirname(args.path), args.src));
     const [found, wanted, source] = await Promise.all([
       look(host, args.path, { follow: args.follow && state !== "link" && state !== "absent" }),
       wantedAttributes(args, host),
@@ -130,6 +155,9 @@ export const file = defineModule({
       return { result: { dest: path, src: args.src, ...describe(absent(path), state, wanted) }, changes };
     }
     const type = found.type !== "absent" ? found.type : state === "touch" ? "file" : state;
-    return { result: { [state === "touch" ? "dest" : "path"]: path, ...describe(found, type, wanted) }, changes };
+    return {
+      result: { [state === "touch" ? "dest" : "path"]: path, ...describe(found, type, wanted) },
+      changes,
+    };
   },
 });

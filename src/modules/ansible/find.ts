@@ -8,15 +8,21 @@ import { outputOf } from "./command-result.ts";
 import { KINDS, parseStatus, STATUS_FORMAT, type Status, statusFields } from "./file-status.ts";
 import { fromBytes, linesOf } from "./file-text.ts";
 import { globRegex } from "./glob.ts";
+import { matchLines } from "./line-search.ts";
 import { expanding } from "./words.ts";
 
 /** A signed number with one of these units. */
 const amount = (help: string, units: Record<string, number>) =>
-  field("text", help, `a whole number, with or without one of the units ${Object.keys(units).join(", ")}`, (value) => {
-    const [, digits, unit] = /^(-?\d+)([a-z]?)$/.exec(toText(value).toLowerCase()) ?? [];
-    const scale = unit ? units[unit] : 1;
-    return digits && scale ? Number(digits) * scale : undefined;
-  }).optional();
+  field(
+    "text",
+    help,
+    `a whole number, with or without one of the units ${Object.keys(units).join(", ")}`,
+    (value) => {
+      const [, digits, unit] = /^(-?\d+)([a-z]?)$/.exec(toText(value).toLowerCase()) ?? [];
+      const scale = unit ? units[unit] : 1;
+      return digits && scale ? Number(digits) * scale : undefined;
+    },
+  ).optional();
 
 const fields = {
   paths: textList("The folders to search.").alias("path", "name"),
@@ -28,9 +34,21 @@ const fields = {
   depth: integer("With recurse, how many levels to search.").optional(),
   hidden: flag("Include names that start with a dot.").default(false),
   follow: flag("Search through links to folders.").default(false),
-  age: amount("At least this old, as in 2d; if negative, at most.", { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }),
+  age: amount("At least this old, as in 2d; if negative, at most.", {
+    s: 1,
+    m: 60,
+    h: 3600,
+    d: 86_400,
+    w: 604_800,
+  }),
   age_stamp: oneOf(["mtime", "atime", "ctime"], "The time that age counts from.").default("mtime"),
-  size: amount("At least this large, as in 10m; if negative, at most.", { b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30, t: 2 ** 40 }),
+  size: amount("At least this large, as in 10m; if negative, at most.", {
+    b: 1,
+    k: 2 ** 10,
+    m: 2 ** 20,
+    g: 2 ** 30,
+    t: 2 ** 40,
+  }),
   contains: text("Keep files with a line that starts with a match of this expression.").optional(),
 };
 
@@ -57,12 +75,15 @@ printf '%s%s' ${expanding(folder)} ${END}; date +%s
 find ${follow ? ["-L"] : []} . -mindepth 1 ${tests} -exec stat -c ${format} {} +; [ $? -le 1 ]`;
 }
 
-const within = (value: number, bound?: number) => bound === undefined || (bound < 0 ? value <= -bound : value >= bound);
+const within = (value: number, bound?: number) =>
+  bound === undefined || (bound < 0 ? value <= -bound : value >= bound);
 
 function filter(args: Args, now: number): (entry: Entry) => boolean {
-  const compile = (pattern: string) => (args.use_regex ? pythonRegex(pattern, {}) : globRegex(pattern));
+  const compile = (pattern: string) => (args.use_regex ? pythonRegex(pattern) : globRegex(pattern));
   const [wanted, unwanted] = [args.patterns.map(compile), args.excludes.map(compile)];
-  const kind = { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk, any: undefined }[args.file_type];
+  const kind = { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk, any: undefined }[
+    args.file_type
+  ];
   return (entry) => {
     const name = posix.basename(entry.path);
     const matches = (expression: RegExp) => name.search(expression) === 0;
@@ -94,10 +115,9 @@ async function search(host: HostReader, folder: string, args: Args): Promise<Ent
 }
 
 async function holding(host: HostReader, entries: Entry[], pattern: string): Promise<Entry[]> {
-  const expression = pythonRegex(pattern, {});
   const has = async ({ path }: Entry) => {
     const { content } = await host.path(path, { content: true });
-    return !content || linesOf(fromBytes(content)).some((line) => line.search(expression) === 0);
+    return !content || matchLines(linesOf(fromBytes(content)), pattern).some((match) => match?.index === 0);
   };
   const kept = await Promise.all(entries.map(has));
   return entries.filter((_, at) => kept[at]);

@@ -17,8 +17,8 @@ import { probe } from "./probe.ts";
 import { raw } from "./raw.ts";
 import { replace } from "./replace.ts";
 import { script } from "./script.ts";
-import { serviceFacts } from "./service-facts.ts";
 import { service } from "./service.ts";
+import { serviceFacts } from "./service-facts.ts";
 import { setFact } from "./set-fact.ts";
 import { setup } from "./setup.ts";
 import { shell } from "./shell.ts";
@@ -31,4 +31,36 @@ import { template } from "./template.ts";
 import { uri } from "./uri.ts";
 import { waitFor } from "./wait-for.ts";
 
-export const ansibleModules: Module[] = [assert, blockinfile, command, copy, debug, fail, fetch, file, find, finding, includeVars, lineinfile, pause, ping, probe, raw, replace, script, serviceFacts, service, setFact, setup, shell, slurp, stat, sysctl, systemd, tempfile, template, uri, waitFor, ];
+export const ansibleModules: Module[] = [
+  assert,
+  blockinfile,
+  command,
+  copy,
+  debug,
+  fail,
+  fetch,
+  file,
+  find,
+  finding,
+  includeVars,
+  lineinfile,
+  pause,
+  ping,
+  probe,
+  raw,
+  replace,
+  script,
+  serviceFacts,
+  service,
+  setFact,
+  setup,
+  shell,
+  slurp,
+  stat,
+  sysctl,
+  systemd,
+  tempfile,
+  template,
+  uri,
+  waitFor,
+];

@@ -1,4 +1,5 @@
 import { pythonRegex } from "../../template/index.ts";
+import { inTime } from "../../template/regex/regex.ts";
 import { text } from "../fields.ts";
 import { withoutLineEnd } from "./file-text.ts";
 
@@ -9,24 +10,30 @@ export const positionFields = {
 
 export const ONE_POSITION = "give insertafter or insertbefore, not both";
 
-/** Searches one line. An expression that was written for LF also finds a line that ends in CRLF. */
-export function lineMatcher(pattern: string): (line: string) => RegExpExecArray | null {
-  const expression = pythonRegex(pattern, {});
-  return (line) => (line.endsWith("\r\n") && expression.exec(`${withoutLineEnd(line)}\n`)) || expression.exec(line);
+/** Each line's match. An expression that was written for LF also finds a line that ends in CRLF. */
+export function matchLines(lines: string[], pattern: string): (RegExpExecArray | null)[] {
+  const expression = pythonRegex(pattern);
+  const search = (line: string) =>
+    (line.endsWith("\r\n") && expression.exec(`${withoutLineEnd(line)}\n`)) || expression.exec(line);
+  return inTime(expression, () => lines.map(search));
 }
 
-export function indexOfLine(lines: string[], test: (line: string) => unknown, first = false): number {
-  return first ? lines.findIndex(test) : lines.findLastIndex(test);
+export function indexOfMatch(matches: unknown[], first = false): number {
+  return first ? matches.findIndex(Boolean) : matches.findLastIndex(Boolean);
 }
 
 /** Where new lines go: at the end, unless the task names a place that the file has. */
 export function insertionPoint(
   lines: string[],
-  { insertafter, insertbefore, firstmatch }: { insertafter?: string; insertbefore?: string; firstmatch?: boolean },
+  {
+    insertafter,
+    insertbefore,
+    firstmatch,
+  }: { insertafter?: string; insertbefore?: string; firstmatch?: boolean },
 ): number {
   const anchor = insertafter ?? insertbefore ?? "EOF";
   if (anchor === "BOF") return 0;
-  const at = anchor === "EOF" || anchor === "" ? -1 : indexOfLine(lines, lineMatcher(anchor), firstmatch);
+  const at = anchor === "EOF" || anchor === "" ? -1 : indexOfMatch(matchLines(lines, anchor), firstmatch);
   if (at < 0) return lines.length;
   return insertafter === undefined ? at : at + 1;
 }

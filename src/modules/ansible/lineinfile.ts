@@ -4,7 +4,14 @@ import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { editFields, openForEdit, planEdit } from "./file-edit.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "./file-text.ts";
-import { indexOfLine, insertAt, insertionPoint, lineMatcher, ONE_POSITION, positionFields } from "./line-search.ts";
+import {
+  indexOfMatch,
+  insertAt,
+  insertionPoint,
+  matchLines,
+  ONE_POSITION,
+  positionFields,
+} from "./line-search.ts";
 
 const fields = {
   ...editFields,
@@ -12,7 +19,9 @@ const fields = {
   regexp: text("Finds the line to replace, or the lines to remove.").alias("regex").optional(),
   search_string: text("Like regexp, but plain text.").optional(),
   state: oneOf(["present", "absent"], "Whether the line should be there.").default("present"),
-  backrefs: flag("Fill \\1 and the like in line from regexp, and add nothing if it does not match.").default(false),
+  backrefs: flag("Fill \\1 and the like in line from regexp, and add nothing if it does not match.").default(
+    false,
+  ),
   ...positionFields,
   firstmatch: flag("Take the first matching line, not the last.").default(false),
   create: flag("Make the file if it is missing.").default(false),
@@ -20,15 +29,20 @@ const fields = {
 
 type Args = ArgsOf<typeof fields>;
 
-function searchFor({ regexp, search_string }: Args): ((line: string) => unknown) | undefined {
-  if (regexp !== undefined) return lineMatcher(regexp);
-  return search_string === undefined ? undefined : (line) => line.includes(search_string);
+function search(
+  { regexp, search_string, line }: Args,
+  lines: string[],
+): (RegExpExecArray | boolean | null)[] {
+  if (regexp !== undefined) return matchLines(lines, regexp);
+  return lines.map((one) =>
+    search_string === undefined ? withoutLineEnd(one) === line : one.includes(search_string),
+  );
 }
 
 function removeLines(args: Args, text: string) {
-  const matches = searchFor(args) ?? ((line: string) => withoutLineEnd(line) === args.line);
   const lines = linesOf(text);
-  const kept = lines.filter((line) => !matches(line));
+  const matches = search(args, lines);
+  const kept = lines.filter((_, at) => !matches[at]);
   const found = lines.length - kept.length;
   return { text: kept.join(""), msg: `${found} line(s) removed`, found };
 }
@@ -38,12 +52,12 @@ function ensureLine(args: Args, text: string) {
   const lines = linesOf(text);
   const lineEnd = lineEndOf(text);
   const line = withoutLineEnd(args.line);
-  const search = searchFor(args);
-  const found = search ? indexOfLine(lines, search, args.firstmatch) : -1;
-  const old = lines[found];
+  const matches = search(args, lines);
+  const found = indexOfMatch(matches, args.firstmatch);
+  const [old, match] = [lines[found], matches[found]];
   if (old !== undefined) {
-    const match = args.backrefs && lineMatcher(args.regexp ?? "")(old);
-    const replacement = match ? withoutLineEnd(expandReplacement(line, match)) : line;
+    const replacement =
+      args.backrefs && Array.isArray(match) ? withoutLineEnd(expandReplacement(line, match)) : line;
     lines[found] = replacement + old.slice(withoutLineEnd(old).length);
     return { text: lines.join(""), msg: "line replaced" };
   }
@@ -67,7 +81,8 @@ export const lineinfile = defineModule({
   inspect: (args, { host }) => openForEdit(args, host),
   plan(args, edit) {
     if (args.backrefs && args.regexp === undefined) throw new TaskFailure("backrefs needs a regexp");
-    if (args.state === "absent" && edit.before.type === "absent") return { result: { msg: "file not present" } };
+    if (args.state === "absent" && edit.before.type === "absent")
+      return { result: { msg: "file not present" } };
     const change = args.state === "absent" ? removeLines : ensureLine;
     const { result, changes } = planEdit(edit, (text) => change(args, text));
     return { result: { ...result, backup: result.backup_file ?? "" }, changes };

@@ -16,7 +16,11 @@ export const pathField = (help: string) =>
   });
 
 /** What stands at a path of the author's, which may hold `$NAME`. */
-export async function look(host: HostReader, path: string, options?: Parameters<HostReader["path"]>[1]): Promise<PathInfo> {
+export async function look(
+  host: HostReader,
+  path: string,
+  options?: Parameters<HostReader["path"]>[1],
+): Promise<PathInfo> {
   const expanded = /\$[{A-Za-z_]/.test(path)
     ? outputOf(await host.run(sh`printf %s ${expanding(path)}`), `expand ${path}`)
     : path;

@@ -1,4 +1,5 @@
-import { expandReplacement, pythonRegex } from "../../template/index.ts";
+import { pythonRegex, regexReplace } from "../../template/index.ts";
+import { inTime, matchesOf } from "../../template/regex/regex.ts";
 import { type ArgsOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { editFields, openForEdit, planEdit } from "./file-edit.ts";
@@ -14,15 +15,17 @@ const fields = {
 
 type Args = ArgsOf<typeof fields>;
 
+const allMatches = (text: string, expression: RegExp) =>
+  inTime(expression, () => [...matchesOf(text, expression)]);
+
 /** The start and end of the part to work on; undefined if `after` or `before` is not found. */
 function section({ after, before }: Args, text: string): [number, number] | undefined {
-  const matches = (pattern: string, part: string) => [...part.matchAll(pythonRegex(pattern, { dotAll: true, global: true }))];
-  const opening = after ? matches(after, text)[0] : undefined;
+  const opening = after ? allMatches(text, pythonRegex(after, { dotAll: true }))[0] : undefined;
   if (after && !opening) return undefined;
   const start = opening ? opening.index + opening[0].length : 0;
   if (!before) return [start, text.length];
   // As in Ansible: the nearest match closes what `after` opened, and otherwise the last one counts.
-  const closing = matches(before, text.slice(start)).at(after ? 0 : -1);
+  const closing = allMatches(text.slice(start), pythonRegex(before, { dotAll: true })).at(after ? 0 : -1);
   return closing && [start, start + closing.index];
 }
 
@@ -30,19 +33,19 @@ function replaceAll(args: Args, text: string) {
   const bounds = section(args, text);
   if (!bounds) return { text, msg: "" };
   const [start, end] = bounds;
-  const matches = [...text.slice(start, end).matchAll(pythonRegex(args.regexp, { multiline: true, global: true }))];
-  let done = 0;
-  let replaced = "";
-  for (const match of matches) {
-    replaced += text.slice(done, start + match.index) + expandReplacement(args.replace, match);
-    done = start + match.index + match[0].length;
-  }
-  return { text: replaced + text.slice(done), msg: `${matches.length} replacements made` };
+  const expression = pythonRegex(args.regexp, { multiline: true });
+  const part = text.slice(start, end);
+  return {
+    text: text.slice(0, start) + regexReplace(part, expression, args.replace) + text.slice(end),
+    msg: `${allMatches(part, expression).length} replacements made`,
+  };
 }
 
 /** Expressions that were written for LF work the same on a file whose lines all end in CRLF. */
 function replaceInLines(args: Args, text: string) {
-  const minds = [args.regexp, args.replace, args.after, args.before].some((given) => /\r|\\r/.test(given ?? ""));
+  const minds = [args.regexp, args.replace, args.after, args.before].some((given) =>
+    /\r|\\r/.test(given ?? ""),
+  );
   if (minds || lineEndOf(text) === "\n") return replaceAll(args, text);
   const replaced = replaceAll(args, text.replaceAll("\r\n", "\n"));
   return { ...replaced, text: replaced.text.replaceAll("\n", "\r\n") };

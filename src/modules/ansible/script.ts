@@ -8,7 +8,8 @@ import { splitWords } from "./words.ts";
 
 /** Naming the interpreter lets the script run where the temporary folder is mounted noexec. */
 function interpreterOf(content: Buffer): string[] {
-  const [, program, argument] = /^#![ \t]*(\S+)[ \t]*(.*?)\s*$/.exec(content.toString().split("\n", 1)[0] ?? "") ?? [];
+  const [, program, argument] =
+    /^#![ \t]*(\S+)[ \t]*(.*?)\s*$/.exec(content.toString().split("\n", 1)[0] ?? "") ?? [];
   if (program) return argument ? [program, argument] : [program];
   return content.includes(0) ? [] : ["/bin/sh"];
 }
@@ -29,17 +30,25 @@ export const script = defineModule({
   effect: "runs",
   async inspect(args, context) {
     const [name = "", ...words] = splitWords(args.cmd);
-    return { content: context.source(name, "files").read(), words, reason: await reasonNotToRun(args, context.host) };
+    return {
+      content: context.source(name, "files").read(),
+      words,
+      reason: await reasonNotToRun(args, context.host),
+    };
   },
   plan({ cmd, executable, chdir }, { content, words, reason }) {
-    if (reason) return { result: { skipped: true, msg: `${reason.path} ${reason.state}, so the script did not run` } };
+    if (reason)
+      return { result: { skipped: true, msg: `${reason.path} ${reason.state}, so the script did not run` } };
     const interpreter = executable ? splitWords(executable) : interpreterOf(content);
     // /dev/shm still has room when the disk is full.
     const code = sh`copy=$(mktemp /dev/shm/runbook.XXXXXX 2>/dev/null || mktemp) || exit
 trap 'rm -f "$copy"' EXIT; trap 'exit 143' TERM
 ${printBytes(content)} >"$copy" && chmod 700 "$copy" && ${interpreter} "$copy" ${words}`;
     const evidence = isText(content) ? { text: content.toString() } : undefined;
-    return { result: {}, changes: [{ kind: "command", subject: cmd.trim(), evidence, ...invocation(code, { chdir }) }] };
+    return {
+      result: {},
+      changes: [{ kind: "command", subject: cmd.trim(), evidence, ...invocation(code, { chdir }) }],
+    };
   },
   conclude: (_, [output]) => (output ? commandResult(output, { strip: false }) : {}),
 });

@@ -5,12 +5,14 @@ import { systemctlOutput } from "./units.ts";
 
 const OPTIONS = ["--type=service", "--all", "--plain", "--full", "--no-legend", "--no-pager"];
 
-const rowsOf = (table: string) => table.split("\n").flatMap((row) => (row.trim() ? [row.trim().split(/\s+/)] : []));
+const rowsOf = (table: string) =>
+  table.split("\n").flatMap((row) => (row.trim() ? [row.trim().split(/\s+/)] : []));
 
 export const serviceFacts = defineModule({
   name: "service_facts",
   summary: "Lists the host's systemd services.",
-  notes: "Sets ansible_facts.services: for each unit, its name, state (running, stopped...), status and source.",
+  notes:
+    "Sets ansible_facts.services: for each unit, its name, state (running, stopped...), status and source.",
   example: "service_facts:",
   fields: {},
   effect: "reads",
@@ -23,7 +25,12 @@ export const serviceFacts = defineModule({
   plan(_, [loaded = "", files = ""]) {
     const services: Record<string, { name: string; state: string; status: string; source: string }> = {};
     for (const [name = "", status = ""] of rowsOf(files)) {
-      services[name] = { name, state: name.includes("@.") ? "unknown" : "inactive", status, source: "systemd" };
+      services[name] = {
+        name,
+        state: name.includes("@.") ? "unknown" : "inactive",
+        status,
+        source: "systemd",
+      };
     }
     for (const [name = "", load = "", active = "", sub] of rowsOf(loaded)) {
       const trouble = [load, active].find((word) => ["not-found", "masked", "failed"].includes(word));

@@ -18,7 +18,8 @@ export const setup = defineModule({
   inspect: (_, { host }) => gatherFacts(host),
   plan({ filter }, all) {
     const patterns = filter.filter(Boolean).map(globRegex);
-    const isWanted = (name: string) => patterns.some((pattern) => pattern.test(name) || pattern.test(`ansible_${name}`));
+    const isWanted = (name: string) =>
+      patterns.some((pattern) => pattern.test(name) || pattern.test(`ansible_${name}`));
     const facts = [...all].filter(([name]) => patterns.length === 0 || isWanted(String(name)));
     return {
       result: { ansible_facts: new Map(facts.map(([name, value]) => [`ansible_${name}`, value])) },

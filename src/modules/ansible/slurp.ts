@@ -5,7 +5,8 @@ import { contentOf, look, pathField, reported } from "./paths.ts";
 export const slurp = defineModule({
   name: "slurp",
   summary: "Reads a file from the host.",
-  notes: "Returns `content` in base64: read it with `| b64decode`. A file with a private key is treated as a secret.",
+  notes:
+    "Returns `content` in base64: read it with `| b64decode`. A file with a private key is treated as a secret.",
   example: "slurp:\n  src: /etc/queue.conf\nregister: config",
   fields: { src: pathField("The file.").alias("path") },
   effect: "reads",

@@ -9,7 +9,13 @@ import { look, pathField, reported } from "./paths.ts";
 import script from "./stat.sh?raw";
 import { expanding } from "./words.ts";
 
-const KIND_OF = { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk, other: undefined, absent: undefined };
+const KIND_OF = {
+  file: KINDS.isreg,
+  directory: KINDS.isdir,
+  link: KINDS.islnk,
+  other: undefined,
+  absent: undefined,
+};
 
 /** What `found` says wins over the script's `output`, since only it knows of a dry run's changes. */
 function fieldsOf(found: PathInfo, output: Output): Result {
@@ -17,7 +23,8 @@ function fieldsOf(found: PathInfo, output: Output): Result {
   const real = line === "" ? undefined : parseStatus(line);
   const { mode = 0, size, uid, gid, owner, group } = found;
   const bits = (KIND_OF[found.type] ?? (real?.bits ?? 0) & 0o170000) | mode;
-  const may = (letter: string, bit: number) => (real?.bits === bits ? access.includes(letter) : (mode & bit) !== 0);
+  const may = (letter: string, bit: number) =>
+    real?.bits === bits ? access.includes(letter) : (mode & bit) !== 0;
   return {
     ...statusFields({
       ...real,
@@ -69,6 +76,8 @@ export const stat = defineModule({
   plan({ path, checksum_algorithm }, [found, output]) {
     if (found.type === "absent") return { result: { stat: { exists: false } } };
     const summed = found.content && { checksum: digest(checksum_algorithm, found.content) };
-    return { result: { stat: { exists: true, path: reported(path, found), ...fieldsOf(found, output), ...summed } } };
+    return {
+      result: { stat: { exists: true, path: reported(path, found), ...fieldsOf(found, output), ...summed } },
+    };
   },
 });

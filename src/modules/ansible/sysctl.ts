@@ -11,13 +11,19 @@ import { pathField } from "./paths.ts";
 
 const squeeze = (value: string) => value.trim().split(/\s+/).join(" ");
 
-const nameField = field("text", "The parameter, as in net.core.somaxconn.", "a kernel parameter's name", (value) =>
-  typeof value === "string" && /^[\w-]+([./][\w:@-]+)+$/.test(value.trim()) ? value.trim() : undefined,
+const nameField = field(
+  "text",
+  "The parameter, as in net.core.somaxconn.",
+  "a kernel parameter's name",
+  (value) =>
+    typeof value === "string" && /^[\w-]+([./][\w:@-]+)+$/.test(value.trim()) ? value.trim() : undefined,
 );
 
 const valueField = field("text", "Its value.", "one line of text, or a number", (value) => {
   if (typeof value === "boolean") return value ? "1" : "0";
-  return value instanceof Map || Array.isArray(value) || /\n./.test(toText(value)) ? undefined : squeeze(toText(value));
+  return value instanceof Map || Array.isArray(value) || /\n./.test(toText(value))
+    ? undefined
+    : squeeze(toText(value));
 });
 
 /** In a dotted name a slash stands for a dot, as in the interface eth0/100. */
@@ -34,9 +40,12 @@ function record(text: string, name: string, value?: string): string {
   const others = lines.filter((line) => !sets(line));
   if (value === undefined) return others.join("");
   const old = lines[at];
-  if (old === undefined) return insertAt(lines, lines.length, `${name}=${value}${lineEndOf(text)}`, lineEndOf(text));
+  if (old === undefined)
+    return insertAt(lines, lines.length, `${name}=${value}${lineEndOf(text)}`, lineEndOf(text));
   const isRight = squeeze(old.slice(old.indexOf("=") + 1)) === value;
-  return others.toSpliced(at, 0, isRight ? old : `${name}=${value}${old.slice(withoutLineEnd(old).length)}`).join("");
+  return others
+    .toSpliced(at, 0, isRight ? old : `${name}=${value}${old.slice(withoutLineEnd(old).length)}`)
+    .join("");
 }
 
 function setLive(name: string, from: string, to: string): PlannedSetting {
@@ -50,12 +59,15 @@ export const sysctl = defineModule({
   name: "sysctl",
   aliases: ["ansible.posix.sysctl"],
   summary: "Sets a kernel parameter, now and in a file for the next boot.",
-  notes: "It sets only the parameter that is named, and loads no other from the file. A rollback restores both.",
+  notes:
+    "It sets only the parameter that is named, and loads no other from the file. A rollback restores both.",
   example: "sysctl:\n  name: net.core.somaxconn\n  value: 4096",
   fields: {
     name: nameField.alias("key"),
     value: valueField.alias("val").optional(),
-    state: oneOf(["present", "absent"], "absent takes it out of the file, and leaves the kernel.").default("present"),
+    state: oneOf(["present", "absent"], "absent takes it out of the file, and leaves the kernel.").default(
+      "present",
+    ),
     sysctl_file: pathField("The file to keep it in.").default("/etc/sysctl.conf"),
     reload: flag("Set it in the running kernel too.").default(true),
     sysctl_set: flag("Set it in the running kernel, even with reload: false.").default(false),
@@ -63,7 +75,13 @@ export const sysctl = defineModule({
   },
   effect: "changes",
   async inspect({ name, sysctl_file: path }, { host }) {
-    const plainly = { mode: undefined, owner: undefined, group: undefined, validate: undefined, backup: false };
+    const plainly = {
+      mode: undefined,
+      owner: undefined,
+      group: undefined,
+      validate: undefined,
+      backup: false,
+    };
     const [edit, live] = await Promise.all([
       openForEdit({ ...plainly, path, create: true }, host),
       host.run(sh`exec cat ${procPath(name)}`),
@@ -72,13 +90,16 @@ export const sysctl = defineModule({
     return { edit, current: host.planned(`sysctl ${name}`) ?? actual };
   },
   plan({ name, value, state, reload, sysctl_set, ignoreerrors }, { edit, current }) {
-    const inFile = (kept?: string) => planEdit(edit, (text) => ({ text: record(text, name, kept), msg: "" })).changes ?? [];
+    const inFile = (kept?: string) =>
+      planEdit(edit, (text) => ({ text: record(text, name, kept), msg: "" })).changes ?? [];
     if (state === "absent") return { result: {}, changes: edit.before.type === "absent" ? [] : inFile() };
     if (value === undefined) throw new TaskFailure('sysctl needs "value", unless state is absent');
     const live = reload || sysctl_set;
-    if (live && current === undefined && !ignoreerrors) throw new TaskFailure(`the kernel has no readable parameter ${name}`);
+    if (live && current === undefined && !ignoreerrors)
+      throw new TaskFailure(`the kernel has no readable parameter ${name}`);
     // The kernel goes first, so that a value which it refuses never reaches the file.
-    const inKernel = live && current !== undefined && current !== value ? [setLive(name, current, value)] : [];
+    const inKernel =
+      live && current !== undefined && current !== value ? [setLive(name, current, value)] : [];
     return { result: {}, changes: [...inKernel, ...inFile(value)] };
   },
 });

@@ -29,12 +29,14 @@ export const systemd = defineModule({
     daemon_reload: flag("Read the unit files again first.").alias("daemon-reload").default(false),
     no_block: flag("Do not wait for the unit to get there.").default(false),
   },
-  effect: (written) => ([...ACTIONS, "daemon-reload"].some((name) => written.has(name)) ? "changes" : "reads"),
+  effect: (written) =>
+    [...ACTIONS, "daemon-reload"].some((name) => written.has(name)) ? "changes" : "reads",
   check(given) {
     const alone = given.has("daemon_reload") && ACTIONS.filter((name) => given.has(name)).length === 1;
     return given.has("name") || alone ? undefined : "give the unit's name";
   },
-  inspect: async (args, context) => (args.name === undefined ? undefined : inspectUnit(args.name, args, context)),
+  inspect: async (args, context) =>
+    args.name === undefined ? undefined : inspectUnit(args.name, args, context),
   plan(args, unit) {
     const changes = unit ? planUnit(unit, args) : [];
     return {

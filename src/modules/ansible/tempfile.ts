@@ -23,6 +23,9 @@ export const tempfile = defineModule({
     requireParent(before);
     const mode = state === "file" ? 0o600 : 0o700;
     const after = state === "file" ? { type: state, mode, content: Buffer.alloc(0) } : { type: state, mode };
-    return { result: { path: before.path, state, mode: octal(mode) }, changes: [{ kind: "path", before, after }] };
+    return {
+      result: { path: before.path, state, mode: octal(mode) },
+      changes: [{ kind: "path", before, after }],
+    };
   },
 });

@@ -1,4 +1,3 @@
-import { TaskFailure } from "../../base/task-failure.ts";
 import type { Value } from "../../base/value.ts";
 import { renderText, TemplateError } from "../../template/index.ts";
 import type { Scope } from "../../template/scope.ts";
@@ -21,6 +20,24 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
   };
 }
 
+/** A template's own `#jinja2:` line wins over the task's options. */
+function withDialect(
+  saved: string,
+  { trim_blocks, lstrip_blocks }: { trim_blocks: boolean; lstrip_blocks: boolean },
+): string {
+  const source = saved.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  if (source.startsWith("#jinja2:") || (trim_blocks && !lstrip_blocks)) return source;
+  return `#jinja2: trim_blocks: ${trim_blocks}, lstrip_blocks: ${lstrip_blocks}\n${source}`;
+}
+
+function renderFile(path: string, source: string, scope: Scope): string {
+  try {
+    return renderText(source, scope);
+  } catch (error) {
+    throw error instanceof TemplateError ? new TemplateError(`${path}: ${error.message}`, error.hint) : error;
+  }
+}
+
 export const template = defineModule({
   name: "template",
   summary: "Renders a Jinja template of the playbook's into a file on the host.",
@@ -35,13 +52,11 @@ export const template = defineModule({
   effect: "changes",
   async inspect(args, context) {
     const source = context.source(args.src, "templates");
-    const scope = withFallbacks(context.scope, { ansible_managed: "Ansible managed", template_destpath: args.dest });
-    let text = fromBytes(source.read()).replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-    try {
-      text = renderText(text, scope, { trimBlocks: args.trim_blocks, lstripBlocks: args.lstrip_blocks });
-    } catch (error) {
-      throw error instanceof TemplateError ? new TaskFailure(`${source.path}: ${error.message}`) : error;
-    }
+    const scope = withFallbacks(context.scope, {
+      ansible_managed: "Ansible managed",
+      template_destpath: args.dest,
+    });
+    const text = renderFile(source.path, withDialect(fromBytes(source.read()), args), scope);
     return inspectDelivery(args, parcelFrom(source.path, toBytes(text)), context.host);
   },
   plan(args, delivery) {

@@ -39,7 +39,8 @@ function subjectOf(setting: Setting, name: string): string {
 }
 
 export function systemctlOutput(output: Output, doing: string): string {
-  if (output.code === 127) throw new TaskFailure(`cannot ${doing}: the host has no systemd; use command with an undo`);
+  if (output.code === 127)
+    throw new TaskFailure(`cannot ${doing}: the host has no systemd; use command with an undo`);
   return outputOf(output, doing);
 }
 
@@ -50,7 +51,8 @@ async function isPlanned(name: string, { host }: Context): Promise<boolean> {
 }
 
 export async function inspectUnit(name: string, request: Request, context: Context): Promise<Unit> {
-  if (/[*?[]/.test(name) || name === "") throw new TaskFailure(`"${name}" is not one unit; use a loop for several`);
+  if (/[*?[]/.test(name) || name === "")
+    throw new TaskFailure(`"${name}" is not one unit; use a loop for several`);
   const { host } = context;
   // The UnitFileState of `show` is a cached one.
   const asksFileState = request.enabled !== undefined || request.masked !== undefined;
@@ -80,7 +82,12 @@ function systemctl(verb: string, name: string, options: string[] = []): Command 
   return verb.endsWith("start") ? sh`systemctl reset-failed -- ${name} 2>/dev/null; ${run}` : run;
 }
 
-function turn({ name, values }: Unit, setting: Setting, wanted?: boolean, options?: string[]): PlannedSetting[] {
+function turn(
+  { name, values }: Unit,
+  setting: Setting,
+  wanted?: boolean,
+  options?: string[],
+): PlannedSetting[] {
   const { query, when, on, off } = SETTINGS[setting];
   const [[to, verb], [from, opposite]] = wanted ? [on, off] : [off, on];
   if (wanted === undefined || values[setting] === to) return [];
@@ -110,7 +117,9 @@ export function planUnit(unit: Unit, { state, enabled, masked, no_block }: Reque
   return [
     ...(masked === false ? turn(unit, "mask", false) : []),
     ...(isFixed ? [] : turn(unit, "boot", enabled)),
-    ...(refreshes ? [refresh(unit.name, state, options)] : turn(unit, "state", state && state !== "stopped", options)),
+    ...(refreshes
+      ? [refresh(unit.name, state, options)]
+      : turn(unit, "state", state && state !== "stopped", options)),
     ...(masked === true ? turn(unit, "mask", true) : []),
   ];
 }

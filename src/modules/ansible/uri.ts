@@ -7,10 +7,15 @@ import { type ArgsOf, anything, duration, field, flag, mapping, oneOf, text } fr
 import { defineModule, type Result } from "../module.ts";
 import { type CurlOption, curl, readResponse } from "./curl.ts";
 
-const statusCodes = field("list", "The statuses that count as success.", "a list of HTTP status codes", (value) => {
-  const codes = (Array.isArray(value) ? value.map(toText) : toText(value).split(",")).map(Number);
-  return codes.every(Number.isInteger) ? codes : undefined;
-});
+const statusCodes = field(
+  "list",
+  "The statuses that count as success.",
+  "a list of HTTP status codes",
+  (value) => {
+    const codes = (Array.isArray(value) ? value.map(toText) : toText(value).split(",")).map(Number);
+    return codes.every(Number.isInteger) ? codes : undefined;
+  },
+);
 
 const fields = {
   url: text("An http or https address."),
@@ -21,7 +26,9 @@ const fields = {
   status_code: statusCodes.default([200]),
   return_content: flag("Return the body as `content`.").default(false),
   timeout: duration("How long the request may take.").default(30),
-  follow_redirects: oneOf(["safe", "all", "none"], "safe follows them only for GET and HEAD.").default("safe"),
+  follow_redirects: oneOf(["safe", "all", "none"], "safe follows them only for GET and HEAD.").default(
+    "safe",
+  ),
   url_username: text("The user to log in as.").alias("user").optional(),
   url_password: text("That user's password.").alias("password").optional(),
   force_basic_auth: flag("Send the password without waiting to be asked.").default(false),
@@ -38,7 +45,11 @@ type Args = ArgsOf<typeof fields>;
 const onlyReads = (method: Value) => /^(GET|HEAD|OPTIONS)$/i.test(toText(method));
 const withoutPassword = (url: string) => url.replace(/(?<=\/\/)[^/]*@/, "");
 
-const CONTENT_TYPES = { raw: "", json: "application/json", "form-urlencoded": "application/x-www-form-urlencoded" };
+const CONTENT_TYPES = {
+  raw: "",
+  json: "application/json",
+  "form-urlencoded": "application/x-www-form-urlencoded",
+};
 
 function encodedBody({ body = null, body_format }: Args): string | undefined {
   if (body === null || typeof body === "string") return body ?? undefined;
@@ -46,7 +57,9 @@ function encodedBody({ body = null, body_format }: Args): string | undefined {
   if (body_format === "raw" || !(body instanceof Map)) {
     throw new TaskFailure("this body needs body_format: json or, for a mapping, form-urlencoded");
   }
-  const pairs = [...body].flatMap(([name, values]) => [values].flat().map((one): [string, string] => [String(name), toText(one)]));
+  const pairs = [...body].flatMap(([name, values]) =>
+    [values].flat().map((one): [string, string] => [String(name), toText(one)]),
+  );
   return new URLSearchParams(pairs).toString();
 }
 
@@ -54,7 +67,10 @@ function headerOptions({ headers = new Map(), body_format }: Args): CurlOption[]
   const lines = [...headers].map(([name, value]) => `${name}: ${toText(value)}`.trim());
   if (lines.some((line) => /[\r\n]/.test(line))) throw new TaskFailure("a header cannot hold a line break");
   const typed = body_format === "raw" || lines.some((line) => /^content-type:/i.test(line));
-  return [...lines, ...(typed ? [] : [`Content-Type: ${CONTENT_TYPES[body_format]}`])].map((line) => ["header", line]);
+  return [...lines, ...(typed ? [] : [`Content-Type: ${CONTENT_TYPES[body_format]}`])].map((line) => [
+    "header",
+    line,
+  ]);
 }
 
 function request(args: Args): Command {
@@ -92,10 +108,19 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
   const judged = (status: number, msg: string) =>
     status_code.includes(status)
       ? { status, msg, failed: false }
-      : { status, msg: `Status code was ${status} and not [${status_code.join(", ")}]: ${msg}`, failed: true };
+      : {
+          status,
+          msg: `Status code was ${status} and not [${status_code.join(", ")}]: ${msg}`,
+          failed: true,
+        };
   if (typeof response === "string") {
     const content = return_content ? "" : undefined;
-    return { url: withoutPassword(url), redirected: false, content, ...judged(-1, `Request failed: ${response}`) };
+    return {
+      url: withoutPassword(url),
+      redirected: false,
+      content,
+      ...judged(-1, `Request failed: ${response}`),
+    };
   }
   const { status, reason, headers, body, redirected } = response;
   const named = [...headers].map(([name, value]) => [name.replaceAll("-", "_"), value]);

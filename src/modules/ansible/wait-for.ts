@@ -35,7 +35,9 @@ const IDLE = ["07", "0A"];
 async function isDrained(host: HostReader, port: number): Promise<boolean> {
   const tables = await host.run(sh`cat /proc/net/tcp && { cat /proc/net/tcp6 2>/dev/null || :; }`);
   const sockets = outputOf(tables, "list the connections").matchAll(/^ *\d+: \w+:(\w+) \S+ (\w+)/gm);
-  return [...sockets].every(([, local = "", state = ""]) => Number.parseInt(local, 16) !== port || IDLE.includes(state));
+  return [...sockets].every(
+    ([, local = "", state = ""]) => Number.parseInt(local, 16) !== port || IDLE.includes(state),
+  );
 }
 
 /** What the file holds or the port says, if asked for; undefined if it is not there. */
@@ -61,7 +63,9 @@ async function arrived(host: HostReader, args: Args): Promise<Result | undefined
   const seen = await sight(host, args, search_regex !== undefined);
   const match = seen === undefined ? null : pythonRegex(search_regex ?? "", { multiline: true }).exec(seen);
   if (state === "stopped" || state === "absent") return match ? undefined : {};
-  return match ? { match_groups: match.slice(1).map((group) => group ?? null), match_groupdict: { ...match.groups } } : undefined;
+  return match
+    ? { match_groups: match.slice(1).map((group) => group ?? null), match_groupdict: { ...match.groups } }
+    : undefined;
 }
 
 function goal({ path, host, port, state, search_regex }: Args): string {
@@ -84,14 +88,16 @@ export const waitFor = defineModule({
     const seconds = () => (performance.now() - start) / 1000;
     const aimless = args.port === undefined && args.path === undefined;
     const first = args.delay + (aimless ? args.timeout : 0);
-    if (first > 0 && !context.dryRun) await context.wait(first, aimless ? "waiting" : `waiting for ${goal(args)}`);
+    if (first > 0 && !context.dryRun)
+      await context.wait(first, aimless ? "waiting" : `waiting for ${goal(args)}`);
     for (;;) {
       const result = aimless ? {} : await arrived(context.host, args);
       const elapsed = Math.floor(seconds());
       if (result) return { ...result, elapsed };
       if (context.dryRun) throw new Unread(new Unreadable("unknown", `the wait for ${goal(args)}`));
       const left = args.timeout - seconds();
-      if (left <= 0) return { failed: true, elapsed, msg: args.msg ?? `Timeout when waiting for ${goal(args)}` };
+      if (left <= 0)
+        return { failed: true, elapsed, msg: args.msg ?? `Timeout when waiting for ${goal(args)}` };
       await context.wait(Math.min(args.sleep, left), `waiting for ${goal(args)}`);
     }
   },

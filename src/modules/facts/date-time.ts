@@ -7,7 +7,9 @@ export function dateTime(line: string): Record<string, string> {
   const minutes = Math.trunc(Number(offset) / 100) * 60 + (Number(offset) % 100);
   const utc = new Date(Number(epoch) * 1000).toISOString().slice(0, 19);
   const local = new Date((Number(epoch) + minutes * 60) * 1000);
-  const [year = "", month = "", day = "", hour = "", minute = "", second = ""] = local.toISOString().split(/\D/);
+  const [year = "", month = "", day = "", hour = "", minute = "", second = ""] = local
+    .toISOString()
+    .split(/\D/);
   const dayOfYear = Math.floor((local.getTime() - Date.UTC(Number(year), 0)) / DAY);
   const week = Math.floor((dayOfYear + 7 - ((local.getUTCDay() + 6) % 7)) / 7);
   const basic = `${year}${month}${day}T${hour}${minute}${second}`;

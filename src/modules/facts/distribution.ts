@@ -26,7 +26,8 @@ export function distribution(osRelease: string, debianVersion: string) {
   const relatives = [id, ...(value("ID_LIKE") ?? "").split(" ")];
   const family = relatives.map((relative) => KNOWN[relative]?.[1]).find(Boolean) ?? name;
   // Debian's os-release leaves out the point release.
-  const version = (id === "debian" && /^\d/.test(debianVersion) ? debianVersion : value("VERSION_ID")) ?? "NA";
+  const version =
+    (id === "debian" && /^\d/.test(debianVersion) ? debianVersion : value("VERSION_ID")) ?? "NA";
   const [major = "", minor = "0"] = version.split(".");
   const codename = value("VERSION_CODENAME") || /\((.*)\)/.exec(value("VERSION") ?? "")?.[1];
   return {

@@ -1,5 +1,6 @@
 export function memory(meminfo: string) {
-  const mb = (name: string) => Math.floor(Number(new RegExp(`^${name}: *(\\d+)`, "m").exec(meminfo)?.[1] ?? 0) / 1024);
+  const mb = (name: string) =>
+    Math.floor(Number(new RegExp(`^${name}: *(\\d+)`, "m").exec(meminfo)?.[1] ?? 0) / 1024);
   const [total, free, swap, swapFree] = [mb("MemTotal"), mb("MemFree"), mb("SwapTotal"), mb("SwapFree")];
   const reclaimable = free + mb("Cached") + mb("Buffers");
   return {
@@ -16,7 +17,8 @@ export function memory(meminfo: string) {
 }
 
 export function processors(cpuinfo: string) {
-  const values = (name: string) => [...cpuinfo.matchAll(new RegExp(`^${name}\\s*: (\\d+)`, "gm"))].map((row) => Number(row[1]));
+  const values = (name: string) =>
+    [...cpuinfo.matchAll(new RegExp(`^${name}\\s*: (\\d+)`, "gm"))].map((row) => Number(row[1]));
   const threads = values("processor").length;
   const cores = values("cpu cores")[0] ?? 1;
   return {
@@ -49,10 +51,17 @@ function space(row: string): [string, Record<string, number>] {
 /** The file systems on a device or a server. One that did not answer has no sizes. */
 export function mounts(table: string, sizes: string) {
   const spaces = new Map(sizes.split("\n").map(space));
-  const decode = (word: string) => word.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8)));
+  const decode = (word: string) =>
+    word.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8)));
   return table
     .split("\n")
     .map((row) => row.split(" ").map(decode))
     .filter(([device = ""]) => /^\/|:\//.test(device))
-    .map(([device, mount = "", fstype, options]) => ({ mount, device, fstype, options, ...spaces.get(mount) }));
+    .map(([device, mount = "", fstype, options]) => ({
+      mount,
+      device,
+      fstype,
+      options,
+      ...spaces.get(mount),
+    }));
 }

@@ -9,7 +9,12 @@ function subnet(address: string, prefix: string) {
 /** From the output of `ip route show default`, `ip -o address` and `ip -o link`. */
 export function network(routes: string, addressRows: string, linkRows: string) {
   const addresses = [...addressRows.matchAll(/^\d+: (\S+) +inet ([\d.]+)\/(\d+)(?:.*? brd (\S+))?/gm)].map(
-    ([, name, address = "", prefix = "", broadcast = ""]) => ({ interface: name, address, broadcast, ...subnet(address, prefix) }),
+    ([, name, address = "", prefix = "", broadcast = ""]) => ({
+      interface: name,
+      address,
+      broadcast,
+      ...subnet(address, prefix),
+    }),
   );
   const links = [...linkRows.matchAll(/^\d+: ([^:@]+).*? mtu (\d+).*? link\/(\w+) ?(\S*)/gm)].map(
     ([, name = "", mtu, type, macaddress]) => ({ interface: name, mtu: Number(mtu), type, macaddress }),
@@ -18,8 +23,12 @@ export function network(routes: string, addressRows: string, linkRows: string) {
   const [device, source] = [route("dev"), route("src")];
   const main = addresses.find((one) => (source ? one.address === source : one.interface === device));
   return {
-    default_ipv4: main ? { ...links.find((link) => link.interface === device), ...main, gateway: route("via") } : {},
-    all_ipv4_addresses: addresses.map(({ address }) => address).filter((address) => !address.startsWith("127.")),
+    default_ipv4: main
+      ? { ...links.find((link) => link.interface === device), ...main, gateway: route("via") }
+      : {},
+    all_ipv4_addresses: addresses
+      .map(({ address }) => address)
+      .filter((address) => !address.startsWith("127.")),
     interfaces: links.map((link) => link.interface),
   };
 }
