@@ -25,6 +25,7 @@ function children(node: Expression): Expression[] {
     case "constant":
     case "name":
     case "template":
+    case "captured":
       return [];
     case "dict":
       return node.entries.flat();
@@ -95,7 +96,7 @@ class Survey {
       this.names.add(node.name);
       if (guard !== "default") (guard === "test" ? this.tested : this.bare).add(node.name);
     }
-    if (node.kind === "template") this.statements(node.body, new Set(locals));
+    if ("body" in node) this.statements(node.body, new Set(locals));
     if (node.kind === "item") this.keys([node.key]);
     if ("input" in node) {
       this.keys(TAKES_KEYS.test(node.name) ? node.args : []);

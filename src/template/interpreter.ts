@@ -196,10 +196,12 @@ export class Interpreter {
         return node.target(this.all(node.args), this.keywords(node), this.scope);
       case "spliced":
         return splice(this.known(node.operand));
-      case "template": {
+      case "template":
+      case "captured": {
         const pieces: Value[] = [];
         new Interpreter(this.scope, this).run(node.body, (value) => pieces.push(value));
-        return spellAll(pieces, printed, "");
+        const [only = null] = pieces;
+        return node.kind === "captured" && pieces.length === 1 ? only : spellAll(pieces, printed, "");
       }
     }
   }

@@ -12,16 +12,27 @@ import type { Expression, Output, Statement } from "./syntax/tree.ts";
 
 type Piece = [value: Value, tag?: Output];
 
-/** Turns tuples into lists, and refuses an undefined value that a list or dict still holds. */
+/** A copy of a list or dict with `change` applied to each item, and without those that become `omit`. */
+function mapItems(value: Value, change: (item: Value) => Value): Value {
+  if (Array.isArray(value)) return value.map((item) => change(item)).filter((item) => item !== OMIT);
+  if (!(value instanceof Map) || value instanceof LazyDict) return value;
+  const dict: Dict = new Map();
+  for (const [key, item] of value) {
+    const changed = change(item);
+    if (changed !== OMIT) dict.set(key, changed);
+  }
+  return dict;
+}
+
+/** Makes a value fit to leave a template: tuples become lists, and nothing undefined stays inside. */
 function settle(value: Value, onLeaf?: (text: string) => void): Value {
   spend(1);
+  if (value === OMIT) return value;
   if (value instanceof Missing) return value === NO_ELSE ? "" : read(value);
-  if (Array.isArray(value)) return value.map((item) => settle(item, onLeaf));
-  if (value instanceof Map && !(value instanceof LazyDict)) {
-    return new Map(Array.from(value, ([key, item]) => [key, settle(item, onLeaf)]));
-  }
-  if (onLeaf && value !== OMIT && (typeof value === "string" || isNumeric(value))) onLeaf(toText(value));
-  return value;
+  if (typeof value === "string" && value.includes(OMIT))
+    fail("omit cannot be part of a text", "use default('') there");
+  if (typeof value === "string" || isNumeric(value)) onLeaf?.(toText(value));
+  return mapItems(value, (item) => settle(item, onLeaf));
 }
 
 /** A variable or a part of one is settled already, and may be as large as the inventory. */
@@ -83,18 +94,11 @@ export function renderShell(source: string, scope: Scope): string {
   return withinBudget(() => textOf(piecesOf(parseInline(source), scope), source, scope, guardShell));
 }
 
-/** Renders every string in a value, keys too, and drops the entries that come out as `omit`. */
+/** Renders every string in a value, and drops the entries that come out as `omit`. */
 export function renderDeep(value: Value, scope: Scope): Value {
-  if (typeof value === "string") return render(value, scope);
-  if (Array.isArray(value))
-    return value.map((item) => renderDeep(item, scope)).filter((item) => item !== OMIT);
-  if (!(value instanceof Map) || value instanceof LazyDict) return value;
-  const dict: Dict = new Map();
-  for (const [key, item] of value) {
-    const rendered = renderDeep(item, scope);
-    if (rendered !== OMIT) dict.set(key, rendered);
-  }
-  return dict;
+  return typeof value === "string"
+    ? render(value, scope)
+    : mapItems(value, (item) => renderDeep(item, scope));
 }
 
 export function evaluate(expression: string, scope: Scope): Value {

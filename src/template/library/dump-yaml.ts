@@ -1,6 +1,7 @@
 import { Float, type Value } from "../../base/value.ts";
 import { plainScalar } from "../../base/yaml-scalars.ts";
 import { checkLength, spend } from "../budget.ts";
+import { fail } from "../error.ts";
 import { order } from "../python/compare.ts";
 import { type Known, read } from "../python/kinds.ts";
 import { floatText, hexEscape } from "../python/text.ts";
@@ -89,8 +90,10 @@ class YamlWriter {
   }
 
   private key(key: Known, inFlow: boolean): void {
-    const isOneLine = typeof key !== "string" || !key.includes("\n");
-    this.write(`${isOneLine ? scalarText(key, inFlow) : JSON.stringify(key)}:`);
+    if (typeof key === "string" && (/[\n\r]/.test(key) || Buffer.byteLength(key) > 128)) {
+      fail("a key with a line break, or of more than 128 bytes, is not supported", "use to_json");
+    }
+    this.write(`${scalarText(key, inFlow)}:`);
   }
 
   private block(collection: Known, margin: number, after: string): void {

@@ -10,7 +10,7 @@ function compile(pattern: Value, ignoreCase: Value = false, multiline: Value = f
 }
 
 function firstMatch(text: string, regex: RegExp): RegExpExecArray | null {
-  return inTime(regex, () => regex.exec(text));
+  return inTime(regex, text, () => regex.exec(text));
 }
 
 function findAll(text: string, regex: RegExp): Value[] {
@@ -51,7 +51,7 @@ export const regexFilters: Builtins = {
     "regex multiline? ignorecase?",
     (text, pattern, multiline = false, ignoreCase = false) => {
       const regex = compile(pattern, ignoreCase, multiline);
-      return inTime(regex, () => findAll(toText(text), regex));
+      return inTime(regex, toText(text), () => findAll(toText(text), regex));
     },
   ),
   regex_escape: builtin("", (text) => toText(text).replace(/[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, "\\$&")),

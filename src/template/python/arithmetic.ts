@@ -42,10 +42,22 @@ const INTEGERS: Record<Exclude<Operator, "/">, (a: bigint, b: bigint) => bigint>
   "**": (a, b) => (Math.log10(Math.abs(Number(a))) * Number(b) > MOST_DIGITS ? tooLarge() : a ** b),
 };
 
+/** Rounds once. Turning each integer into a float first would round three times. */
+function divideLarge(a: bigint, b: bigint): number {
+  const shift = Math.max(0, 70 + b.toString(2).length - a.toString(2).length);
+  const wide = a << BigInt(shift);
+  const remainderBit = wide % b === 0n ? 0n : wide / b < 0n ? -1n : 1n;
+  return toFloat((wide / b) * 2n + remainderBit) / 2 ** (shift + 1);
+}
+
 function calculate(operator: Operator, left: Numeric, right: Numeric): Numeric {
   const [a, b] = [magnitude(left), magnitude(right)];
   if (b === 0 && (operator === "/" || operator === "//" || operator === "%")) fail("division by zero");
-  if (operator === "/" || left instanceof Float || right instanceof Float || (operator === "**" && b < 0)) {
+  const hasFloat = left instanceof Float || right instanceof Float;
+  if (operator === "/" && !hasFloat && a !== 0 && (typeof a === "bigint" || typeof b === "bigint")) {
+    return new Float(divideLarge(BigInt(a), BigInt(b)));
+  }
+  if (operator === "/" || hasFloat || (operator === "**" && b < 0)) {
     return new Float(FLOATS[operator](toFloat(left), toFloat(right)));
   }
   const exact = INTEGERS[operator](BigInt(a), BigInt(b));

@@ -12,7 +12,8 @@ export interface RegexOptions {
   global?: boolean;
 }
 
-const MATCH_SECONDS = 2;
+const MATCH_SECONDS = 5;
+const HARMLESS_STEPS = 1e9;
 const CONTROLS: Record<string, string> = {
   a: "\x07",
   b: "\b",
@@ -45,10 +46,10 @@ export function pythonRegex(
 
 let watch: { script: Script; context: { work?: () => unknown } } | undefined;
 
-/** Only `vm` can interrupt a match. That costs a thread, so patterns that cannot explode go without. */
-export function inTime<T>(regex: RegExp, work: () => T): T {
+/** Only `vm` can interrupt a match. That costs a thread, so a search that must be quick goes without. */
+export function inTime<T>(regex: RegExp, text: string, work: () => T): T {
   const translation = translations.get(regex);
-  if (!translation?.mayExplode) return work();
+  if (!translation || text.length ** translation.degree < HARMLESS_STEPS) return work();
   watch ??= { script: new Script("work()"), context: createContext({}) };
   watch.context.work = work;
   try {
@@ -63,7 +64,7 @@ export function inTime<T>(regex: RegExp, work: () => T): T {
 }
 
 /** Refuses a match whose groups Python would have filled differently. */
-export function checkGroup(regex: RegExp, match: RegExpMatchArray, group: number): void {
+function checkGroup(regex: RegExp, match: RegExpMatchArray, group: number): void {
   const translation = translations.get(regex);
   if (
     translation?.unreliable.has(group) ||
@@ -130,7 +131,10 @@ export function expandReplacement(replacement: string, match: RegExpMatchArray, 
 
 /** Python's `re.sub`. A `count` of 0 replaces every match. */
 export function regexReplace(text: string, regex: RegExp, replacement: string, count = 0): string {
-  return inTime(regex, () => {
+  // A wrong replacement is an error even where nothing matches, as in Python.
+  const noGroups = new RegExp(`(?!)(?:${regex.source})|`, "u").exec("");
+  if (noGroups) expandReplacement(replacement, noGroups);
+  return inTime(regex, text, () => {
     let [result, end, done] = ["", 0, 0];
     for (const match of count < 0 ? [] : matchesOf(text, regex)) {
       result += text.slice(end, match.index) + expandReplacement(replacement, match, regex);

@@ -24,8 +24,8 @@ export class Translation implements Cursor {
   readonly forgetful = new Set<number>();
   /** Python lets a repeat end with an empty pass, which these groups would record. */
   readonly unreliable = new Set<number>();
-  /** A repeat of something that branches can take exponential time. */
-  mayExplode = false;
+  /** At worst a search takes the text's length to this power: one more for each repeat, endless if they nest. */
+  degree = 1;
   groups = 0;
   private readonly optional = new Set<number>();
   private readonly closed = new Set<number>();
@@ -113,7 +113,7 @@ export class Translation implements Cursor {
       else if (this.optional.has(group)) this.forgetful.add(group);
     }
     if (least === 0) this.makeOptional(before);
-    this.mayExplode ||= most > 1 && atom.branches === true;
+    if (most > 1) this.degree += atom.branches ? Infinity : Number(most > least);
     const mayBeEmpty = least === 0 || atom.mayBeEmpty;
     return {
       source: `(?:${atom.source}){${least},${most === Infinity ? "" : most}}${manner}`,

@@ -167,7 +167,7 @@ class TemplateParser {
       return {
         kind: "set",
         target,
-        value: { kind: "template", body: this.branches(tokens, ["endset"], depth).body },
+        value: { kind: "captured", body: this.branches(tokens, ["endset"], depth).body },
       };
     }
     const value = parser.tuple();

@@ -28,7 +28,9 @@ export type Expression =
   /** A `{{ }}` that stands bare in a condition. */
   | { kind: "spliced"; operand: Expression }
   /** A string literal with `{{ }}` inside, in a condition or a lookup's argument. */
-  | { kind: "template"; body: Statement[] };
+  | { kind: "template"; body: Statement[] }
+  /** What stands between `set` and `endset`. */
+  | { kind: "captured"; body: Statement[] };
 
 export interface Output {
   kind: "output";
