@@ -13,7 +13,12 @@ function cellsOf(line: string): string[] {
 
 export function parseStatRows(answer: string): StatRow[] {
   const [header = "", ...lines] = answer.split("\n");
-  if (!header.startsWith("# pxname,")) throw new TaskFailure(`HAProxy refused "show stat": ${header}`);
+  if (!header.startsWith("# pxname,")) {
+    const hint = header.startsWith("Unknown command")
+      ? "\nIf this is the master's socket, set master: true"
+      : "";
+    throw new TaskFailure(`HAProxy refused "show stat": ${header}${hint}`);
+  }
   const columns = cellsOf(header.slice(2));
   return lines.filter(Boolean).map((line) => {
     const row: StatRow = {};

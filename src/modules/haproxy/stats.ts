@@ -105,7 +105,7 @@ none). Also the worker's \`pid\` and \`version\`, and the socket's \`level\`.`,
           ]),
         },
         measures: Object.fromEntries(
-          servers.map(({ row, name, held }) => [name, held ?? count(row, "scur")]),
+          servers.map(({ row, name, held }) => [`connections to ${name}`, held ?? count(row, "scur")]),
         ),
       },
     };

@@ -23,6 +23,7 @@ distinct parent chains, the commonest first) and \`processes\`, each with \`pid\
       result.count > 0 && `the oldest ${formatDuration(result.oldest)} old`,
       young > 0 && `and ${young} younger than ${formatDuration(args.min_age)}`,
     ];
-    return { result, display: { text: parts.filter(Boolean).join(", ") } };
+    const measures = { [`${args.program} processes`]: result.count };
+    return { result, display: { text: parts.filter(Boolean).join(", "), measures } };
   },
 });
