@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import type { Block } from "./blocks.ts";
 import type { Canvas } from "./canvas.ts";
 import { print } from "./output.ts";
@@ -53,9 +54,15 @@ export class Keyboard {
   private async ask({ blocks = [], message, hidden, validate }: Question): Promise<string | undefined> {
     const { signal } = this.interruption;
     if (signal.aborted) return undefined;
+    const { stdin } = process;
+    // Given the terminal itself, readline would throw where nobody can catch it when the terminal hangs up.
+    const input = Object.assign(new PassThrough(), {
+      isTTY: true,
+      setRawMode: (raw: boolean) => stdin.setRawMode(raw),
+    });
     for (const name of SIGNALS) process.on(name, this.interrupt);
-    process.stdin.on("error", this.interrupt).on("end", this.interrupt);
     try {
+      stdin.on("error", this.interrupt).on("end", this.interrupt);
       const { createPromptModule } = await import("inquirer");
       print(blocks, this.output);
       await this.discardTypeAhead();
@@ -66,7 +73,7 @@ export class Keyboard {
         style: { message: bold, answer: cyan, error: red, help: dim },
       } as const;
       const common = { name: "answer", message: oneLine(message), validate, theme } as const;
-      const prompt = createPromptModule({ output: this.output, signal });
+      const prompt = createPromptModule({ input: stdin.pipe(input), output: this.output, signal });
       const { answer } = await prompt<{ answer: string }>([
         hidden ? { ...common, type: "password", toggleMask: false } : { ...common, type: "input" },
       ]);
@@ -76,8 +83,8 @@ export class Keyboard {
       this.interrupt();
       return undefined;
     } finally {
-      process.stdin.setRawMode(false).pause();
-      process.stdin.off("error", this.interrupt).off("end", this.interrupt);
+      stdin.unpipe(input).setRawMode(false).pause();
+      stdin.off("error", this.interrupt).off("end", this.interrupt);
       for (const name of SIGNALS) process.off(name, this.interrupt);
     }
   }

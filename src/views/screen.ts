@@ -1,3 +1,5 @@
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import type { Operator } from "../journal/operator.ts";
 import type { View } from "../journal/state.ts";
 import type { Credentials } from "../transport/transport.ts";
@@ -18,6 +20,12 @@ export interface Screen {
 }
 
 const ignore = () => undefined;
+const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
+
+/** Node aborts if it cannot restore a terminal as it exits, unless that terminal is closed. */
+function closeHungUpTerminals(): void {
+  for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+}
 
 /** Picks how a run is shown: live on a terminal, as plain lines elsewhere, or as JSON Lines. */
 export async function openScreen(options: {
@@ -28,6 +36,7 @@ export async function openScreen(options: {
   const { stdout, stderr } = process;
   // A run must reach a safe stop even after its reader has gone.
   for (const stream of [stdout, stderr]) stream.off("error", ignore).on("error", ignore);
+  process.off("exit", closeHungUpTerminals).on("exit", closeHungUpTerminals);
   const redraws = stdout.isTTY && stdout.columns > 0 && process.env.TERM !== "dumb" && !options.json;
   const canvas = redraws ? liveCanvas() : plainCanvas(stdout);
   const narrator = new Narrator(canvas, options);
