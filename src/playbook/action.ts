@@ -2,13 +2,12 @@ import { didYouMean } from "../base/suggest.ts";
 import { findModule, modules } from "../modules/index.ts";
 import { isTemplate } from "../template/index.ts";
 import { parseKeyValues } from "./key-values.ts";
-import { HANDLER, TASK } from "./keywords.ts";
+import { HANDLER, INDIRECT, TASK } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import { insteadOfKeyword, insteadOfModule, USE_COMMAND } from "./unsupported.ts";
 
 /** Actions that shape the playbook, and are no modules. */
 export const STRUCTURAL = ["import_tasks", "include_tasks", "import_role", "include_role", "meta"];
-const INDIRECT = ["action", "local_action"];
 
 /** What a task does. */
 export interface Action {
@@ -58,7 +57,7 @@ export function findAction(task: Located): Action | undefined {
   const others = task
     .children()
     .filter(({ key }) => !Object.hasOwn(TASK, key) && !Object.hasOwn(HANDLER, key));
-  const [entry, ...more] = others.filter(({ key }) => INDIRECT.includes(key) || isAction(key));
+  const [entry, ...more] = others.filter(({ key }) => Object.hasOwn(INDIRECT, key) || isAction(key));
   if (!entry) {
     const keywords = Object.keys(TASK);
     const isKeyword = (key: string) => insteadOfKeyword(key, "a task") ?? didYouMean(key, keywords);
@@ -77,7 +76,7 @@ export function findAction(task: Located): Action | undefined {
       'start a new task with "- "',
     );
   }
-  const { name, written } = INDIRECT.includes(entry.key)
+  const { name, written } = Object.hasOwn(INDIRECT, entry.key)
     ? (indirect(entry) ?? { name: "", written: [] })
     : { name: shortName(entry.key), written: [entry] };
   const args = task.get("args");
@@ -122,7 +121,7 @@ export function argumentsOf(action: Action, freeForm?: FreeForm): Map<string, Lo
     const { value } = at;
     let entries: [string, Located][] | undefined = [];
     if (value instanceof Map) {
-      const own = at.children().filter(({ key }) => key !== "module" || !INDIRECT.includes(at.key));
+      const own = at.children().filter(({ key }) => key !== "module" || !Object.hasOwn(INDIRECT, at.key));
       entries = own.map((entry) => [entry.key, entry]);
     } else if (typeof value === "string" && at.key !== "args")
       entries = fromText(at, value, action.name, freeForm);

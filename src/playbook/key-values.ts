@@ -67,6 +67,9 @@ export function parseKeyValues(text: string, wanted: (key: string) => boolean = 
       if (previous && !previous.space.includes("\n")) previous.space = word.space;
     }
   }
-  const rest = kept.map((word) => word.text + word.space).join("");
+  const rest = kept
+    .map((word) => word.text + word.space)
+    .join("")
+    .replace(/(?<![\\ ]) +$/, "");
   return { pairs, rest: rest.trim() === "" ? "" : rest, balanced };
 }

@@ -98,6 +98,11 @@ export const LOOP = {
 
 export const HANDLER = { listen: texts("Topics that notify this handler, besides its name.") };
 
+export const INDIRECT = {
+  action: part({ type: ["string", "object"] }, "A module's name, and then its arguments."),
+  local_action: part({ type: ["string", "object"] }, "Like action, on the machine that runbook runs on."),
+};
+
 const ARGS = { args: part({ type: "object" }, "More arguments for the module.") };
 
 export const TASK = {

@@ -23,9 +23,8 @@ export class Loading {
     return [...this.problems.values()].filter((problem) => problem.warning);
   }
 
-  /** A file that is imported twice has its problems told once. */
   report(problem: Problem): void {
-    this.problems.set(`${problem.place && formatPlace(problem.place)} ${problem.message}`, problem);
+    this.problems.set(keyOf(problem), problem);
     if (!problem.warning && this.problems.size > MOST_PROBLEMS) {
       throw new Overflow([...this.errors(), { message: `stopped after ${MOST_PROBLEMS} problems` }]);
     }
@@ -87,4 +86,9 @@ export function inFileOrder(problems: Problem[]): Problem[] {
       (a?.line ?? 0) - (b?.line ?? 0) ||
       (a?.column ?? 0) - (b?.column ?? 0),
   );
+}
+
+/** The same for a problem that is met twice, as in a file that is imported twice. */
+export function keyOf({ place, message }: Problem): string {
+  return `${place && formatPlace(place)} ${message}`;
 }

@@ -1,0 +1,67 @@
+a command with no undo:
+  tasks: |
+    - command: restart
+    - { command: restart, undo: stop }
+    - { command: restart, irreversible: true }
+    - { command: uptime, changed_when: false }
+  warnings: |
+    3: this command has no undo
+names:
+  playbook: |
+    inputs: { pool: { default: 1 } }
+    plays:
+      - hosts: all
+        vars: { size: 1 }
+        tasks:
+          - { probe: uptime, register: load }
+          - set_fact: { busy: "{{ load.rc }}" }
+          - debug: { msg: "{{ [pool, size, busy, item, groups, ansible_hostname, from_inventory] }}" }
+            loop: [1]
+          - debug: { msg: "{{ maybe | default(1) }} {{ tested }}" }
+            when: tested is defined
+          - debug: { msg: "{{ laod.rc }}" }
+          - assert: { that: elsewhere }
+  known: [from_inventory]
+  warnings: |
+    12: nothing sets "laod" (did you mean "load"?)
+    13: nothing sets "elsewhere" (declare it
+a variable file that is chosen in the run may set anything:
+  tasks: |
+    - include_vars: "{{ inventory_hostname }}.yaml"
+    - debug: { var: elsewhere }
+  warnings: ""
+notify:
+  playbook: |
+    - hosts: all
+      tasks:
+        - { ping: , notify: [Reload, web, Relaod] }
+      handlers:
+        - { name: Reload, listen: web, ping: }
+        - ping:
+  warnings: |
+    3: no handler answers to "Relaod" (did you mean "Reload"?)
+    6: nothing can notify this handler
+values that reach a shell:
+  playbook: |
+    inputs: { count: { type: int }, unit: {} }
+    plays:
+      - hosts: all
+        tasks:
+          - probe: head -{{ count }} {{ unit | quote }} {{ unit | safe }} {{ unit | int }}
+          - probe: cat {{ unit }}
+          - command: stop {{ unit }}
+            undo: start {{ unit | lower }}
+  warnings: |
+    6: {{ unit }} reaches a shell unquoted
+    7: {{ unit | lower }} reaches a shell unquoted
+what does nothing:
+  playbook: |
+    detect:
+      - hosts: all
+        tasks:
+          - { command: uptime, changed_when: false, delay: 1 }
+    plays: [hosts: all]
+  warnings: |
+    2: detect has no finding
+    4: a dry run passes over this command (use probe)
+    4: "delay" does nothing

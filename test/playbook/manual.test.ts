@@ -1,0 +1,70 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { generatedPages } from "../../build/manual.ts";
+import { modules } from "../../src/modules/index.ts";
+import { HEADER } from "../../src/playbook/header.ts";
+import { INPUT } from "../../src/playbook/input.ts";
+import * as keywords from "../../src/playbook/keywords.ts";
+import { lint } from "../../src/playbook/lint.ts";
+import { loadPlaybook } from "../../src/playbook/load.ts";
+import { procedureOf } from "../../src/playbook/procedure.ts";
+import { Sources } from "../../src/playbook/sources.ts";
+import { draw } from "../../src/views/draw.ts";
+import { explainProcedure } from "../../src/views/explain.ts";
+import { PLAIN } from "../../src/views/style.ts";
+import { brief, load } from "./load.ts";
+
+const docs = new URL("../../docs/", import.meta.url);
+const page = (name) => readFileSync(new URL(name, docs), "utf8");
+
+test("the generated pages are current: run `npm run docs` if not", () => {
+  const pages = generatedPages();
+  const present = readdirSync(new URL("playbooks", docs)).map((name) => `playbooks/${name}`);
+  expect(present.sort()).toEqual(
+    Object.keys(pages)
+      .filter((name) => name.startsWith("playbooks/"))
+      .sort(),
+  );
+  expect(Object.keys(pages).filter((name) => page(name) !== pages[name])).toEqual([]);
+});
+
+test.each(new Sources().list("built-in:").filter((name) => name.endsWith(".yaml")))(
+  "%s has no warnings",
+  (name) => {
+    expect(lint(loadPlaybook(`built-in:/${name}`, new Sources())).map(brief)).toEqual([]);
+  },
+);
+
+test.each(modules.map((module) => [module.name, module]))("the example of %s loads", (_, module) => {
+  const [task] = load({ tasks: `- ${module.example.replaceAll("\n", "\n  ")}` }).plays[0].nodes;
+  expect(task.module).toBe(module);
+});
+
+test("the language reference names every keyword, and its example is clean", () => {
+  const text = page("playbooks.md");
+  const { PLAY, TASK, BLOCK, HANDLER, INDIRECT, INCLUDE_ROLE } = keywords;
+  const all = [HEADER, INPUT, PLAY, TASK, BLOCK, HANDLER, INDIRECT, INCLUDE_ROLE].flatMap(Object.keys);
+  expect(all.filter((key) => !text.includes(`\`${key}\``))).toEqual([]);
+  expect(lint(load({ playbook: /```yaml\n(.*?)```/s.exec(text)[1] }))).toEqual([]);
+});
+
+test("a procedure gives each step's command, conditions and undo, and no secret", () => {
+  const playbook = `
+title: The queue hangs
+inputs: { token: { secret: true, default: hunter2 } }
+plays:
+  - name: Drain
+    hosts: workers
+    serial: 1
+    vars: { db_password: hunter2 }
+    tasks:
+      - when: busy
+        block:
+          - { name: Pause, command: queuectl pause, undo: queuectl continue }
+          - { name: Drop, shell: "queuectl drop {{ item }}", loop: [a], when: full or late }
+      - { name: Log in, probe: login hunter2, no_log: true, until: done, delay: 1 }
+      - { name: End them, kill: { program: worker } }`;
+  const lines = draw(explainProcedure(procedureOf(load({ playbook })), "my fix.yaml"), PLAIN);
+  expect(lines.join("\n")).not.toContain("hunter2");
+  expect(lines.join("\n")).toMatchInlineSnapshot();
+});
