@@ -3,6 +3,9 @@ import { LIMITS } from "./limits.ts";
 import { Refusal } from "./problem.ts";
 import type { Places } from "./yaml-places.ts";
 
+/** The parser keeps about 250 bytes for each. */
+const MOST_TOKENS = 4_000_000;
+
 const QUOTE_IT = 'a value that holds ": " or starts with a special character needs quotes around all of it';
 const ALIGN_IT = "items of one list or mapping start in the same column";
 
@@ -50,22 +53,60 @@ function explain(error: YAMLError, places: Places): Refusal {
   });
 }
 
+type LexerStep = (this: { indentNext: number }) => Generator<string, unknown>;
+
+/**
+ * PyYAML lets the later lines of a quoted or bracketed value start in any column, and playbooks
+ * rely on it. The library has no option for that, so two private steps of its lexer are wrapped.
+ */
+function lenientLexer(): Lexer {
+  const lexer = new Lexer();
+  for (const name of ["parseQuotedScalar", "parseFlowCollection"]) {
+    const strict: LexerStep = Reflect.get(lexer, name);
+    const lenient: LexerStep = function* () {
+      const { indentNext } = this;
+      this.indentNext = 0;
+      const next = yield* strict.call(this);
+      this.indentNext = indentNext;
+      return next;
+    };
+    Reflect.set(lexer, name, lenient);
+  }
+  return lexer;
+}
+
 /** Watches the depth while parsing, since the composer recurses. */
-function* tokens(places: Places): Generator<CST.Token> {
+function* tokens(places: Places, lexer: Lexer): Generator<CST.Token> {
   const parser = new Parser();
-  for (const lexeme of new Lexer().lex(places.text)) {
+  let count = 0;
+  for (const lexeme of lexer.lex(places.text)) {
+    if (++count > MOST_TOKENS) {
+      throw new Refusal({
+        message: `the YAML passed the limit of ${MOST_TOKENS.toLocaleString("en")} tokens`,
+        place: places.at(parser.offset),
+        hint: "save it as JSON, or split it into several files",
+      });
+    }
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(places, parser.offset - 1);
   }
   yield* parser.end();
 }
 
-/** The nodes of the file's one document, with every scalar still text. */
-export function parseNodes(places: Places): ParsedNode | null {
+function compose(places: Places, lexer: Lexer) {
   // The library's own search for duplicate keys takes quadratic time.
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
-  const [document, second] = composer.compose(tokens(places), true, places.text.length);
-  if (document?.errors[0]) throw explain(document.errors[0], places);
+  const [document, second] = composer.compose(tokens(places, lexer), true, places.text.length);
+  // PyYAML needs no space between a closing quote and a comment.
+  const error = document?.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
+  return { document, second, error };
+}
+
+/** The nodes of the file's one document, with every scalar still text. */
+export function parseNodes(places: Places): ParsedNode | null {
+  const { document, second, error } = compose(places, lenientLexer());
+  // The strict lexer stops nearer to an unclosed quote or bracket.
+  if (error) throw explain(compose(places, new Lexer()).error ?? error, places);
   if (second) {
     throw new Refusal({
       message: "the file holds more than one YAML document",

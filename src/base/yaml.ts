@@ -13,6 +13,7 @@ import { LIMITS } from "./limits.ts";
 import { type Place, Refusal } from "./problem.ts";
 import { didYouMean } from "./suggest.ts";
 import { type Dict, Float, type Key, type Value } from "./value.ts";
+import { readOutline } from "./yaml-outline.ts";
 import { Places } from "./yaml-places.ts";
 import { plainScalar } from "./yaml-scalars.ts";
 import { parseNodes, tooDeep, unquotedTemplate } from "./yaml-syntax.ts";
@@ -186,7 +187,7 @@ function read(places: Places): Value {
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
   }
-  return new Builder(places).build(parseNodes(places), 0);
+  return readOutline(places) ?? new Builder(places).build(parseNodes(places), 0);
 }
 
 /** Reads one YAML 1.1 or JSON document, or throws a `Refusal`. */

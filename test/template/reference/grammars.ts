@@ -184,8 +184,10 @@ export const YAML: Grammar = {
   document: [
     [],
     options`k:·«scalar»  k:·«scalar»  -·«number»  -·«number»  k:·[«scalar»,·«scalar»]  k:·"«scalar»"  k:·'«scalar»↵··«scalar»'
-      k:·«block»↵··«scalar»↵↵··«scalar»↵↵  a:·&a·{x:·«scalar»,·y:·1}↵b:·&b·{z:·2,·y:·«scalar»}↵c:↵··x:·3↵··<<:·«merge»`,
+      k:·«block»↵··«scalar»↵↵··«scalar»↵↵  a:·&a·{x:·«scalar»,·y:·1}↵b:·&b·{z:·2,·y:·«scalar»}↵c:↵··x:·3↵··<<:·«merge»
+      a:↵··k:·"«scalar»↵«margin»«scalar»"#c↵··l:·1↵b:·2  -·k:·[↵«margin»«scalar»,↵«margin»{x:·'a↵«margin»b'}↵«margin»]↵··l:·|↵···"c↵-·2`,
   ],
+  margin: [options`∅  ·  ··  ····`],
   block: [options`|  >  |-  >-  |+`],
   merge: [options`*a  [*a,·*b]  [*b,·*a]  {w:·1}`],
   scalar: [
