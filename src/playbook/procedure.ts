@@ -98,5 +98,6 @@ export function referenceOf(module: Module): ModuleReference {
   });
   const does =
     typeof effect === "function" ? "Its arguments decide whether it counts as a change." : EFFECTS[effect];
-  return { name, aliases, summary, effect: does, notes, example, arguments: parameters };
+  const task = example.startsWith("- ") ? example : `- ${example.trim().replaceAll("\n", "\n  ")}`;
+  return { name, aliases, summary, effect: does, notes, example: task, arguments: parameters };
 }

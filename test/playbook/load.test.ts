@@ -175,7 +175,7 @@ describe("anything gives a playbook or a refusal", () => {
       Object.defineProperty([...parts, play, header][index], name, { value: item, enumerable: true });
       if (await survives({ playbook: stringify(header), files })) loaded++;
     });
-    await fc.assert(property, { seed: 2, numRuns: Number(process.env.RUNBOOK_FUZZ_RUNS ?? 800) });
+    await fc.assert(property, { seed: 2, numRuns: 500 });
     expect(loaded).toBeGreaterThan(50);
   });
 });

@@ -7,7 +7,7 @@ import { INPUT } from "../../src/playbook/input.ts";
 import * as keywords from "../../src/playbook/keywords.ts";
 import { lint } from "../../src/playbook/lint.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
-import { procedureOf } from "../../src/playbook/procedure.ts";
+import { procedureOf, referenceOf } from "../../src/playbook/procedure.ts";
 import { Sources } from "../../src/playbook/sources.ts";
 import { draw } from "../../src/views/draw.ts";
 import { explainProcedure } from "../../src/views/explain.ts";
@@ -36,7 +36,7 @@ test.each(new Sources().list("built-in:").filter((name) => name.endsWith(".yaml"
 );
 
 test.each(modules.map((module) => [module.name, module]))("the example of %s loads", (_, module) => {
-  const [task] = load({ tasks: `- ${module.example.replaceAll("\n", "\n  ")}` }).plays[0].nodes;
+  const [task] = load({ tasks: referenceOf(module).example }).plays[0].nodes;
   expect(task.module).toBe(module);
 });
 
@@ -66,5 +66,41 @@ plays:
       - { name: End them, kill: { program: worker } }`;
   const lines = draw(explainProcedure(procedureOf(load({ playbook })), "my fix.yaml"), PLAIN);
   expect(lines.join("\n")).not.toContain("hunter2");
-  expect(lines.join("\n")).toMatchInlineSnapshot();
+  expect(lines.join("\n")).toMatchInlineSnapshot(`
+    "
+    The queue hangs  /no-such-site/site.yaml
+
+    Inputs
+    Name   Takes           Default   Meaning
+    token  string, secret  (hidden)
+
+    Stage 1: Drain
+    Hosts            workers, 1 at a time
+    If a host fails  undo this stage on that host
+    With these variables
+      │ db_password: (hidden)
+    1.1 Only if busy
+      1.1.1 Pause
+        │ $ queuectl pause
+        Undo  queuectl continue
+      1.1.2 Drop
+        │ $ queuectl drop {{ item }}
+        Only if   full or late
+        For each  item in ['a']
+        Undo      cannot be undone
+    1.2 Log in
+      │ probe: (hidden by no_log)
+      Until  done (every 1s, at most 3 more times)
+    1.3 End them
+      │ kill:
+      │   program: worker
+      Undo  automatic
+
+    What a rollback cannot undo
+    Drop
+
+    Run it
+      runbook apply 'my fix.yaml' --dry-run  # see what it would do
+      runbook apply 'my fix.yaml'            # do it, step by step"
+  `);
 });
