@@ -11,8 +11,12 @@ export const SITE = "/no-such-site";
 export const casesOf = (name) => Object.entries(parse(readFileSync(new URL(name, import.meta.url), "utf8")));
 
 /** A case gives a whole `playbook`, or only the `tasks` of one play, which then start on line 3. */
-export function load({ playbook, tasks, files = {}, extra = {} }) {
-  const text = playbook ?? `- hosts: all\n  tasks:\n${tasks.replace(/^(?=.)/gm, "    ")}`;
+export function playbookText({ playbook, tasks }) {
+  return playbook ?? `- hosts: all\n  tasks:\n${tasks.replace(/^(?=.)/gm, "    ")}`;
+}
+
+export function load({ files = {}, extra = {}, ...given }) {
+  const text = playbookText(given);
   const all = Object.entries({ "site.yaml": text, ...files }).map(([name, body]) => [
     `${SITE}/${name}`,
     body,
