@@ -99,7 +99,11 @@ export function readInclude(at: Located, action: Action, outer: Context, isOwn: 
 
   if (isTemplate(call.target)) at.loading.usage.incomplete = true;
   else if (leadsBack(call.at, call.target, applied, role) === false) {
-    const { exported, ...known } = readIncluded(call.at, call.target, inside(common.id), role);
+    const context = inside(common.id);
+    const { exported, ...known } = readIncluded(call.at, call.target, context, role);
+    // Only an include that is sure to run can spare a later role its dependencies.
+    const isSure = !loop && !given.when && !given.tags;
+    for (const [key, use] of isSure ? context.unit.roles : []) outer.unit.roles.set(key, use);
     include.known = known;
     loaded.set(call.target, known);
     if (role?.public && exported) outer.unit.onward = joined(onward, exported);

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Dict } from "../base/value.ts";
+import type { Dict, Value } from "../base/value.ts";
 import { toText } from "../template/index.ts";
 import { type Context, descend, inherit, joined, merged, type RoleVariables } from "./context.ts";
 import { earlyText } from "./early.ts";
@@ -48,13 +48,22 @@ function publish({ unit }: Context, variables: RoleVariables): void {
   else unit.onward = joined(unit.onward, variables);
 }
 
-/** `signature` tells the uses of one role apart: those with the same one are duplicates. */
+/** Tells the uses of one role apart: those with the same signature are duplicates. */
+function signatureOf(
+  params: Dict = new Map(),
+  vars: Dict = new Map(),
+  when: string[] = [],
+  tags: Value = [],
+) {
+  return toText([params, vars, when, tags]);
+}
+
 export function loadRole(
   at: Located,
   name: string,
   outer: Context,
   options: RoleOptions,
-  signature = "",
+  signature = signatureOf(),
 ): Role {
   at.loading.count(at);
   const path = findRole(at, name, outer);
@@ -121,7 +130,7 @@ export function readRole(at: Located, outer: Context, isPublic?: boolean): Role 
   const written = given.role ?? given.name;
   const name = written === undefined ? undefined : earlyText(named, written, context, "or use include_role");
   if (name === undefined) return NO_ROLE;
-  const distinct = [params, given.vars ?? new Map(), given.when ?? [], given.tags?.value ?? []];
-  const { nodes, exported } = loadRole(named, name, context, { public: isPublic }, toText(distinct));
+  const signature = signatureOf(params, given.vars, given.when, given.tags?.value);
+  const { nodes, exported } = loadRole(named, name, context, { public: isPublic }, signature);
   return { nodes: [grouped(outer, nodes, basename(name))], exported };
 }

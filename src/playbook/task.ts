@@ -58,7 +58,7 @@ function checkRepairKeywords(at: Located, task: Task): void {
     const hint =
       task.effect === "changes" ? `${name} knows what can be undone, and how` : `${name} changes nothing`;
     for (const key of ["undo", "irreversible", "repeatable"]) {
-      at.get(key)?.refuseKey(`"${key}" is only for command, shell, raw and script`, `remove it: ${hint}`);
+      at.get(key)?.refuseKey(`"${key}" is only for a command that changes something`, `remove it: ${hint}`);
     }
   } else if (task.irreversible && task.undo !== undefined) {
     at.get("irreversible")?.refuseKey("a task with an undo is not irreversible", "keep one of the two");

@@ -153,6 +153,13 @@ a dependency that a condition held back runs for the next role:
     roles/b/meta/main.yml: "dependencies: [base]"
     roles/base/tasks/main.yml: "- ping:"
   nodes: [when: [x], when: [not ((x))]]
+a dependency runs once across includes and imports:
+  tasks: |
+    - include_role: name=a
+    - include_role: name=a
+    - import_role: name=a
+  files: { roles/a/meta/main.yml: "dependencies: [base]", roles/base/tasks/main.yml: "- ping:" }
+  nodes: [kind: include, name: ping, kind: include]
 an included role keeps its variables unless it is public:
   tasks: |
     - include_role: { name: a }

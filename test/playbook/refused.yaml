@@ -114,8 +114,8 @@ repair keywords where they mean nothing:
     - { probe: a, consecutive: 2 }
     - { probe: a, until: done, retries: 2, consecutive: 4 }
   errors: |
-    3: "undo" is only for command, shell, raw and script
-    4: "repeatable" is only for command
+    3: "undo" is only for a command that changes something
+    4: "repeatable" is only for a command
     5: a task with an undo is not irreversible
     6: a read-only task is not irreversible
     7: "undo" must be a shell line or reload, not nothing

@@ -23,8 +23,8 @@ const filesIn = (folder) =>
     .map((name) => [name, sources.text(`${folder}/${name}`)]);
 
 const GOOD = [
-  ...filesIn("built-in:"),
-  ...filesIn("built-in:/tasks").map(([name, tasks]) => [`tasks/${name}`, playbookText({ tasks })]),
+  ...filesIn("playbooks"),
+  ...filesIn("playbooks/tasks").map(([name, tasks]) => [`tasks/${name}`, playbookText({ tasks })]),
   ...[...casesOf("loaded.yaml"), ...casesOf("linted.yaml")].map(([name, given]) => [
     name,
     playbookText(given),
