@@ -15,6 +15,11 @@ export interface RoleVariables {
   vars: Dict;
 }
 
+export interface RoleUse {
+  when: string[];
+  nodes: Node[];
+}
+
 /** What the nodes of one play, or of one include, build up together. */
 export class Unit {
   /** The handlers of its roles, a list for each file. */
@@ -28,7 +33,7 @@ export class Unit {
     /** The variables of roles, for the tasks from here on. */
     public onward: RoleVariables = { defaults: new Map(), vars: new Map() },
     /** The roles that are already in it, by path and parameters. */
-    readonly roles = new Map<string, { when: string[]; nodes: Node[] }>(),
+    public roles = new Map<string, readonly RoleUse[]>(),
   ) {}
 
   nextId(): string {

@@ -103,7 +103,7 @@ export function readInclude(at: Located, action: Action, outer: Context, isOwn: 
     const { exported, ...known } = readIncluded(call.at, call.target, context, role);
     // Only an include that is sure to run can spare a later role its dependencies.
     const isSure = !loop && !given.when && !given.tags;
-    for (const [key, use] of isSure ? context.unit.roles : []) outer.unit.roles.set(key, use);
+    if (isSure) outer.unit.roles = context.unit.roles;
     include.known = known;
     loaded.set(call.target, known);
     if (role?.public && exported) outer.unit.onward = joined(onward, exported);

@@ -22,11 +22,12 @@ function readBlock(at: Located, outer: Context): Block | undefined {
   if (!at.get("block")) at.refuse('"rescue" and "always" need a "block"', "put them in its column");
   const context = descend(at, inherit(outer, given));
   if (!context) return undefined;
-  return {
-    ...grouped(context, readNodes(block, context), given.name),
-    rescue: readNodes(rescue, context),
-    always: readNodes(always, context),
-  };
+  const main = grouped(context, readNodes(block, context), given.name);
+  // A rescue may never run, so the roles in it do not count as having run.
+  const roles = new Map(context.unit.roles);
+  const rescuing = readNodes(rescue, context);
+  context.unit.roles = roles;
+  return { ...main, rescue: rescuing, always: readNodes(always, context) };
 }
 
 function readMeta(at: Located, { written }: Action, outer: Context, isOwn: Own): Meta | undefined {

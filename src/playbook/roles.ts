@@ -1,7 +1,16 @@
 import { basename } from "node:path";
+import { didYouMean } from "../base/suggest.ts";
 import type { Dict, Value } from "../base/value.ts";
 import { toText } from "../template/index.ts";
-import { type Context, descend, inherit, joined, merged, type RoleVariables } from "./context.ts";
+import {
+  type Context,
+  descend,
+  inherit,
+  joined,
+  merged,
+  type RoleUse,
+  type RoleVariables,
+} from "./context.ts";
 import { earlyText } from "./early.ts";
 import { readHandlers } from "./handlers.ts";
 import { enterFile } from "./imports.ts";
@@ -31,16 +40,20 @@ function readRoleMeta(at: Located, file: string | undefined) {
 }
 
 /**
- * A role that is listed twice runs once. Where a condition may have held the first back, the second
- * runs in its place; the first also answers to the tags of the second.
+ * A role that is listed twice runs once. Where conditions may have held the earlier uses back, this one
+ * runs in their place. Otherwise it is dropped, and the use that does run takes on its tags.
  */
-function secondTurn(context: Context, first: { when: string[]; nodes: Node[] }): Context | undefined {
-  const unshared = first.when.filter((condition) => !context.when.includes(condition));
-  if (unshared.length > 0) {
-    return inherit(context, { when: [`not (${unshared.map((one) => `(${one})`).join(" and ")})`] });
+function turnAfter(earlier: readonly RoleUse[], context: Context): Context | undefined {
+  const when: string[] = [];
+  for (const use of earlier) {
+    const unshared = use.when.filter((condition) => !context.when.includes(condition));
+    if (unshared.length === 0) {
+      for (const node of leaves(use.nodes)) node.tags = [...new Set([...node.tags, ...context.tags])];
+      return undefined;
+    }
+    when.push(`not (${unshared.map((one) => `(${one})`).join(" and ")})`);
   }
-  for (const node of leaves(first.nodes)) node.tags = [...new Set([...node.tags, ...context.tags])];
-  return undefined;
+  return inherit(context, { when });
 }
 
 function publish({ unit }: Context, variables: RoleVariables): void {
@@ -58,6 +71,16 @@ function signatureOf(
   return toText([params, vars, when, tags]);
 }
 
+function readDependencies(at: Located, list: Located | undefined, inRole: Context, isPublic?: boolean): Role {
+  const listed = list?.items("roles") ?? [];
+  const context = list && listed.length > 0 ? enterFile(at, list.file, inRole)?.context : undefined;
+  const roles = context ? listed.map((one) => readRole(one, context, isPublic)) : [];
+  return {
+    nodes: roles.flatMap(({ nodes }) => nodes),
+    exported: joined(...roles.map(({ exported }) => exported)),
+  };
+}
+
 export function loadRole(
   at: Located,
   name: string,
@@ -70,18 +93,10 @@ export function loadRole(
   if (path === undefined) return NO_ROLE;
   const files = new RoleFiles(at, path, outer, options);
   const own = { defaults: files.variables("defaults"), vars: files.variables("vars") };
-  const [tasksFile, handlersFile, metaFile] = [
-    files.file("tasks"),
-    files.file("handlers"),
-    files.file("meta"),
-  ];
-  if (
-    !tasksFile &&
-    !handlersFile &&
-    !metaFile &&
-    own.defaults.size + own.vars.size === 0 &&
-    !options.tasks_from
-  ) {
+  const [tasksFile, handlersFile, metaFile] = (["tasks", "handlers", "meta"] as const).map((part) =>
+    files.file(part),
+  );
+  if (!(tasksFile || handlersFile || metaFile || options.tasks_from || own.defaults.size || own.vars.size)) {
     return at.refuse(`${path} is no role`, "a role has its tasks in tasks/main.yml") ?? NO_ROLE;
   }
   const roles = [{ name: basename(path), path }, ...outer.roles];
@@ -89,28 +104,22 @@ export function loadRole(
   if (!inRole) return NO_ROLE;
 
   const meta = readRoleMeta(at, metaFile);
-  const listed = meta.dependencies?.items("roles") ?? [];
-  const forDependencies =
-    metaFile && listed.length > 0 ? enterFile(at, metaFile, inRole)?.context : undefined;
-  const dependencies = forDependencies
-    ? listed.map((one) => readRole(one, forDependencies, options.public))
-    : [];
-  const needed = joined(...dependencies.map((dependency) => dependency.exported));
-  const exported = joined(needed, own);
+  const needed = readDependencies(at, meta.dependencies, inRole, options.public);
+  const exported = joined(needed.exported, own);
   if (options.public !== false) publish(outer, exported);
   const context = { ...inRole, ofRoles: joined(outer.ofRoles, exported) };
 
-  const handlers =
-    handlersFile === undefined ? undefined : enterFile(at, handlersFile, { ...context, imported: [] });
-  if (handlers) outer.unit.handlers.push(readHandlers(handlers.root, handlers.context));
-
-  const key = `${tasksFile} ${signature}`;
-  const first = (options.allow_duplicates ?? meta.allow_duplicates) ? undefined : outer.unit.roles.get(key);
-  const turn = first ? secondTurn(context, first) : context;
-  const tasks = turn && tasksFile ? enterFile(at, tasksFile, turn) : undefined;
+  const { unit } = outer;
+  const key = `${tasksFile ?? path} ${signature}`;
+  const earlier = unit.roles.get(key) ?? [];
+  const turn = (options.allow_duplicates ?? meta.allow_duplicates) ? context : turnAfter(earlier, context);
+  if (!turn) return { nodes: needed.nodes, exported };
+  const handlers = handlersFile && enterFile(at, handlersFile, { ...context, imported: [] });
+  if (handlers) unit.handlers.push(readHandlers(handlers.root, handlers.context));
+  const tasks = tasksFile && enterFile(at, tasksFile, turn);
   const nodes = tasks ? readNodes(tasks.root, tasks.context) : [];
-  if (turn) outer.unit.roles.set(key, { when: first ? turn.when.slice(0, -1) : turn.when, nodes });
-  return { nodes: [...dependencies.flatMap((dependency) => dependency.nodes), ...nodes], exported };
+  unit.roles.set(key, [...earlier, { when: context.when, nodes }]);
+  return { nodes: [...needed.nodes, ...nodes], exported };
 }
 
 /** An item of a play's `roles` or a role's `dependencies`. Keys that are no keywords are parameters. */
@@ -118,6 +127,8 @@ export function readRole(at: Located, outer: Context, isPublic?: boolean): Role 
   const params: Dict = new Map();
   const isParameter = (entry: Located) => {
     if (RESERVED.test(entry.key)) return false;
+    const near = didYouMean(entry.key, Object.keys(ROLE));
+    if (near) entry.warn(`"${entry.key}" is no keyword, so it sets a variable for the role`, near);
     checkTemplates(entry);
     params.set(define(entry, entry.key) ?? entry.key, entry.value);
     return true;

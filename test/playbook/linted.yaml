@@ -65,3 +65,8 @@ what does nothing:
     2: detect has no finding
     4: a dry run passes over this command (use probe)
     4: "delay" does nothing
+a misspelt keyword on a role:
+  playbook: "- { hosts: all, roles: [{ role: a, whn: x, port: 80 }] }"
+  files: { roles/a/tasks/main.yml: "- ping:" }
+  warnings: |
+    1: "whn" is no keyword, so it sets a variable for the role (did you mean "when"?)

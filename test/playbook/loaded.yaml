@@ -147,12 +147,12 @@ a role runs once for each set of parameters, and once for each import:
   files: { roles/a/tasks/main.yml: "- ping:", roles/a/tasks/other.yml: "- { name: other, ping: }" }
   nodes: [params: {}, params: { n: 1 }, name: ping, name: other]
 a dependency that a condition held back runs for the next role:
-  playbook: "- { hosts: all, roles: [{ role: a, when: x }, b] }"
+  playbook: "- { hosts: all, roles: [{ role: a, when: x }, { role: a, when: y }, b, a] }"
   files:
     roles/a/meta/main.yml: "dependencies: [base]"
     roles/b/meta/main.yml: "dependencies: [base]"
     roles/base/tasks/main.yml: "- ping:"
-  nodes: [when: [x], when: [not ((x))]]
+  nodes: [when: [x], when: [y, not ((x))], when: [not ((x)), not ((y))]]
 a dependency runs once across includes and imports:
   tasks: |
     - include_role: name=a
@@ -160,6 +160,12 @@ a dependency runs once across includes and imports:
     - import_role: name=a
   files: { roles/a/meta/main.yml: "dependencies: [base]", roles/base/tasks/main.yml: "- ping:" }
   nodes: [kind: include, name: ping, kind: include]
+a dependency in a rescue runs again later:
+  tasks: |
+    - { block: [], rescue: [import_role: name=a] }
+    - import_role: name=a
+  files: { roles/a/meta/main.yml: "dependencies: [base]", roles/base/tasks/main.yml: "- ping:" }
+  nodes: [name: ping, name: ping]
 an included role keeps its variables unless it is public:
   tasks: |
     - include_role: { name: a }
