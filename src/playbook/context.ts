@@ -59,8 +59,6 @@ export interface Context {
   /** Those of them since the last include, which no import may lead back to. */
   imported: string[];
   depth: number;
-  /** How many of the includes around it were loaded during the run. */
-  rounds: number;
   playFolder: string;
   playVars: Dict;
   /** Extra variables and the defaults of inputs. */
@@ -94,7 +92,6 @@ export function topContext(file: string, extraVars: Dict): Context {
     files: [file],
     imported: [file],
     depth: 0,
-    rounds: 0,
     playFolder: dirname(file),
     playVars: none,
     extraVars,

@@ -15,9 +15,6 @@ import { loadRole } from "./roles.ts";
 import { loopOf } from "./task.ts";
 import { withPlaceholders } from "./templates.ts";
 
-/** A file may include itself, to try something again, but not for ever. */
-const MOST_ROUNDS = 200;
-
 type Options = Given<typeof INCLUDE_ROLE>;
 
 function readIncluded(at: Located, target: string, context: Context, role?: Options) {
@@ -84,11 +81,8 @@ export function readInclude(at: Located, action: Action, outer: Context, isOwn: 
       if (earlier) return earlier;
       const loading = new Loading(at.loading.sources);
       const from = call.at.within(loading);
-      if (outer.rounds >= MOST_ROUNDS) {
-        loading.finish(from.refuse(`includes are nested deeper than the limit of ${MOST_ROUNDS} levels`));
-      }
       const id = `${common.id}.${createHash("sha256").update(target).digest("hex").slice(0, 8)}`;
-      const context = { ...inside(id), depth: 0, rounds: outer.rounds + 1 };
+      const context = { ...inside(id), depth: 0 };
       const { nodes, handlers } = loading.finish(readIncluded(from, target, context, role));
       const included = { nodes, handlers };
       loaded.set(target, included);
