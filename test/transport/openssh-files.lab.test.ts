@@ -35,7 +35,7 @@ describe("the configuration", () => {
     "Host w*\nHostName %h.site\nMatch host w2.site\nUser second",
     "Match originalhost w2,m*\nUser some\nMatch final host=w1\nPort 9",
     'Match exec "test %h = m2"\nUser chosen',
-    `Host m*\nInclude ${file("included", "Host *2\nUser two\nHostName two-%h")}`,
+    `Host m*\nInclude ${file("inclus-é", "Host *2\nUser two\nHostName two-%h")}`,
     "UserKnownHostsFile /keys/%h /keys/all",
   ])("gives each host what ssh -G gives it: %j", async (config) => {
     const args = ["-F", file("config", config)];
@@ -53,7 +53,7 @@ describe("the configuration", () => {
   });
 
   test("runs ssh once for each group of hosts that are configured alike", async () => {
-    const args = ["-F", file("config", "Host w*\nHostName %h.site\nUser worker\nHost m7\nUser seven")];
+    const args = ["-F", file("配置", "Host w*\nHostName %h.site\nUser worker\nHost m7\nUser seven")];
     const runs = file("runs", "");
     const configuration = new Configuration();
     const hosts = Array.from({ length: 1000 }, (_, n) => ({

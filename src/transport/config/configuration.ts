@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { codeOf } from "../../base/problem.ts";
 import { badConfiguration } from "../failures.ts";
 import { Gate } from "../gate.ts";
@@ -19,15 +20,15 @@ interface Sample {
   alias: string;
   hostName: string;
   options: Options;
-  /** The files that `ssh` read. */
-  files: string[];
+  /** The files that `ssh` read; undefined if it did not tell. */
+  files?: string[];
 }
 
 /** The user's SSH configuration as `ssh -G` resolves it, asked as seldom as is exact. */
 export class Configuration {
   /** False once `ssh` has proved not to be installed. */
   hasSsh = true;
-  readonly #likenesses = new Map<string, Promise<Likeness>>();
+  readonly #likenesses = new Map<string, Promise<Likeness | undefined>>();
   readonly #samples = new Map<string, Promise<Sample>>();
   readonly #groups = new Map<string, Promise<Sample>>();
   readonly #forks = new Gate(8);
@@ -38,14 +39,12 @@ export class Configuration {
     const key = [port === undefined, ...args].join("\0");
     const likeness = await remembered(this.#likenesses, key, async () => {
       const { files } = await this.#sample(destination);
-      return new Likeness([
-        ...directivesInArgs(args),
-        ...files.flatMap((file) => directivesIn(textOf(file))),
-      ]);
+      const written = files?.flatMap((file) => directivesIn(textOf(file)));
+      return written && new Likeness([...directivesInArgs(args), ...written]);
     });
-    const group = `${key}\n${this.hasSsh ? likeness.groupOf(destination) : alias}`;
+    const group = `${key}\n${likeness?.groupOf(destination) ?? `${alias} ${port}`}`;
     const sample = await remembered(this.#groups, group, () => this.#sample(destination));
-    const hostName = likeness.hostNameOf(alias, sample) ?? (await this.#sample(destination)).hostName;
+    const hostName = likeness?.hostNameOf(alias, sample) ?? (await this.#sample(destination)).hostName;
     const settings = new Settings(destination, hostName, sample.options);
     refuseUnsafe("host", hostName);
     refuseUnsafe("user", settings.user.replace(/(?<=.)[ $]/g, ""));
@@ -57,14 +56,13 @@ export class Configuration {
     return remembered(this.#samples, [...argsOf(destination), alias].join("\0"), async () => {
       const printed = this.hasSsh ? await this.#forks.pass(() => this.#askSsh(destination)) : undefined;
       const options = collect(printed ? directivesIn(printed.stdout) : configureWithoutSsh(destination));
-      const read = printed?.stderr.matchAll(/^debug1: Reading configuration data (.*?)\r?$/gm) ?? [];
-      const files = [...read].map(([, file = ""]) => file);
+      const files = printed && filesRead(printed.stderr);
       return { alias, hostName: options.get("hostname")?.[0] ?? alias, options, files };
     });
   }
 
   #askSsh(destination: Destination): Promise<{ stdout: string; stderr: string } | undefined> {
-    // A later -q would hide the list of files.
+    // -q would hide the list of files.
     const loud = argsOf(destination).filter((arg) => arg !== "-q");
     return new Promise((resolve, reject) => {
       execFile(
@@ -80,6 +78,19 @@ export class Configuration {
       ).stdin?.end();
     });
   }
+}
+
+function filesRead(log: string): string[] | undefined {
+  // The log spells bytes outside ASCII in octal.
+  const unescaped = (path: string) =>
+    Buffer.from(
+      path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
+      "latin1",
+    ).toString();
+  const files = [...log.matchAll(/^debug1: Reading configuration data (.*?)\r?$/gm)].map(([, path = ""]) =>
+    unescaped(path),
+  );
+  return log.includes("OpenSSH_") && files.every(existsSync) ? files : undefined;
 }
 
 function refuseUnsafe(kind: string, name: string): void {
