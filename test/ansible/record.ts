@@ -1,0 +1,55 @@
+// Records what ansible-playbook does with each case that is new or changed.
+// Given patterns, it records the cases whose "topic/name" matches one: `npm run record:ansible -- .` is all.
+import { writeFileSync } from "node:fs";
+import { stringify } from "yaml";
+import { toValue } from "../../src/base/value.ts";
+import { shown } from "../../src/modules/ansible/message.ts";
+import { type Case, type Recordings, readCases, readRecordings, recordingsFile } from "./cases.ts";
+import { outcomeOf, prepare } from "./outcome.ts";
+import { jsonLines, SITE, startSite } from "./site.ts";
+
+const env = {
+  ANSIBLE_CALLBACK_PLUGINS: `${SITE}/callbacks`,
+  ANSIBLE_STDOUT_CALLBACK: "events",
+  ANSIBLE_PIPELINING: "true",
+  ANSIBLE_SSH_USETTY: "false",
+  PYTHONPYCACHEPREFIX: "/tmp/python",
+};
+
+const cases = readCases();
+const patterns = process.argv.slice(2).map((pattern) => new RegExp(pattern));
+const isWanted = ({ topic, name, digest }: Case) =>
+  patterns.length > 0
+    ? patterns.some((pattern) => pattern.test(`${topic}/${name}`))
+    : readRecordings(topic)[name]?.digest !== digest;
+
+function save({ topic, name }: Case, recording: Recordings[string]): void {
+  const all = { ...readRecordings(topic), [name]: recording };
+  const current = cases.filter((one) => one.topic === topic).map((one) => [one.name, all[one.name]]);
+  const text = stringify(Object.fromEntries(current), { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
+  writeFileSync(recordingsFile(topic), `# From ansible-core 2.20, by \`npm run record:ansible\`.\n${text}`);
+}
+
+async function recordInTurn(waiting: Iterable<Case>): Promise<void> {
+  const lab = await startSite({ operator: { packages: { conda: ["ansible-core=2.20"] } } });
+  try {
+    for (const one of waiting) {
+      await prepare(lab, one, one.forAnsible);
+      const command = ["ansible-playbook", "-i", `${SITE}/inventory`, "case.yaml", ...(one.flags ?? [])];
+      const { code, stdout, stderr } = await lab.operator.start(command, { env, cwd: "/play", input: "" }).done;
+      const steps = jsonLines(stdout).map((step) => ({ ...step, messages: step.messages.map(toValue).map(shown) }));
+      if (steps.length === 0) {
+        console.error(`${one.topic}/${one.name} ran no task:\n${stderr}`);
+        process.exitCode = 1;
+        continue;
+      }
+      save(one, { digest: one.digest, ...(await outcomeOf(lab, one, code, steps)) });
+      console.log(`${one.topic}/${one.name}`);
+    }
+  } finally {
+    await lab.stop();
+  }
+}
+
+const waiting = cases.filter(isWanted).values();
+await Promise.all([recordInTurn(waiting), recordInTurn(waiting)]);

@@ -1,0 +1,58 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Lab } from "../lab/lab.ts";
+import { type Case, readCases, readRecordings } from "./cases.ts";
+import { comparable, currentFiles, outcomeOf, prepare, type Step } from "./outcome.ts";
+import { jsonLines, SITE, startSite } from "./site.ts";
+import { Turns } from "./turns.ts";
+
+const cases = readCases();
+const recordings = new Map([...new Set(cases.map(({ topic }) => topic))].map((topic) => [topic, readRecordings(topic)]));
+let labs: Lab[] = [];
+let turns: Turns<Lab>;
+
+beforeAll(async () => {
+  labs = await Promise.all([startSite(), startSite()]);
+  turns = new Turns(labs);
+});
+afterAll(() => Promise.all(labs.map((lab) => lab.stop())));
+
+function stepsOf(events: ReturnType<typeof jsonLines>): Step[] {
+  const modules = new Map(events.filter(({ type }) => type === "task-started").map(({ step, module }) => [step, module]));
+  return events
+    .filter(({ type, step }) => type === "task-finished" && modules.has(step))
+    .map(({ host, step, status, ignored, displays = [] }) => ({
+      host,
+      module: modules.get(step),
+      status: ignored && status === "failed" ? "ignored" : status,
+      messages: displays.map(({ text }) => text),
+    }));
+}
+
+async function compare(lab: Lab, one: Case) {
+  const recorded = recordings.get(one.topic)?.[one.name];
+  expect(recorded?.digest, "the recording is stale: npm run record:ansible").toBe(one.digest);
+  const before = await prepare(lab, one, one.playbook);
+  const flags = ["-i", `${SITE}/inventory`, "--yes", "--json", "--on-failure", "keep", ...(one.flags ?? [])];
+  const run = await lab.runbook(["apply", "./case.yaml", ...flags], { cwd: "/play" });
+  const events = jsonLines(run.stdout);
+  const { registered, ...outcome } = await outcomeOf(lab, one, run.code, stepsOf(events));
+  const said = [run.stderr, ...events.map(({ message }) => message)].filter(Boolean).join("\n");
+  expect({ ...outcome, digest: one.digest }, said).toEqual({ ...recorded, registered: undefined });
+  expect(registered).toMatchObject(comparable(recorded.registered, one.ignore));
+
+  if (events.some(({ type }) => type === "intent")) {
+    const rollback = await lab.runbook(["rollback", "--yes"]);
+    expect(rollback.code, rollback.stdout + rollback.stderr).toBe(0);
+    expect(await currentFiles(lab, one), "after a rollback").toEqual(before);
+  } else {
+    expect(outcome.files, "with no change recorded").toEqual(before);
+  }
+}
+
+test("there are at least 200 cases, and no recording without one", () => {
+  expect(cases.length).toBeGreaterThanOrEqual(200);
+  const recorded = [...recordings].flatMap(([topic, all]) => Object.keys(all).map((name) => `${topic}/${name}`));
+  expect(recorded).toEqual(cases.map(({ topic, name }) => `${topic}/${name}`));
+});
+
+for (const one of cases) test.concurrent(`${one.topic}/${one.name}`, () => turns.take((lab) => compare(lab, one)));

@@ -1,0 +1,49 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Lab, type LabHost, type LabOptions, quote, startLab, until } from "../lab/lab.ts";
+
+export const SITE = join(import.meta.dirname, "site");
+
+/** Three hosts with the user alice. web1 also has systemd, demo.service and a web server on port 8080. */
+export async function startSite(options: LabOptions = {}): Promise<Lab> {
+  const files = {
+    "/etc/systemd/system/demo.service": readFileSync(join(SITE, "demo.service"), "utf8"),
+    "/opt/web.py": readFileSync(join(SITE, "web.py"), "utf8"),
+  };
+  const lab = await startLab({ hosts: [{ name: "web1", systemd: true, files }, "web2", "db1"], ...options });
+  const accounts = "groupadd -g 1600 ops; useradd -m -u 1500 alice";
+  await Promise.all(lab.hosts.map((host) => host.sh(accounts)));
+  const web1 = lab.host("web1");
+  await web1.sh("ip route add default via 10.252.1.1 onlink dev $(ls /sys/class/net | grep -vx lo | head -n 1)");
+  await web1.sh("setsid -f python3 /opt/web.py >/dev/null 2>&1");
+  await until(async () => (await web1.run("curl -s http://127.0.0.1:8080/health")).code === 0, "the web server");
+  return lab;
+}
+
+/** Shell code that leaves `folder` holding just these files. */
+export function freshFolder(folder: string, files: Record<string, string> = {}): string {
+  const writes = Object.entries(files).map(([name, content]) => {
+    const parent = name.includes("/") ? `mkdir -p ${quote(name.replace(/\/[^/]*$/, ""))}; ` : "";
+    return `${parent}printf %s ${quote(content)} >${quote(name)}`;
+  });
+  return [`umask 022; rm -rf ${folder}; mkdir ${folder}; cd ${folder}`, ...writes].join("\n");
+}
+
+const LISTING = `cd /case; find . -mindepth 1 -printf '\\0%P\\0%M %u:%g %l\\0' -type f -exec base64 {} ';'`;
+
+/** What is in /case, with the output of `look`. `first` is run before, in the same call. */
+export async function stateOf(host: LabHost, look?: string, first = ""): Promise<Record<string, string>> {
+  const output = await host.sh(`{ :\n${first}\n} >&2\n{ ${look ?? ":"}\n} || :\n${LISTING}`);
+  const [seen = "", ...parts] = output.split("\0");
+  const entries: [string, string][] = look ? [["(look)", seen.trim()]] : [];
+  for (let at = 0; at < parts.length; at += 3) {
+    const [name = "", status = "", encoded = ""] = parts.slice(at, at + 3);
+    const bytes = Buffer.from(encoded, "base64");
+    const content = isUtf8(bytes) ? bytes.toString() : `(Latin-1) ${bytes.toString("latin1")}`;
+    entries.push([name, `${status}${content && `| ${content}`}`.replace(/ $/, "")]);
+  }
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export const jsonLines = (text: string) => text.split("\n").flatMap((line) => (line.startsWith("{") ? [JSON.parse(line)] : []));

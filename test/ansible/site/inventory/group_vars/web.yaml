@@ -1,0 +1,3 @@
+colour: group-vars
+shade: group-vars
+address: "{{ inventory_hostname }}:{{ port }}"
