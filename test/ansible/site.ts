@@ -5,19 +5,21 @@ import { type Lab, type LabHost, type LabOptions, quote, startLab, until } from 
 
 export const SITE = join(import.meta.dirname, "site");
 
-/** Three hosts with the user alice. web1 also has systemd, demo.service and a web server on port 8080. */
+/** Adds the user alice and the group ops and, under systemd, demo.service and a web server on port 8080. */
+export async function furnish(host: LabHost): Promise<void> {
+  await host.sh("groupadd -g 1600 ops; useradd -m -u 1500 alice");
+  if ((await host.read("/proc/1/comm")) !== "systemd\n") return;
+  await host.write("/etc/systemd/system/demo.service", readFileSync(join(SITE, "demo.service")));
+  await host.write("/opt/web.py", readFileSync(join(SITE, "web.py")));
+  await host.sh("setsid -f python3 -B /opt/web.py >/dev/null 2>&1");
+  await until(async () => (await host.run("curl -s http://127.0.0.1:8080/health")).code === 0, "the web server");
+}
+
+/** The hosts of site/inventory. */
 export async function startSite(options: LabOptions = {}): Promise<Lab> {
-  const files = {
-    "/etc/systemd/system/demo.service": readFileSync(join(SITE, "demo.service"), "utf8"),
-    "/opt/web.py": readFileSync(join(SITE, "web.py"), "utf8"),
-  };
-  const lab = await startLab({ hosts: [{ name: "web1", systemd: true, files }, "web2", "db1"], ...options });
-  const accounts = "groupadd -g 1600 ops; useradd -m -u 1500 alice";
-  await Promise.all(lab.hosts.map((host) => host.sh(accounts)));
-  const web1 = lab.host("web1");
-  await web1.sh("ip route add default via 10.252.1.1 onlink dev $(ls /sys/class/net | grep -vx lo | head -n 1)");
-  await web1.sh("setsid -f python3 /opt/web.py >/dev/null 2>&1");
-  await until(async () => (await web1.run("curl -s http://127.0.0.1:8080/health")).code === 0, "the web server");
+  const lab = await startLab({ hosts: [{ name: "web1", systemd: true }, "web2", "db1"], ...options });
+  await Promise.all(lab.hosts.map(furnish));
+  await lab.host("web1").sh("ip route add default via 10.252.1.1 onlink dev $(ls /sys/class/net | grep -vx lo | head -n 1)");
   return lab;
 }
 

@@ -1,0 +1,18 @@
+cases:
+  makes folders:
+    task: { file: { path: /case/-a/b c, state: directory, owner: alice, group: ops, mode: "2750" } }
+    leaves: test "$(stat -c '%a %U %G' './-a/b c')" = '2750 alice ops'
+  removes a tree:
+    given: mkdir -p d/e; echo x > d/e/f; ln -s e d/l; chown -R alice d/e
+    task: { file: { path: /case/d, state: absent } }
+    leaves: test ! -e d
+  replaces a file with a link:
+    given: echo x > f; echo y > g; chmod 600 g
+    task: { file: { path: /case/g, src: f, state: link, force: true } }
+    leaves: test "$(readlink g)" = f
+  touches:
+    given: touch -d @1000000000 f
+    look: stat -c %Y f
+    task: { file: { path: /case/f, state: touch } }
+    leaves: test "$(stat -c %Y f)" -gt 1000000000
+    except: { second_plan: the time has moved on }

@@ -1,0 +1,4 @@
+cases:
+  answers:
+    task: { ping: }
+    returns: [r.ping == 'pong']
