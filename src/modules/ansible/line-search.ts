@@ -15,7 +15,7 @@ export function matchLines(lines: string[], pattern: string): (RegExpExecArray |
   const expression = pythonRegex(pattern);
   const search = (line: string) =>
     (line.endsWith("\r\n") && expression.exec(`${withoutLineEnd(line)}\n`)) || expression.exec(line);
-  return inTime(expression, () => lines.map(search));
+  return inTime(expression, lines.join(""), () => lines.map(search));
 }
 
 export function indexOfMatch(matches: unknown[], first = false): number {

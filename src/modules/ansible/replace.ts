@@ -16,7 +16,7 @@ const fields = {
 type Args = ArgsOf<typeof fields>;
 
 const allMatches = (text: string, expression: RegExp) =>
-  inTime(expression, () => [...matchesOf(text, expression)]);
+  inTime(expression, text, () => [...matchesOf(text, expression)]);
 
 /** The start and end of the part to work on; undefined if `after` or `before` is not found. */
 function section({ after, before }: Args, text: string): [number, number] | undefined {

@@ -224,3 +224,51 @@ sets attributes through a link or on it:
     web1:
       f: -rw------- root:ops
       l: lrwxrwxrwx alice:root f
+recurses:
+  digest: f3c666e0bd36
+  succeeded: true
+  tasks:
+    web1:
+      - file changed
+      - file ok
+  registered: {}
+  files:
+    web1:
+      d: drwxr-x--- alice:root
+      d/e: drwxr-x--- alice:root
+      d/e/g: -rw-r----- alice:root
+      d/f: -rwxr-x--- alice:root
+takes odd names as they are:
+  digest: f2d3425c6408
+  succeeded: true
+  tasks:
+    web1:
+      - file changed
+      - file changed
+  registered: {}
+  files:
+    web1:
+      -r it's a "dir"; *: drwxr-xr-x root:root
+      "café\nsecond line": -rw-r--r-- root:root
+expands variables in a path:
+  digest: 6795be403989
+  succeeded: true
+  tasks:
+    web1:
+      - file changed
+  registered:
+    web1:
+      r:
+        path: /case/d
+        changed: true
+        uid: 0
+        gid: 0
+        owner: root
+        group: root
+        mode: "0755"
+        state: directory
+        size: 40
+        failed: false
+  files:
+    web1:
+      d: drwxr-xr-x root:root
