@@ -1,4 +1,4 @@
-import { Composer, type CST, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml";
+import { Composer, CST, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml";
 import { LIMITS } from "./limits.ts";
 import { Refusal } from "./problem.ts";
 import type { Places } from "./yaml-places.ts";
@@ -37,7 +37,19 @@ export function unquotedTemplate(places: Places, start: number): Refusal {
   });
 }
 
+/** Text that was copied from a web page can look right and mean something else. */
+export function pasteFault(places: Places, start: number, end: number): Refusal | undefined {
+  const found = /^(?:[ -]*(?:[\w.-]+: *)?\u00a0|```)/m.exec(places.text.slice(start, end));
+  if (!found) return undefined;
+  const [message, hint] = found[0].endsWith("`")
+    ? ["a Markdown code fence is not YAML", "remove the lines of backticks"]
+    : ["this is a no-break space, which YAML does not read as a space", "type it again as a plain space"];
+  return new Refusal({ message, place: places.at(start + found.index + found[0].length - 1), hint });
+}
+
 function explain(error: YAMLError, places: Places): Refusal {
+  const pasted = pasteFault(places, 0, error.pos[1] + 3);
+  if (pasted) return pasted;
   const place = places.at(...error.pos);
   const line = place.excerpt ?? "";
   const template = /^\s*(?:- +)*(?:[\w.]+: +)?(?=\{\{)/.exec(line);
@@ -79,6 +91,7 @@ function lenientLexer(): Lexer {
 function* tokens(places: Places, lexer: Lexer): Generator<CST.Token> {
   const parser = new Parser();
   let count = 0;
+  let afterDash = false;
   for (const lexeme of lexer.lex(places.text)) {
     if (++count > MOST_TOKENS) {
       throw new Refusal({
@@ -87,6 +100,10 @@ function* tokens(places: Places, lexer: Lexer): Generator<CST.Token> {
         hint: "save it as JSON, or split it into several files",
       });
     }
+    // For PyYAML the dash in [cat, -, b] is text. This lexer sees a list item, and an empty scalar in it.
+    if (afterDash && (lexeme === CST.SCALAR || lexeme === "")) continue;
+    afterDash = lexeme === "-" && /[,\]}]/.test(places.text.charAt(parser.offset + 1));
+    if (afterDash) yield* parser.next(CST.SCALAR);
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(places, parser.offset - 1);
   }

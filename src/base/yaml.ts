@@ -16,7 +16,7 @@ import { type Dict, Float, type Key, type Value } from "./value.ts";
 import { readOutline } from "./yaml-outline.ts";
 import { Places } from "./yaml-places.ts";
 import { plainScalar } from "./yaml-scalars.ts";
-import { parseNodes, tooDeep, unquotedTemplate } from "./yaml-syntax.ts";
+import { parseNodes, pasteFault, tooDeep, unquotedTemplate } from "./yaml-syntax.ts";
 
 export interface YamlDocument {
   value: Value;
@@ -104,6 +104,11 @@ class Builder {
 
   private scalar(node: Scalar.Parsed): Value {
     const text = node.source;
+    const pasted =
+      node.type === "PLAIN" &&
+      text.includes("\u00a0") &&
+      pasteFault(this.places, node.range[0], node.range[1]);
+    if (pasted) throw pasted;
     const kind = node.tag?.startsWith(STANDARD) ? node.tag.slice(STANDARD.length) : undefined;
     if (kind === undefined || kind === "str") {
       const value = node.type === "PLAIN" && !kind ? plainScalar(text) : text;

@@ -201,7 +201,8 @@ export class Interpreter {
         const pieces: Value[] = [];
         new Interpreter(this.scope, this).run(node.body, (value) => pieces.push(value));
         const [only = null] = pieces;
-        return node.kind === "captured" && pieces.length === 1 ? only : spellAll(pieces, printed, "");
+        const keepsKind = node.kind === "captured" && pieces.length === 1 && only !== NO_ELSE;
+        return keepsKind ? only : spellAll(pieces, printed, "");
       }
     }
   }

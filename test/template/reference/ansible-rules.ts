@@ -51,6 +51,7 @@ export const RULES = [
     {{ (typo + 1) | default('x') }}
     {{ typo is none }}
     {{ typo | length }}
+    {{ conf.get('b', typo) }}
     {{ yes | ternary(1, typo) }}
     {{ [typo, 1] | select('defined') }}
     {{ [typo] }}

@@ -1,5 +1,6 @@
 """Answers cases with the real programs: JSON in, and for each case a repr, or null for an error."""
 
+import copy
 import json
 import re
 import sys
@@ -42,9 +43,11 @@ def jinja(variables):
     environment.globals["range"] = unrolled(range)
 
     def answer(kind, source):
+        # Jinja's indent filter appends to a list that it is given.
+        fresh = copy.deepcopy(variables)
         if kind == "expression":
-            return environment.compile_expression(source, undefined_to_none=False)(variables)
-        return environment.from_string(source).render(variables)
+            return environment.compile_expression(source, undefined_to_none=False)(fresh)
+        return environment.from_string(source).render(fresh)
 
     return answer
 
