@@ -33,7 +33,7 @@ export function commandResult(output: Output, { strip = true } = {}): Result {
     ...stream(output, "stdout", strip),
     ...stream(output, "stderr", strip),
     failed,
-    msg: failed ? "The command exited with a non-zero return code." : "",
+    msg: failed ? "non-zero return code" : "",
   };
 }
 

@@ -343,3 +343,137 @@ remote_user:
       - command unreachable
   registered: {}
   files: {}
+timeout ends a task:
+  digest: cb14ce45b778
+  succeeded: true
+  tasks:
+    web1:
+      - command ignored
+      - debug ok | after
+  registered: {}
+  files: {}
+throttle takes hosts in turn:
+  digest: df15afd8f84e
+  succeeded: true
+  tasks:
+    db1:
+      - shell changed
+    web1:
+      - shell changed
+    web2:
+      - shell changed
+  registered: {}
+  files: {}
+no_log still registers:
+  digest: 3c6db125a8e2
+  succeeded: true
+  tasks:
+    web1:
+      - command changed
+      - debug ok | 8
+  registered:
+    web1: {}
+  files: {}
+args and vars on a task:
+  digest: e7e96c36a3df
+  succeeded: true
+  tasks:
+    web1:
+      - copy changed
+  registered: {}
+  files:
+    web1:
+      f: -rw------- root:root | NORTH
+omit drops an argument:
+  digest: f8ae1498d9a5
+  succeeded: true
+  tasks:
+    web1:
+      - copy changed
+  registered: {}
+  files:
+    web1:
+      a: -rw-r--r-- root:root | x
+      b: -rw------- root:root | x
+check_mode on one task:
+  digest: 8ea14dde7fa1
+  succeeded: true
+  tasks:
+    web1:
+      - copy changed
+      - stat ok
+  registered:
+    web1:
+      r:
+        changed: false
+        stat:
+          exists: false
+        failed: false
+  files: {}
+a check run changes nothing:
+  digest: fddeb39daf95
+  succeeded: true
+  tasks:
+    web1:
+      - lineinfile changed
+      - file changed
+      - command ok
+      - debug ok | True root
+  registered:
+    web1:
+      r:
+        changed: false
+        stdout: root
+        stderr: ""
+        rc: 0
+        cmd:
+          - id
+          - -un
+        msg: ""
+        stdout_lines:
+          - root
+        stderr_lines: []
+        failed: false
+  files:
+    web1:
+      f: "-rw-r--r-- root:root | pool 1\n"
+tags choose tasks:
+  digest: c9d8162a3300
+  succeeded: true
+  tasks:
+    web1:
+      - debug ok | a
+      - debug ok | always
+      - debug ok | asked for
+      - debug ok | inherited
+  registered: {}
+  files: {}
+tags are skipped:
+  digest: 6d5fe2fcb955
+  succeeded: true
+  tasks:
+    web1:
+      - debug ok | b
+  registered: {}
+  files: {}
+an unreachable host leaves:
+  digest: e81a5a7d5d3d
+  succeeded: false
+  tasks:
+    web1:
+      - ping ok
+      - debug ok | reached
+    web2:
+      - ping unreachable
+  registered: {}
+  files: {}
+ignore_unreachable:
+  digest: f4cae37eb42d
+  succeeded: true
+  tasks:
+    web1:
+      - ping unreachable
+      - debug ok | true
+  registered:
+    web1: {}
+  files: {}
