@@ -7,11 +7,11 @@ export default defineConfig({
   test: {
     projects: [
       {
-        define,
+        define: { ...define },
         test: { name: "quick", include: ["test/**/*.test.ts"], exclude: [needsLab], testTimeout: 60_000 },
       },
       {
-        define,
+        define: { ...define },
         test: {
           name: "lab",
           include: [needsLab],

@@ -66,6 +66,8 @@ export interface CommandChange {
     shown: string;
     /** `on-host` when it holds a secret that could not be asked for again. */
     script: Script | "on-host";
+    /** A reload is left out of a rollback that puts this setting back to another value. */
+    needs?: { subject: string; value: string };
   };
 }
 

@@ -6,7 +6,7 @@ const isPlainKey = (key: Key): boolean => typeof key === "string" && !/^(\$|\d+$
 /** JSON that `unpackValue` turns back into the same value. Most values are just their JSON. */
 export function packValue(value: Value): Json {
   if (typeof value === "bigint") return { $int: String(value) };
-  if (value instanceof Float) return { $float: String(value.value) };
+  if (value instanceof Float) return { $float: Object.is(value.value, -0) ? "-0" : String(value.value) };
   if (value instanceof Unreadable) return { $unreadable: [value.reason, value.detail] };
   if (Array.isArray(value)) return value.map(packValue);
   if (!(value instanceof Map)) return toJson(value);

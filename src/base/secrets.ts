@@ -33,11 +33,17 @@ export class Secrets {
   add(name: string, secret: string): void {
     this.values.set(name, secret);
     for (const [how, spell] of Object.entries(SPELLINGS)) this.learn(spell(secret), `‹secret ${name}${how}›`);
+    for (const line of secret.split("\n")) this.hideDerived(line);
   }
 
-  /** Text that was made from a secret. Short ones are more likely a count or a flag. */
-  addDerived(text: string): void {
-    if (text.length >= 6 && this.mask(text) === text) this.learn(text, HIDDEN);
+  /** A secret that cannot be asked for by name. */
+  hide(secret: string): void {
+    for (const spell of Object.values(SPELLINGS)) this.learn(spell(secret), HIDDEN);
+  }
+
+  /** Text that was made from a secret. A short one is more likely a count or a flag. */
+  hideDerived(text: string): void {
+    if (text.length >= 6 && this.mask(text) === text) this.hide(text);
   }
 
   has(name: string): boolean {
@@ -46,7 +52,16 @@ export class Secrets {
 
   mask(text: string): string {
     const keyless = text.length > 30 ? text.replace(KEYS, HIDDEN) : text;
-    if (this.masks.size === 0) return keyless;
+    return this.swap(keyless, (mask) => mask);
+  }
+
+  /** Masks only what `unmask` can put back, for text that an undo needs. */
+  maskNamed(text: string): string {
+    return this.swap(text, (mask, secret) => (mask === HIDDEN ? secret : mask));
+  }
+
+  private swap(text: string, choose: (mask: string, secret: string) => string): string {
+    if (this.masks.size === 0) return text;
     this.pattern ??= new RegExp(
       [...this.masks.keys()]
         .sort((a, b) => b.length - a.length)
@@ -54,7 +69,7 @@ export class Secrets {
         .join("|"),
       "g",
     );
-    return keyless.replace(this.pattern, (secret) => this.masks.get(secret) ?? HIDDEN);
+    return text.replace(this.pattern, (secret) => choose(this.masks.get(secret) ?? HIDDEN, secret));
   }
 
   unmask(text: string): string {

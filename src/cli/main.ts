@@ -1,4 +1,32 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { CommanderError } from "commander";
+import { codeOf, Exit, messageOf, Refusal } from "../base/problem.ts";
+import { buildProgram } from "./program.ts";
 
-new Command("runbook").version(VERSION).parse();
+async function report(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.done : Exit.badInput;
+  if (process.env.RUNBOOK_TRACE) console.error(error);
+  const hint = "this is a fault in runbook; RUNBOOK_TRACE=1 shows where";
+  const refusal =
+    error instanceof Refusal ? error : new Refusal({ message: messageOf(error), hint }, Exit.failed);
+  const { renderProblems } = await import("../views/problems.ts");
+  process.stderr.write(`${renderProblems(refusal.problems, process.stderr).trimEnd()}\n`);
+  return refusal.exitCode;
+}
+
+async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may leave early, and a terminal may hang up.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (codeOf(error) === "ENOSPC") process.exitCode ||= Exit.failed;
+    });
+  }
+  try {
+    const program = await buildProgram((name) => name === args[args[0] === "help" ? 1 : 0]);
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = await report(error);
+  }
+}
+
+void main(process.argv.slice(2));

@@ -62,12 +62,12 @@ export async function describe(account: Account, planned: Planned): Promise<Chan
     const { kind, subject, from, to, read, restore } = planned;
     return { kind, subject, from, to, read: account.script(read), restore: account.script(restore) };
   }
-  const { kind, subject, evidence, repeatable = false, undo } = planned;
+  const { kind, subject, evidence, repeatable = false, undo, needs } = planned;
   const change = { kind, subject, evidence, repeatable };
   if (undo === undefined) return change;
   const reload = undo === "reload";
   const script = account.script(reload ? planned : { ...planned, script: undo });
-  return { ...change, undo: { reload, shown: reload ? subject : undo.text, script } };
+  return { ...change, undo: { reload, shown: reload ? subject : undo.text, script, needs } };
 }
 
 export async function apply(

@@ -9,7 +9,7 @@ import {
 } from "../transport/transport.ts";
 import { endRunningTasks } from "./abort.ts";
 import { type Claim, HEARTBEAT_SECONDS, takeLock } from "./lock.ts";
-import { QUICK, type Session, type Store, startSession } from "./session.ts";
+import { QUICK, type Session, startSession } from "./session.ts";
 import { LinkLost } from "./shell.ts";
 
 export interface HostOptions {
@@ -46,7 +46,8 @@ export class Host {
       this.sessions.set(key, entry);
       const session = await entry.session;
       try {
-        if (this.claim) await this.storeOf(session);
+        if (this.claim) session.locked ??= takeLock(session, this.claim);
+        await session.locked;
         return await work(session);
       } catch (error) {
         if (!(error instanceof LinkLost)) throw error;
@@ -64,23 +65,12 @@ export class Host {
     await this.use(become, async () => {});
   }
 
-  storeOf(session: Session): Promise<Store> {
-    if (!this.claim) throw new Error(`${this.target.name} was not locked before a change`);
-    session.store ??= takeLock(session, this.claim);
-    return session.store;
-  }
-
   /** Gives up a shell whose output a background process still holds. The new one has the lock first. */
   async replace(become: Become | undefined, session: Session): Promise<void> {
     if (!this.open.delete(session)) return;
     this.sessions.delete(become?.user ?? "");
     if (this.claim) await this.use(become, async () => {}).catch(() => {});
     session.shell.retire();
-  }
-
-  /** Lets a host that could not be reached be tried afresh. */
-  forgetFailures(): void {
-    for (const [key, { session }] of this.sessions) session.catch(() => this.sessions.delete(key));
   }
 
   /** Ends the process groups of the tasks that are running. */
@@ -98,7 +88,7 @@ export class Host {
     clearInterval(this.heartbeat);
     // Unlock in a request, so that the host is known to be free when we exit.
     const unlocks = [...this.open]
-      .filter(({ store, shell }) => store && !shell.busy)
+      .filter(({ locked, shell }) => locked && !shell.busy)
       .map(({ shell }) => shell.request(sh`rb_unlock`, QUICK));
     const patience = new AbortController();
     await Promise.race([Promise.allSettled(unlocks), sleep(3000, null, patience).catch(() => {})]);
@@ -108,7 +98,7 @@ export class Host {
   }
 
   private beat(): void {
-    for (const { shell, store } of this.open) if (store && !shell.busy) shell.send(sh`rb_beat`);
+    for (const { shell, locked } of this.open) if (locked && !shell.busy) shell.send(sh`rb_beat`);
   }
 
   private disconnect(): void {

@@ -54,6 +54,7 @@ rb_lock() {
     fi
     flock -s 9 || return
   } 8<$rb_folder || return
+  rb_disk=$rb_disks/$1 rb_memory=$rb_memories/$1
   rb_watch "$3"
 }
 

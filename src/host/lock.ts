@@ -4,7 +4,7 @@ import { TaskFailure } from "../base/task-failure.ts";
 import lock from "./lock.sh?raw";
 import paths from "./paths.sh?raw";
 import receipts from "./receipts.sh?raw";
-import { QUICK, type Session, type Store } from "./session.ts";
+import { QUICK, type Session } from "./session.ts";
 import { library } from "./shell.ts";
 
 /** Who wants a host, and for what. */
@@ -26,17 +26,13 @@ const SILENCE_SECONDS = 15;
 const CHANGES = library(lock, receipts, paths);
 
 /** Takes the host's lock, or joins the other shells of this run in it, and readies the shell for changes. */
-export async function takeLock({ shell }: Session, { run, holder }: Claim): Promise<Store> {
+export async function takeLock({ shell }: Session, { run, holder }: Claim): Promise<void> {
   shell.send(CHANGES);
   for (let tries = 1; ; tries++) {
-    const reply = await shell.request(
-      sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS} && [ $rb_status != held ] && rb_folders ${run}`,
-      QUICK,
-    );
+    const reply = await shell.request(sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS}`, QUICK);
     if (reply.status !== "held") {
       if (reply.code !== 0) throw new TaskFailure(`cannot lock the host: ${reply.stderr.toString().trim()}`);
-      const [disk = "", memory = ""] = reply.stdout.toString().split("\0");
-      return { disk, memory };
+      return;
     }
     // The shell of a runner that was just killed needs a moment to notice.
     if (tries === 3) throw new Held(reply.stdout.toString());

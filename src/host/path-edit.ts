@@ -21,7 +21,7 @@ export interface PathEdit {
 }
 
 export async function backupPath(account: Account, ticket: Ticket): Promise<string> {
-  return `${(await storeOf(account)).disk}/${receiptName(ticket)}.old`;
+  return `${(await storeOf(account, ticket.run)).disk}/${receiptName(ticket)}.old`;
 }
 
 /** Beside the path, since only there a rename is atomic; hidden, so that no `*.conf` takes it in. */
@@ -106,7 +106,7 @@ export async function editOutcome(
     case "invalid":
       return refuse(`the new ${path} failed validation, so the old one stays`, said);
     case "no-backup": {
-      const { disk } = await storeOf(account);
+      const disk = await account.use(async ({ store }) => store.disk);
       return refuse(
         `${path} is unchanged, as it could not be backed up in ${disk}`,
         await diskOf(account, disk),

@@ -49,6 +49,8 @@ export interface PlannedCommand extends Invocation {
   /** `reload` runs it again once the files are back. A task's own `undo` wins. */
   undo?: Command | "reload";
   repeatable?: boolean;
+  /** A reload is left out of a rollback that puts this setting back to another value. */
+  needs?: { subject: string; value: string };
 }
 
 /** A change with all that it takes to make it. The journal keeps less: see `Change`. */

@@ -55,9 +55,17 @@ rb_hello() {
   # shellcheck disable=SC3013 # dash, bash and busybox all have -ef.
   [ ! "$rb_timeout" -ef /bin/busybox ] || rb_setsid=setsid
 
+  # Where backups and receipts go, and where receipts go when that disk is full.
+  rb_disks=/var/lib/runbook rb_memories=/run/runbook
+  if [ "$rb_uid" != 0 ]; then
+    rb_disks=/var/tmp/runbook-$rb_uid rb_memories=/dev/shm/runbook-$rb_uid
+    # shellcheck disable=SC3067 # dash, bash and busybox all have -O.
+    [ ! -O "$HOME" ] || rb_disks=$HOME/.local/state/runbook-host
+  fi
+
   # Behind a socket, or a pipe of another user's, a command could not open /dev/stderr.
   [ -p /dev/stdout ] && [ -w /dev/stdout ] || rb_status=needs-pipes
-  printf '\0%s' "$$" "$rb_uid" "$rb_value" "$rb_boot" "$rb_timeout" "$HOME" "$PWD" ""
+  printf '\0%s' "$$" "$rb_uid" "$rb_value" "$rb_boot" "$rb_timeout" "$HOME" "$PWD" "$rb_disks" "$rb_memories" ""
   umask
 }
 

@@ -3,7 +3,7 @@ import { LIMITS } from "../base/limits.ts";
 import { type Command, sh } from "../base/shell.ts";
 import type { Account } from "./account.ts";
 import type { Output } from "./reader.ts";
-import type { Store } from "./session.ts";
+import type { Session } from "./session.ts";
 import type { Reply } from "./shell.ts";
 
 /** Names one try at a change or at its undo. A host makes it at most once. */
@@ -52,8 +52,12 @@ export function readReceipt(account: Account, ticket: Ticket): Promise<Reply> {
   return ask(account, sh`rb_settle ${receiptName(ticket)} ${ticket.boot}`);
 }
 
-export function storeOf(account: Account): Promise<Store> {
-  return account.use((session) => account.host.storeOf(session));
+/** A run's folders on the host. */
+export function storeOf(account: Account, run: string): Promise<Session["store"]> {
+  return account.use(async ({ store }) => ({
+    disk: `${store.disk}/${run}`,
+    memory: `${store.memory}/${run}`,
+  }));
 }
 
 export async function runOnce(account: Account, ticket: Ticket, script: Script): Promise<Outcome> {

@@ -3,18 +3,6 @@
 # A change runs only in the process that creates its receipt, so a request can be sent any number of
 # times. The lines of a receipt: started PID BORN, in-place, ended CODE STATUS, or cancelled.
 
-# RUN. Prints the folder for backups and the one that receipts fall back to.
-rb_folders() {
-  rb_disk=/var/lib/runbook rb_memory=/run/runbook
-  if [ "$rb_uid" != 0 ]; then
-    rb_disk=/var/tmp/runbook-$rb_uid rb_memory=/dev/shm/runbook-$rb_uid
-    # shellcheck disable=SC3067 # dash, bash and busybox all have -O.
-    [ ! -O "$HOME" ] || rb_disk=$HOME/.local/state/runbook-host
-  fi
-  rb_disk=$rb_disk/$1 rb_memory=$rb_memory/$1
-  printf '%s\0' "$rb_disk" "$rb_memory"
-}
-
 # FOLDER. In a folder that all may write to, someone else could have made ours first.
 rb_own() {
   [ -d "$1" ] || (umask 077 && mkdir -p "$1") || return

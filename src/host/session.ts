@@ -12,13 +12,10 @@ export interface Session {
   cwd: string;
   /** Differs after the host has restarted. */
   boot: string;
-  /** Where this run's backups and receipts go, once the host is locked. */
-  store?: Promise<Store>;
-}
-
-export interface Store {
-  disk: string;
-  memory: string;
+  /** The folders that hold a folder of backups and receipts for each run. Only receipts fall back to memory. */
+  store: { disk: string; memory: string };
+  /** Set once this shell has been asked to hold the lock. */
+  locked?: Promise<void>;
 }
 
 const PROTOCOL = library(protocol);
@@ -31,13 +28,13 @@ function greet(shell: Shell): Promise<Reply> {
 
 function sessionOf(shell: Shell, { stdout }: Reply): Session {
   // A login script's greeting comes first, so count from the end.
-  const [pid, uid, gid, boot = "", timeout, home = "", cwd = "", umask = ""] = stdout
+  const [pid, uid, gid, boot = "", timeout, home = "", cwd = "", disk = "", memory = "", umask = ""] = stdout
     .toString()
     .split("\0")
-    .slice(-8);
+    .slice(-10);
   if (!timeout) throw new Unreachable("the host has no `timeout` command", "install coreutils there");
   const identity = { uid: Number(uid), gid: Number(gid), umask: Number.parseInt(umask, 8), home };
-  return { shell, identity, pid: Number(pid), cwd, boot };
+  return { shell, identity, pid: Number(pid), cwd, boot, store: { disk, memory } };
 }
 
 export async function startSession(stream: ShellStream): Promise<Session> {

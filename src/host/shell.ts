@@ -5,6 +5,7 @@ import { type Command, sh, shellCode } from "../base/shell.ts";
 import { TaskFailure } from "../base/task-failure.ts";
 import type { ShellStream } from "../transport/transport.ts";
 import { type Frame, FrameReader } from "./frames.ts";
+import { type OnLines, overhear } from "./overhear.ts";
 import type { Output } from "./reader.ts";
 
 export interface Reply extends Output {
@@ -16,6 +17,8 @@ export interface Bounds {
   /** The time limit that the host enforces. */
   seconds: number;
   bytes?: number;
+  /** Hears the output as it comes. Only for a request that is alone on its shell. */
+  onLines?: OnLines;
 }
 
 /** The shell went away before its reply. What the request did is unknown. */
@@ -61,7 +64,7 @@ export class Shell {
   /** For code that ends its own reply. */
   exchange(
     code: (nonce: string) => Command,
-    { seconds, bytes = LIMITS.outputBytes }: Bounds,
+    { seconds, bytes = LIMITS.outputBytes, onLines }: Bounds,
   ): Promise<Reply> {
     if (this.gone) return Promise.reject(new LinkLost("the connection was lost"));
     return new Promise((resolve, reject) => {
@@ -78,6 +81,7 @@ export class Shell {
       this.stdout.expect(nonce, bytes, deliver("stdout"));
       this.stderr.expect(nonce, LIMITS.outputBytes, deliver("stderr"));
       if (this.pending.push({ seconds, reject }) === 1) this.watch();
+      if (onLines) overhear(this.stream, nonce, onLines);
       this.send(code(nonce));
     });
   }

@@ -120,8 +120,8 @@ export async function restorePath(
   return { ...outcome, saved: written || inTheWay ? saved : undefined };
 }
 
-async function undoFile(account: Account, { id }: Ticket): Promise<string[]> {
-  const { disk, memory } = await storeOf(account);
+async function undoFile(account: Account, { id, run }: Ticket): Promise<string[]> {
+  const { disk, memory } = await storeOf(account, run);
   return [disk, memory].map((folder) => `${folder}/${id}.undo`);
 }
 

@@ -93,7 +93,7 @@ export interface Intent {
   type: "intent";
   play: string;
   step: string;
-  /** Which loop item and attempt of the step this is. */
+  /** Which loop item and attempt of the step this is, as in `0.1`. */
   turn: string;
   task: string;
   host: string;
@@ -153,6 +153,15 @@ export interface TaskFinished {
   result?: Json;
   /** Its values are secret, so a resume works them out again. */
   withheld?: boolean;
+  /** The loop items that failed, which a retry starts afresh. A task with no loop has item 0. */
+  failedItems?: number[];
+}
+
+/** A host's facts were read, and stay the same for the rest of the run. */
+export interface Gathered {
+  type: "gathered";
+  host: string;
+  facts: Json;
 }
 
 /** A host leaves the run, until a resume. */
@@ -161,15 +170,18 @@ export interface HostLeft {
   play: string;
   host: string;
   reason: "failed" | "unreachable" | "in-doubt";
-  /** The steps that a resume tries again. */
-  retry: string[];
+  /** The task that it failed at. */
+  task: string;
 }
 
-/** The operator chose to try failed steps again at once. */
+/** Steps are to run again: at once if the operator said so, or else when the run is resumed. */
 export interface Retried {
   type: "retried";
   host: string;
+  /** Steps that failed. What they had changed before that is not repeated. */
   steps: string[];
+  /** The `rescue` and `always` steps that followed the failure, which must follow the new try too. */
+  cleanUp: string[];
 }
 
 /** The end of a play, and so a checkpoint. */
@@ -257,6 +269,7 @@ export type NewEvent =
   | Intent
   | Applied
   | TaskFinished
+  | Gathered
   | HostLeft
   | Retried
   | PlayFinished

@@ -1,10 +1,12 @@
 import type { Change } from "../base/change.ts";
+import type { Json } from "../base/value.ts";
 import type {
   ChangeOutcome,
   CommandStarted,
   HostLeft,
   Intent,
   PlayStarted,
+  Retried,
   RollbackStarted,
   RunEvent,
   RunStarted,
@@ -47,6 +49,8 @@ export interface RunState {
   /** By host, then by step, in the order that they ran. */
   steps: Map<string, Map<string, StepRecord>>;
   changes: Map<number, ChangeRecord>;
+  /** Packed, by host. */
+  facts: Map<string, Json>;
   /** The hosts that the current command has lost. */
   left: Map<string, HostLeft>;
   /** When the temporary fixes were made permanent. */
@@ -54,7 +58,7 @@ export interface RunState {
 }
 
 export function emptyState(): RunState {
-  return { plays: new Map(), steps: new Map(), changes: new Map(), left: new Map() };
+  return { plays: new Map(), steps: new Map(), changes: new Map(), facts: new Map(), left: new Map() };
 }
 
 function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished): StepRecord {
@@ -64,9 +68,15 @@ function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished): S
   return record;
 }
 
-/** Lets a step run again. What it has changed stays on record, so that it is not repeated. */
-function reopen(state: RunState, host: string, steps: string[]): void {
-  for (const step of steps) delete state.steps.get(host)?.get(step)?.finished;
+function reopen(state: RunState, { host, steps, cleanUp }: Retried): void {
+  const records = state.steps.get(host);
+  for (const step of cleanUp) records?.delete(step);
+  for (const record of steps.map((step) => records?.get(step))) {
+    for (const turn of record?.intents.keys() ?? []) {
+      if (record?.finished?.failedItems?.includes(Number.parseInt(turn, 10))) record.intents.delete(turn);
+    }
+    delete record?.finished;
+  }
 }
 
 function startOver(state: RunState, { plays, hosts, changes, cause }: RollbackStarted): void {
@@ -111,12 +121,14 @@ export function advance(state: RunState, event: RunEvent): RunState {
     case "task-finished":
       stepOf(state, event).finished = event;
       break;
+    case "gathered":
+      state.facts.set(event.host, event.facts);
+      break;
     case "host-left":
       state.left.set(event.host, event);
-      reopen(state, event.host, event.retry);
       break;
     case "retried":
-      reopen(state, event.host, event.steps);
+      reopen(state, event);
       break;
     case "rollback-started":
       startOver(state, event);

@@ -90,7 +90,7 @@ export function findRun(name = "last"): string {
   const hint = "`runbook runs` lists them";
   if (name === "last") {
     for (const { run, ending, changedHosts } of listRuns()) {
-      if (changedHosts > 0 || (ending !== "nothing-to-fix" && ending !== "held")) return run;
+      if (changedHosts > 0 || !["done", "nothing-to-fix", "held"].includes(ending)) return run;
     }
     throw new Refusal({ message: `there is no run in ${stateFolder()} that had something to fix`, hint });
   }

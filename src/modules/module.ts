@@ -48,7 +48,9 @@ export interface Context {
   /** The inventory's name of the host that the task is for. */
   hostName: string;
   dryRun: boolean;
-  /** A file of the playbook's, searched for as Ansible does. Throws `TaskFailure` if there is none. */
+  /** How many times `-v` was given. */
+  verbosity: number;
+  /** A file or folder of the playbook's, searched for as Ansible does. Throws `TaskFailure` if there is none. */
   source(name: string, folder: "files" | "templates" | "vars"): { path: string; read(): Buffer };
   /** Sleeps, and tells the operator what for. It throws to end the task if the run is stopped. */
   wait(seconds: number, reason: string): Promise<void>;
@@ -72,6 +74,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   rest?: keyof F & string;
   /** As a function, it is given the arguments as written, before rendering. */
   effect: Effect | ((written: Dict) => Effect);
+  /** Its changes cannot be undone. */
+  irreversible?: true;
   /** Runs on one host and counts for all, as under `run_once`. */
   once?: boolean;
   /** Says what is wrong with a combination of arguments, given the names of those present. */

@@ -1,0 +1,22 @@
+import { Refusal } from "../base/problem.ts";
+import type { Passwords } from "../engine/fleet.ts";
+import { createTransport } from "../transport/index.ts";
+import type { Credentials, Transport } from "../transport/transport.ts";
+import type { ConnectionFlags } from "./flags.ts";
+
+/** The transport that the flags choose, and the passwords that they say to ask for. */
+export async function access(
+  flags: ConnectionFlags,
+  credentials?: Credentials,
+): Promise<{ transport: Transport; passwords: Passwords }> {
+  if ((flags.askPass || flags.askBecomePass) && !credentials) {
+    throw new Refusal({
+      message: `${flags.askPass ? "-k" : "-K"} needs a terminal to ask at`,
+      hint: "use a key, or set ansible_password or ansible_become_password in the inventory",
+    });
+  }
+  const login = flags.askPass ? await credentials?.secret("SSH password") : undefined;
+  const become = flags.askBecomePass ? await credentials?.secret("sudo password") : undefined;
+  const transport = createTransport({ kind: flags.transport, connectSeconds: flags.timeout, credentials });
+  return { transport, passwords: { login, become } };
+}

@@ -1,0 +1,115 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DURATION_FORMS, parseDuration } from "../base/duration.ts";
+import type { TransportOptions } from "../transport/transport.ts";
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function count(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+}
+
+export function seconds(text: string): number {
+  const parsed = parseDuration(text);
+  if (parsed) return parsed;
+  throw new InvalidArgumentError(`It must be ${DURATION_FORMS}.`);
+}
+
+export function examples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText(
+    "after",
+    `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`,
+  );
+}
+
+export interface InventoryFlags {
+  inventory?: string[];
+  limit?: string;
+}
+
+export function inventoryFlags(command: Command): Command {
+  return command
+    .option("-i, --inventory <source>", "a file, a folder or a list such as a,b,c; repeatable", collect)
+    .option("-l, --limit <pattern>", "only these hosts, as in 'workers:!ncn-w003' or ncn-m00[1-3]");
+}
+
+export interface LoginFlags {
+  user?: string;
+  privateKey?: string;
+  become?: boolean;
+}
+
+/** Who to log in as. A run keeps these, so the commands that take one up again do not have them. */
+export function loginFlags(command: Command): Command {
+  return command
+    .option("-u, --user <name>", "log in as this user")
+    .option("--private-key <file>", "log in with this key")
+    .option("-b, --become", "run with sudo");
+}
+
+export interface ConnectionFlags {
+  forks: number;
+  timeout: number;
+  transport: TransportOptions["kind"];
+  askPass?: boolean;
+  askBecomePass?: boolean;
+}
+
+export function connectionFlags(command: Command): Command {
+  return command
+    .option("-f, --forks <count>", "how many hosts to work on at once", count, 64)
+    .option("-T, --timeout <seconds>", "how long to wait for a connection", seconds, 10)
+    .option("-k, --ask-pass", "ask for the SSH password")
+    .option("-K, --ask-become-pass", "ask for the sudo password")
+    .addOption(
+      new Option("--transport <kind>", "the SSH client").choices(["auto", "ssh2", "ssh"]).default("auto"),
+    );
+}
+
+export interface VariableFlags {
+  extraVars?: string[];
+}
+
+export function variableFlags(command: Command): Command {
+  return command.option(
+    "-e, --extra-vars <vars>",
+    "inputs and variables: key=value, JSON or @file; repeatable",
+    collect,
+  );
+}
+
+export interface DrivingFlags extends ConnectionFlags {
+  yes?: boolean;
+  dryRun?: boolean;
+  diff?: boolean;
+  json?: boolean;
+  verbose?: number;
+  assume?: "done" | "not-done";
+  deadline?: number;
+}
+
+/** For every command that may change a host. */
+export function drivingFlags(command: Command): Command {
+  return connectionFlags(
+    command
+      .option("-y, --yes", "ask nothing")
+      .option("-D, --diff", "show the diffs of changed files")
+      .option("--json", "print events as JSON Lines")
+      .option("-v, --verbose", "show output and skipped tasks", (_, level: number = 0) => level + 1)
+      .option("--deadline <duration>", "stop if it takes longer than this", seconds),
+  );
+}
+
+export function dryRunFlags(command: Command): Command {
+  return command
+    .option("-n, --dry-run", "show what would change, and change nothing")
+    .addOption(new Option("-C, --check", "the same as --dry-run").implies({ dryRun: true }));
+}
+
+export function assumeFlag(command: Command): Command {
+  return command.addOption(
+    new Option("--assume <outcome>", "settle the commands that are in doubt").choices(["done", "not-done"]),
+  );
+}

@@ -1,0 +1,45 @@
+import { packValue, unpackValue } from "../base/packed-value.ts";
+import { rewriteStrings } from "../base/secrets.ts";
+import { gatherFacts } from "../modules/facts.ts";
+import type { Task } from "../playbook/model.ts";
+import { Unreachable } from "../transport/transport.ts";
+import { login, reach } from "./route.ts";
+import type { HostMemory } from "./site.ts";
+import { FactsNeeded, type Variables } from "./variables.ts";
+
+const gatherings = new WeakMap<HostMemory, Promise<void>>();
+
+async function gather(scope: Variables, task: Partial<Task>): Promise<void> {
+  const { run, host, memory } = scope;
+  const recorded = run.state.facts.get(host);
+  const facts =
+    recorded === undefined
+      ? await gatherFacts(reach(login(task), scope).account)
+      : unpackValue(rewriteStrings(recorded, (text) => run.secrets.unmask(text)));
+  if (recorded === undefined) run.emit({ type: "gathered", host, facts: packValue(facts) });
+  memory.learn(new Map([["ansible_facts", facts]]));
+  memory.gathering = "done";
+}
+
+/** Evaluation cannot wait for a host, so it is stopped when it reads a fact, and begun again. */
+export async function withFacts<T>(
+  scope: Variables,
+  task: Partial<Task>,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof FactsNeeded)) throw error;
+      const owner = scope.of(error.host);
+      const gathering = gatherings.get(owner.memory) ?? gather(owner, task);
+      gatherings.set(owner.memory, gathering);
+      await gathering.catch((failure: unknown) => {
+        // Another host's facts are simply not there if it is down.
+        if (error.host === scope.host || !(failure instanceof Unreachable)) throw failure;
+        owner.memory.gathering = undefined;
+      });
+    }
+  }
+}

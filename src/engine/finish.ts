@@ -1,0 +1,188 @@
+import { packValue, unpackValue } from "../base/packed-value.ts";
+import { HIDDEN, rewriteStrings } from "../base/secrets.ts";
+import { type Dict, type Json, Unreadable } from "../base/value.ts";
+import type { Status, TaskFinished } from "../journal/events.ts";
+import { isReadOnly } from "../playbook/walk.ts";
+import { toText } from "../template/index.ts";
+import { says } from "./attempts.ts";
+import type { Job } from "./job.ts";
+import { flagOf, nameOf } from "./keywords.ts";
+import type { Run } from "./run.ts";
+import type { HostMemory } from "./site.ts";
+import type { TaskResult } from "./task.ts";
+import type { Variables } from "./variables.ts";
+
+/** What a finished task means for the rest of the run, whether it just ran or the journal recalls it. */
+export interface Finished {
+  status: Status;
+  ignored: boolean;
+  inDoubt: boolean;
+  message?: string;
+  notify: string[];
+  findings: string[];
+  facts: Dict;
+  vars: Dict;
+  /** A failure's result, for `rescue`. */
+  result?: Dict;
+  hidden: boolean;
+  /** In a dry run: the planned change that the values do not reflect. */
+  provisional?: string;
+}
+
+const SHOWN_CHARACTERS = 4000;
+
+function statusOf({ result, trouble }: TaskResult): Status {
+  if (trouble) return trouble.kind === "in-doubt" ? "failed" : trouble.kind;
+  if (says(result, "skipped")) return "skipped";
+  return says(result, "changed") ? "changed" : "ok";
+}
+
+/** A dry run does not call a task failed or skipped on the word of a host that it has not changed. */
+function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult): void {
+  const { task, name, step, host, stage } = job;
+  const stale = finished.status === "failed" || finished.status === "skipped" || job.displays.length > 0;
+  if (
+    finished.provisional &&
+    stale &&
+    job.planned.length === 0 &&
+    (finished.status !== "ok" || task.effect === "none")
+  ) {
+    Object.assign(finished, { status: "unknown", message: `depends on ${finished.provisional}` });
+  } else if (unrun && !trouble && job.planned.length === 0) {
+    Object.assign(finished, {
+      status: "unknown",
+      message: "a dry run runs a command only with check_mode: false",
+    });
+  }
+  if (finished.status !== "unknown" && !unrun) return;
+  const unknown = new Unreadable("unknown", name);
+  if (task.register) finished.facts.set(task.register, unknown);
+  if (finished.status !== "unknown") return;
+  job.displays.length = 0;
+  if (task.module.rest) for (const variable of task.args.keys()) finished.facts.set(variable, unknown);
+  if (!isReadOnly(task)) stage.forecast?.addUnknown(host, { task: name, step });
+}
+
+function isIgnored({ task }: Job, scope: Variables, status: Status): boolean {
+  try {
+    if (status === "failed") return flagOf("ignore_errors", task.ignoreErrors, scope) === true;
+    return status === "unreachable" && flagOf("ignore_unreachable", task.ignoreUnreachable, scope) === true;
+  } catch {
+    return false;
+  }
+}
+
+export function finish(job: Job, scope: Variables, outcome: TaskResult): Finished {
+  const { task } = job;
+  const { result, trouble } = outcome;
+  const finished: Finished = {
+    status: statusOf(outcome),
+    ignored: false,
+    inDoubt: trouble?.kind === "in-doubt",
+    message: trouble?.message,
+    notify: [],
+    findings: job.findings,
+    facts: task.register ? job.facts.set(task.register, result) : job.facts,
+    vars: job.vars,
+    hidden: job.hidden || scope.reads.hidden !== undefined,
+    provisional: job.dependsOn ?? scope.reads.provisional,
+  };
+  if (job.stage.forecast) foresee(job, finished, outcome);
+  const { status } = finished;
+  if (status === "skipped")
+    finished.message = toText(result.get("false_condition") ?? result.get("skip_reason") ?? "");
+  if (status === "failed") finished.result = result;
+  if (status === "changed" || (status === "unknown" && !isReadOnly(task))) {
+    finished.notify = task.notify.map((topic) => nameOf(topic, scope));
+  }
+  finished.ignored = !finished.inDoubt && isIgnored(job, scope, status);
+  return finished;
+}
+
+function outputOf(job: Job, { result }: TaskResult): TaskFinished["output"] {
+  // Masked before it is cut, or half a secret could pass.
+  const tail = (text: unknown) => {
+    const masked =
+      typeof text === "string" ? job.stage.run.secrets.mask(text.slice(-8 * SHOWN_CHARACTERS)).trimEnd() : "";
+    return (masked.length > SHOWN_CHARACTERS ? `…${masked.slice(-SHOWN_CHARACTERS)}` : masked) || undefined;
+  };
+  const { output } = job;
+  if (output)
+    return { code: output.code, stdout: tail(`${output.stdout}`), stderr: tail(`${output.stderr}`) };
+  const code = result.get("rc");
+  return typeof code === "number"
+    ? { code, stdout: tail(result.get("stdout")), stderr: tail(result.get("stderr")) }
+    : undefined;
+}
+
+export function eventOf(job: Job, finished: Finished, outcome: TaskResult): TaskFinished {
+  const { play, step, host } = job;
+  const { status, hidden } = finished;
+  const some = <T>(items: T[]) => (items.length > 0 ? items : undefined);
+  const pack = (dict?: Dict) => (dict?.size ? packValue(dict) : undefined);
+  const values = { facts: pack(finished.facts), vars: pack(finished.vars), result: pack(finished.result) };
+  const event: TaskFinished = {
+    type: "task-finished",
+    play,
+    step,
+    host,
+    status,
+    ignored: finished.ignored || undefined,
+    planned: some(job.planned),
+    notify: some(finished.notify),
+    failedItems: some(outcome.failedItems),
+  };
+  if (hidden) {
+    const told = status === "unreachable" || status === "unknown" || finished.inDoubt;
+    const message = told
+      ? finished.message
+      : status === "failed"
+        ? "its output is hidden, as it holds a secret"
+        : undefined;
+    const displays = some(job.displays.slice(0, 1).map(() => ({ text: HIDDEN })));
+    return { ...event, message, displays, findings: some(job.findings.map(() => HIDDEN)), withheld: true };
+  }
+  let withheld = false;
+  rewriteStrings(values, (text) => {
+    withheld ||= job.stage.run.secrets.mask(text).includes(HIDDEN);
+    return text;
+  });
+  return {
+    ...event,
+    message: finished.message,
+    advice: outcome.trouble?.advice,
+    output: outputOf(job, outcome),
+    displays: some(job.displays),
+    findings: some(job.findings),
+    ...(withheld ? { withheld } : values),
+  };
+}
+
+export function recalled(run: Run, event: TaskFinished): Finished {
+  const unpack = (packed: Json = {}) =>
+    unpackValue(rewriteStrings(packed, (text) => run.secrets.unmask(text))) as Dict;
+  return {
+    status: event.status,
+    ignored: event.ignored === true,
+    inDoubt: false,
+    message: event.message,
+    notify: event.notify ?? [],
+    findings: event.findings ?? [],
+    facts: unpack(event.facts),
+    vars: unpack(event.vars),
+    result: unpack(event.result),
+    hidden: false,
+  };
+}
+
+export function remember(memory: HostMemory, { facts, vars, hidden, provisional, findings }: Finished): void {
+  memory.learn(facts);
+  memory.findings.push(...findings);
+  for (const [name, value] of vars) memory.vars.set(name, value);
+  for (const name of [...facts.keys(), ...vars.keys()].map(String)) {
+    if (hidden) memory.hidden.add(name);
+    else memory.hidden.delete(name);
+    if (provisional) memory.provisional.set(name, provisional);
+    else memory.provisional.delete(name);
+  }
+}

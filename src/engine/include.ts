@@ -1,0 +1,70 @@
+import { LIMITS } from "../base/limits.ts";
+import { TaskFailure } from "../base/task-failure.ts";
+import type { Dict } from "../base/value.ts";
+import type { Include, Included } from "../playbook/model.ts";
+import type { Batch, Frame } from "./batch.ts";
+import { firstFalse, flagOf, textOf } from "./keywords.ts";
+import { roundsOf } from "./loop.ts";
+import type { Variables } from "./variables.ts";
+
+interface Call {
+  round: number;
+  target: string;
+  included: Included;
+  locals: Dict;
+}
+
+function callsOf(include: Include, scope: Variables, frame: Frame): Call[] {
+  let rounds: Dict[];
+  try {
+    rounds = include.loop ? roundsOf(include.loop, scope) : [new Map()];
+  } catch (error) {
+    // As in Ansible, a condition may guard a loop over something that is not there.
+    if (include.when.length > 0 && firstFalse(include.when, scope) !== undefined) return [];
+    throw error;
+  }
+  return rounds.flatMap((variables, round) => {
+    const inRound = scope.with(variables);
+    if (firstFalse(include.when, inRound) !== undefined) return [];
+    if (frame.prefix.split(">").length > LIMITS.depth) {
+      throw new TaskFailure(`includes are nested deeper than the limit of ${LIMITS.depth}`);
+    }
+    const target = textOf("the name to include", include.target, inRound) ?? "";
+    if (scope.reads.hidden) for (const name of variables.keys()) scope.memory.hidden.add(String(name));
+    return [{ round, target, included: include.load(target), locals: inRound.locals }];
+  });
+}
+
+/** Hosts that include the same file in the same round of the loop go through it together. */
+export async function runInclude(
+  batch: Batch,
+  include: Include,
+  hosts: string[],
+  frame: Frame,
+): Promise<string[]> {
+  const { values, going } = await batch.evaluate(include, hosts, frame, (scope) => {
+    const passed = scope.host !== hosts[0] && flagOf("run_once", include.runOnce, scope);
+    return passed ? [] : callsOf(include, scope, frame);
+  });
+  if (!include.known) batch.owner.stage.onSources?.();
+  const groups = new Map<string, { call: Call; locals: Map<string, Dict> }>();
+  for (const host of going) {
+    for (const call of values.get(host) ?? []) {
+      const key = `${call.round}:${call.target}`;
+      const group = groups.get(key) ?? { call, locals: new Map() };
+      groups.set(key, group);
+      group.locals.set(host, call.locals);
+    }
+  }
+
+  const alive = new Set(going);
+  for (const { call, locals } of [...groups.values()].sort((a, b) => a.call.round - b.call.round)) {
+    batch.handlers.push(...call.included.handlers.filter((handler) => !batch.handlers.includes(handler)));
+    const members = [...locals.keys()].filter((host) => alive.has(host));
+    const prefix = `${frame.prefix}${include.id}[${call.round}]>`;
+    const passed = new Set(await batch.nodes(call.included.nodes, members, { ...frame, prefix, locals }));
+    if (batch.fatal && passed.size < members.length) return [];
+    for (const host of members) if (!passed.has(host)) alive.delete(host);
+  }
+  return going.filter((host) => alive.has(host));
+}

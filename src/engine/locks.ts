@@ -1,0 +1,26 @@
+import type { Account } from "../host/account.ts";
+import { Held } from "../host/lock.ts";
+import { foldHosts } from "../inventory/fold.ts";
+import type { Run } from "./run.ts";
+import { Slots } from "./slots.ts";
+
+/**
+ * Locks all the hosts before any is changed, and stops the run if another run holds one. A host that
+ * cannot be reached is no matter yet: the first task that needs it says so.
+ */
+export async function lockAll(run: Run, accounts: Iterable<Account>): Promise<void> {
+  const holders = new Map<string, Set<string>>();
+  await new Slots(run.setup.forks).each(accounts, async (account) => {
+    if (run.stopped) return;
+    await run.fleet.lock(account).catch((error: unknown) => {
+      if (!(error instanceof Held)) return;
+      holders.set(
+        error.message,
+        (holders.get(error.message) ?? new Set<string>()).add(account.host.target.name),
+      );
+    });
+  });
+  if (holders.size === 0) return;
+  const lines = [...holders].map(([holder, hosts]) => `${foldHosts([...hosts])}: ${holder}.`);
+  run.stop("held", lines.join("\n"));
+}

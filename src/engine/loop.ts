@@ -1,0 +1,48 @@
+import { TaskFailure } from "../base/task-failure.ts";
+import { type Dict, toValue, type Value } from "../base/value.ts";
+import type { Loop } from "../playbook/model.ts";
+import { renderDeep, type Scope, toText } from "../template/index.ts";
+import { flagOf } from "./keywords.ts";
+
+function itemsOf({ form, source }: Loop, scope: Scope): Value[] {
+  const value = renderDeep(source, scope);
+  if (form === "with_items") return value instanceof Map ? [...value.keys()] : [value].flat(2);
+  if (form === "loop" && Array.isArray(value)) return value;
+  const dicts = [value].flat();
+  if (form === "with_dict" && dicts.every((dict) => dict instanceof Map)) {
+    return dicts.flatMap((dict) => [...dict].map(([key, item]) => toValue({ key, value: item })));
+  }
+  throw new TaskFailure(
+    `${form} needs ${form === "loop" ? "a list" : "a mapping"}, not ${toText(value).slice(0, 200)}`,
+  );
+}
+
+function position(items: Value[], index: number): Value {
+  const { length } = items;
+  return toValue({
+    index: index + 1,
+    index0: index,
+    revindex: length - index,
+    revindex0: length - index - 1,
+    first: index === 0,
+    last: index === length - 1,
+    length,
+    allitems: items,
+    previtem: items[index - 1],
+    nextitem: items[index + 1],
+  });
+}
+
+/** The variables of each round of a loop. They also go into that round's result. */
+export function roundsOf(loop: Loop, scope: Scope): Dict[] {
+  const items = itemsOf(loop, scope);
+  const extended = flagOf("extended", loop.extended, scope);
+  return items.map((item, index) => {
+    const round: Dict = new Map([
+      [loop.variable, item],
+      ["ansible_loop_var", loop.variable],
+    ]);
+    if (loop.indexVariable) round.set(loop.indexVariable, index).set("ansible_index_var", loop.indexVariable);
+    return extended ? round.set("ansible_loop", position(items, index)) : round;
+  });
+}

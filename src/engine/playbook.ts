@@ -1,0 +1,114 @@
+import { Refusal } from "../base/problem.ts";
+import type { Account } from "../host/account.ts";
+import { awaitsUndo, findingsOf } from "../journal/state.ts";
+import type { Play, Playbook } from "../playbook/model.ts";
+import { isReadOnly, leavesOf, mayChange } from "../playbook/walk.ts";
+import type { Stage } from "./job.ts";
+import { lockAll } from "./locks.ts";
+import { PlayRun } from "./play.ts";
+import { checkHosts, choosesLater, hostsOf } from "./play-hosts.ts";
+import { rollBack } from "./rollback.ts";
+import { login, reach } from "./route.ts";
+import { forAll } from "./step.ts";
+import { Variables } from "./variables.ts";
+
+/** All that can be found wrong without a host. Throws a `Refusal`. */
+export function checkRun(stage: Stage, { detect, plays }: Playbook): void {
+  checkHosts(stage, [...detect, ...plays]);
+  for (const play of [...detect, ...plays]) {
+    // What reads `hostvars` has no value yet.
+    const keywords = JSON.stringify([play.serial, play.maxFailPercentage, play.temporary?.for]);
+    if (!choosesLater(play) && !keywords.includes("hostvars"))
+      new PlayRun(stage, play, hostsOf(stage, play).hosts, false);
+  }
+}
+
+/** One account for each host that the plays may change, as far as that is known before they run. */
+function accountsToLock(stage: Stage, plays: Play[]): Account[] {
+  const accounts = new Map<unknown, Account>();
+  for (const play of plays.filter(mayChange)) {
+    const tasks = [...leavesOf(play)].filter((node) => node.kind === "task");
+    const changing = tasks.filter((task) => !isReadOnly(task));
+    const ways = new Map(
+      changing.map((task) => [JSON.stringify([task.delegateTo, task.connection, task.remoteUser]), task]),
+    );
+    const hosts = forAll(() => hostsOf(stage, play).hosts) ?? [];
+    for (const node of ways.size > 0 ? ways.values() : [tasks[0]]) {
+      for (const host of hosts) {
+        const scope = new Variables(stage.run, stage.site, host, { play, node });
+        const account = forAll(
+          () => reach({ ...login(node ?? {}), delegateTo: node?.delegateTo }, scope).account,
+        );
+        if (account && !accounts.has(account.host)) accounts.set(account.host, account);
+      }
+    }
+  }
+  return [...accounts.values()];
+}
+
+async function runPlays(stage: Stage, plays: Play[], observing: boolean): Promise<void> {
+  const { run } = stage;
+  const unseen = new Set(observing ? [] : run.state.left.keys());
+  for (const play of plays) {
+    if (!observing && !run.stopped && !stage.forecast && choosesLater(play))
+      await lockAll(run, accountsToLock(stage, [play]));
+    if (run.stopped) return;
+    try {
+      const { hosts } = hostsOf(stage, play);
+      const present = hosts.filter((host) => !run.state.left.has(host));
+      await new PlayRun(stage, play, present, observing).run(hosts.filter((host) => unseen.has(host)).length);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      run.stop("failed", `"${play.name}" could not begin: ${error.message}.`);
+    }
+  }
+}
+
+/** Runs the read-only plays, and says whether they found the incident or, in a dry run, could not tell. */
+export async function detect(stage: Stage, playbook: Playbook): Promise<boolean> {
+  await runPlays(stage, playbook.detect, true);
+  const steps = [...stage.run.state.steps.values()].flatMap((ofHost) => [...ofHost.values()]);
+  return (
+    findingsOf(stage.run.state).length > 0 || steps.some(({ finished }) => finished?.status === "unknown")
+  );
+}
+
+/**
+ * Runs a playbook from its start. Steps that the journal has are recalled, not run, so this is also how
+ * a run is resumed. `guard` may give a reason not to fix what was found.
+ */
+export async function runPlaybook(
+  stage: Stage,
+  playbook: Playbook,
+  guard?: () => string | undefined,
+): Promise<"done" | "nothing-to-fix"> {
+  const { run, site } = stage;
+  if (!stage.forecast)
+    await lockAll(
+      run,
+      accountsToLock(
+        stage,
+        playbook.plays.filter((play) => !choosesLater(play)),
+      ),
+    );
+  const cutShort = [...run.state.changes.values()].filter((record) => record.undoCause && awaitsUndo(record));
+  if (cutShort.length > 0 && !run.stopped) {
+    run.emit({
+      type: "rollback-started",
+      cause: "failure",
+      plays: [],
+      hosts: [],
+      changes: cutShort.map(({ id }) => id),
+    });
+    await rollBack(run, site, cutShort);
+    if (cutShort.some(awaitsUndo)) run.stop("needs-person", "A play that is half undone cannot start over.");
+  }
+
+  const found = await detect(stage, playbook);
+  const begun = [...run.state.plays.values()].some(({ phase }) => phase === "fix");
+  if (playbook.detect.length > 0 && !found && !begun && !site.options.force) return "nothing-to-fix";
+  const objection = run.stopped ? undefined : guard?.();
+  if (objection) run.stop("needs-person", objection);
+  await runPlays(stage, playbook.plays, false);
+  return "done";
+}

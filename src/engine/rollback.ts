@@ -1,0 +1,166 @@
+import { isReload, subjectOf } from "../base/change.ts";
+import type { Account } from "../host/account.ts";
+import { Overlay } from "../host/overlay.ts";
+import type { RollbackStarted } from "../journal/events.ts";
+import { awaitsUndo, type ChangeRecord } from "../journal/state.ts";
+import { confirm } from "./cohort.ts";
+import { lockAll } from "./locks.ts";
+import { passwordsOf } from "./route.ts";
+import { type Run, Stopped } from "./run.ts";
+import type { Site } from "./site.ts";
+import { Slots } from "./slots.ts";
+import { forAll } from "./step.ts";
+import { troubleOf } from "./trouble.ts";
+import { Undo, type Verdict } from "./undo-change.ts";
+import { Variables } from "./variables.ts";
+
+export function accountOf(run: Run, site: Site, { intent: { route } }: ChangeRecord): Account {
+  return run.fleet.account(
+    route,
+    forAll(() => passwordsOf(new Variables(run, site, route.name))) ?? site.passwords,
+  );
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    groups.set(keyOf(item), group);
+    group.push(item);
+  }
+  return [...groups.values()];
+}
+
+/** Splits changes wherever the step differs from the one before, which keeps their order. */
+function stretches(records: ChangeRecord[]): ChangeRecord[][] {
+  const all: ChangeRecord[][] = [];
+  for (const record of records) {
+    const last = all.at(-1);
+    if (last?.[0]?.intent.step === record.intent.step) last.push(record);
+    else all.push([record]);
+  }
+  return all;
+}
+
+const targetOf = ({ intent }: ChangeRecord) => intent.route.name;
+
+class Rollback {
+  private readonly overlays = new Map<string, Overlay>();
+  /** The hosts where a file or setting is not back, which a reload would then take up. */
+  private readonly unrestored = new Set<string>();
+  private readonly reloaded = new Map<string, Verdict>();
+  /** The plays where a reload failed, and whose `serial` protects the hosts that come after. */
+  private readonly halted = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly site: Site,
+    private readonly force: boolean,
+  ) {}
+
+  /** A step's hosts go side by side, as far as its play's `serial` lets them. */
+  async undo(records: ChangeRecord[]): Promise<void> {
+    for (const stretch of stretches(records)) {
+      const serial =
+        this.run.state.plays.get(stretch[0]?.intent.play ?? "")?.serial ?? Number.POSITIVE_INFINITY;
+      await new Slots(Math.min(serial, this.run.setup.forks)).each(
+        groupBy(stretch, targetOf),
+        async (ofHost) => {
+          for (const record of ofHost)
+            if (!this.run.stopped) await this.undoOne(record, Number.isFinite(serial));
+        },
+      );
+    }
+  }
+
+  private async undoOne(record: ChangeRecord, serial: boolean): Promise<void> {
+    const verdict = isReload(record.change) ? await this.reload(record) : await this.attempt(record);
+    if (!verdict) return;
+    this.run.emit({ type: "undone", id: record.id, ...verdict });
+    if (!awaitsUndo(record)) return;
+    if (record.change.kind !== "command") this.unrestored.add(targetOf(record));
+    if (serial && isReload(record.change) && verdict.outcome === "failed")
+      this.halted.add(record.intent.play);
+  }
+
+  private async reload(record: ChangeRecord): Promise<Verdict | undefined> {
+    const { change, intent } = record;
+    if (change.kind !== "command") return undefined;
+    if (this.unrestored.has(targetOf(record)))
+      return { outcome: "postponed", message: "not all is back on this host" };
+    if (this.halted.has(intent.play)) return { outcome: "postponed", message: "it failed on another host" };
+    if (this.isNeedless(record)) return { outcome: "unchanged" };
+    const script = change.undo?.script;
+    const key = JSON.stringify([targetOf(record), script === "on-host" ? record.id : script]);
+    const verdict = this.reloaded.get(key) ?? (await this.attempt(record));
+    if (verdict && verdict.outcome !== "unchanged") this.reloaded.set(key, verdict);
+    return verdict;
+  }
+
+  /** Restarting a service that the rollback has just stopped would start it again. */
+  private isNeedless(reload: ChangeRecord): boolean {
+    const needs = reload.change.kind === "command" ? reload.change.undo?.needs : undefined;
+    if (!needs) return false;
+    const first = [...this.run.state.changes.values()].find(
+      (other) =>
+        other.undoCause &&
+        other.id < reload.id &&
+        targetOf(other) === targetOf(reload) &&
+        subjectOf(other.change) === needs.subject,
+    )?.change;
+    return first?.kind === "setting" && first.from !== needs.value;
+  }
+
+  private async attempt(record: ChangeRecord): Promise<Verdict | undefined> {
+    const { run } = this;
+    const overlay = this.overlays.get(targetOf(record)) ?? new Overlay();
+    this.overlays.set(targetOf(record), overlay);
+    try {
+      return await new Undo(run, accountOf(run, this.site, record), record, overlay, this.force).perform();
+    } catch (error) {
+      if (error instanceof Stopped) return undefined;
+      const { kind, message, advice } = troubleOf(run, error);
+      return {
+        outcome: kind === "unknown" ? "failed" : kind,
+        message: [message, advice].filter(Boolean).join("; "),
+      };
+    }
+  }
+}
+
+/** Undoes changes, newest first. Reloads go last and in their first order, to take up the restored files. */
+export async function rollBack(run: Run, site: Site, records: ChangeRecord[], force = false): Promise<void> {
+  const rollback = new Rollback(run, site, force);
+  await rollback.undo(records.filter(({ change }) => !isReload(change)).reverse());
+  await rollback.undo(records.filter(({ change }) => isReload(change)));
+}
+
+/** Locks the hosts, asks the operator, and undoes whole plays. */
+export async function rollBackPlays(
+  run: Run,
+  site: Site,
+  plays: string[],
+  { cause, force }: { cause: RollbackStarted["cause"]; force: boolean },
+): Promise<void> {
+  const records = [...run.state.changes.values()].filter(
+    (record) => plays.includes(record.intent.play) && awaitsUndo(record),
+  );
+  if (records.length === 0) return;
+  const byHost = groupBy(records, targetOf);
+  if (!run.setup.dryRun) {
+    await lockAll(
+      run,
+      byHost.flatMap(([first]) => (first ? [accountOf(run, site, first)] : [])),
+    );
+    const hosts = byHost.map((ofHost) => ({
+      host: ofHost.map(targetOf)[0] ?? "",
+      changes: ofHost.map(({ change }) => change),
+    }));
+    const title = `Roll back ${run.state.started?.playbook}`;
+    if (!run.stopped && !(await confirm(run, { title, undoing: true, hosts, again: false }))) run.stop();
+    if (run.stopped) return;
+  }
+  const changes = records.map(({ id }) => id);
+  run.emit({ type: "rollback-started", cause, plays, hosts: [...run.state.steps.keys()], changes });
+  await rollBack(run, site, records, force);
+}

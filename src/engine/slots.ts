@@ -1,0 +1,36 @@
+/** Lets a bounded number of jobs run at once, in the order that they came. */
+export class Slots {
+  private queue: (() => void)[] = [];
+  private head = 0;
+
+  constructor(private free: number) {}
+
+  async take(): Promise<void> {
+    if (this.free > 0) this.free--;
+    else await new Promise<void>((resolve) => this.queue.push(resolve));
+  }
+
+  give(): void {
+    const next = this.queue[this.head];
+    if (next) {
+      this.head++;
+      next();
+    } else {
+      this.free++;
+      [this.queue, this.head] = [[], 0];
+    }
+  }
+
+  /** Waits for every job, even if one throws, so that none is still at work on a host afterwards. */
+  async each<Item>(items: Iterable<Item>, work: (item: Item) => Promise<void>): Promise<void> {
+    const jobs = [...items].map(async (item) => {
+      await this.take();
+      try {
+        await work(item);
+      } finally {
+        this.give();
+      }
+    });
+    for (const job of await Promise.allSettled(jobs)) if (job.status === "rejected") throw job.reason;
+  }
+}

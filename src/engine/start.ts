@@ -1,0 +1,31 @@
+import { rewriteStrings, type Secrets } from "../base/secrets.ts";
+import { toJson } from "../base/value.ts";
+import { FORMAT, type RunEvent } from "../journal/events.ts";
+import type { Playbook } from "../playbook/model.ts";
+import { openVariables, secretNames } from "./copies.ts";
+import type { Site } from "./site.ts";
+
+/** A journal's first line. */
+export function runStarted(
+  run: string,
+  site: Site,
+  playbook: Playbook,
+  secrets: Secrets,
+  schedule?: string,
+): RunEvent {
+  const inputs = [...openVariables(site, playbook)].map(([name, value]) => [name, toJson(value)]);
+  return {
+    type: "run-started",
+    format: FORMAT,
+    run,
+    playbook: playbook.name,
+    file: playbook.file,
+    title: playbook.title,
+    inventory: site.inventory.sources,
+    limit: site.options.limit,
+    inputs: rewriteStrings(Object.fromEntries(inputs), (text) => secrets.mask(text)),
+    secrets: secretNames(playbook),
+    schedule,
+    at: new Date().toISOString(),
+  };
+}

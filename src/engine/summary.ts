@@ -1,0 +1,114 @@
+import { isReversible } from "../base/change.ts";
+import { Exit, type ExitCode } from "../base/problem.ts";
+import type { Ending, Summary } from "../journal/events.ts";
+import { awaitsUndo, type ChangeRecord, findingsOf, isInForce, type RunState } from "../journal/state.ts";
+import type { Run } from "./run.ts";
+
+const EXIT_CODES: Record<Ending, ExitCode> = {
+  done: Exit.done,
+  "nothing-to-fix": Exit.done,
+  "rolled-back": Exit.done,
+  failed: Exit.failed,
+  "needs-person": Exit.needsPerson,
+  held: Exit.held,
+  interrupted: Exit.interrupted,
+};
+
+function isInDoubt(record: ChangeRecord): boolean {
+  return awaitsUndo(record) && (record.outcome === "in-doubt" || record.undone?.outcome === "in-doubt");
+}
+
+/** Whether nobody knows how the change stands, or its undo was tried and did not work. */
+function needsPerson(record: ChangeRecord): boolean {
+  return (
+    awaitsUndo(record) && (record.outcome === undefined || isInDoubt(record) || record.undone !== undefined)
+  );
+}
+
+function hostsOf({ steps, left, changes, command }: RunState): Summary["hosts"] {
+  const hosts: Summary["hosts"] = { ok: [], changed: [], failed: [], unreachable: [] };
+  const undoing = command?.command === "rollback" || command?.command === "expire";
+  const touched = [...changes.values()].filter((record) => (undoing ? record.undoCause : isInForce(record)));
+  const troubles = new Map(
+    undoing ? touched.filter(needsPerson).map(({ intent, undone }) => [intent.host, undone?.outcome]) : [],
+  );
+  const changed = new Set(
+    touched
+      .filter(({ undone }) => !undoing || undone?.outcome === "restored")
+      .map(({ intent }) => intent.host),
+  );
+  for (const host of undoing
+    ? new Set(touched.map(({ intent }) => intent.host))
+    : new Set([...steps.keys(), ...left.keys()])) {
+    const trouble = undoing ? troubles.get(host) : left.get(host)?.reason;
+    const planned =
+      !undoing && [...(steps.get(host)?.values() ?? [])].some(({ finished }) => finished?.planned);
+    if (trouble) hosts[trouble === "unreachable" ? "unreachable" : "failed"].push(host);
+    else hosts[changed.has(host) || (planned && command?.dryRun) ? "changed" : "ok"].push(host);
+  }
+  return hosts;
+}
+
+function nextCommands({ id, state }: Run, ending: Ending, again: string): Summary["next"] {
+  const records = [...state.changes.values()];
+  const undoing = state.command?.command === "rollback" || state.command?.command === "expire";
+  const forward = undoing ? again : `runbook resume ${id}`;
+  const next: Summary["next"] = [];
+  const offer = (wanted: boolean, command: string, purpose: string) =>
+    wanted && next.push({ command, purpose });
+  if (state.command?.dryRun || ending === "held") {
+    offer(ending !== "nothing-to-fix", again, ending === "held" ? "once that run has ended" : "to do it");
+    offer(ending === "nothing-to-fix", "runbook diagnose", "to look for another cause");
+    return next;
+  }
+  const doubt = records.some(isInDoubt);
+  const conflict = records.some(({ undone }) => undone?.outcome === "conflict");
+  const open = ending === "failed" || ending === "interrupted" || ending === "needs-person";
+  offer(doubt, `${forward} --assume done`, "if it did its work");
+  offer(doubt, `${forward} --assume not-done`, "if it did not");
+  offer(
+    conflict,
+    `${undoing ? again : `runbook rollback ${id}`} --force`,
+    "to save their version and restore ours",
+  );
+  offer(open && !doubt && !conflict, forward, undoing ? "to undo the rest" : "to go on");
+  offer(ending === "nothing-to-fix", "runbook diagnose", "to look for another cause");
+  offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
+  const undoable = records.some((record) => awaitsUndo(record) && isReversible(record.change));
+  offer(undoable && !conflict && !undoing, `runbook rollback ${id}`, "to undo it");
+  return next;
+}
+
+/**
+ * Lets go of the hosts, and ends the command with its summary. `reached` is how it ends if nothing went
+ * wrong; `again` is the command line that would do it again, for real.
+ */
+export async function conclude(run: Run, reached: Ending, again: string): Promise<Summary> {
+  const { state } = run;
+  await run.fleet.close();
+  await run.sync();
+  const lost = reached !== "rolled-back" && state.left.size > 0;
+  const unfinished = [...state.changes.values()].some(
+    (record) => needsPerson(record) && (reached !== "rolled-back" || record.undone !== undefined),
+  );
+  const stopped = run.stopped?.ending;
+  const ending =
+    stopped === "held" ? stopped : unfinished ? "needs-person" : (stopped ?? (lost ? "failed" : reached));
+  const unchecked =
+    lost && reached === "nothing-to-fix"
+      ? "Nothing was found, but not every host could be checked."
+      : undefined;
+  const summary: Summary = {
+    type: "summary",
+    run: run.id,
+    ending,
+    exitCode: EXIT_CODES[ending],
+    reason: run.stopped?.reason ?? unchecked,
+    hosts: hostsOf(state),
+    findings: findingsOf(state).length,
+    next: nextCommands(run, ending, again),
+  };
+  run.emit(summary);
+  await run.sync();
+  return summary;
+}
