@@ -132,7 +132,7 @@ export class Narrator {
     const took = formatDuration(secondsBetween(state.command?.at ?? summary.at, summary.at));
     return [
       ...(dryRun ? [] : ledgerBlocks(ledgerOf(state), { abridge: "runbook show -v lists all" }, summary.at)),
-      ...verdictBlocks(summary, dryRun, took),
+      ...verdictBlocks(summary, state.command ?? {}, took),
       ...nextBlocks(summary.next),
     ];
   }

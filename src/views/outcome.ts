@@ -1,4 +1,4 @@
-import type { Ending, Summary } from "../journal/events.ts";
+import type { CommandStarted, Ending, Summary } from "../journal/events.ts";
 import { type Block, item, section } from "./blocks.ts";
 import { hostRange } from "./fold.ts";
 import type { Tone } from "./style.ts";
@@ -14,10 +14,14 @@ export const ENDINGS: Record<Ending, { words: string; tone: Tone }> = {
   "rolled-back": { words: "Rolled back", tone: "cyan" },
 };
 
+type Doing = Partial<Pick<CommandStarted, "command" | "dryRun">>;
+
 /** `3 hosts changed, 2 unchanged, 1 failed`. */
-export function totals({ hosts }: Pick<Summary, "hosts">, dryRun: boolean): string {
+export function totals({ hosts }: Pick<Summary, "hosts">, { command, dryRun }: Doing): string {
+  const undoing = command === "rollback" || command === "expire";
+  const [done, planned] = undoing ? ["restored", "to restore"] : ["changed", "to change"];
   const words = {
-    changed: dryRun ? "to change" : "changed",
+    changed: dryRun ? planned : done,
     ok: "ok",
     failed: "failed",
     unreachable: "unreachable",
@@ -32,11 +36,12 @@ export function totals({ hosts }: Pick<Summary, "hosts">, dryRun: boolean): stri
 }
 
 /** The verdict, with the hosts that need attention. */
-export function verdictBlocks(summary: Summary, dryRun: boolean, note?: string): Block[] {
+export function verdictBlocks(summary: Summary, doing: Doing, note?: string): Block[] {
+  const { dryRun } = doing;
   const { words, tone } = ENDINGS[summary.ending];
   const planned = summary.ending === "done" || summary.ending === "rolled-back";
   const verdict = dryRun && planned ? "Plan" : words;
-  const counts = totals(summary, dryRun);
+  const counts = totals(summary, doing);
   const lost = (["failed", "unreachable"] as const).filter((status) => summary.hosts[status].length > 0);
   return [
     { kind: "heading", text: counts ? `${verdict}: ${counts}.` : `${verdict}.`, tone, note },

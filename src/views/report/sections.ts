@@ -25,10 +25,10 @@ export function titleOf({ title, playbook }: Report): string {
   return title ?? playbook;
 }
 
-export function outcomeOf({ summary }: Pick<Sitting, "summary"> = {}): { words: string; tone: Tone } {
+export function outcomeOf({ summary, command }: Partial<Sitting> = {}): { words: string; tone: Tone } {
   if (!summary) return { words: "No ending is recorded: it is still running, or was killed", tone: "yellow" };
   const { words, tone } = ENDINGS[summary.ending];
-  return { words: [words, totals(summary, false)].filter(Boolean).join(": "), tone };
+  return { words: [words, totals(summary, { command })].filter(Boolean).join(": "), tone };
 }
 
 /** Who ran what, and when. */

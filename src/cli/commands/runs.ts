@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { listRuns } from "../../journal/store.ts";
+import { historyBlocks } from "../../views/history.ts";
+import { print, toJsonText } from "../../views/output.ts";
+import { examples } from "../flags.ts";
+
+function runs({ all = false, json = false }): void {
+  const overviews = [...listRuns()];
+  if (json) process.stdout.write(overviews.map((overview) => toJsonText(overview)).join(""));
+  else print(historyBlocks(overviews, all, new Date().toISOString()), process.stdout);
+}
+
+export function define(command: Command): void {
+  command
+    .option("-a, --all", "every run, and not only the latest")
+    .option("--json", "every run, as JSON Lines")
+    .action(runs);
+  examples(command, "runbook runs", "runbook runs --json | jq -r 'select(.undoable > 0).run'");
+}

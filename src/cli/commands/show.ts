@@ -1,0 +1,43 @@
+import { type Command, Option } from "commander";
+import { Refusal } from "../../base/problem.ts";
+import { findRun, readRun } from "../../journal/store.ts";
+import { item } from "../../views/blocks.ts";
+import { print, toJsonText } from "../../views/output.ts";
+import { toMarkdown } from "../../views/report/markdown.ts";
+import { buildReport, type Report } from "../../views/report/model.ts";
+import { toPage } from "../../views/report/page.ts";
+import { type Depth, reportBlocks, titleOf } from "../../views/report/sections.ts";
+import { examples } from "../flags.ts";
+
+const { stdout } = process;
+
+const FORMATS = {
+  text: (report, depth) => print([item(titleOf(report)), ...reportBlocks(report, depth)], stdout),
+  markdown: (report, depth) => stdout.write(toMarkdown(titleOf(report), reportBlocks(report, depth))),
+  html: (report, { verbose }) => stdout.write(toPage(report, { verbose })),
+  json: (report) => stdout.write(toJsonText(report, 2)),
+} satisfies Record<string, (report: Report, depth: Depth) => unknown>;
+
+interface Flags {
+  format: keyof typeof FORMATS;
+  verbose?: boolean;
+}
+
+function show(name: string, { format, verbose = false }: Flags): void {
+  const run = findRun(name);
+  const report = buildReport(readRun(run).events);
+  if (!report) throw new Refusal({ message: `run ${run} ended before it had recorded anything` });
+  FORMATS[format](report, { verbose, abridge: verbose ? undefined : "runbook show -v lists all" });
+}
+
+export function define(command: Command): void {
+  command
+    .argument("[run]", "an id, the start of one, or last", "last")
+    .addOption(
+      new Option("--format <format>", "how to write it").choices(Object.keys(FORMATS)).default("text"),
+    )
+    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
+    .option("-v, --verbose", "add output, skipped tasks and whole lists")
+    .action(show);
+  examples(command, "runbook show", "runbook show 20261225-0412 --format html > incident.html");
+}
