@@ -59,7 +59,7 @@ function textOf(pieces: Piece[], source: string, scope: Scope, guard?: typeof gu
     const part = printed(tag ? settle(value) : value);
     if (tag) {
       scope.printed?.(part);
-      guard?.(part, tag);
+      guard?.(part, tag, text);
     }
     text += part;
     checkLength(text.length);

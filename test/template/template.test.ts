@@ -134,6 +134,9 @@ describe("the shell guard", () => {
     ["kill {{ r.stdout }} | cat", "kill 12 | cat"],
     ["echo {{ 'a;b' | quote }}", "echo 'a;b'"],
     ["{{ 'a;b' | safe }}", "a;b"],
+    [`a="$(cat {{ '$b' | quote }})"`, `a="$(cat '$b')"`],
+    [`# it's\necho "'" \\" {{ '$b' | quote }}`, `# it's\necho "'" \\" '$b'`],
+    [`su -c "cat {{ 'a b' | quote }}"`, `su -c "cat 'a b'"`],
     ["ls {{ hosts | map('quote') | join(' ') }}", "ls a 'b c'"],
   ])("passes %s", (source, line) => {
     expect(renderShell(source, scope)).toBe(line);
@@ -147,6 +150,15 @@ describe("the shell guard", () => {
     expect(refusalOf(() => renderShell(source, scope))).toContain("shell syntax"),
   );
 });
+
+test.each([`echo "a {{ x | quote }}"`, "echo '{{ x | quote }}'", `echo "$(id) {{ x | quote }}"`])(
+  "the shell guard sees that the quotes in %s undo the filter",
+  (source) => {
+    expect(refusalOf(() => renderShell(source, scopeOf({ x: "$(id)" })))).toContain(
+      "move it outside the quotes",
+    );
+  },
+);
 
 describe("analysis", () => {
   test("finds names, attributes and unquoted values", () => {
