@@ -142,6 +142,7 @@ export const find = defineModule({
     result: {
       files: entries.map(statusFields),
       matched: entries.length,
+      msg: skipped.length > 0 ? "Not all paths examined" : "All paths examined",
       skipped_paths: Object.fromEntries(skipped.map((path) => [path, `'${path}' is not a directory`])),
     },
   }),

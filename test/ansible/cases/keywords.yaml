@@ -82,7 +82,7 @@ become for a play:
     - { command: id -un, become: false, register: off_again }
     - { lineinfile: { path: /case/f, line: x, create: true }, ignore_errors: true }
 remote_user:
-  given: install -d -o alice ~alice/.ssh; install -o alice /root/.ssh/authorized_keys ~alice/.ssh/
+  given: usermod -p "*" alice; install -d -o alice ~alice/.ssh; ssh-keygen -y -f /root/.ssh/id_rsa > ~alice/.ssh/authorized_keys
   remote_user: alice
   tasks:
     - { command: id -un, register: r }

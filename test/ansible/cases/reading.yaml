@@ -39,7 +39,7 @@ find describes a file:
 find by pattern:
   given: &tree |
     mkdir -p sub/deep .cache; touch a.log b.txt "c d.log" .hidden.log sub/e.log sub/deep/f.log .cache/g.log
-    ln -s a.log link.log; head -c 2048 /dev/zero > big; printf 'x\nERROR here\n' > b.txt; touch -d '3 days ago' a.log
+    ln -s a.log link.log; seq 20 > big; printf 'x\nERROR here\n' > b.txt; touch -d '3 days ago' a.log
   ignore: &unordered [files]
   tasks:
     - find: { paths: /case, patterns: "{{ item }}" }
@@ -66,7 +66,8 @@ find by age, size and content:
   ignore: *unordered
   tasks:
     - { find: { paths: /case, age: 2d }, register: old }
-    - { find: { paths: /case, age: -1h, size: 2k }, register: large }
+    - { find: { paths: /case, age: -1h, size: 40 }, register: large }
+    - { find: { paths: /case, size: 1k }, register: larger }
     - { find: { paths: /case, contains: ERR }, register: holding }
     - debug: { msg: "{{ (old.files + large.files + holding.files) | map(attribute='path') | list }}" }
 find by expression, in several folders:

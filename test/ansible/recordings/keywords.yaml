@@ -336,12 +336,26 @@ become for a play:
         failed: false
   files: {}
 remote_user:
-  digest: 858f978923cf
-  succeeded: false
+  digest: 5ca98c10bd0e
+  succeeded: true
   tasks:
     web1:
-      - command unreachable
-  registered: {}
+      - command changed
+  registered:
+    web1:
+      r:
+        changed: true
+        stdout: alice
+        stderr: ""
+        rc: 0
+        cmd:
+          - id
+          - -un
+        msg: ""
+        stdout_lines:
+          - alice
+        stderr_lines: []
+        failed: false
   files: {}
 timeout ends a task:
   digest: cb14ce45b778
