@@ -106,7 +106,7 @@ plays:
           - name: Say that the limit is already raised
             debug:
               msg: The limit is already {{ balancer.limit or 'lifted' }}. For more, set -e maxconn.
-            when: raised is not changed and (balancer.limit or maxconn) >= maxconn
+            when: (balancer.limit or maxconn) >= maxconn
 
           # The file may also hold an earlier edit that HAProxy never loaded.
           - when: raised is changed or (raised is not skipped and (balancer.limit or maxconn) < maxconn)
@@ -117,6 +117,8 @@ plays:
               - name: Read the live limit back
                 haproxy_stats: { backend: "{{ backend }}" }
                 register: live
+                retries: 2
+                delay: 1
 
               - name: Check the live limit
                 assert:
@@ -134,29 +136,35 @@ plays:
     hosts: masters:workers
     vars: *shared
     tasks:
-      # "held" counts the old worker's connections too, which "scur" forgets at a reload.
-      - name: Wait for the connections to fall to half the old limit
-        haproxy_stats: { backend: "{{ backend }}" }
-        register: now
-        until: now.busiest <= (balancer.limit or maxconn) / 2
-        delay: 2
-        retries: "{{ (settle / 2) | int }}"
-        when: inventory_hostname in groups.masters
+      - block:
+          # "held" counts the old worker's connections too, which "scur" forgets at a reload.
+          - name: Wait for the connections to fall to half the old limit
+            haproxy_stats: { backend: "{{ backend }}" }
+            register: now
+            until: now.busiest <= (balancer.limit or maxconn) / 2
+            delay: 2
+            retries: "{{ (settle / 2) | int }}"
+            when: inventory_hostname in groups.masters
 
-      # The leak goes on, so there may be a few new ones.
-      - name: Count the kubectl processes again
-        processes: { program: kubectl, arguments: "{{ kubectl_arguments }}", min_age: "{{ min_age }}" }
-        register: left
-        failed_when: left.count > normal and left.count >= stuck.count
+          # The leak goes on, so there may be a few new ones.
+          - name: Count the kubectl processes again
+            processes: { program: kubectl, arguments: "{{ kubectl_arguments }}", min_age: "{{ min_age }}" }
+            register: left
+            until: left.count <= normal or left.count < stuck.count
+            retries: 2
+            delay: 1
 
-      - name: Make a request through the virtual IP
-        probe: kubectl --kubeconfig {{ kubeconfig | quote }} --request-timeout 20s get --raw '/api/v1/nodes?limit=1'
-        when: inventory_hostname in groups.masters
+          - name: Make a request through the virtual IP
+            probe: kubectl --kubeconfig {{ kubeconfig | quote }} --request-timeout 20s get --raw '/api/v1/nodes?limit=1'
+            retries: 2
+            delay: 2
+            when: inventory_hostname in groups.masters
 
-      - name: Name the source of the leak
-        debug:
-          msg: |-
-            The processes will come back until this is fixed:
-            {{ stuck.sources[:3] | join('\n') }}
-            Until then: runbook schedule add kubectl-cleanup --every 15m
-        when: stuck.count > 0
+        always:
+          - name: Name the source of the leak
+            debug:
+              msg: |-
+                The processes will come back until this is fixed:
+                {{ stuck.sources[:3] | join('\n') }}
+                Until then: runbook schedule add kubectl-cleanup --every 15m
+            when: stuck.count > 0

@@ -13,7 +13,13 @@ afterAll(() => site?.stop());
 
 const thrice = <T>(value: T) => [value, value, value];
 const raised = () => scene.original.replace("slowstart 60s maxconn 3 ", "slowstart 60s maxconn 2500 ");
-const snapshots = () => onEach(site.lab.hosts, (host) => host.snapshot({ times: true }));
+/** Every file with its time, but for those that etcd writes by itself. */
+const snapshots = () =>
+  onEach(site.lab.hosts, async (host) =>
+    Object.entries(await host.snapshot({ times: true })).filter(
+      ([path]) => !path.startsWith("/var/lib/etcd/"),
+    ),
+  );
 const getNodes = async (...flags: string[]) => (await site.kubectl(["get", "nodes", ...flags])).code;
 
 describe("the incident, from the first look to the rollback", () => {

@@ -22,7 +22,7 @@ first_server() {
       tried="$tried$address "
       case $address in *:*) address="[$address]" ;; esac
       url=https://$address:$port
-      if said=$(timeout "$seconds" "$kubectl" --kubeconfig "$kubeconfig" --server "$url" --cache-dir '' get --raw /readyz 2>&1); then
+      if said=$(timeout "$seconds" "$kubectl" --kubeconfig "$kubeconfig" --server "$url" get --raw /readyz 2>&1); then
         echo "$url"
         return
       fi
