@@ -15,7 +15,7 @@ test("a packed value comes back the same, in the same order", () => {
       { maxDepth: 3 },
       key,
       fc.bigInt(),
-      fc.oneof(fc.double(), fc.constantFrom(-0, Infinity, Number.NaN)).map((number) => new Float(number + 0)),
+      fc.oneof(fc.double(), fc.constantFrom(-0, Infinity, Number.NaN)).map((number) => new Float(number)),
       fc.string().map((detail) => new Unreadable("cut", detail)),
       fc.array(tie("value"), { maxLength: 4 }),
       fc.array(fc.tuple(key, tie("value")), { maxLength: 4 }).map((entries) => new Map(entries)),

@@ -283,7 +283,7 @@ test("the scope is told what was printed, for masking", () => {
 test("a template file takes its whitespace settings", () => {
   const source = "  {% if true %}\na\n  {% endif %}\nb\n";
   expect(renderText(source, scope)).toBe("  a\n  b\n");
-  expect(renderText(source, scope, { trimBlocks: false, lstripBlocks: true })).toBe("\na\n\nb\n");
+  expect(renderText(`#jinja2: trim_blocks: False, lstrip_blocks: True\n${source}`, scope)).toBe("\na\n\nb\n");
 });
 
 test("lookups read beside the playbook", () => {
