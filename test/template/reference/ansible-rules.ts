@@ -52,6 +52,7 @@ export const RULES = [
     {{ typo is none }}
     {{ typo | length }}
     {{ conf.get('b', typo) }}
+    {{ conf.get('b', typo) is defined }}
     {{ yes | ternary(1, typo) }}
     {{ [typo, 1] | select('defined') }}
     {{ [typo] }}
