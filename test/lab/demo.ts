@@ -89,7 +89,7 @@ async function demo(name: string, flags: Flags): Promise<void> {
   requireLabMachine();
   const standIn = flags.standIn || !hasProgram("micromamba");
   if (standIn && !flags.standIn) {
-    console.log(`Real Kubernetes comes from conda-forge, but ${micromambaAdvice}\nGoing on with stand-ins.`);
+    console.log(`Real Kubernetes comes from conda-forge.\n${micromambaAdvice}\nGoing on with stand-ins.`);
   }
   const incident: Incident = (await import(join(folder, `${name}.ts`))).default;
   heading("1. Booting the lab");

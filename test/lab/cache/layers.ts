@@ -13,7 +13,7 @@ export interface Packages {
 export const maxHosts = 512;
 
 export const micromambaAdvice =
-  "micromamba is not on PATH. It is one file: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
+  "micromamba is not on PATH. It is one file, and this page says how to get it:\nhttps://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
 
 const basePackages = `base-files base-passwd bash bsdutils busybox catatonit coreutils curl dash debianutils
   diffutils findutils grep gzip hostname iproute2 jq libc-bin libstdc++6 login mawk mount ncurses-base

@@ -7,8 +7,8 @@ const incident: Incident = async ({ full, standIn }) => {
   return {
     lab: site.lab,
     cast: standIn
-      ? "sshd, systemd and HAProxy are real. kubectl, the API servers, goss and keepalived are stand-ins."
-      : "sshd, systemd, HAProxy, etcd, kube-apiserver and kubectl are real. goss and keepalived are stand-ins.",
+      ? "sshd, systemd and HAProxy are real.\nkubectl, the API servers, goss and keepalived are stand-ins."
+      : "sshd, systemd, HAProxy, etcd, kube-apiserver and kubectl are real.\ngoss and keepalived are stand-ins.",
     async cause() {
       await site.exhaust();
       const held = await site.connections();

@@ -31,7 +31,7 @@ try:
     server.connect()
     if watching:
         server.sock.settimeout(None)
-    server.request("GET", "/watch" if watching else args.raw or "/nodes")
+    server.request("GET", "/watch" if watching else args.raw or "/api/v1/nodes")
     answer = server.getresponse()
     print(answer.read().decode(), end="")
     sys.exit(answer.status != 200)

@@ -9,7 +9,7 @@ pages = {
     "/readyz": "ok",
     "/livez": "ok",
     "/healthz": "ok",
-    "/nodes": "NAME       STATUS\n" + "".join(f"{name:10} Ready\n" for name in sys.argv[1:]),
+    "/api/v1/nodes": "NAME       STATUS\n" + "".join(f"{name:10} Ready\n" for name in sys.argv[1:]),
 }
 
 
