@@ -102,24 +102,28 @@ async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: V
   );
 }
 
+/** What is wrong with the values that were given, whatever is still missing. */
+export function problemsOfGiven(playbook: LoadedPlaybook, extraVars: Dict): Problem[] {
+  const misfits = [...(playbook.inputs ?? [])].flatMap(([name, input]) => {
+    const given = extraVars.get(name);
+    const result = given === undefined ? undefined : check(name, input, given);
+    return result && "message" in result ? result : [];
+  });
+  return [...unusedNames(playbook, extraVars), ...misfits];
+}
+
 /** All extra variables and every input, converted and checked. A missing input is asked for. */
 export async function resolveInputs(playbook: LoadedPlaybook, extraVars: Dict, ask?: Ask): Promise<Dict> {
   const values: Dict = new Map(extraVars);
-  const problems = unusedNames(playbook, extraVars);
-  const settle = (name: string, result: { value: Value } | Problem) => {
-    if ("value" in result) values.set(name, result.value);
-    else problems.push(result);
-  };
-  const missing: [string, Input][] = [];
+  const problems = problemsOfGiven(playbook, extraVars);
   for (const [name, input] of playbook.inputs ?? []) {
-    const given = extraVars.get(name);
-    if (given !== undefined) settle(name, check(name, input, given));
-    else if (input.default !== undefined) values.set(name, input.default);
-    else missing.push([name, input]);
+    const given = extraVars.has(name) ? extraVars.get(name) : input.default;
+    // Nobody is asked for anything once the run is bound to be refused.
+    const asker = problems.length > 0 ? undefined : ask;
+    const result = given === undefined ? await askFor(name, input, asker) : check(name, input, given);
+    if ("value" in result) values.set(name, result.value);
+    else if (given === undefined) problems.push(result);
   }
-  // Nobody is asked for anything once the run is bound to be refused.
-  for (const [name, input] of missing)
-    settle(name, await askFor(name, input, problems.length > 0 ? undefined : ask));
   if (problems.length > 0) throw new Refusal(problems);
   return values;
 }

@@ -1,25 +1,17 @@
 import type { Problem } from "../base/problem.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { fieldName } from "../modules/arguments.ts";
+import { FACT_NAMES } from "../modules/facts.ts";
 import { analyse, isTemplate } from "../template/index.ts";
 import type { LoadedPlaybook } from "./load.ts";
 import { inFileOrder, keyOf } from "./loading.ts";
 import type { Play, Task } from "./model.ts";
 import { isReadOnly, leaves, leavesOf } from "./walk.ts";
 
-/** What a run sets by itself, besides the facts and connection variables, which start with `ansible_`. */
-const PROVIDED = [
-  "inventory_hostname",
-  "inventory_hostname_short",
-  "groups",
-  "group_names",
-  "hostvars",
-  "omit",
-  "playbook_dir",
-  "role_path",
-  "role_name",
-  "runbook_forced",
-];
+/** Facts, and what is set only inside a loop or a rescue. */
+const PROVIDED = [...FACT_NAMES, "host", "loop", "loop_var", "index_var", "failed_task", "failed_result"].map(
+  (name) => `ansible_${name}`,
+);
 
 function tasksOf(play: Play): Task[] {
   return [...leavesOf(play), ...leaves(play.temporary?.check ?? [])].filter((node) => node.kind === "task");
@@ -84,8 +76,7 @@ function undefinedNames({ usage }: LoadedPlaybook, knownNames: Iterable<string>)
   const known = new Set([...usage.defined, ...PROVIDED, ...knownNames]);
   const told = new Set<string>();
   return usage.needed.flatMap(({ name, place }) => {
-    if (known.has(name) || usage.guarded.has(name) || name.startsWith("ansible_") || told.has(name))
-      return [];
+    if (known.has(name) || usage.guarded.has(name) || told.has(name)) return [];
     told.add(name);
     const near = didYouMean(name, known);
     if (usage.incomplete && !near) return [];
@@ -112,7 +103,7 @@ function detectFaults({ detect, plays }: LoadedPlaybook): Problem[] {
   return [...notRun, { message, place: detect[0].place, hint: "add a finding, with a when" }];
 }
 
-/** What loads, but is likely to be a mistake. `knownNames` are set from outside, as by the inventory. */
+/** What loads, but is likely to be a mistake. `knownNames` are those that the run and the inventory set. */
 export function lint(playbook: LoadedPlaybook, knownNames: Iterable<string> = []): Problem[] {
   const plays = [...playbook.detect, ...playbook.plays];
   const problems = [

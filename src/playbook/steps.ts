@@ -27,7 +27,7 @@ export function asTime(seconds: Templated<number>): string {
 
 export function isIrreversible(task: Task): boolean {
   if (isReadOnly(task)) return false;
-  return task.effect === "runs" ? task.undo === undefined : "irreversible" in task.module;
+  return task.effect === "runs" ? task.undo === undefined : task.module.irreversible === true;
 }
 
 function allOf(conditions: string[] = []): string {

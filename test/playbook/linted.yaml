@@ -21,10 +21,12 @@ names:
             when: tested is defined
           - debug: { msg: "{{ laod.rc }}" }
           - assert: { that: elsewhere }
-  known: [from_inventory]
+          - debug: { var: ansible_hostnme }
+  known: [groups, from_inventory]
   warnings: |
     12: nothing sets "laod" (did you mean "load"?)
     13: nothing sets "elsewhere" (declare it
+    14: nothing sets "ansible_hostnme" (did you mean "ansible_hostname"?)
 a variable file that is chosen in the run may set anything:
   tasks: |
     - include_vars: "{{ inventory_hostname }}.yaml"

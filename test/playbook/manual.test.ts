@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { generatedPages } from "../../build/manual.ts";
+import { MAGIC_NAMES } from "../../src/engine/variables.ts";
 import { modules } from "../../src/modules/index.ts";
 import { HEADER } from "../../src/playbook/header.ts";
 import { INPUT } from "../../src/playbook/input.ts";
@@ -31,7 +32,7 @@ test("the generated pages are current: run `npm run docs` if not", () => {
 test.each(new Sources().list("built-in:").filter((name) => name.endsWith(".yaml")))(
   "%s has no warnings",
   (name) => {
-    expect(lint(loadPlaybook(`built-in:/${name}`, new Sources())).map(brief)).toEqual([]);
+    expect(lint(loadPlaybook(`built-in:/${name}`, new Sources()), MAGIC_NAMES).map(brief)).toEqual([]);
   },
 );
 
@@ -94,10 +95,11 @@ plays:
     1.3 End them
       │ kill:
       │   program: worker
-      Undo  automatic
+      Undo  cannot be undone
 
     What a rollback cannot undo
     Drop
+    End them
 
     Run it
       runbook apply 'my fix.yaml' --dry-run  # see what it would do

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { Refusal } from "../../base/problem.ts";
+import { didYouMean } from "../../base/suggest.ts";
+import { findModule, modules } from "../../modules/index.ts";
+import { shortName } from "../../playbook/action.ts";
+import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
+import { parseExtraVars } from "../../playbook/inputs.ts";
+import { loadPlaybook } from "../../playbook/load.ts";
+import { procedureOf, referenceOf } from "../../playbook/procedure.ts";
+import { Sources } from "../../playbook/sources.ts";
+import { insteadOfModule } from "../../playbook/unsupported.ts";
+import { explainModule, explainProcedure } from "../../views/explain.ts";
+import { print } from "../../views/output.ts";
+import { examples, type VariableFlags, variableFlags } from "../flags.ts";
+
+function playbookFile(name: string): string {
+  try {
+    return findPlaybook(name);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const near = didYouMean(
+      shortName(name),
+      modules.map((module) => module.name),
+    );
+    const hint = insteadOfModule(name) ?? near ?? error.problems[0]?.hint;
+    throw new Refusal({ message: `there is no playbook or module "${name}"`, hint });
+  }
+}
+
+function explain(name: string, flags: VariableFlags): void {
+  const module = findModule(shortName(name));
+  if (module && !listPlaybooks().some((playbook) => playbook.name === name)) {
+    print(explainModule(referenceOf(module)), process.stdout);
+    return;
+  }
+  const playbook = loadPlaybook(playbookFile(name), new Sources(), parseExtraVars(flags.extraVars ?? []));
+  print(explainProcedure(procedureOf(playbook), name), process.stdout);
+}
+
+export function define(command: Command): void {
+  variableFlags(command).argument("<name>", "a playbook's name or path, or a module's name").action(explain);
+  examples(command, "runbook explain haproxy-exhaustion", "runbook explain lineinfile");
+}

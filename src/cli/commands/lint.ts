@@ -1,0 +1,62 @@
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { Exit, type Problem, Refusal } from "../../base/problem.ts";
+import type { Dict } from "../../base/value.ts";
+import { MAGIC_NAMES } from "../../engine/variables.ts";
+import { loadInventory, NoInventory } from "../../inventory/load.ts";
+import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
+import { parseExtraVars, problemsOfGiven } from "../../playbook/inputs.ts";
+import { lint } from "../../playbook/lint.ts";
+import { loadPlaybook } from "../../playbook/load.ts";
+import { isBuiltIn } from "../../playbook/paths.ts";
+import { Sources } from "../../playbook/sources.ts";
+import { lintReport } from "../../views/catalogue.ts";
+import { toJsonText } from "../../views/output.ts";
+import { collect, examples, type VariableFlags, variableFlags } from "../flags.ts";
+
+interface Flags extends VariableFlags {
+  inventory?: string[];
+  json?: boolean;
+}
+
+async function inventoryNames(file: string, given: string[]): Promise<Set<string>> {
+  const playbookFolder = isBuiltIn(file) ? undefined : dirname(file);
+  const { hosts, localhost } = await loadInventory(given, { playbookFolder }).catch((error: unknown) => {
+    if (error instanceof NoInventory) return error.hostless;
+    throw error;
+  });
+  const sets = new Set([...hosts.values(), ...(localhost ? [localhost] : [])]);
+  return new Set([...sets].flatMap((variables) => [...variables.keys()]));
+}
+
+async function problemsOf(file: string, extraVars: Dict, inventory: string[]): Promise<Problem[]> {
+  const known = [...MAGIC_NAMES, ...(await inventoryNames(file, inventory)), ...extraVars.keys()].map(String);
+  try {
+    const playbook = loadPlaybook(file, new Sources(), extraVars);
+    return [...problemsOfGiven(playbook, extraVars), ...lint(playbook, known)];
+  } catch (error) {
+    if (error instanceof Refusal) return error.problems;
+    throw error;
+  }
+}
+
+async function lintAll(names: string[], flags: Flags): Promise<void> {
+  const extraVars = parseExtraVars(flags.extraVars ?? []);
+  const files = new Set(names.length > 0 ? names.map(findPlaybook) : listPlaybooks().map(({ file }) => file));
+  const problems: Problem[] = [];
+  for (const file of files) problems.push(...(await problemsOf(file, extraVars, flags.inventory ?? [])));
+  const { stdout } = process;
+  stdout.write(
+    flags.json ? problems.map((one) => toJsonText(one)).join("") : lintReport(problems, files.size, stdout),
+  );
+  if (problems.some(({ warning }) => !warning)) process.exitCode = Exit.failed;
+}
+
+export function define(command: Command): void {
+  variableFlags(command)
+    .argument("[playbook...]", "names or paths; by default, all that runbook list shows")
+    .option("-i, --inventory <source>", "the inventory whose variables count as set; repeatable", collect)
+    .option("--json", "print the problems as JSON Lines")
+    .action(lintAll);
+  examples(command, "runbook lint fix-queue.yaml", "runbook lint -i site.yaml playbooks/*.yaml");
+}

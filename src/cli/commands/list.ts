@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { Refusal } from "../../base/problem.ts";
+import { listPlaybooks } from "../../playbook/catalogue.ts";
+import { loadPlaybook } from "../../playbook/load.ts";
+import { isBuiltIn } from "../../playbook/paths.ts";
+import { Sources } from "../../playbook/sources.ts";
+import { type Listed, listBlocks } from "../../views/catalogue.ts";
+import { print, toJsonText } from "../../views/output.ts";
+import { examples } from "../flags.ts";
+
+/** One playbook that does not load must not hide the others. */
+function describe({ name, file }: { name: string; file: string }): Listed {
+  const found = { name, file, builtIn: isBuiltIn(file) };
+  try {
+    const { title, outcome, plays } = loadPlaybook(file, new Sources());
+    return { ...found, title: title ?? plays[0]?.name, outcome, loads: true };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...found, loads: false };
+    throw error;
+  }
+}
+
+function list({ json = false }): void {
+  const playbooks = listPlaybooks().map(describe);
+  if (json) process.stdout.write(playbooks.map((playbook) => toJsonText(playbook)).join(""));
+  else print(listBlocks(playbooks), process.stdout);
+}
+
+export function define(command: Command): void {
+  command.option("--json", "print them as JSON Lines").action(list);
+  examples(command, "runbook list");
+}
