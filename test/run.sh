@@ -8,7 +8,7 @@ trap 'rm -f "$report"' EXIT
 trap 'exit 130' INT TERM
 
 sh test/lab/install.sh || { echo "0 passed, 1 failed" && exit 1; }
-biome ci --error-on-warnings .
+biome check --error-on-warnings .
 format=$?
 tsc
 types=$?
