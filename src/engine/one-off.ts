@@ -12,7 +12,7 @@ import { Slots } from "./slots.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 
-export interface OneOff {
+interface OneOff {
   hosts: string[];
   command: Command;
   seconds: number;

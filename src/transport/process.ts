@@ -51,7 +51,7 @@ export function shellOverProcess(child: ChildProcess): ShellStream {
   return { stdin, stdout, stderr, closed, close };
 }
 
-export interface LocalResult {
+interface LocalResult {
   /** 127 if there is no such program, as in a shell. */
   status: number;
   stdout: string;

@@ -1,78 +1,14 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../base/limits.ts";
-import { Exit, type ExitCode, Refusal } from "../../base/problem.ts";
+import { Refusal } from "../../base/problem.ts";
 import { shellCode } from "../../base/shell.ts";
-import { runEverywhere } from "../../engine/one-off.ts";
-import { Run } from "../../engine/run.ts";
-import { Site } from "../../engine/site.ts";
-import type { Inventory } from "../../inventory/inventory.ts";
-import { loadInventory } from "../../inventory/load.ts";
-import { selectHosts } from "../../inventory/pattern.ts";
-import { noJournal } from "../../journal/journal.ts";
-import { replay } from "../../journal/state.ts";
-import { ExecScreen } from "../../views/exec.ts";
-import { access } from "../access.ts";
-import {
-  type ConnectionFlags,
-  connectionFlags,
-  examples,
-  type InventoryFlags,
-  inventoryFlags,
-  type LoginFlags,
-  loginFlags,
-  seconds,
-} from "../flags.ts";
-import { stopOnInterruption } from "../interruptions.ts";
+import { connectionFlags, examples, inventoryFlags, loginFlags, seconds } from "../flags.ts";
+import { type OneOffFlags, runOnPattern } from "../one-off.ts";
 
-interface Flags extends InventoryFlags, LoginFlags, ConnectionFlags {
-  stream?: boolean;
-  json?: boolean;
-  timeLimit: number;
-}
-
-function chosenHosts(inventory: Inventory, pattern: string, limit: string | undefined): string[] {
-  const matched = selectHosts(inventory, pattern, "the pattern");
-  if (limit === undefined) return matched;
-  const allowed = new Set(selectHosts(inventory, limit, "--limit"));
-  const hosts = matched.filter((host) => allowed.has(host));
-  if (hosts.length > 0) return hosts;
-  throw new Refusal({ message: `--limit ${limit} leaves none of the hosts of ${pattern}` });
-}
-
-function exitCodeOf(run: Run, screen: ExecScreen): ExitCode {
-  if (run.stopped) return Exit.interrupted;
-  if (screen.count("in-doubt") > 0) return Exit.needsPerson;
-  return screen.count("failed") + screen.count("unreachable") > 0 ? Exit.failed : Exit.done;
-}
-
-async function exec(pattern: string, words: string[], flags: Flags): Promise<void> {
-  const command = shellCode(words.join(" "));
-  if (!command.text.trim()) throw new Refusal({ message: "the command is empty" });
-  const inventory = await loadInventory(flags.inventory ?? []);
-  const hosts = chosenHosts(inventory, pattern, flags.limit);
-  const screen = new ExecScreen(hosts, flags);
-  const { transport, passwords } = await access(flags, screen.credentials);
-
-  const { user, privateKey, become = false, forks } = flags;
-  const options = { user, privateKey, become, tags: [], skipTags: [], force: false };
-  const site = new Site(inventory, options, new Map(), new Set(), passwords);
-  const { view } = screen;
-  const run = new Run({
-    id: "",
-    state: replay([]),
-    journal: noJournal,
-    view,
-    transport,
-    dryRun: false,
-    forks,
-  });
-  const stopListening = stopOnInterruption(run);
-  // As in a pipeline, a command ends when its reader has gone.
-  process.stdout.once("error", () => void run.fleet.abort());
-  await runEverywhere(run, site, { hosts, command, seconds: flags.timeLimit }, screen).finally(stopListening);
-  const exitCode = exitCodeOf(run, screen);
-  process.exitCode = exitCode;
-  await screen.close(exitCode);
+function exec(pattern: string, words: string[], flags: OneOffFlags): Promise<void> {
+  const line = words.join(" ");
+  if (!line.trim()) throw new Refusal({ message: "the command is empty" });
+  return runOnPattern(pattern, shellCode(line), flags);
 }
 
 export function define(command: Command): void {

@@ -10,7 +10,7 @@ import { Watchdog } from "../watchdog.ts";
 import { Authentication } from "./authentication.ts";
 import type { Identities } from "./keyring.ts";
 
-export interface Handshake {
+interface Handshake {
   login: Login;
   algorithms: Algorithms;
   identities: Identities;
