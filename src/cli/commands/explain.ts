@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { Refusal } from "../../base/problem.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { findModule, modules } from "../../modules/index.ts";
-import { shortName } from "../../playbook/action.ts";
+import { STRUCTURAL, shortName } from "../../playbook/action.ts";
 import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
 import { loadPlaybook } from "../../playbook/load.ts";
@@ -28,6 +28,12 @@ function playbookFile(name: string): string {
 }
 
 function explain(name: string, flags: VariableFlags): void {
+  if ([...STRUCTURAL, "import_playbook"].includes(shortName(name))) {
+    throw new Refusal({
+      message: `${name} is part of the language, and no module`,
+      hint: "see docs/playbooks.md",
+    });
+  }
   const module = findModule(shortName(name));
   if (module && !listPlaybooks().some((playbook) => playbook.name === name)) {
     print(explainModule(referenceOf(module)), process.stdout);
