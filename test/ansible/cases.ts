@@ -16,7 +16,7 @@ interface Setting {
   /** Files beside the playbook. */
   files?: Record<string, string>;
   flags?: string[];
-  /** Fields of registered values that vary, or differ on purpose. */
+  /** Fields of registered values that vary, or differ on purpose; `shown` is what `debug` shows. */
   ignore?: string[];
 }
 
@@ -64,8 +64,22 @@ function readCase(topic: string, name: string, node: YAMLMap, setting: Setting):
     ...(alone && !text.includes("delegate_to") ? ["web1"] : ["web1", "web2", "db1"]),
     ...(/localhost|local_action|connection|fetch/.test(text) ? ["operator"] : []),
   ];
-  const digest = createHash("sha256").update(JSON.stringify([forAnsible, given, look, files, flags])).digest("hex");
-  return { topic, name, given, look, files, flags, ignore, playbook, forAnsible, machines, digest: digest.slice(0, 12) };
+  const digest = createHash("sha256")
+    .update(JSON.stringify([forAnsible, given, look, files, flags]))
+    .digest("hex");
+  return {
+    topic,
+    name,
+    given,
+    look,
+    files,
+    flags,
+    ignore,
+    playbook,
+    forAnsible,
+    machines,
+    digest: digest.slice(0, 12),
+  };
 }
 
 export function readCases(): Case[] {

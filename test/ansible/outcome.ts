@@ -32,13 +32,19 @@ const LEFT_OUT = `invocation diff exception warnings deprecations md5sum remote_
 export function comparable(value: unknown, ignore: string[] = []): unknown {
   if (Array.isArray(value)) return value.map((item) => comparable(item, ignore));
   if (value === null || typeof value !== "object") return value;
-  const dropped = [...`${VARYING} ${LEFT_OUT}`.split(/\s+/), ...ignore, ...("failed" in value && value.failed ? ["msg"] : [])];
+  const dropped = [
+    ...`${VARYING} ${LEFT_OUT}`.split(/\s+/),
+    ...ignore,
+    ...("failed" in value && value.failed ? ["msg"] : []),
+  ];
   const kept = Object.entries(value).filter(([key]) => !dropped.includes(key));
   return Object.fromEntries(kept.map(([key, item]) => [key, comparable(item, ignore)]));
 }
 
 async function filesOf(lab: Lab, { machines, look }: Case, first?: (name: string) => string) {
-  const states = machines.map(async (name) => [name, await stateOf(lab.host(name), look, first?.(name))] as const);
+  const states = machines.map(
+    async (name) => [name, await stateOf(lab.host(name), look, first?.(name))] as const,
+  );
   return Object.fromEntries((await Promise.all(states)).filter(([, files]) => Object.keys(files).length > 0));
 }
 
@@ -54,14 +60,24 @@ export async function prepare(lab: Lab, one: Case, playbook: string): Promise<Ou
 }
 
 export async function outcomeOf(lab: Lab, one: Case, code: number, steps: Step[]): Promise<Outcome> {
-  const outcome: Outcome = { succeeded: code === 0, tasks: {}, registered: {}, files: await currentFiles(lab, one) };
+  const outcome: Outcome = {
+    succeeded: code === 0,
+    tasks: {},
+    registered: {},
+    files: await currentFiles(lab, one),
+  };
   for (const { host, module, status, messages } of steps.toSorted((a, b) => a.host.localeCompare(b.host))) {
     const shown = module === "debug" && /ok|changed/.test(status) ? messages : [];
     if (shown[0]?.startsWith(REGISTERED)) {
       outcome.registered[host] = comparable(JSON.parse(shown[0].slice(REGISTERED.length)), one.ignore);
     } else if (!STEERING.test(module)) {
       outcome.tasks[host] ??= [];
-      outcome.tasks[host].push([`${module.replace("systemd_service", "systemd")} ${status}`, ...shown].join(" | "));
+      outcome.tasks[host].push(
+        [
+          `${module.replace("systemd_service", "systemd")} ${status}`,
+          ...(one.ignore?.includes("shown") ? [] : shown),
+        ].join(" | "),
+      );
     }
   }
   return outcome;

@@ -22,14 +22,16 @@ export const debug = defineModule({
   fields: {
     msg: anything("What to show.").optional(),
     var: text("A variable or expression to show, without {{ }}.").syntax("expression").optional(),
-    verbosity: integer("Above 0, the task is skipped.").default(0),
+    verbosity: integer("Skip the task unless the run has this many -v.").default(0),
   },
   effect: "none",
   check: (given) => (given.has("msg") && given.has("var") ? "give msg or var, not both" : undefined),
-  inspect: async (args, { scope }) =>
-    args.var === undefined || args.verbosity > 0 ? undefined : lookUp(args.var, scope),
-  plan({ msg = "Hello world!", verbosity }, variable) {
-    if (verbosity > 0) return { result: { skipped: true, skipped_reason: "Verbosity threshold not met." } };
+  async inspect(args, { scope, verbosity }) {
+    const quiet = args.verbosity > verbosity;
+    return { quiet, variable: quiet || args.var === undefined ? undefined : lookUp(args.var, scope) };
+  },
+  plan({ msg = "Hello world!" }, { quiet, variable }) {
+    if (quiet) return { result: { skipped: true, skipped_reason: "Verbosity threshold not met." } };
     if (!variable) return { result: { msg }, display: { text: shown(msg) } };
     const { name, value } = variable;
     const lines = shown(value);

@@ -103,7 +103,15 @@ function refresh(name: string, state: "restarted" | "reloaded", options: string[
   // As an undo, a reload may find that the bad configuration took the daemon down.
   const orStart = sh`if systemctl is-active --quiet -- ${name}; then ${run}; else ${systemctl("start", name)}; fi`;
   const script = verb === "restart" ? run : orStart;
-  return { kind: "command", subject: `systemctl ${verb} ${name}`, script, undo: "reload", repeatable: true };
+  const needs = { subject: subjectOf("state", name), value: "started" };
+  return {
+    kind: "command",
+    subject: `systemctl ${verb} ${name}`,
+    script,
+    undo: "reload",
+    repeatable: true,
+    needs,
+  };
 }
 
 export function planUnit(unit: Unit, { state, enabled, masked, no_block }: Request): Planned[] {

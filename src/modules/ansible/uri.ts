@@ -124,11 +124,14 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
   }
   const { status, reason, headers, body, redirected } = response;
   const named = [...headers].map(([name, value]) => [name.replaceAll("-", "_"), value]);
+  const location = headers.get("location");
   const size = headers.get("content-length") ?? "unknown";
   return {
     ...Object.fromEntries(named.filter(([name]) => name !== "changed" && name !== "skipped")),
     url: withoutPassword(response.url),
     redirected,
+    location:
+      location && URL.canParse(location, url) ? withoutPassword(new URL(location, url).href) : location,
     content: return_content ? body : undefined,
     json: /[/+]json\b/.test(headers.get("content-type") ?? "") ? asJson(body) : undefined,
     ...judged(status, status < 300 ? `OK (${size} bytes)` : `HTTP Error ${status}: ${reason}`),

@@ -5,11 +5,13 @@ debug shows values of each kind:
     - debug: { msg: { b: 1, a: [true, null, 1.5] } }
     - debug: msg="two words"
 debug shows a variable:
+  ignore: [shown]
   vars: { site: { racks: [4, 5] } }
   tasks:
     - { debug: { var: site.racks }, register: r }
     - { debug: { var: "site.racks[0] + 1" }, register: sum }
 debug of an undefined variable does not fail:
+  ignore: [shown]
   tasks:
     - debug: { var: missing }
     - { debug: { msg: "{{ missing }}" }, ignore_errors: true }

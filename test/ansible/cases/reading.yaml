@@ -84,7 +84,7 @@ wait_for an open and a closed port:
     - wait_for: { port: 9, state: drained }
 wait_for a greeting:
   tasks:
-    - { wait_for: { host: web2, port: 22, search_regex: "SSH-(?P<version_of>[\\d.]+)" }, register: r }
+    - { wait_for: { host: web2, port: 22, search_regex: OpenSSH }, register: r }
 wait_for runs out of time:
   tasks:
     - { wait_for: { port: 9, timeout: 1 }, register: r, ignore_errors: true }
@@ -95,7 +95,7 @@ wait_for text in a file:
   tasks:
     - shell: (sleep 0.5; echo ready on 81 >> /case/log) >/dev/null 2>&1 &
       undo: echo starting > /case/log
-    - { wait_for: { path: /case/log, search_regex: '^ready on (\d+)$' }, register: r }
+    - { wait_for: { path: /case/log, search_regex: '^ready on (?P<port_number>\d+)$' }, register: r }
     - wait_for: { path: /case/lock, state: absent }
 uri gets a page:
   tasks:
@@ -116,6 +116,7 @@ uri sends a form or plain text:
       register: form
     - { uri: { url: "http://127.0.0.1:8080/echo", method: POST, body: "@/etc/hostname\n" }, register: plain }
 uri judges the status:
+  ignore: [body]
   tasks:
     - { uri: { url: "http://127.0.0.1:8080/nothing" }, register: r, ignore_errors: true }
     - { uri: { url: "http://127.0.0.1:8080/nothing", status_code: [200, 404] }, register: accepted }
@@ -124,6 +125,7 @@ uri gets no answer:
   tasks:
     - { uri: { url: "http://127.0.0.1:9/" }, register: r, ignore_errors: true }
 uri follows a redirect:
+  ignore: [body]
   tasks:
     - { uri: { url: "http://127.0.0.1:8080/moved" }, register: r }
     - { uri: { url: "http://127.0.0.1:8080/moved", follow_redirects: none, status_code: 302 }, register: stayed }

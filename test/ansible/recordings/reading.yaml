@@ -620,7 +620,7 @@ wait_for an open and a closed port:
         changed: false
   files: {}
 wait_for a greeting:
-  digest: b691fe56a839
+  digest: 5898df71f709
   succeeded: true
   tasks:
     web1:
@@ -630,7 +630,7 @@ wait_for a greeting:
       r:
         state: started
         port: 22
-        search_regex: SSH-(?P<version_of>[\d.]+)
+        search_regex: OpenSSH
         match_groups: []
         match_groupdict: {}
         path: null
@@ -651,7 +651,7 @@ wait_for runs out of time:
         changed: false
   files: {}
 wait_for text in a file:
-  digest: 2995d66fb23d
+  digest: e22495cedd51
   succeeded: true
   tasks:
     web1:
@@ -662,10 +662,11 @@ wait_for text in a file:
     web1:
       r:
         port: null
-        search_regex: ^ready on (\d+)$
+        search_regex: ^ready on (?P<port_number>\d+)$
         match_groups:
           - "81"
-        match_groupdict: {}
+        match_groupdict:
+          port_number: "81"
         path: /case/log
         failed: false
         changed: false
