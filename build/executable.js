@@ -17,6 +17,12 @@ import { bundling, root } from "./options.js";
 
 const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 
+/** Node's own `require` would print a long warning before it failed on one of ssh2's optional native parts. */
+const BUILT_INS_ONLY = `require = ((builtIn) => (name) => {
+  if (builtIn("node:module").isBuiltin(name)) return builtIn(name);
+  throw new Error(name + " is not in the executable");
+})(require);`;
+
 /** The newest version of a library's symbols that a binary asks for. */
 function newestVersion(binary, library) {
   const versions = binary.toString("latin1").match(new RegExp(`(?<=\\0${library}_)\\d[\\d.]+(?=\\0)`, "g"));
@@ -32,7 +38,13 @@ async function buildExecutable(node, output, scratch) {
   }
   const [config, blob, draft] = ["sea.json", "blob", "runbook"].map((name) => join(scratch, name));
   // With the code cache, which spares parsing the bundle at each start, Node cannot run `import()`.
-  await build({ ...bundling, outdir: scratch, format: "cjs", supported: { "dynamic-import": false } });
+  await build({
+    ...bundling,
+    outdir: scratch,
+    format: "cjs",
+    banner: { js: BUILT_INS_ONLY },
+    supported: { "dynamic-import": false },
+  });
   const settings = {
     main: "runbook.js",
     output: blob,

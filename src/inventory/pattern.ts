@@ -74,3 +74,13 @@ export function selectHosts(inventory: Inventory, pattern: string, what: string)
   if (hosts.length > 0) return hosts;
   throw new Refusal({ message: `${what} "${pattern}" matches no host`, hint: describeSite(inventory) });
 }
+
+/** The hosts of a command's pattern, within its `--limit`. */
+export function chosenHosts(inventory: Inventory, pattern: string, limit: string | undefined): string[] {
+  const matched = selectHosts(inventory, pattern, "the pattern");
+  if (limit === undefined) return matched;
+  const allowed = new Set(selectHosts(inventory, limit, "--limit"));
+  const hosts = matched.filter((host) => allowed.has(host));
+  if (hosts.length > 0) return hosts;
+  throw new Refusal({ message: `--limit ${limit} leaves none of the hosts of ${pattern}` });
+}

@@ -34,7 +34,8 @@ function secretNames(sets: Variables[]): string[] {
       if (value === undefined) continue;
       found.add(name);
       for (const [template] of JSON.stringify(packValue(value)).matchAll(/\{[{%].*?[%}]\}/g)) {
-        for (const [word] of template.matchAll(/[a-z_]\w*/gi)) candidates.add(word);
+        // An address or user that only picks the password stays, since a rollback needs it.
+        for (const [word] of template.matchAll(/\b(?!ansible_)[a-z_]\w*/gi)) candidates.add(word);
       }
     }
   }

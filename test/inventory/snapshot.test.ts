@@ -6,9 +6,9 @@ import { load, plain, varsOf } from "./site.ts";
 const stored = (inventory) => JSON.parse(JSON.stringify(packInventory(inventory)));
 
 const withPasswords = (password) => `[g]
-a ansible_ssh_pass=${password} ansible_become_password="{{ root_pw }}" x=1
+a ansible_ssh_pass=${password} ansible_become_password="{{ root_pw }}" ansible_user=root x=1
 [all:vars]
-root_pw="{{ vault.root }}"
+root_pw="{{ vault[ansible_user] }}"
 vault={"root": "${password}"}
 `;
 
@@ -51,5 +51,5 @@ test("passwords, and the variables behind them, are left out and read again", as
   expect(varsOf(await unpackInventory(snapshot), "a")).toMatchObject({ ansible_ssh_pass: "changed", x: 1 });
 
   rmSync(inventory.sources[0]);
-  expect(varsOf(await unpackInventory(snapshot), "a")).toEqual({ x: 1 });
+  expect(varsOf(await unpackInventory(snapshot), "a")).toEqual({ ansible_user: "root", x: 1 });
 });
