@@ -30,6 +30,7 @@ not end; they are not signalled).`,
     grace: duration("How long a process has between TERM and KILL.").default(5),
   },
   effect: "changes",
+  irreversible: true,
   inspect: (args, { host }) => select(host, args),
   plan(args, { found, young }) {
     const what = [args.program, ...args.arguments].join(" ");
