@@ -37,8 +37,9 @@ export type Recordings = Record<string, Outcome & { digest: string }>;
 export const REGISTERED = "registered: ";
 
 /** A last play, which shows what the others registered. */
-function reportingPlay(text: string, hosts: string) {
-  const names = [...new Set([...text.matchAll(/register: (\w+)/g)].map(([, name]) => name))];
+function reportingPlay(text: string, hosts: string, ignore: string[] = []) {
+  const registered = [...text.matchAll(/register: (\w+)/g)].map(([, name = ""]) => name);
+  const names = [...new Set(registered)].filter((name) => !ignore.includes(name));
   const values = names.map((name) => `'${name}': ${name} | default(none)`).join(", ");
   const task = { debug: { msg: `${REGISTERED}{{ {${values}} | to_json }}` }, tags: "always" };
   return names.length === 0 ? [] : [{ hosts, gather_facts: "false", tasks: [task] }];
@@ -56,7 +57,7 @@ function readCase(topic: string, name: string, node: YAMLMap, setting: Setting):
   // The failsafe schema keeps each scalar as it was written, so that 0644 and yes reach both tools.
   const document = (contents: unknown[]) => new Document(contents, { schema: "failsafe" });
   const text = document(plays).toString() + Object.values(files ?? {}).join("\n");
-  const whole = document([...plays, ...reportingPlay(text, alone ? "web1" : "all")]);
+  const whole = document([...plays, ...reportingPlay(text, alone ? "web1" : "all", ignore)]);
   const playbook = whole.toString({ lineWidth: 0 });
   visit(whole, { Pair: (_, pair) => (String(pair.key) === "undo" ? visit.REMOVE : undefined) });
   const forAnsible = whole.toString({ lineWidth: 0 });

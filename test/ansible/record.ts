@@ -26,7 +26,11 @@ const isWanted = ({ topic, name, digest }: Case) =>
 function save({ topic, name }: Case, recording: Recordings[string]): void {
   const all = { ...readRecordings(topic), [name]: recording };
   const current = cases.filter((one) => one.topic === topic).map((one) => [one.name, all[one.name]]);
-  const text = stringify(Object.fromEntries(current), { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
+  const text = stringify(Object.fromEntries(current), {
+    lineWidth: 0,
+    blockQuote: false,
+    doubleQuotedAsJSON: true,
+  });
   writeFileSync(recordingsFile(topic), `# From ansible-core 2.20, by \`npm run record:ansible\`.\n${text}`);
 }
 
@@ -36,8 +40,12 @@ async function recordInTurn(waiting: Iterable<Case>): Promise<void> {
     for (const one of waiting) {
       await prepare(lab, one, one.forAnsible);
       const command = ["ansible-playbook", "-i", `${SITE}/inventory`, "case.yaml", ...(one.flags ?? [])];
-      const { code, stdout, stderr } = await lab.operator.start(command, { env, cwd: "/play", input: "" }).done;
-      const steps = jsonLines(stdout).map((step) => ({ ...step, messages: step.messages.map(toValue).map(shown) }));
+      const { code, stdout, stderr } = await lab.operator.start(command, { env, cwd: "/play", input: "" })
+        .done;
+      const steps = jsonLines(stdout).map((step) => ({
+        ...step,
+        messages: step.messages.map(toValue).map(shown),
+      }));
       if (steps.length === 0) {
         console.error(`${one.topic}/${one.name} ran no task:\n${stderr}`);
         process.exitCode = 1;

@@ -6,7 +6,9 @@ import { jsonLines, SITE, startSite } from "./site.ts";
 import { Turns } from "./turns.ts";
 
 const cases = readCases();
-const recordings = new Map([...new Set(cases.map(({ topic }) => topic))].map((topic) => [topic, readRecordings(topic)]));
+const recordings = new Map(
+  [...new Set(cases.map(({ topic }) => topic))].map((topic) => [topic, readRecordings(topic)]),
+);
 let labs: Lab[] = [];
 let turns: Turns<Lab>;
 
@@ -17,7 +19,9 @@ beforeAll(async () => {
 afterAll(() => Promise.all(labs.map((lab) => lab.stop())));
 
 function stepsOf(events: ReturnType<typeof jsonLines>): Step[] {
-  const modules = new Map(events.filter(({ type }) => type === "task-started").map(({ step, module }) => [step, module]));
+  const modules = new Map(
+    events.filter(({ type }) => type === "task-started").map(({ step, module }) => [step, module]),
+  );
   return events
     .filter(({ type, step }) => type === "task-finished" && modules.has(step))
     .map(({ host, step, status, ignored, displays = [] }) => ({
@@ -51,8 +55,11 @@ async function compare(lab: Lab, one: Case) {
 
 test("there are at least 200 cases, and no recording without one", () => {
   expect(cases.length).toBeGreaterThanOrEqual(200);
-  const recorded = [...recordings].flatMap(([topic, all]) => Object.keys(all).map((name) => `${topic}/${name}`));
+  const recorded = [...recordings].flatMap(([topic, all]) =>
+    Object.keys(all).map((name) => `${topic}/${name}`),
+  );
   expect(recorded).toEqual(cases.map(({ topic, name }) => `${topic}/${name}`));
 });
 
-for (const one of cases) test.concurrent(`${one.topic}/${one.name}`, () => turns.take((lab) => compare(lab, one)));
+for (const one of cases)
+  test.concurrent(`${one.topic}/${one.name}`, () => turns.take((lab) => compare(lab, one)));

@@ -12,14 +12,19 @@ export async function furnish(host: LabHost): Promise<void> {
   await host.write("/etc/systemd/system/demo.service", readFileSync(join(SITE, "demo.service")));
   await host.write("/opt/web.py", readFileSync(join(SITE, "web.py")));
   await host.sh("setsid -f python3 -B /opt/web.py >/dev/null 2>&1");
-  await until(async () => (await host.run("curl -s http://127.0.0.1:8080/health")).code === 0, "the web server");
+  await until(
+    async () => (await host.run("curl -s http://127.0.0.1:8080/health")).code === 0,
+    "the web server",
+  );
 }
 
 /** The hosts of site/inventory. */
 export async function startSite(options: LabOptions = {}): Promise<Lab> {
   const lab = await startLab({ hosts: [{ name: "web1", systemd: true }, "web2", "db1"], ...options });
   await Promise.all(lab.hosts.map(furnish));
-  await lab.host("web1").sh("ip route add default via 10.252.1.1 onlink dev $(ls /sys/class/net | grep -vx lo | head -n 1)");
+  await lab
+    .host("web1")
+    .sh("ip route add default via 10.252.1.1 onlink dev $(ls /sys/class/net | grep -vx lo | head -n 1)");
   return lab;
 }
 
@@ -48,4 +53,5 @@ export async function stateOf(host: LabHost, look?: string, first = ""): Promise
   return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-export const jsonLines = (text: string) => text.split("\n").flatMap((line) => (line.startsWith("{") ? [JSON.parse(line)] : []));
+export const jsonLines = (text: string) =>
+  text.split("\n").flatMap((line) => (line.startsWith("{") ? [JSON.parse(line)] : []));

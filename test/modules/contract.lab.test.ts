@@ -16,7 +16,9 @@ async function startHosts(): Promise<Lab> {
   const hosts = SHELLS.map((name) => ({ name, systemd: true }));
   const lab = await startLab({ hosts, packages: { debian: packages } });
   await Promise.all(lab.hosts.map(furnish));
-  await Promise.all(lab.hosts.map((host) => host.sh(`ln -sf $(command -v ${host.name}) /bin/sh; usermod -s /bin/sh root`)));
+  await Promise.all(
+    lab.hosts.map((host) => host.sh(`ln -sf $(command -v ${host.name}) /bin/sh; usermod -s /bin/sh root`)),
+  );
   return lab;
 }
 
@@ -27,7 +29,9 @@ beforeAll(async () => {
 afterAll(() => Promise.all(labs.map((lab) => lab.stop())));
 
 const everywhere = (lab: Lab, code = ":") =>
-  Promise.all(lab.hosts.map((host) => host.sh(`exec dash -ec "$CODE"`, { env: { CODE: `cd /case\n${code}` } })));
+  Promise.all(
+    lab.hosts.map((host) => host.sh(`exec dash -ec "$CODE"`, { env: { CODE: `cd /case\n${code}` } })),
+  );
 
 /** All the files of each host, what `look` prints, and what was fetched. */
 async function observe(lab: Lab, one: Case, { strictly = false } = {}) {
@@ -42,7 +46,9 @@ async function observe(lab: Lab, one: Case, { strictly = false } = {}) {
 }
 
 async function runbook(lab: Lab, args: string[], state = "/play/state") {
-  const { code, stdout, stderr } = await lab.runbook([...args, "--yes", "--json"], { env: { RUNBOOK_STATE_DIR: state } });
+  const { code, stdout, stderr } = await lab.runbook([...args, "--yes", "--json"], {
+    env: { RUNBOOK_STATE_DIR: state },
+  });
   const events = jsonLines(stdout);
   expect(code, [stderr, ...events.map(({ message }) => message)].filter(Boolean).join("\n")).toBe(0);
   return events;
@@ -57,7 +63,10 @@ async function prepare(lab: Lab, { task, returns, files, given = "" }: Case) {
   const playbook = (...tasks: unknown[]) => JSON.stringify([{ hosts: "all", tasks }]);
   const playbooks = {
     "task.yaml": playbook(task),
-    "checked.yaml": playbook({ ...task, register: "r" }, { assert: { that: ["r is not skipped", ...returns] } }),
+    "checked.yaml": playbook(
+      { ...task, register: "r" },
+      { assert: { that: ["r is not skipped", ...returns] } },
+    ),
   };
   await lab.operator.sh(`${freshFolder("/case")}\n${freshFolder("/play", { ...playbooks, ...files })}`);
   await Promise.all(lab.hosts.map((host) => host.sh(freshFolder("/case"))));
@@ -76,7 +85,9 @@ async function changesAndUndoes(lab: Lab, one: Case) {
   const planned = plannedIn(await apply(lab, "task", "--dry-run"));
   expect(await observe(lab, one, { strictly: true }), "inspecting writes nothing").toEqual(untouched);
 
-  const made = (await apply(lab, "checked")).flatMap(({ type, changes }) => (type === "intent" ? changes : []));
+  const made = (await apply(lab, "checked")).flatMap(({ type, changes }) =>
+    type === "intent" ? changes : [],
+  );
   const kinds = (changes: { kind: string }[]) => changes.map(({ kind }) => kind).sort();
   expect(made).not.toEqual([]);
   expect(kinds(made.map(({ change }) => change)), "the dry run foresaw the changes").toEqual(kinds(planned));

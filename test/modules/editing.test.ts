@@ -17,7 +17,9 @@ function edited(name, options, latin1) {
 }
 
 test("any bytes come back from text unchanged", () => {
-  const bytes = fc.array(fc.oneof(fc.uint8Array({ maxLength: 4 }), fc.string({ unit: "binary" }).map(Buffer.from)));
+  const bytes = fc.array(
+    fc.oneof(fc.uint8Array({ maxLength: 4 }), fc.string({ unit: "binary" }).map(Buffer.from)),
+  );
   const roundTrip = fc.property(bytes.map(Buffer.concat), (saved) => toBytes(fromBytes(saved)).equals(saved));
   fc.assert(roundTrip, { seed: 1, numRuns: 3000 });
 });
@@ -28,7 +30,11 @@ const edits = [
   ["lineinfile", { insertbefore: "BOF", line: "top" }, "top\npool 1\nend\n"],
   ["lineinfile", { insertafter: "1$", line: "next" }, "pool 1\nnext\nend\n"],
   ["lineinfile", { line: "pool 1", state: "absent" }, "end\n"],
-  ["blockinfile", { block: "a\nb", marker: "{mark}", insertbefore: "^end$" }, "pool 1\nBEGIN\na\nb\nEND\nend\n"],
+  [
+    "blockinfile",
+    { block: "a\nb", marker: "{mark}", insertbefore: "^end$" },
+    "pool 1\nBEGIN\na\nb\nEND\nend\n",
+  ],
   ["replace", { regexp: "^pool 1$", replace: "pool 2\\nmore" }, "pool 2\nmore\nend\n"],
 ];
 

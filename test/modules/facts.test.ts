@@ -4,7 +4,10 @@ import { dateTime } from "../../src/modules/facts/date-time.ts";
 import { distribution } from "../../src/modules/facts/distribution.ts";
 
 test.each([
-  ['NAME="SLES"\nVERSION="15-SP4"\nVERSION_ID="15.4"\nID="sles"\nID_LIKE="suse"', ["SLES", "15.4", "15", "4", "Suse"]],
+  [
+    'NAME="SLES"\nVERSION="15-SP4"\nVERSION_ID="15.4"\nID="sles"\nID_LIKE="suse"',
+    ["SLES", "15.4", "15", "4", "Suse"],
+  ],
   ['ID=ubuntu\nVERSION_ID="22.04"\nVERSION_CODENAME=jammy', ["Ubuntu", "22.04", "22", "jammy", "Debian"]],
   ['VERSION="9.3 (Blue Onyx)"\nID="rocky"\nVERSION_ID="9.3"', ["Rocky", "9.3", "9", "Blue Onyx", "RedHat"]],
   ['NAME="Home Made"\nID=made\nID_LIKE="rhel fedora"', ["Home Made", "NA", "NA", "NA", "RedHat"]],
@@ -14,7 +17,10 @@ test.each([
 
 test.each(["UTC0", "NST+3:30", "NPT-5:45"])("tells the time in %s as date does", (zone) => {
   for (const epoch of [1_704_067_199, 1_704_067_200, 1_709_251_199, 1_798_176_016]) {
-    const date = (format) => execFileSync("date", ["-d", `@${epoch}`, format], { env: { TZ: zone } }).toString().trim();
+    const date = (format) =>
+      execFileSync("date", ["-d", `@${epoch}`, format], { env: { TZ: zone } })
+        .toString()
+        .trim();
     const told = dateTime(date("+%s %z %Z"));
     expect([told.date, told.time, told.weekday, told.weeknumber].join(" ")).toBe(date("+%F %T %A %W"));
   }

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type { Value } from "../../base/value.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
-import { dumpJson, toText } from "../../template/index.ts";
+import { toText } from "../../template/index.ts";
+import { spellJson } from "../../template/library/dump-json.ts";
 import { type ArgsOf, anything, flag } from "../fields.ts";
 import { type Context, defineModule } from "../module.ts";
 import { type Wanted, wantedAttributes } from "./file-attributes.ts";
@@ -39,7 +40,7 @@ interface Copies {
 
 function written(content: Value = null): Parcel {
   const isData = content instanceof Map || Array.isArray(content);
-  return { content: toBytes(isData ? dumpJson(content) : toText(content ?? "")) };
+  return { content: toBytes(isData ? spellJson(content, { ascii: true }) : toText(content ?? "")) };
 }
 
 async function fromHost(host: HostReader, src: string): Promise<Parcel> {
@@ -47,7 +48,7 @@ async function fromHost(host: HostReader, src: string): Promise<Parcel> {
   return { content: contentOf(found), name: posix.basename(src), mode: found.mode };
 }
 
-async function inspectTree(args: Args, root: string, host: HostReader): Promise<Copies> {
+async function inspectTree(args: Args, root: string, { host, source }: Context): Promise<Copies> {
   const top = posix.join(args.dest, args.src?.endsWith("/") ? "" : posix.basename(root));
   const names = readdirSync(root, { recursive: true, encoding: "utf8" }).sort();
   const folderNames = new Set([
@@ -58,7 +59,7 @@ async function inspectTree(args: Args, root: string, host: HostReader): Promise<
     const path = posix.join(root, name);
     return inspectDelivery(
       { ...args, dest: posix.join(top, name) },
-      parcelFrom(path, readFileSync(path)),
+      parcelFrom(path, source(path, "files").read()),
       host,
     );
   };
@@ -80,7 +81,8 @@ async function inspectCopies(args: Args, context: Context): Promise<Copies> {
   if (args.src === undefined) return one(written(args.content));
   if (args.remote_src) return one(fromHost(host, args.src));
   const source = context.source(args.src, "files");
-  if (statSync(source.path).isDirectory()) return inspectTree(args, source.path, host);
+  if (statSync(source.path, { throwIfNoEntry: false })?.isDirectory())
+    return inspectTree(args, source.path, context);
   return one(parcelFrom(source.path, source.read()));
 }
 

@@ -34,7 +34,9 @@ export interface Delivery extends Target {
 }
 
 export function parcelFrom(path: string, content: Buffer): Parcel {
-  return { content, name: posix.basename(path), mode: statSync(path).mode & 0o7777 };
+  // A resumed run reads its own copy of a file, which may be gone from its place.
+  const status = statSync(path, { throwIfNoEntry: false });
+  return { content, name: posix.basename(path), mode: status && status.mode & 0o7777 };
 }
 
 /** Takes the parcel as a promise, so that one that is read from the host shares the round trip. */

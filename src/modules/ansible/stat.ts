@@ -1,48 +1,93 @@
 import { sh, shellCode } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
-import type { Output, PathInfo } from "../../host/reader.ts";
-import { flag, oneOf } from "../fields.ts";
+import { Unreadable } from "../../base/value.ts";
+import type { HostReader, PathInfo } from "../../host/reader.ts";
+import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
+import { outputOf } from "./command-result.ts";
 import { KINDS, parseStatus, STATUS_FORMAT, statusFields } from "./file-status.ts";
 import { digest } from "./file-write.ts";
 import { look, pathField, reported } from "./paths.ts";
 import script from "./stat.sh?raw";
 import { expanding } from "./words.ts";
 
-const KIND_OF = {
-  file: KINDS.isreg,
-  directory: KINDS.isdir,
-  link: KINDS.islnk,
-  other: undefined,
-  absent: undefined,
+const fields = {
+  path: pathField("The path.").alias("dest", "name"),
+  follow: flag("Describe what a link points at.").default(false),
+  get_checksum: flag("Work out a file's checksum.").default(true),
+  checksum_algorithm: oneOf(["md5", "sha1", "sha224", "sha256", "sha384", "sha512"], "Which checksum.")
+    .alias("checksum", "checksum_algo")
+    .default("sha1"),
+  get_mime: flag("Has no effect: the MIME type is never returned.").alias("mime").default(false),
+  get_attributes: flag("Has no effect: lsattr's flags are never returned.").default(false),
 };
 
-/** What `found` says wins over the script's `output`, since only it knows of a dry run's changes. */
-function fieldsOf(found: PathInfo, output: Output): Result {
-  const [line = "", access = "", sum = "", ...leadsTo] = output.stdout.toString().trimEnd().split("\n");
-  const real = line === "" ? undefined : parseStatus(line);
-  const { mode = 0, size, uid, gid, owner, group } = found;
-  const bits = (KIND_OF[found.type] ?? (real?.bits ?? 0) & 0o170000) | mode;
-  const may = (letter: string, bit: number) =>
-    real?.bits === bits ? access.includes(letter) : (mode & bit) !== 0;
-  return {
-    ...statusFields({
-      ...real,
-      bits,
-      size,
-      uid,
-      gid,
-      mtime: found.mtime ?? real?.mtime,
-      pw_name: real && real.uid === uid ? real.pw_name : owner,
-      gr_name: real && real.gid === gid ? real.gr_name : group,
-    }),
-    readable: may("r", 0o400),
-    writeable: may("w", 0o200),
-    executable: may("x", 0o100),
-    lnk_target: found.target,
-    lnk_source: found.target && (leadsTo.join("\n") || found.target),
+type Args = ArgsOf<typeof fields>;
+type Facts = [found: PathInfo, details?: Result];
+
+async function measure(
+  host: HostReader,
+  { path, follow, get_checksum, checksum_algorithm }: Args,
+): Promise<Facts> {
+  const summer = get_checksum ? `${checksum_algorithm}sum` : "";
+  const settings = sh`path=${expanding(path)} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}`;
+  const [found, output] = await Promise.all([
+    look(host, path, { follow }),
+    host.run(sh`${settings}\n${shellCode(script)}`),
+  ]);
+  if (found.type === "absent" || output.stdout.length === 0) return [found];
+  const [status = "", access = "", sum = "", ...leadsTo] = outputOf(output, `read ${path}`)
+    .trimEnd()
+    .split("\n");
+  const details = {
+    ...statusFields(parseStatus(status)),
+    readable: access.includes("r"),
+    writeable: access.includes("w"),
+    executable: access.includes("x"),
+    lnk_source: leadsTo.join("\n") || undefined,
     checksum: sum.split(" ")[0] || undefined,
   };
+  return [found, details];
+}
+
+/** For a dry run: a command on the host would not see the changes that are planned so far. */
+async function predict(host: HostReader, args: Args): Promise<Facts> {
+  const { path, follow, get_checksum, checksum_algorithm } = args;
+  const found = await look(host, path, { follow, content: get_checksum }).catch((error: unknown) => {
+    if (error instanceof TaskFailure) return look(host, path, { follow });
+    throw error;
+  });
+  if (found.type === "absent") return [found];
+  // No plan makes a socket or a device.
+  if (found.type === "other") return measure(host, args);
+  const { size, uid, gid, mtime, owner, group, content } = found;
+  const [user, end] = await Promise.all([
+    host.identity(),
+    found.type === "link" ? look(host, path, { follow: true }) : found,
+  ]);
+  const mode = end.mode ?? 0;
+  const asRoot = end.type === "absent" ? 0 : 6 | Number(end.type === "directory" || (mode & 0o111) !== 0);
+  const rights = user.uid === 0 ? asRoot : mode >> (user.uid === end.uid ? 6 : user.gid === end.gid ? 3 : 0);
+  const bits =
+    { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk }[found.type] | (found.mode ?? 0o777);
+  const unknown = new Unreadable("unknown", "a real run of stat");
+  const details = {
+    ...statusFields({ bits, size, uid, gid, mtime }),
+    ...Object.fromEntries(["atime", "ctime", "inode", "nlink", "dev"].map((name) => [name, unknown])),
+    pw_name: owner ?? unknown,
+    gr_name: group ?? unknown,
+    readable: (rights & 4) !== 0,
+    writeable: (rights & 2) !== 0,
+    executable: (rights & 1) !== 0,
+    lnk_source: found.type === "link" ? end.path : undefined,
+    checksum:
+      found.type === "file" && get_checksum
+        ? content
+          ? digest(checksum_algorithm, content)
+          : unknown
+        : undefined,
+  };
+  return [found, details];
 }
 
 export const stat = defineModule({
@@ -50,34 +95,16 @@ export const stat = defineModule({
   summary: "Tells what stands at a path.",
   notes:
     "Returns `stat`, with exists, isreg, isdir, islnk, mode, size, uid, gid, pw_name, gr_name, mtime, " +
-    "checksum, lnk_target, lnk_source and more. Times are whole seconds.",
+    "checksum, lnk_target, lnk_source and more. Times are whole seconds. A dry run describes the path as " +
+    "planned so far, and leaves atime, ctime, inode, nlink and dev unknown.",
   example: "stat:\n  path: /etc/queue.conf\nregister: config",
-  fields: {
-    path: pathField("The path.").alias("dest", "name"),
-    follow: flag("Describe what a link points at.").default(false),
-    get_checksum: flag("Work out a file's checksum.").default(true),
-    checksum_algorithm: oneOf(["md5", "sha1", "sha224", "sha256", "sha384", "sha512"], "Which checksum.")
-      .alias("checksum", "checksum_algo")
-      .default("sha1"),
-    get_mime: flag("Has no effect: the MIME type is never returned.").alias("mime").default(false),
-    get_attributes: flag("Has no effect: lsattr's flags are never returned.").default(false),
-  },
+  fields,
   effect: "reads",
-  inspect({ path, follow, get_checksum, checksum_algorithm }, { host, dryRun }) {
-    const summer = get_checksum ? `${checksum_algorithm}sum` : "";
-    const settings = sh`path=${expanding(path)} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}`;
-    // A planned file has only its content to sum. One that is too large to fetch was not planned.
-    const found = look(host, path, { follow, content: dryRun && get_checksum }).catch((error) => {
-      if (dryRun && error instanceof TaskFailure) return look(host, path, { follow });
-      throw error;
-    });
-    return Promise.all([found, host.run(sh`${settings}\n${shellCode(script)}`)]);
-  },
-  plan({ path, checksum_algorithm }, [found, output]) {
-    if (found.type === "absent") return { result: { stat: { exists: false } } };
-    const summed = found.content && { checksum: digest(checksum_algorithm, found.content) };
+  inspect: (args, { host, dryRun }) => (dryRun ? predict : measure)(host, args),
+  plan({ path }, [found, details]) {
+    if (!details) return { result: { stat: { exists: false } } };
     return {
-      result: { stat: { exists: true, path: reported(path, found), ...fieldsOf(found, output), ...summed } },
+      result: { stat: { exists: true, path: reported(path, found), ...details, lnk_target: found.target } },
     };
   },
 });

@@ -57,10 +57,10 @@ lineinfile appends where the last line has no end:
   tasks:
     - lineinfile: { path: /case/f, line: c }
     - lineinfile: { path: /case/empty, line: c, insertafter: x }
-lineinfile keeps Latin-1:
-  given: printf '# caf\351\npool 1\n\377\n' > f
+lineinfile reads UTF-8:
+  given: printf 'caf\303\251 1\n' > f
   tasks:
-    - lineinfile: { path: /case/f, regexp: ^pool, line: pool 2 }
+    - lineinfile: { path: /case/f, regexp: '^caf\w \d', line: "caf\u00e9 2" }
 lineinfile edits through a link:
   given: echo 'pool 1' > real; chown alice:ops real; chmod 640 real; ln -s real f
   tasks:

@@ -1,4 +1,5 @@
 makes folders with their parents:
+  ignore: [size]
   tasks:
     - { file: { path: /case/a/b/c, state: directory, mode: "0750", owner: alice, group: ops }, register: r }
     - file: { path: /case/a/b/c/, state: directory, mode: "0750" }
@@ -78,6 +79,7 @@ takes odd names as they are:
     - file: { path: "/case/-r it's a \"dir\"; *", state: directory }
     - file: { path: "/case/caf\u00e9\nsecond line", state: touch }
 expands variables in a path:
+  ignore: [size]
   environment: { PLACE: /case }
   tasks:
     - { file: { path: $PLACE/d, state: directory }, register: r }

@@ -99,7 +99,7 @@ throttle takes hosts in turn:
 no_log still registers:
   tasks:
     - { command: echo 7, no_log: true, register: r }
-    - debug: { msg: "{{ r.stdout | int + 1 }}" }
+    - assert: { that: r.stdout == '7' }
   ignore: [r]
 args and vars on a task:
   tasks:
@@ -119,9 +119,9 @@ a check run changes nothing:
   given: echo 'pool 1' > f
   flags: [--check]
   tasks:
+    - { command: id -un, check_mode: false, changed_when: false, register: r }
     - lineinfile: { path: /case/f, regexp: ^pool, line: pool 2 }
     - file: { path: /case/d, state: directory }
-    - { command: id -un, check_mode: false, changed_when: false, register: r }
     - debug: { msg: "{{ ansible_check_mode }} {{ r.stdout }}" }
 tags choose tasks:
   flags: [--tags, "a,b"]

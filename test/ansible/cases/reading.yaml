@@ -22,6 +22,17 @@ stat of a pipe, and other checksums:
     - stat: { path: /case/f, get_checksum: false }
       register: bare
       failed_when: bare.stat.checksum is defined
+stat in a check run:
+  given: echo x > f; chmod 750 f; ln -s f l; mkdir d; mkfifo p
+  flags: [--check]
+  ignore: [r]
+  tasks:
+    - { stat: { path: "/case/{{ item }}" }, loop: [f, l, d, p], register: r }
+    - debug:
+        msg: "{{ fields | select('in', item) | map('extract', item) | join(' ') }}"
+      vars:
+        fields: [mode, isreg, isdir, islnk, isfifo, pw_name, readable, executable, checksum, lnk_source]
+      loop: "{{ r.results | map(attribute='stat') | list }}"
 slurp reads bytes:
   given: printf 'a\0\377\n' > f; echo text > g; ln -s g l
   tasks:

@@ -163,16 +163,16 @@ lineinfile appends where the last line has no end:
     web1:
       empty: "-rw-r--r-- root:root | c\n"
       f: "-rw-r--r-- root:root | a\nb\nc\n"
-lineinfile keeps Latin-1:
-  digest: 63dac5a3b7ae
-  succeeded: false
+lineinfile reads UTF-8:
+  digest: dfe191f30e84
+  succeeded: true
   tasks:
     web1:
-      - lineinfile failed
+      - lineinfile changed
   registered: {}
   files:
     web1:
-      f: "-rw-r--r-- root:root | (Latin-1) # café\npool 1\nÿ\n"
+      f: "-rw-r--r-- root:root | café 2\n"
 lineinfile edits through a link:
   digest: 4956879f333e
   succeeded: true

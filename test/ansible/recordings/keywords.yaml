@@ -379,14 +379,13 @@ throttle takes hosts in turn:
   registered: {}
   files: {}
 no_log still registers:
-  digest: 3c6db125a8e2
+  digest: dc7e2096ecb0
   succeeded: true
   tasks:
     web1:
       - command changed
-      - debug ok | 8
-  registered:
-    web1: {}
+      - assert ok
+  registered: {}
   files: {}
 args and vars on a task:
   digest: e7e96c36a3df
@@ -425,13 +424,13 @@ check_mode on one task:
         failed: false
   files: {}
 a check run changes nothing:
-  digest: fddeb39daf95
+  digest: 52ce24a2d25f
   succeeded: true
   tasks:
     web1:
+      - command ok
       - lineinfile changed
       - file changed
-      - command ok
       - debug ok | True root
   registered:
     web1:
@@ -482,12 +481,11 @@ an unreachable host leaves:
   registered: {}
   files: {}
 ignore_unreachable:
-  digest: f4cae37eb42d
+  digest: fc04c7004f96
   succeeded: true
   tasks:
     web1:
       - ping unreachable
       - debug ok | true
-  registered:
-    web1: {}
+  registered: {}
   files: {}

@@ -305,6 +305,20 @@ stat of a pipe, and other checksums:
     web1:
       f: "-rw-r--r-- root:root | x\n"
       p: prw-r--r-- root:root
+stat in a check run:
+  digest: b27947d7f98b
+  succeeded: true
+  tasks:
+    web1:
+      - stat ok
+      - debug ok | 0750 True False False False root True True 6fcf9dfbd479ed82697fee719b9f8c610a11ff2a | 0777 False False True False root True True /case/f | 0755 False True False False root True True | 0644 False False False True root True False
+  registered: {}
+  files:
+    web1:
+      d: drwxr-xr-x root:root
+      f: "-rwxr-x--- root:root | x\n"
+      l: lrwxrwxrwx root:root f
+      p: prw-r--r-- root:root
 slurp reads bytes:
   digest: bd165d683efb
   succeeded: true

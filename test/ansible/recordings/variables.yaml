@@ -139,15 +139,14 @@ YAML 1.1 scalars:
   registered: {}
   files: {}
 facts about the system:
-  digest: 14d5f8dda9d5
+  digest: df84f70a2f38
   succeeded: true
   tasks:
     web1:
       - debug ok | web1 web1 web1 Linux systemd Debian
       - shell ok
       - assert ok
-  registered:
-    web1: {}
+  registered: {}
   files: {}
 facts about the network and the user:
   digest: 6a1df308f02d
@@ -159,14 +158,13 @@ facts about the network and the user:
   registered: {}
   files: {}
 facts about memory, processors and time:
-  digest: 5e461c04ac96
+  digest: a3dad3c8468a
   succeeded: true
   tasks:
     web1:
       - shell ok
       - assert ok
-  registered:
-    web1: {}
+  registered: {}
   files: {}
 facts about mounts:
   digest: 08d24bf6b1f6
