@@ -1,7 +1,8 @@
 import { LIMITS } from "../base/limits.ts";
 import { TaskFailure } from "../base/task-failure.ts";
 import type { Dict } from "../base/value.ts";
-import type { Include, Included } from "../playbook/model.ts";
+import type { Handler, Include, Included } from "../playbook/model.ts";
+import { leaves } from "../playbook/walk.ts";
 import type { Batch, Frame } from "./batch.ts";
 import { firstFalse, flagOf, textOf } from "./keywords.ts";
 import { roundsOf } from "./loop.ts";
@@ -12,6 +13,11 @@ interface Call {
   target: string;
   included: Included;
   locals: Dict;
+}
+
+function identityOf({ node, topics }: Handler): string {
+  const [first] = leaves([node]);
+  return JSON.stringify([first?.place, topics]);
 }
 
 function callsOf(include: Include, scope: Variables, frame: Frame): Call[] {
@@ -59,7 +65,9 @@ export async function runInclude(
 
   const alive = new Set(going);
   for (const { call, locals } of [...groups.values()].sort((a, b) => a.call.round - b.call.round)) {
-    batch.handlers.push(...call.included.handlers.filter((handler) => !batch.handlers.includes(handler)));
+    // A role that is included at two places still has each of its handlers once.
+    const known = new Set(batch.handlers.map(identityOf));
+    batch.handlers.push(...call.included.handlers.filter((handler) => !known.has(identityOf(handler))));
     const members = [...locals.keys()].filter((host) => alive.has(host));
     const prefix = `${frame.prefix}${include.id}[${call.round}]>`;
     const passed = new Set(await batch.nodes(call.included.nodes, members, { ...frame, prefix, locals }));

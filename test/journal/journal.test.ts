@@ -1,0 +1,120 @@
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { Refusal } from "../../src/base/problem.ts";
+import { RunFolder } from "../../src/journal/folder.ts";
+import { decodeLines, encodeLine } from "../../src/journal/lines.ts";
+import { findRun, newRunId, readOverview, readRun, runFolder } from "../../src/journal/store.ts";
+
+const at = "2026-01-01T00:00:00.000Z";
+const notice = (text) => ({ type: "notice", text, at });
+const encode = (events) => Buffer.from(events.map((event, index) => encodeLine(event, index + 1)).join(""));
+const notices = fc.array(fc.string({ unit: "binary" }).map(notice), { minLength: 1, maxLength: 6 });
+const check = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 300 });
+
+describe("lines", () => {
+  test("a journal cut at any byte gives the events of its whole lines", () => {
+    check(notices, fc.nat(), (events, cut) => {
+      const bytes = encode(events).subarray(0, cut % (encode(events).length + 1));
+      const whole = bytes.filter((byte) => byte === 10).length;
+      expect(decodeLines(bytes, "j")).toEqual({
+        events: events.slice(0, whole),
+        length: bytes.lastIndexOf(10) + 1,
+      });
+    });
+  });
+
+  test("a changed byte before the last line is refused, with its line", () => {
+    check(notices, fc.nat(), fc.integer({ min: 1, max: 255 }), (events, where, flip) => {
+      const bytes = encode([...events, notice("x"), notice("y")]);
+      const index = where % encode(events).length;
+      const line = bytes.subarray(0, index).filter((byte) => byte === 10).length + 1;
+      const before = bytes.toString();
+      bytes[index] ^= flip;
+      fc.pre(bytes.toString() !== before);
+      expect(() => decodeLines(bytes, "j")).toThrow(
+        expect.objectContaining({ problems: [expect.objectContaining({ place: { file: "j", line } })] }),
+      );
+    });
+  });
+
+  test("any bytes give events or a refusal", () => {
+    check(fc.uint8Array(), notices, (noise, events) => {
+      try {
+        expect(decodeLines(Buffer.concat([encode(events), noise]), "j").events).toEqual(events);
+      } catch (error) {
+        expect(error).toBeInstanceOf(Refusal);
+      }
+    });
+  });
+
+  test("a line that is missing or out of order is damage", () => {
+    const [first, second, third] = encode(["a", "b", "c"].map(notice))
+      .toString()
+      .split(/(?<=\n)/);
+    expect(() => decodeLines(Buffer.from(first + third), "j")).toThrow("damaged");
+    expect(() => decodeLines(Buffer.from(first + third + second), "j")).toThrow("damaged");
+  });
+
+  test("the zeros that a power cut leaves in the last line are a torn line", () => {
+    const bytes = encode(["a", "b"].map(notice));
+    expect(decodeLines(bytes.fill(0, bytes.length - 30, bytes.length - 10), "j").events).toEqual([
+      notice("a"),
+    ]);
+  });
+
+  test("a newer format is refused, however its lines are checked", () => {
+    expect(() => decodeLines(Buffer.from('{"type":"run-started","format":2}\n'), "j")).toThrow("format 2");
+  });
+});
+
+describe("a run's folder", () => {
+  let folder;
+  beforeEach(() => {
+    folder = mkdtempSync(join(tmpdir(), "runs-"));
+    vi.stubEnv("RUNBOOK_STATE_DIR", folder);
+  });
+  afterEach(() => rmSync(folder, { recursive: true }));
+
+  function create(minute, ending) {
+    const run = newRunId(new Date(Date.UTC(2026, 0, 1, 0, minute)));
+    const started = { type: "run-started", format: 1, run, playbook: "p", at };
+    const held = RunFolder.create(run, started, { playbook: {}, inventory: {}, options: {} });
+    if (ending) held.journal.append({ type: "summary", ending, at });
+    return held;
+  }
+
+  test("only its owner can read it, and only one process can drive it", () => {
+    const held = create(0);
+    expect(statSync(runFolder(held.run)).mode & 0o777).toBe(0o700);
+    expect(() => new RunFolder(held.run)).toThrow(expect.objectContaining({ exitCode: 4 }));
+    held.close();
+    new RunFolder(held.run).close();
+  });
+
+  test("a torn line is cut off before more is appended", async () => {
+    const first = create(0);
+    first.close();
+    const file = join(runFolder(first.run), "journal.jsonl");
+    writeFileSync(file, `${readFileSync(file)}{"type":"noti`);
+    const second = new RunFolder(first.run);
+    second.journal.append(notice("after"));
+    await second.journal.sync();
+    expect(readRun(first.run).events.map(({ type }) => type)).toEqual(["run-started", "notice"]);
+    second.close();
+  });
+
+  test("last passes over runs with nothing to fix, and a prefix must be unique", () => {
+    const [failed, healthy] = [create(1, "failed"), create(2, "nothing-to-fix")].map((held) => {
+      held.journal.close();
+      return held.run;
+    });
+    expect(readOverview(healthy).ending).toBe("nothing-to-fix");
+    expect(findRun()).toBe(failed);
+    expect(findRun("20260101-0002")).toBe(healthy);
+    expect(() => findRun("20260101")).toThrow("2 runs");
+    expect(() => findRun("")).toThrow("no run");
+  });
+});
