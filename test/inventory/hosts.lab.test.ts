@@ -36,7 +36,7 @@ test("--ping says who answers, and exits 1 once a host does not", async () => {
   const { code, stdout } = await hosts("--ping", "workers");
   expect(code).toBe(1);
   expect(stdout).toMatch(reached("w\\[001-002\\]"));
-  expect(stdout).toMatch(/ncn-w003\s+unreachable: .*refused/);
+  expect(stdout).toContain("ncn-w003: unreachable: connection refused");
 });
 
 test("/etc/runbook/inventory comes before /etc/hosts, and may be a folder", async () => {
