@@ -22,6 +22,10 @@ notes: |
   A limit that is already higher stays. After 24 hours `runbook expire` puts the old limit back, if the
   connections fit under it.
 
+  A node that is unreachable, or a master whose HAProxy does not answer, is reported and left out, and the
+  others are fixed. If a reload fails, that master's file is restored and the run stops before the next master;
+  `runbook apply kubectl-cleanup -e min_age=0` then frees the connections without touching HAProxy.
+
   The kill cannot be undone. Its list shows each process's age, user and terminal; if a colleague is watching
   a real rollout, spare it with `-e min_age=10m`.
 

@@ -8,10 +8,17 @@ let site: Site;
 let scene: Scene;
 let first: LabHost;
 let second: LabHost;
+/** A copy of dash that looks like a watch, and ages on the operator's host while the other tests run. */
+let oldWatch: number;
 beforeAll(async () => {
   site = await startSite({ apiservers: 0, maxconn: 2, masters: 2, workers: 0, storage: 0 });
   scene = await Scene.at(site);
   [first, second] = [site.masters[0], site.lab.host("ncn-m002")];
+  await site.lab.operator.sh("cp /bin/dash /tmp/kubectl; mkfifo /tmp/never");
+  oldWatch = await startInBackground(
+    site.lab.operator,
+    "/tmp/kubectl -c 'read _ </tmp/never' rollout status",
+  );
 });
 beforeEach(() => scene.reset());
 afterAll(() => site?.stop());
@@ -122,18 +129,23 @@ test.each([
   expect([await scene.leaked(), await scene.limits()]).toEqual([0, [2500, 2500]]);
 });
 
+test("a master whose HAProxy is down is reported, and the other is fixed", async () => {
+  await site.leak(4, [first]);
+  await second.sh("systemctl stop haproxy");
+  expect(await scene.fix([], 1)).toContain("HAProxy does not answer at /var/lib/haproxy/stats");
+  expect([await scene.leaked(), await scene.limits([first])]).toEqual([0, [2500]]);
+});
+
 test("kubectl-cleanup spares the young, and never touches HAProxy", async () => {
-  await site.leak(2);
-  expect(await scene.apply("kubectl-cleanup")).toMatch(/nothing to fix/i);
+  const { operator } = site.lab;
   const workers = await scene.workerIds();
-  const [old] = await site.leaked(first);
-  const ageOf = async (pid: unknown) => Number(await first.sh(`ps -o etimes= -p ${pid}`));
-  await until(async () => (await ageOf(old)) >= 5, "a process to grow old");
-  await site.leak(1, [first]);
-  const young = Number((await site.leaked(first)).find((pid) => pid !== old));
-  await scene.apply("kubectl-cleanup", ["-e", `min_age=${(await ageOf(old)) - 1}s`]);
-  expect(await site.leaked(first)).toEqual([young]);
-  expect(await isAlive(first, young)).toBe(true);
+  const age = async () => Number(await operator.sh(`ps -o etimes= -p ${oldWatch}`));
+  await until(async () => (await age()) >= 30, "a process to grow old");
+  await site.leak(2);
+  await operator.write("/root/more.yml", "workers: { hosts: { operator: } }\n");
+  expect(await scene.apply("kubectl-cleanup", ["-i", "/root/more.yml"])).toMatch(/nothing to fix/i);
+  await scene.apply("kubectl-cleanup", ["-i", "/root/more.yml", "-e", `min_age=${(await age()) - 1}s`]);
+  expect([await isAlive(operator, oldWatch), await scene.leaked()]).toEqual([false, 2]);
   expect(await scene.workerIds()).toEqual(workers);
 });
 
