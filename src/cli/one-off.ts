@@ -1,12 +1,11 @@
 import { LIMITS } from "../base/limits.ts";
-import { Exit, type ExitCode, Refusal } from "../base/problem.ts";
+import { Exit, type ExitCode } from "../base/problem.ts";
 import type { Command } from "../base/shell.ts";
 import { runEverywhere } from "../engine/one-off.ts";
 import { Run } from "../engine/run.ts";
 import { Site } from "../engine/site.ts";
-import type { Inventory } from "../inventory/inventory.ts";
 import { loadInventory } from "../inventory/load.ts";
-import { selectHosts } from "../inventory/pattern.ts";
+import { chosenHosts } from "../inventory/pattern.ts";
 import { noJournal } from "../journal/journal.ts";
 import { replay } from "../journal/state.ts";
 import { ExecScreen } from "../views/exec.ts";
@@ -18,15 +17,6 @@ export interface OneOffFlags extends InventoryFlags, LoginFlags, ConnectionFlags
   stream?: boolean;
   json?: boolean;
   timeLimit?: number;
-}
-
-function chosenHosts(inventory: Inventory, pattern: string, limit: string | undefined): string[] {
-  const matched = selectHosts(inventory, pattern, "the pattern");
-  if (limit === undefined) return matched;
-  const allowed = new Set(selectHosts(inventory, limit, "--limit"));
-  const hosts = matched.filter((host) => allowed.has(host));
-  if (hosts.length > 0) return hosts;
-  throw new Refusal({ message: `--limit ${limit} leaves none of the hosts of ${pattern}` });
 }
 
 function exitCodeOf(run: Run, screen: ExecScreen): ExitCode {
