@@ -20,7 +20,7 @@ const caseSchema = z.strictObject({
   /** Shell code that ends what `given` started. */
   finally: z.string().optional(),
   /** The parts of the contract that cannot hold, each with the reason. They are checked not to. */
-  except: z.strictObject({ second_plan: z.string().optional(), undo: z.string().optional() }).default({}),
+  except: z.partialRecord(z.enum(["second_plan", "undo", "second_undo"]), z.string()).default({}),
 });
 
 /** cases/MODULE.yaml */

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { Exit } from "../../src/base/problem.ts";
 import { freshFolder, furnish, jsonLines, stateOf } from "../ansible/site.ts";
 import { Turns } from "../ansible/turns.ts";
 import { type Lab, startLab } from "../lab/lab.ts";
@@ -45,12 +46,12 @@ async function observe(lab: Lab, one: Case, { strictly = false } = {}) {
   };
 }
 
-async function runbook(lab: Lab, args: string[], state = "/play/state") {
+async function runbook(lab: Lab, args: string[], state = "/play/state", exit = 0) {
   const { code, stdout, stderr } = await lab.runbook([...args, "--yes", "--json"], {
     env: { RUNBOOK_STATE_DIR: state },
   });
   const events = jsonLines(stdout);
-  expect(code, [stderr, ...events.map(({ message }) => message)].filter(Boolean).join("\n")).toBe(0);
+  expect(code, [stderr, ...events.map(({ message }) => message)].filter(Boolean).join("\n")).toBe(exit);
   return events;
 }
 
@@ -101,7 +102,8 @@ async function changesAndUndoes(lab: Lab, one: Case) {
   await lab.operator.sh("cp -a /play/state /play/copy");
   const expected = one.except.undo ? await observe(lab, one) : before;
   for (const state of ["/play/state", "/play/copy"]) {
-    const undone = (await runbook(lab, ["rollback"], state)).filter(({ type }) => type === "undone");
+    const exit = state === "/play/copy" && one.except.second_undo ? Exit.needsPerson : Exit.done;
+    const undone = (await runbook(lab, ["rollback"], state, exit)).filter(({ type }) => type === "undone");
     expect(undone).toHaveLength(made.length);
     expect(undone.some(({ outcome }) => outcome === "irreversible")).toBe(one.except.undo !== undefined);
     expect(await observe(lab, one), `after the rollback from ${state}`).toEqual(expected);

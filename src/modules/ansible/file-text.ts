@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { decodeText } from "../../base/text-file.ts";
 
 const ESCAPE_BASE = 0xdc00;
 const ESCAPED_BYTES = /([\udc80-\udcff]+)/u;
@@ -19,6 +20,13 @@ export function toBytes(text: string): Buffer {
   // Latin-1 keeps the low byte of each character, which is the byte that was escaped.
   const parts = text.split(ESCAPED_BYTES).map((part, at) => Buffer.from(part, at % 2 ? "latin1" : "utf8"));
   return Buffer.concat(parts);
+}
+
+/** A template or script, however its author's editor saved it, with LF line ends. */
+export function authoredText(bytes: Buffer, path: string): string {
+  // Only UTF-16 puts zero bytes in text. Other encodings pass through to the host as they are.
+  const text = bytes.includes(0) ? decodeText(bytes, path) : fromBytes(bytes);
+  return text.replace(/^\ufeff+/, "").replaceAll("\r\n", "\n");
 }
 
 /** Each line with its own line end; the last may have none. */

@@ -3,6 +3,7 @@ import { isText, printBytes } from "../../host/bytes.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { commandResult } from "./command-result.ts";
+import { authoredText, toBytes } from "./file-text.ts";
 import { guardFields, invocation, reasonNotToRun } from "./running.ts";
 import { splitWords } from "./words.ts";
 
@@ -12,6 +13,12 @@ function interpreterOf(content: Buffer): string[] {
     /^#![ \t]*(\S+)[ \t]*(.*?)\s*$/.exec(content.toString().split("\n", 1)[0] ?? "") ?? [];
   if (program) return argument ? [program, argument] : [program];
   return content.includes(0) ? [] : ["/bin/sh"];
+}
+
+/** No interpreter reads a `#!` line that has a byte order mark before it, or CRLF after. */
+function runnable(bytes: Buffer, path: string): Buffer {
+  const fromWindows = /^(\xef\xbb\xbf|\xff\xfe|[^\n\0]*\r\n)/.test(bytes.toString("latin1", 0, 1024));
+  return fromWindows ? toBytes(authoredText(bytes, path)) : bytes;
 }
 
 export const script = defineModule({
@@ -31,7 +38,7 @@ export const script = defineModule({
   async inspect(args, context) {
     const [name = "", ...words] = splitWords(args.cmd);
     return {
-      content: context.source(name, "files").read(),
+      content: runnable(context.source(name, "files").read(), name),
       words,
       reason: await reasonNotToRun(args, context.host),
     };

@@ -4,7 +4,7 @@ import type { Scope } from "../../template/scope.ts";
 import { flag } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { deliveryFields, inspectDelivery, parcelFrom, planDelivery } from "./file-delivery.ts";
-import { fromBytes, toBytes } from "./file-text.ts";
+import { authoredText, toBytes } from "./file-text.ts";
 import { newFolders, pathField } from "./paths.ts";
 
 function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
@@ -22,10 +22,9 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
 
 /** A template's own `#jinja2:` line wins over the task's options. */
 function withDialect(
-  saved: string,
+  source: string,
   { trim_blocks, lstrip_blocks }: { trim_blocks: boolean; lstrip_blocks: boolean },
 ): string {
-  const source = saved.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
   if (source.startsWith("#jinja2:") || (trim_blocks && !lstrip_blocks)) return source;
   return `#jinja2: trim_blocks: ${trim_blocks}, lstrip_blocks: ${lstrip_blocks}\n${source}`;
 }
@@ -56,7 +55,7 @@ export const template = defineModule({
       ansible_managed: "Ansible managed",
       template_destpath: args.dest,
     });
-    const text = renderFile(source.path, withDialect(fromBytes(source.read()), args), scope);
+    const text = renderFile(source.path, withDialect(authoredText(source.read(), source.path), args), scope);
     return inspectDelivery(args, parcelFrom(source.path, toBytes(text)), context.host);
   },
   plan(args, delivery) {

@@ -10,6 +10,7 @@ cases:
     given: echo x > f; echo y > g; chmod 600 g
     task: { file: { path: /case/g, src: f, state: link, force: true } }
     leaves: test "$(readlink g)" = f
+    except: { second_undo: "the path changes twice, so a journal that missed both undos sees a conflict" }
   touches:
     given: touch -d @1000000000 f
     look: stat -c %Y f
