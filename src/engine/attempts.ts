@@ -1,6 +1,7 @@
+import { TaskFailure } from "../base/task-failure.ts";
 import { type Dict, toValue, Unread, Unreadable } from "../base/value.ts";
 import { TimedOut } from "../host/account.ts";
-import { isTrue, toText } from "../template/index.ts";
+import { isTrue, TemplateError, toText } from "../template/index.ts";
 import { withFacts } from "./facts.ts";
 import type { Job } from "./job.ts";
 import { countOf, firstFalse, secondsOf } from "./keywords.ts";
@@ -11,6 +12,8 @@ import type { Variables } from "./variables.ts";
 
 export interface ItemResult extends TurnResult {
   trouble?: Trouble;
+  /** Neither `failed_when` nor `until` has a say in it. */
+  final?: boolean;
 }
 
 export function says(result: Dict, flag: "changed" | "failed" | "skipped"): boolean {
@@ -34,9 +37,18 @@ function unmet(job: Job, conditions: readonly string[], scope: Variables): Promi
   });
 }
 
-function seeing({ task }: Job, scope: Variables, { result, plan }: TurnResult): Variables {
+/** A condition on the task's own result. If it reads a field that a failure lacks, the failure is the news. */
+async function unmetBy(
+  job: Job,
+  conditions: string[],
+  scope: Variables,
+  { result, plan, trouble }: ItemResult,
+) {
   const own: Dict = new Map(plan?.facts?.has("ansible_facts") ? [] : plan?.facts);
-  return scope.with(task.register ? own.set(task.register, result) : own);
+  if (job.task.register) own.set(job.task.register, result);
+  return unmet(job, conditions, scope.with(own)).catch((error: unknown) => {
+    throw trouble && error instanceof TemplateError ? new TaskFailure(trouble.message) : error;
+  });
 }
 
 /** One turn, with the task's own say on whether it changed something or failed. */
@@ -46,16 +58,18 @@ async function attempt(job: Job, scope: Variables, turn: string): Promise<ItemRe
   try {
     taken = await withFacts(scope, job.task, () => new Turn(job, scope, turn).take());
   } catch (error) {
-    return troubled(job, error);
+    taken = troubled(job, error);
+    // A module's own failure is a result like any other. A bad template or a lost host is not.
+    if (!(error instanceof TaskFailure)) return { ...taken, final: true };
   }
   const { result } = taken;
   if (taken.unrun || says(result, "skipped") || !(changedWhen || failedWhen)) return taken;
-  const seen = seeing(job, scope, taken);
-  if (changedWhen) result.set("changed", (await unmet(job, changedWhen, seen)) === undefined);
+  if (changedWhen) result.set("changed", (await unmetBy(job, changedWhen, scope, taken)) === undefined);
   if (failedWhen) {
-    const failed = (await unmet(job, failedWhen, seen)) === undefined;
+    const failed = (await unmetBy(job, failedWhen, scope, taken)) === undefined;
     result.set("failed", failed).set("failed_when_result", failed);
-    if (failed) taken.trouble = { kind: "failed", message: `failed_when holds: ${failedWhen.join(" and ")}` };
+    const message = `failed_when holds: ${failedWhen.join(" and ")}`;
+    taken.trouble = failed ? (taken.trouble ?? { kind: "failed", message }) : undefined;
   }
   return taken;
 }
@@ -66,6 +80,11 @@ function lastValues({ result, plan }: ItemResult, job: Job): string {
     [...result].filter(([key]) => !["changed", "failed", "attempts"].includes(String(key))),
   );
   return `; the last result was ${toText(values).slice(0, 600)}`;
+}
+
+async function holdsNow(job: Job, scope: Variables, taken: ItemResult): Promise<boolean> {
+  const until = job.task.retry?.until;
+  return until ? (await unmetBy(job, until, scope, taken)) === undefined : !says(taken.result, "failed");
 }
 
 /** Attempts until the task's `until` has held often enough in a row. */
@@ -84,20 +103,17 @@ async function retried(job: Job, scope: Variables, item: number): Promise<ItemRe
   for (let number = 1, streak = 0; ; number++) {
     const taken = await attempt(job, scope, `${item}.${number}`);
     const { result, plan, trouble } = taken;
-    if (taken.unrun || says(result, "skipped") || (trouble && trouble.kind !== "failed")) return taken;
-    // A task that could not even be tried has no result for `until` to read.
-    if (trouble && !result.has("failed_when_result") && retry.until && !job.output) return taken;
+    if (taken.unrun || says(result, "skipped") || taken.final) return taken;
     result.set("attempts", number);
-    const met = retry.until
-      ? (await unmet(job, retry.until, seeing(job, scope, taken))) === undefined
-      : !says(result, "failed");
+    const met = await holdsNow(job, scope, taken);
     streak = met ? streak + 1 : 0;
     const progress = { reason: goal, attempt: number, attempts, display: plan?.display };
     if (streak >= needed || number === attempts) {
       if (number > 1 && plan?.display?.measures) announce(job, progress);
       if (streak >= needed) return taken;
       const times = needed > 1 ? ` ${needed} times in a row` : "";
-      const message = `gave up after ${number} attempts, waiting until ${goal}${times}${lastValues(taken, job)}`;
+      const last = trouble ? `: ${trouble.message}` : lastValues(taken, job);
+      const message = `gave up after ${number} attempts, waiting until ${goal}${times}${last}`;
       result.set("failed", true).set("attempts", Math.max(1, number - 1));
       return { ...taken, trouble: { kind: "failed", message } };
     }

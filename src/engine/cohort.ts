@@ -1,8 +1,8 @@
 import type { Change } from "../base/change.ts";
+import { Slots } from "../base/slots.ts";
 import type { Confirmation } from "../journal/operator.ts";
 import { maskChange } from "./masking.ts";
 import type { Run } from "./run.ts";
-import { Slots } from "./slots.ts";
 
 interface Asking {
   host: string;

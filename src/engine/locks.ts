@@ -1,8 +1,8 @@
+import { Slots } from "../base/slots.ts";
 import type { Account } from "../host/account.ts";
 import { Held } from "../host/lock.ts";
 import { foldHosts } from "../inventory/fold.ts";
 import type { Run } from "./run.ts";
-import { Slots } from "./slots.ts";
 
 /**
  * Locks all the hosts before any is changed, and stops the run if another run holds one. A host that

@@ -1,5 +1,6 @@
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { type Command, sh } from "../base/shell.ts";
+import { Slots } from "../base/slots.ts";
 import { TaskFailure } from "../base/task-failure.ts";
 import { type Account, TimedOut } from "../host/account.ts";
 import type { OnLines } from "../host/overhear.ts";
@@ -8,7 +9,6 @@ import type { Answer, Audience } from "../journal/answer.ts";
 import { reach } from "./route.ts";
 import { type Run, Stopped } from "./run.ts";
 import type { Site } from "./site.ts";
-import { Slots } from "./slots.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 

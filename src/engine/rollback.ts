@@ -1,4 +1,5 @@
 import { isReload, subjectOf } from "../base/change.ts";
+import { Slots } from "../base/slots.ts";
 import type { Account } from "../host/account.ts";
 import { Overlay } from "../host/overlay.ts";
 import type { RollbackStarted } from "../journal/events.ts";
@@ -8,7 +9,6 @@ import { lockAll } from "./locks.ts";
 import { passwordsOf } from "./route.ts";
 import { type Run, Stopped } from "./run.ts";
 import type { Site } from "./site.ts";
-import { Slots } from "./slots.ts";
 import { forAll } from "./step.ts";
 import { troubleOf } from "./trouble.ts";
 import { Undo, type Verdict } from "./undo-change.ts";

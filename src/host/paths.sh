@@ -59,7 +59,7 @@ rb_discard() {
 rb_move() {
   if [ "$(stat -c %d -- "$1")" = "$(stat -c %d -- "${2%/*}/")" ]; then
     mv -T -- "$1" "$2"
-  elif cp -a -- "$1" "$3" && sync -f -- "$3" && mv -T -- "$3" "$2"; then
+  elif cp -a -- "$1" "$3" && sync -f -- "${3%/*}/" && mv -T -- "$3" "$2"; then
     rm -rf -- "$1" && return
     [ ! -d "$2" ] || cp -an -- "$2/." "$1"
     return 1

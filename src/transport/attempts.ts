@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Slots } from "../base/slots.ts";
 import { Dropped } from "./failures.ts";
-import { Gate } from "./gate.ts";
 import type { Login } from "./login.ts";
 import { remembered } from "./memo.ts";
 
@@ -10,12 +10,12 @@ const PAUSES_MS = [50, 100, 200, 400, 800, 1600];
 
 /** Paces logins, and repeats those that a busy server drops. */
 export class Attempts {
-  readonly #gates = new Map<string, Gate>();
+  readonly #gates = new Map<string, Slots>();
 
   async make<T>({ settings }: Login, attempt: () => Promise<T>): Promise<T> {
     // Behind a ProxyCommand there is mostly one bastion, with a login of its own for each host.
     const proxy = settings.get("proxycommand");
-    const gate = proxy && remembered(this.#gates, proxy, () => new Gate(LOGINS_AT_ONCE));
+    const gate = proxy && remembered(this.#gates, proxy, () => new Slots(LOGINS_AT_ONCE));
     const paced = () => (gate ? gate.pass(attempt) : attempt());
     for (const pause of PAUSES_MS) {
       try {

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { codeOf } from "../../base/problem.ts";
+import { Slots } from "../../base/slots.ts";
 import { badConfiguration } from "../failures.ts";
-import { Gate } from "../gate.ts";
 import { remembered } from "../memo.ts";
 import { Unreachable } from "../transport.ts";
 import { Likeness } from "./likeness.ts";
@@ -31,7 +31,7 @@ export class Configuration {
   readonly #likenesses = new Map<string, Promise<Likeness | undefined>>();
   readonly #samples = new Map<string, Promise<Sample>>();
   readonly #groups = new Map<string, Promise<Sample>>();
-  readonly #forks = new Gate(8);
+  readonly #forks = new Slots(8);
 
   async settingsFor(destination: Destination): Promise<Settings> {
     const { alias, port, args } = destination;

@@ -1,6 +1,6 @@
 import ssh2, { type GetStreamCallback, type ParsedKey, type SigningRequestOptions } from "ssh2";
+import { Slots } from "../../base/slots.ts";
 import type { Settings } from "../config/settings.ts";
-import { Gate } from "../gate.ts";
 import { Watchdog } from "../watchdog.ts";
 
 export type Signer = (data: Buffer, options: SigningRequestOptions) => Promise<Buffer>;
@@ -40,7 +40,7 @@ export function agentSocket(settings: Settings): string | undefined {
 export async function listAgent(socket: string, seconds: number): Promise<Identity[] | undefined> {
   const agent = new ImpatientAgent(socket, seconds);
   // Some agents queue only a few connections, and refuse the rest.
-  const gate = new Gate(4);
+  const gate = new Slots(4);
   const sign = (key: ParsedKey, data: Buffer, options: SigningRequestOptions) =>
     new Promise<Buffer>((resolve, reject) => {
       agent.sign(key, data, options, (_, signature) =>

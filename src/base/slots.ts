@@ -21,16 +21,18 @@ export class Slots {
     }
   }
 
+  async pass<T>(job: () => Promise<T>): Promise<T> {
+    await this.take();
+    try {
+      return await job();
+    } finally {
+      this.give();
+    }
+  }
+
   /** Waits for every job, even if one throws, so that none is still at work on a host afterwards. */
   async each<Item>(items: Iterable<Item>, work: (item: Item) => Promise<void>): Promise<void> {
-    const jobs = [...items].map(async (item) => {
-      await this.take();
-      try {
-        await work(item);
-      } finally {
-        this.give();
-      }
-    });
+    const jobs = [...items].map((item) => this.pass(() => work(item)));
     for (const job of await Promise.allSettled(jobs)) if (job.status === "rejected") throw job.reason;
   }
 }
