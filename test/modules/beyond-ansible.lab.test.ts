@@ -74,7 +74,7 @@ test("a value that the kernel refuses does not reach the file", async () => {
 
 test("uri keeps passwords, headers and the body out of command lines and the journal", async () => {
   const spy = `printf '#!/bin/sh\\nps -eo args >> /case/seen\\nexec /usr/bin/curl "$@"\\n' > curl; chmod +x curl`;
-  const uri = { url: "http://127.0.0.1:8080/echo", method: "POST", user: "a", password: "sesame" };
+  const uri = { url: "http://127.0.0.1:8080/health", method: "POST", user: "a", password: "sesame" };
   const task = {
     uri: { ...uri, headers: { "X-Key": "sesame" }, body: "sesame" },
     environment: { PATH: "/case:/usr/bin" },

@@ -8,7 +8,7 @@ import { outputOf } from "./command-result.ts";
 /** A long option and its value. `true` is a switch; one that is false or undefined is left out. */
 export type CurlOption = [name: string, value: string | number | boolean | undefined];
 
-export interface Response {
+interface Response {
   status: number;
   reason: string;
   /** By lower-case name. */

@@ -1,7 +1,7 @@
 import { field } from "../fields.ts";
 
 /** The mode that a path should have, given the one that it has or would get. */
-export type ModeRule = (current: number, isFolder: boolean, umask: number) => number;
+type ModeRule = (current: number, isFolder: boolean, umask: number) => number;
 
 const CLAUSE = /^([ugoa]*)((?:[-+=](?:[ugo]|[rwxXst]*))+)$/;
 const CLASSES: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o7777 };
