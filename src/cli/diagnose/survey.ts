@@ -1,0 +1,102 @@
+import { dirname } from "node:path";
+import { Slots } from "../../base/slots.ts";
+import { Checker } from "../../engine/check.ts";
+import type { Passwords } from "../../engine/fleet.ts";
+import { SharedConnections } from "../../engine/shared-connections.ts";
+import { Site } from "../../engine/site.ts";
+import type { Inventory } from "../../inventory/inventory.ts";
+import { loadInventory, NoInventory } from "../../inventory/load.ts";
+import { selectHosts } from "../../inventory/pattern.ts";
+import type { Check } from "../../journal/diagnosis.ts";
+import { type Candidate, inputsForDetect } from "../../playbook/candidates.ts";
+import { isBuiltIn } from "../../playbook/paths.ts";
+import type { Transport } from "../../transport/transport.ts";
+import type { ConnectionFlags, InventoryFlags, LoginFlags } from "../flags.ts";
+import { stopOnInterruption } from "../interruptions.ts";
+
+export interface SurveyFlags extends InventoryFlags, LoginFlags, ConnectionFlags {
+  deadline: number;
+}
+
+/** Each takes a session of the shared connection, and sshd allows 10 unless told otherwise. */
+const CHECKS_AT_ONCE = 8;
+
+async function inventoryFor(flags: SurveyFlags, playbookFolder?: string): Promise<Inventory> {
+  try {
+    return await loadInventory(flags.inventory ?? [], { playbookFolder });
+  } catch (error) {
+    if (error instanceof NoInventory) return error.hostless;
+    throw error;
+  }
+}
+
+/** The candidates' checks, side by side. */
+export class Survey {
+  private constructor(
+    private readonly checkers: Map<string, Checker>,
+    private readonly connections: SharedConnections,
+    private readonly deadline: number,
+    /** Where the inventory came from. */
+    readonly sources: readonly string[],
+  ) {}
+
+  /** Reads and checks all that the operator gave. No host is contacted. */
+  static async of(
+    candidates: Candidate[],
+    flags: SurveyFlags,
+    { transport, passwords }: { transport: Transport; passwords: Passwords },
+  ): Promise<Survey> {
+    const { limit, user, privateKey, become = false, forks } = flags;
+    const connections = new SharedConnections(transport);
+    const plain = await inventoryFor(flags);
+    const limitHosts = limit === undefined ? undefined : selectHosts(plain, limit, "--limit");
+    const options = { limit, limitHosts, user, privateKey, become, tags: [], skipTags: [], force: false };
+    // The group_vars beside a playbook count for it alone.
+    const byFolder = new Map<string, Inventory>();
+    const checkers = new Map<string, Checker>();
+    for (const candidate of candidates) {
+      const { name, file, inputs } = candidate.playbook;
+      const folder = dirname(file);
+      const inventory = isBuiltIn(file)
+        ? plain
+        : (byFolder.get(folder) ?? (await inventoryFor(flags, folder)));
+      byFolder.set(folder, inventory);
+      const values = await inputsForDetect(candidate);
+      const site = new Site(inventory, options, values, new Set(inputs?.keys()), passwords);
+      checkers.set(name, new Checker(candidate, site, { transport: connections, forks }));
+    }
+    return new Survey(checkers, connections, flags.deadline, plain.sources);
+  }
+
+  get interrupted(): boolean {
+    return [...this.checkers.values()].some(({ run }) => run.stopped?.ending === "interrupted");
+  }
+
+  /** Those that are for hosts which this inventory does not have. */
+  get misfits(): Check[] {
+    return [...this.checkers.values()].flatMap(({ misfit }) => misfit ?? []);
+  }
+
+  /** Tells of each check as it ends, and gives them in the candidates' order. */
+  async run(tell: (check: Check) => void): Promise<Check[]> {
+    const slots = new Slots(CHECKS_AT_ONCE);
+    const inTurn = async (checker: Checker) => {
+      await slots.take();
+      if (this.interrupted) checker.run.stop();
+      const stopListening = stopOnInterruption(checker.run, this.deadline);
+      try {
+        const check = await checker.check();
+        tell(check);
+        return check;
+      } finally {
+        stopListening();
+        slots.give();
+      }
+    };
+    try {
+      return await Promise.all([...this.checkers.values()].filter(({ misfit }) => !misfit).map(inTurn));
+    } finally {
+      this.connections.close();
+    }
+  }
+}

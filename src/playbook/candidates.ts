@@ -1,0 +1,88 @@
+import { LIMITS } from "../base/limits.ts";
+import { Refusal } from "../base/problem.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { readTextFile } from "../base/text-file.ts";
+import type { Dict } from "../base/value.ts";
+import { toText } from "../template/index.ts";
+import { listPlaybooks } from "./catalogue.ts";
+import { resolveInputs } from "./inputs.ts";
+import { type LoadedPlaybook, loadPlaybook } from "./load.ts";
+import { isBuiltIn } from "./paths.ts";
+import { Sources } from "./sources.ts";
+
+/** A playbook that may be the answer. */
+export interface Candidate {
+  playbook: LoadedPlaybook;
+  sources: Sources;
+  /** The `-e` values that are meant for it. */
+  given: Dict;
+}
+
+export interface Unloadable {
+  name: string;
+  reason: string;
+}
+
+/** An input belongs to the playbooks that declare it, even if another has a variable of that name. */
+function shareOf(playbook: LoadedPlaybook, all: LoadedPlaybook[], given: Dict): Dict {
+  const reads = (name: string) =>
+    all.some(({ inputs }) => inputs?.has(name))
+      ? playbook.inputs?.has(name)
+      : name.startsWith("ansible_") || playbook.usage.mentioned.has(name);
+  const own = [...given].filter(([name]) => reads(String(name)));
+  const tags = own.flatMap(([, value]) => toText(value).match(/\{\{.*?\}\}/gs) ?? []);
+  const inValues = new Set(tags.join(" ").match(/\w+/g));
+  return new Map([...given].filter(([name]) => reads(String(name)) || inValues.has(String(name))));
+}
+
+function refuseUnused(candidates: Candidate[], given: Dict): void {
+  const inputs = candidates.flatMap(({ playbook }) => [...(playbook.inputs?.keys() ?? [])]);
+  const problems = [...given.keys()]
+    .filter((name) => !candidates.some((candidate) => candidate.given.has(name)))
+    .map((name) => ({
+      message: `no playbook has an input "${name}"`,
+      hint: didYouMean(String(name), inputs) ?? "runbook explain PLAYBOOK lists a playbook's inputs",
+    }));
+  if (problems.length > 0) throw new Refusal(problems);
+}
+
+/** Whether a file that does not load was meant to describe an incident. */
+function mayBeIncident(file: string): boolean {
+  try {
+    return /^["']?(symptoms|detect)["']?\s*:/m.test(readTextFile(file, LIMITS.playbookBytes));
+  } catch {
+    return true;
+  }
+}
+
+/** Every playbook that has a name. One that does not load must not hide the others. */
+export function loadCandidates(given: Dict): { candidates: Candidate[]; unloadable: Unloadable[] } {
+  const unloadable: Unloadable[] = [];
+  const loaded = listPlaybooks().flatMap(({ name, file }) => {
+    const sources = new Sources();
+    try {
+      return { playbook: loadPlaybook(file, sources, given), sources };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (mayBeIncident(file)) unloadable.push({ name, reason: error.problems[0]?.message ?? "" });
+      return [];
+    }
+  });
+  const all = loaded.map(({ playbook }) => playbook);
+  const candidates = loaded.map((one) => ({ ...one, given: shareOf(one.playbook, all, given) }));
+  refuseUnused(candidates, given);
+  return { candidates, unloadable };
+}
+
+/** A built-in playbook with no symptoms is upkeep, and would only repeat part of an incident's check. */
+export function isHealthCheck({ playbook: { detect, symptoms, file } }: Candidate): boolean {
+  return detect.length > 0 && (symptoms.length > 0 || !isBuiltIn(file));
+}
+
+/** Nobody is asked for an input that only the fix may need. If `detect` reads it, that task fails. */
+export function inputsForDetect({ playbook, given }: Candidate): Promise<Dict> {
+  const known = [...(playbook.inputs ?? [])].filter(
+    ([name, input]) => input.default !== undefined || given.has(name),
+  );
+  return resolveInputs({ ...playbook, inputs: playbook.inputs && new Map(known) }, given);
+}
