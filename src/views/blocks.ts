@@ -35,7 +35,7 @@ export type Block =
   | { kind: "heading"; text: string; note?: string; tone?: Tone; minor?: boolean }
   | { kind: "facts"; facts: { label: string; value: string }[] }
   | { kind: "code"; text: string; language?: "diff" }
-  | { kind: "table"; table: Table; sampled?: boolean }
+  | { kind: "table"; table: Table }
   | { kind: "commands"; commands: { command: string; purpose: string }[] };
 
 export function item(text: string, rest: Omit<Item, "kind" | "text"> = {}): Item {

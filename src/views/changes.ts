@@ -52,7 +52,7 @@ export function undoItem(change: Change): Item {
   if (change.kind === "path")
     return says(change.path, change.before.type === "absent" ? "remove" : "put back");
   if (!change.undo) return item(change.subject, { mark: "warning", note: "cannot be undone" });
-  return change.undo.reload ? says(change.subject, "again") : says(change.undo.shown);
+  return change.undo.reload ? says(change.subject, "run again") : says(change.undo.shown);
 }
 
 /** The diff that takes the file back. */

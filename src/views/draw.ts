@@ -1,13 +1,8 @@
 import { type Block, type Item, MARKS } from "./blocks.ts";
-import { narrowed, type Style, type Tone } from "./style.ts";
+import { type CodeLine, codeLines } from "./code-lines.ts";
+import { narrowed, type Style } from "./style.ts";
 import { renderTable } from "./table.ts";
-import { hang, indent, linesOf, oneLine, wrap } from "./text.ts";
-
-const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "dim" };
-
-export function diffTone(line: string): Tone | undefined {
-  return DIFF_TONES[line.charAt(0)];
-}
+import { chunks, hang, indent, oneLine, wrap } from "./text.ts";
 
 /** The note follows the text where it fits, and goes under it elsewhere. */
 function withNote(lines: string[], note: string | undefined, style: Style, paint: (line: string) => string) {
@@ -31,16 +26,21 @@ function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): s
   return [...head, ...indent(draw(body, narrowed(style, depth)), depth)];
 }
 
-/** Code is broken at the edge and not at words, so that every space in it is a real one. */
-function drawCode(text: string, isDiff: boolean, style: Style): string[] {
+/** A line that is too long goes on after a dotted bar, with all its spaces. */
+function drawCode({ tone, words }: CodeLine, style: Style): string[] {
   const room = Math.max(style.width - 2, 20);
-  return linesOf(text).flatMap((line) => {
-    const tone = isDiff ? diffTone(line) : undefined;
-    const pieces = line.length > room ? (line.match(new RegExp(`.{1,${room}}`, "gsu")) ?? []) : [line];
-    return pieces.map(
-      (piece, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](piece) : piece),
-    );
-  });
+  const rows = [{ text: "", length: 0 }];
+  for (const { text, stressed } of words) {
+    for (const piece of chunks(text, room)) {
+      const last = rows.at(-1);
+      const painted = stressed ? piece.replace(/\S+/, style.inverse) : piece;
+      if (!last || last.length + piece.length > room) rows.push({ text: painted, length: piece.length });
+      else Object.assign(last, { text: last.text + painted, length: last.length + piece.length });
+    }
+  }
+  return rows.map(
+    ({ text }, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](text) : text),
+  );
 }
 
 /** A command is never wrapped, so that it can be copied. */
@@ -64,9 +64,9 @@ function drawBlock(block: Block, style: Style): string[] {
     case "item":
       return drawItem(block, style);
     case "code":
-      return drawCode(block.text, block.language === "diff", style);
+      return codeLines(block.text, block.language).flatMap((line) => drawCode(line, style));
     case "table":
-      return renderTable(block.table, style, block.sampled ? "cut" : "wrap");
+      return renderTable(block.table, style);
     case "facts": {
       const column = Math.max(...block.facts.map(({ label }) => label.length)) + 2;
       return block.facts.flatMap(({ label, value }) =>

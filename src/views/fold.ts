@@ -5,7 +5,15 @@ import { groupBy, occurrences } from "./group.ts";
 import { counted } from "./text.ts";
 
 /** How much is shown of what is abridged. */
-const SHOWN = { variants: 8, items: 16, wholeTable: 20, sampledRows: 10, diffLines: 40, outputLines: 12 };
+const SHOWN = {
+  variants: 8,
+  items: 16,
+  wholeTable: 20,
+  sampledRows: 10,
+  repeatedCell: 32,
+  diffLines: 40,
+  outputLines: 12,
+};
 const NUMBER = /\d+(?:\.\d+)*/g;
 
 export interface Folding {
@@ -57,6 +65,15 @@ function sampleRows(tables: Table[], rows: Table["rows"]): Table["rows"] {
   return rows.filter((_, index) => chosen.has(index));
 }
 
+/** A long cell, such as a command line, is given once and whole, not cut short on every row. */
+function withDittos(rows: Table["rows"]): Table["rows"] {
+  const repeats = (cell: string | number, above: unknown) =>
+    cell === above && String(cell).length > SHOWN.repeatedCell;
+  return rows.map((row, index) =>
+    row.map((cell, column) => (repeats(cell, rows[index - 1]?.[column]) ? "(the same)" : cell)),
+  );
+}
+
 /** Tables with the same columns as one, with a column for the hosts if they differ. */
 function joinTables(variants: Said<Table>[], named: boolean, { abridge }: Folding): Block[] {
   const columns = [...(named ? ["host"] : []), ...(variants[0]?.block.columns ?? [])];
@@ -64,15 +81,11 @@ function joinTables(variants: Said<Table>[], named: boolean, { abridge }: Foldin
     const label = named ? [foldHosts(hosts)] : [];
     return block.rows.map((row) => [...label, ...row]);
   });
-  if (!abridge || rows.length <= SHOWN.wholeTable) return [{ kind: "table", table: { columns, rows } }];
-  const sample = sampleRows(
-    variants.map(({ block }) => block),
-    rows,
-  );
-  return [
-    { kind: "table", table: { columns, rows: sample }, sampled: true },
-    omitted(rows.length - sample.length, "row", abridge),
-  ];
+  if (!abridge) return [{ kind: "table", table: { columns, rows } }];
+  const tables = variants.map(({ block }) => block);
+  const shown = rows.length > SHOWN.wholeTable ? sampleRows(tables, rows) : rows;
+  const rest = shown.length < rows.length ? [omitted(rows.length - shown.length, "row", abridge)] : [];
+  return [{ kind: "table", table: { columns, rows: withDittos(shown) } }, ...rest];
 }
 
 /** Keeps the start of a diff, and the end of a command's output. */

@@ -8,6 +8,7 @@ const INTERNALS = { facts: undefined, vars: undefined, result: undefined };
 /** One event a line. Each line names its format and run, so it can be shipped and read alone. */
 export function jsonLines(output: Output, verbose: boolean): View {
   return (event, state) => {
+    if (event.type === "gathered" && !verbose) return;
     output.write(
       toJsonText({ format: FORMAT, run: state.started?.run, ...event, ...(verbose ? {} : INTERNALS) }),
     );

@@ -6,7 +6,7 @@ import type { Canvas, Progress } from "./canvas.ts";
 import { type Folding, foldByHost, hostRange } from "./fold.ts";
 import { ledgerBlocks, ledgerOf } from "./ledger.ts";
 import { nextBlocks, verdictBlocks } from "./outcome.ts";
-import { taskItem } from "./task.ts";
+import { isFailure, taskItem } from "./task.ts";
 import { startsAnew, TaskLog } from "./task-log.ts";
 import { secondsBetween } from "./text.ts";
 import { ROLLBACK_TITLES, type UndoResult, undoBlocks, undoResult } from "./undo.ts";
@@ -15,14 +15,11 @@ const ABRIDGED: Folding = { abridge: "-v shows all" };
 
 function opening({ command, dryRun }: CommandStarted, { started }: RunState): Block[] {
   if (!started) return [];
-  const parts = [
-    `${command} ${started.file}`,
-    `inventory ${started.inventory.join(", ")}`,
-    started.limit && `limit ${started.limit}`,
-    dryRun && command === "apply" ? undefined : `run ${started.run}`,
-    dryRun && "dry run",
+  const limit = started.limit ? `, limit ${started.limit}` : "";
+  const run = dryRun && command === "apply" ? "dry run" : `${dryRun ? "dry run for" : "run"} ${started.run}`;
+  return [
+    item(`${command} ${started.file}, inventory ${started.inventory.join(", ")}${limit}`, { note: run }),
   ];
-  return [item(parts.filter(Boolean).join(", "))];
 }
 
 function taskProgress({ started, finished, waiting }: TaskLog): Progress {
@@ -40,7 +37,7 @@ function taskProgress({ started, finished, waiting }: TaskLog): Progress {
   const body = foldByHost(
     waits,
     ({ host }) => host,
-    ({ reason, display }) => [item(reason), ...displayBlocks(display)],
+    ({ reason, attempt, display }) => [item(attempt ? `until ${reason}` : reason), ...displayBlocks(display)],
     { abridge: "shown at the end", nameHosts: waits.length < rest.length },
   );
   return { title: started.name, note: notes.filter(Boolean).join(", "), body };
@@ -50,6 +47,8 @@ function taskProgress({ started, finished, waiting }: TaskLog): Progress {
 export class Narrator {
   private task?: TaskLog;
   private undone: UndoResult[] = [];
+  /** The task in which each host last failed. */
+  private readonly failedIn = new Map<string, string>();
   private playIsSilent = false;
   private readonly folding: Folding;
 
@@ -121,7 +120,9 @@ export class Narrator {
     const dryRun = state.command?.dryRun === true;
     const { verbosity, diff } = this.options;
     const detail = { ...this.folding, verbose: verbosity > 0, diffs: diff || dryRun, dryRun };
-    const row = this.task && taskItem(this.task.started, this.task.results(), detail);
+    const results = this.task?.results() ?? [];
+    const row = this.task && taskItem(this.task.started, results, detail);
+    for (const { host } of results.filter(isFailure)) this.failedIn.set(host, row?.text ?? "");
     this.say([...(row ? [row] : []), ...undoBlocks(this.undone, dryRun, this.folding)]);
     this.task = undefined;
     this.undone = [];
@@ -132,7 +133,7 @@ export class Narrator {
     const took = formatDuration(secondsBetween(state.command?.at ?? summary.at, summary.at));
     return [
       ...(dryRun ? [] : ledgerBlocks(ledgerOf(state), { abridge: "runbook show -v lists all" }, summary.at)),
-      ...verdictBlocks(summary, state.command ?? {}, took),
+      ...verdictBlocks(summary, state.command ?? {}, took, this.failedIn),
       ...nextBlocks(summary.next),
     ];
   }

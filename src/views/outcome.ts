@@ -1,6 +1,7 @@
 import type { CommandStarted, Ending, Summary } from "../journal/events.ts";
 import { type Block, item, section } from "./blocks.ts";
 import { hostRange } from "./fold.ts";
+import { groupBy } from "./group.ts";
 import type { Tone } from "./style.ts";
 import { counted } from "./text.ts";
 
@@ -35,18 +36,27 @@ export function totals({ hosts }: Pick<Summary, "hosts">, { command, dryRun }: D
     .join(", ");
 }
 
-/** The verdict, with the hosts that need attention. */
-export function verdictBlocks(summary: Summary, doing: Doing, note?: string): Block[] {
+/** The verdict, with the hosts that need attention and the tasks that they failed in. */
+export function verdictBlocks(
+  summary: Summary,
+  doing: Doing,
+  note: string,
+  failedIn: Map<string, string>,
+): Block[] {
   const { dryRun } = doing;
   const { words, tone } = ENDINGS[summary.ending];
   const planned = summary.ending === "done" || summary.ending === "rolled-back";
   const verdict = dryRun && planned ? "Plan" : words;
   const counts = totals(summary, doing);
-  const lost = (["failed", "unreachable"] as const).filter((status) => summary.hosts[status].length > 0);
+  const lost = (["failed", "unreachable"] as const).flatMap((status) =>
+    [...groupBy(summary.hosts[status], (host) => failedIn.get(host))].map(([task, hosts]) =>
+      item(`${status}: ${hostRange(hosts)}`, { mark: "failed", note: task && `at "${task}"` }),
+    ),
+  );
   return [
     { kind: "heading", text: counts ? `${verdict}: ${counts}.` : `${verdict}.`, tone, note },
     ...(summary.reason ? [item(summary.reason)] : []),
-    ...lost.map((status) => item(`${status}: ${hostRange(summary.hosts[status])}`, { mark: "failed" })),
+    ...lost,
     ...(dryRun ? [item("This was a dry run: nothing was changed.")] : []),
   ];
 }

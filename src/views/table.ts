@@ -1,6 +1,6 @@
 import type { Table } from "../base/change.ts";
 import type { Style } from "./style.ts";
-import { cut, oneLine, wrap } from "./text.ts";
+import { chunks, oneLine, wrap } from "./text.ts";
 
 const GAP = "  ";
 const NARROWEST_COLUMN = 12;
@@ -14,17 +14,13 @@ function fit(widths: number[], width: number): number[] {
   return under(Math.max(limit, NARROWEST_COLUMN));
 }
 
-function wrapCell(cell: string, width: number): string[] {
-  return wrap(cell, width).flatMap((line) => line.match(new RegExp(`.{1,${width || 1}}`, "gu")) ?? [""]);
-}
-
 export function isNumeric({ rows }: Table, column: number): boolean {
   const cells = rows.map((row) => row[column] ?? "").filter((cell) => cell !== "");
   return cells.length > 0 && cells.every((cell) => typeof cell === "number");
 }
 
 /** Aligned lines under a dim heading, numbers to the right. Cells are made printable here. */
-export function renderTable(table: Table, style: Style, overflow: "wrap" | "cut" = "wrap"): string[] {
+export function renderTable(table: Table, style: Style): string[] {
   const grid = [table.columns, ...table.rows].map((row) =>
     table.columns.map((_, column) => oneLine(String(row[column] ?? ""))),
   );
@@ -38,7 +34,7 @@ export function renderTable(table: Table, style: Style, overflow: "wrap" | "cut"
   return grid.flatMap((row, index) => {
     const cells = columns.map(({ width }, column) => {
       const cell = row[column] ?? "";
-      return overflow === "cut" || cell.length <= width ? [cut(cell, width)] : wrapCell(cell, width);
+      return cell.length <= width ? [cell] : wrap(cell, width).flatMap((line) => chunks(line, width));
     });
     return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, depth) => {
       const padded = columns.map(({ width, numeric }, column) => {

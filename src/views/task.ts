@@ -47,6 +47,10 @@ function verdictOf({ status, ignored, findings }: HostResult, dryRun: boolean): 
   return status === "changed" && dryRun ? "planned" : status;
 }
 
+export function isFailure({ status, ignored }: HostResult): boolean {
+  return (status === "failed" || status === "unreachable") && !ignored;
+}
+
 export function markOf(result: HostResult): Mark {
   return VERDICTS[verdictOf(result, false)].mark;
 }

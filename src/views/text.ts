@@ -41,6 +41,11 @@ export function wrap(text: string, width: number): string[] {
   return linesOf(text).flatMap((line) => (line.length > room ? wrapLine(line, room) : [line]));
 }
 
+/** Breaks at the edge, wherever that falls. */
+export function chunks(line: string, width: number): string[] {
+  return line.length > width ? (line.match(new RegExp(`.{1,${width}}`, "gsu")) ?? []) : [line];
+}
+
 export function indent(lines: string[], columns = 2): string[] {
   return lines.map((line) => (line ? " ".repeat(columns) + line : line));
 }

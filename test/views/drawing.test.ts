@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { item } from "../../src/views/blocks.ts";
 import { changeItem, reverseDiff } from "../../src/views/changes.ts";
+import { draw } from "../../src/views/draw.ts";
+import { foldBlocks } from "../../src/views/fold.ts";
 import { plainCanvas } from "../../src/views/plain-canvas.ts";
 import { renderProblems } from "../../src/views/problems.ts";
 import { styleFor } from "../../src/views/style.ts";
@@ -112,4 +114,28 @@ test("a log tells of a wait when it changes, and now and then, but not during a 
   void canvas.lend(() => new Promise(() => {}));
   await vi.advanceTimersByTimeAsync(60_000);
   expect(log).toEqual(["… Verify\n    250 held\n", "… Verify\n    25 held\n", "… Verify\n"]);
+});
+
+test("a diff stresses the words that a replaced line differs in, and breaks no number in two", () => {
+  const line = (limit) => `default-server ${"inter 10s ".repeat(5)}up maxconn ${limit} weight 100`;
+  const text = `@@ -1 +1 @@\n-${line(250)}\n+${line(2500)}\n same\n-a b\n+c b\n+d b`;
+  const lines = draw([{ kind: "code", language: "diff", text }], {
+    ...narrow,
+    inverse: (word) => `<${word}>`,
+  });
+  expect(lines.join("\n").match(/<.*?>/g)).toEqual(["<250>", "<2500>"]);
+});
+
+test("a long cell that repeats is given once, whole", () => {
+  const command = "/usr/bin/kubectl rollout status -n kube-system";
+  const table = {
+    columns: ["pid", "command"],
+    rows: [
+      [1, command],
+      [2, command],
+      [3, `${command} -w`],
+    ],
+  };
+  const [folded] = foldBlocks([{ host: "a", blocks: [{ kind: "table", table }] }], { abridge: "-v" });
+  expect(folded.table.rows.map(([, cell]) => cell)).toEqual([command, "(the same)", `${command} -w`]);
 });

@@ -37,6 +37,8 @@ const MARKUP = [
   "``` *a* _b_ [c](d) ![e](f) <g> | h &amp; ~~i~~ \\",
   "# 1. https://example.test www.example.test",
   "1. one",
+  "[x] a_b_c __d__ [e]: f",
+  "+ one",
   "---",
 ];
 

@@ -3,7 +3,7 @@ import { overviewOf } from "../../src/journal/overview.ts";
 import { replay } from "../../src/journal/state.ts";
 import { draw } from "../../src/views/draw.ts";
 import { historyBlocks } from "../../src/views/history.ts";
-import { valueTicks } from "../../src/views/report/axis.ts";
+import { timeAxis, valueTicks } from "../../src/views/report/axis.ts";
 import { buildReport } from "../../src/views/report/model.ts";
 import { reportBlocks } from "../../src/views/report/sections.ts";
 import { timeline } from "../../src/views/report/timeline.ts";
@@ -33,7 +33,7 @@ describe("a report", () => {
       Playbook   pool.yaml
       Inventory  hosts.yaml
       Inputs     pool=200, token (secret)
-      Apply      2026-03-01 10:00 UTC, by root on ncn-m001, for 22s
+      Apply      2026-03-01 10:00 UTC, by root on ncn-m001, for 22s: done
 
       Evidence
       ! ncn-w[001-002]: the pool is empty
@@ -72,7 +72,7 @@ describe("a report", () => {
           host      pid  tty  command
           ncn-w001   70  ?    sleep
           ncn-w002   71  ?    sleep
-      ✔ Wait (2 tries)  ok on ncn-w[001-002]
+      ✔ Wait (waited 3s)  ok on ncn-w[001-002]
 
       Done: 2 hosts changed  10:00:23"
     `);
@@ -101,6 +101,21 @@ describe("a report", () => {
     ]);
     expect(report.commands[0].measures[0].points.map(({ value }) => value)).toEqual([250, 90, 4]);
     expect(textOf(script)).not.toMatch(/runbook rollback|Temporary|in force/);
+  });
+
+  test("names a failure up front, unless a resume has made it good", () => {
+    const script = fix()
+      .task("Ask", two, () => ({ status: "failed", message: "no answer" }))
+      .end("failed");
+    expect(textOf(script)).toContain("\nFailed\n✖ Ask  failed on ncn-w[001-002]\n    no answer\n");
+    script.command("resume").task("Ask", two).end("done");
+    expect(textOf(script)).not.toContain("\nFailed\n✖");
+  });
+
+  test("leaves the time at a prompt out of the timeline", () => {
+    const at = (minute) => `2026-03-01T10:${minute}:00.000Z`;
+    const axis = timeAxis(at(10), at(34), [{ askedAt: at(11), at: at(31) }]);
+    expect([11, 20, 31, 33].map((minute) => axis.place(at(minute)))).toEqual([0.25, 0.25, 0.25, 0.75]);
   });
 
   test("gives hosts that fared alike one lane when there are many", () => {

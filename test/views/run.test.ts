@@ -15,7 +15,7 @@ describe("a run, told", () => {
       .task("Kill", six.slice(0, 1), () => ({ changes: [kill([[7, "?", "sleep"]])] }))
       .end("done", { changed: six }, { next: [{ command: "runbook rollback", purpose: "undo it" }] });
     expect(script.told()).toMatchInlineSnapshot(`
-      "apply pool.yaml, inventory hosts.yaml, run 20260301-100000-00abc
+      "apply pool.yaml, inventory hosts.yaml  run 20260301-100000-00abc
 
       Raise the pool  ncn-w[001-006]
       ! Look
@@ -50,7 +50,7 @@ describe("a run, told", () => {
       .task("Check", six, () => ({ status: "unknown", message: "depends on Set the size" }))
       .end("done", { changed: six });
     expect(script.told()).toMatchInlineSnapshot(`
-      "apply pool.yaml, inventory hosts.yaml, dry run
+      "apply pool.yaml, inventory hosts.yaml  dry run
 
       Raise the pool  ncn-w[001-006]
       ~ Set the size  would change ncn-w[001-006]
@@ -76,7 +76,7 @@ describe("a run, told", () => {
       .task("Ask", six, (_, index) => [{}, dead, dead, failed, failed][index])
       .end("interrupted");
     expect(script.told()).toMatchInlineSnapshot(`
-      "apply pool.yaml, inventory hosts.yaml, run 20260301-100000-00abc
+      "apply pool.yaml, inventory hosts.yaml  run 20260301-100000-00abc
       ✖ Ask
           ✔ ok on ncn-w001
           - not finished on ncn-w006
@@ -105,7 +105,7 @@ describe("a run, told", () => {
       })
       .end("needs-person");
     expect(script.told().replace(/^[\s\S]*\nrollback /, "")).toMatchInlineSnapshot(`
-      "pool.yaml, inventory hosts.yaml, run 20260301-100000-00abc
+      "pool.yaml, inventory hosts.yaml  run 20260301-100000-00abc
 
       Rolling back  ncn-w[001-002]
       ← ncn-w001: /etc/pool.conf  undone

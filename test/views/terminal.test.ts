@@ -54,7 +54,7 @@ describe("a prompt", () => {
     await answer(terminal, "Type y, s, d, a or q, then Enter.", "y\r");
     await terminal.exited;
     expect(terminal.text()).toMatchInlineSnapshot(`
-      "apply pool.yaml, inventory hosts.yaml, run 20260301-100000-00abc
+      "apply pool.yaml, inventory hosts.yaml  run 20260301-100000-00abc
 
       Fix  ncn-w[001-002]
       ▶ Set the size  on ncn-w[001-002]

@@ -6,7 +6,8 @@ import { print, toJsonText } from "../../views/output.ts";
 import { toMarkdown } from "../../views/report/markdown.ts";
 import { buildReport, type Report } from "../../views/report/model.ts";
 import { toPage } from "../../views/report/page.ts";
-import { type Depth, reportBlocks, titleOf } from "../../views/report/sections.ts";
+import { reportBlocks, titleOf } from "../../views/report/sections.ts";
+import type { Depth } from "../../views/report/story.ts";
 import { examples } from "../flags.ts";
 
 const { stdout } = process;

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../base/duration.ts";
+import { secondsBetween } from "../text.ts";
 
 const MOST_TICKS = 6;
 const TIME_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600];
@@ -13,15 +14,21 @@ export function valueTicks(low: number, high: number): number[] {
   return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
 }
 
-/** Places times between `from` and `to` on a scale of 0 to 1. */
-export function timeAxis(from: string, to: string) {
-  const start = Date.parse(from);
-  const seconds = Math.max((Date.parse(to) - start) / 1000, 0.1);
+/** Places times between `from` and `to` on a scale of 0 to 1, as if the clock had stood still during `pauses`. */
+export function timeAxis(from: string, to: string, pauses: { askedAt: string; at: string }[] = []) {
+  const paused = (until: string) =>
+    pauses.reduce(
+      (sum, { askedAt, at }) => sum + Math.max(secondsBetween(askedAt, at < until ? at : until), 0),
+      0,
+    );
+  const elapsed = (at: string) => secondsBetween(from, at) - paused(at);
+  const seconds = Math.max(elapsed(to), 0.1);
   const step =
     TIME_STEPS.find((size) => seconds / size < MOST_TICKS) ??
     Math.ceil(seconds / MOST_TICKS / 86_400) * 86_400;
   return {
-    place: (at: string) => (Date.parse(at) - start) / 1000 / seconds,
+    paused: paused(to),
+    place: (at: string) => elapsed(at) / seconds,
     ticks: Array.from({ length: Math.floor(seconds / step) + 1 }, (_, index) => ({
       place: (index * step) / seconds,
       label: formatDuration(index * step),

@@ -1,9 +1,9 @@
 import { foldHosts } from "../../inventory/fold.ts";
-import { groupBy } from "../group.ts";
+import { groupBy, occurrences } from "../group.ts";
 import { clockOf } from "../text.ts";
 import { timeAxis, valueTicks } from "./axis.ts";
 import { html, type Markup } from "./markup.ts";
-import type { Series } from "./model.ts";
+import { isTrend, type Series } from "./model.ts";
 
 const FRAME = { width: 840, height: 240, left: 52, right: 24, top: 12, bottom: 28 };
 /** Lines differ by dash as well as by colour, for print and for colour-blind readers. */
@@ -14,17 +14,22 @@ type Line = Pick<Series, "points"> & { label: string };
 const peak = ({ points }: Pick<Series, "points">) =>
   points.reduce((most, { value }) => Math.max(most, value), -Infinity);
 
-/** Hosts that measured the same values share a line. */
+/** Equal lines would hide each other, so they are one. The highest of each measure comes first. */
 function linesOf(series: Series[]): Line[] {
-  const equal = groupBy(series, ({ name, points }) =>
-    JSON.stringify([name, points.map(({ value }) => value)]),
-  );
-  return [...equal.values()]
-    .map((own) => ({
-      label: `${own[0].name} on ${foldHosts(own.map(({ host }) => host))}`,
-      points: own[0].points,
+  const valuesOf = ({ points }: Pick<Series, "points">) => points.map(({ value }) => value).join();
+  const ofHosts = [...groupBy(series, (own) => `${valuesOf(own)} ${own.host}`).values()].map((equal) => ({
+    ...equal[0],
+    name: foldHosts(equal.map(({ name }) => name)),
+  }));
+  const seen = occurrences();
+  return [...groupBy(ofHosts, (own) => `${valuesOf(own)} ${own.name}`).values()]
+    .map((equal) => ({
+      ...equal[0],
+      label: `${equal[0].name} on ${foldHosts(equal.map(({ host }) => host))}`,
     }))
-    .sort((a, b) => peak(b) - peak(a));
+    .sort((a, b) => peak(b) - peak(a))
+    .map((line) => ({ ...line, rank: seen(line.name) }))
+    .sort((a, b) => a.rank - b.rank);
 }
 
 function plot(lines: Line[]): Markup {
@@ -60,7 +65,7 @@ function plot(lines: Line[]): Markup {
 
 /** What was measured more than once, such as connections while a verify loop waits for them to fall. */
 export function chart(measures: Series[]): Markup | undefined {
-  const all = linesOf(measures.filter(({ points }) => points.length > 1));
+  const all = linesOf(measures.filter(isTrend));
   if (all.length === 0) return undefined;
   const lines = all.slice(0, PENS);
   const legend = lines.map(({ label, points }, pen) => {
@@ -68,7 +73,6 @@ export function chart(measures: Series[]): Markup | undefined {
     return html`<li>${key} ${label} <span class="note">${points[0]?.value} → ${points.at(-1)?.value}</span></li>`;
   });
   const rest =
-    all.length > PENS &&
-    html`<li class="note">The ${PENS} highest of ${all.length} lines; the table has them all.</li>`;
+    all.length > PENS && html`<li class="note">${PENS} of ${all.length} lines; the table has them all.</li>`;
   return html`<figure>${plot(lines)}<figcaption><ul class="legend">${legend}${rest}</ul></figcaption></figure>`;
 }

@@ -3,8 +3,21 @@ import { type Block, type Item, MARKS } from "../blocks.ts";
 import { isNumeric } from "../table.ts";
 import { indent, linesOf, oneLine } from "../text.ts";
 
-/** What could start markup, or make a tracker link to a site, a person or a ticket. */
-const MARKUP = /[\\`*_[\]<>|~&#$@]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
+/** Only what could take effect is escaped, since a ticket's source is read too. */
+const MARKUP = new RegExp(
+  [
+    /[\\`*<>|~&#$@]/,
+    // An underscore inside a word is no emphasis, and brackets are a link only before ( or a colon.
+    /(?<![a-z\d])_|_(?![a-z\d])|(?<=\])[(:]/,
+    // A list, a rule or a check box.
+    /^[-=[]|^\+(?!\d)|(?<=^\d+)[.)]/,
+    // An address or an emoji.
+    /:(?=\/\/|[a-z][\w+-]*:)|(?<=www)\./,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gi",
+);
 
 /** Anyone's text, to be shown as it is. */
 function literal(text: string): string {
@@ -33,7 +46,11 @@ const remark = (note?: string) => (note ? ` (${literal(note)})` : "");
 
 function itemLines({ text, mark, hosts, note, body = [] }: Item): string[] {
   const [first = "", ...rest] = linesOf(text);
-  const lead = [mark && literal(MARKS[mark].sign), hosts && `**${literal(hosts)}**:`, literal(first)];
+  const lead = [
+    mark && MARKS[mark].sign.replace("-", "–"),
+    hosts && `**${literal(hosts)}**:`,
+    literal(first),
+  ];
   const inner: Block[] = rest.length > 0 ? [{ kind: "code", text: rest.join("\n") }, ...body] : body;
   const gap = inner.length > 0 && inner[0]?.kind !== "item" ? [""] : [];
   return [`- ${lead.filter(Boolean).join(" ")}${remark(note)}`, ...gap, ...indent(markdownLines(inner))];

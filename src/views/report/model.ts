@@ -18,15 +18,14 @@ export interface TaskEntry {
   name: string;
   module: string;
   handler: boolean;
-  /** How many times an `until` loop looked, on the host that took longest. */
-  tries?: number;
+  waitingSince?: string;
   results: HostResult[];
 }
 
 export type Entry = { at: string } & (
   | { type: "play"; name: string; phase: "detect" | "fix"; hosts: string[] }
   | TaskEntry
-  | Answered
+  | (Answered & { askedAt: string })
   | { type: "rollback"; cause: RollbackStarted["cause"]; results: (UndoResult & { at: string })[] }
   | { type: "notice"; text: string; hosts?: string[] }
 );
@@ -36,6 +35,11 @@ export interface Series {
   name: string;
   host: string;
   points: { at: string; value: number }[];
+}
+
+/** Whether it was measured more than once, and ever as more than nothing. */
+export function isTrend({ points }: Series): boolean {
+  return points.length > 1 && points.some(({ value }) => value !== 0);
 }
 
 /** What one `apply`, `resume`, `rollback` or `expire` did. */
@@ -68,6 +72,7 @@ class Minutes {
   take(event: RunEvent, state: RunState): void {
     const { at } = event;
     const { entries } = this.sitting;
+    const { lastAt } = this.sitting;
     this.sitting.lastAt = at;
     if (startsAnew(event)) this.endTask();
     this.task?.log.take(event, state);
@@ -83,14 +88,15 @@ class Minutes {
         break;
       }
       case "waiting":
-        if (this.task && event.attempt)
-          this.task.entry.tries = Math.max(this.task.entry.tries ?? 0, event.attempt + 1);
+        if (this.task) this.task.entry.waitingSince ??= at;
         this.measure(event.host, at, event.display);
         break;
       case "task-finished":
         for (const display of event.displays ?? []) this.measure(event.host, at, display);
         break;
       case "answered":
+        entries.push({ ...event, askedAt: lastAt });
+        break;
       case "notice":
         entries.push(event);
         break;

@@ -1,13 +1,14 @@
 import type { Table } from "../../base/change.ts";
 import { type Block, type Item, MARKS } from "../blocks.ts";
-import { diffTone } from "../draw.ts";
+import { codeLines } from "../code-lines.ts";
 import { isNumeric } from "../table.ts";
-import { formatTime, linesOf } from "../text.ts";
+import { formatTime } from "../text.ts";
 import { chart } from "./chart.ts";
 import { html, type Markup, trusted } from "./markup.ts";
 import type { Report, Sitting } from "./model.ts";
 import css from "./page.css?raw";
-import { type Depth, factsOf, outcomeOf, overview, story, titleOf } from "./sections.ts";
+import { factsOf, overview, titleOf } from "./sections.ts";
+import { type Depth, outcomeOf, story } from "./story.ts";
 import { timeline } from "./timeline.ts";
 
 /** Even if escaping failed, the page could neither run a script nor load anything. */
@@ -40,9 +41,10 @@ function blockMarkup(block: Block): Markup {
     case "item":
       return itemMarkup(block);
     case "code": {
-      const lines = linesOf(block.text).map(
-        (line) => html`<span class="${block.language && diffTone(line)}">${line}\n</span>`,
-      );
+      const lines = codeLines(block.text, block.language).map(({ tone, words }) => {
+        const line = words.map(({ text, stressed }) => (stressed ? html`<mark>${text}</mark>` : text));
+        return html`<span class="${tone}">${line}\n</span>`;
+      });
       return html`<pre>${lines}</pre>`;
     }
     case "table":

@@ -1,34 +1,16 @@
 import { formatDuration } from "../../base/duration.ts";
-import { type Block, type Item, item, section } from "../blocks.ts";
+import { type Block, item, section } from "../blocks.ts";
 import { type Folding, foldByHost, hostRange } from "../fold.ts";
 import { groupBy } from "../group.ts";
 import { ledgerBlocks } from "../ledger.ts";
-import { ENDINGS, nextBlocks, totals } from "../outcome.ts";
-import type { Tone } from "../style.ts";
-import { BOOKKEEPING, taskItem } from "../task.ts";
-import { clockOf, counted, formatTime, secondsBetween } from "../text.ts";
-import { ROLLBACK_TITLES, undoBlocks } from "../undo.ts";
-import type { Entry, Report, Sitting } from "./model.ts";
-
-export interface Depth extends Folding {
-  verbose: boolean;
-}
-
-const ANSWERS: Record<string, string> = { all: "yes to all", rollback: "roll back", keep: "keep and stop" };
-const QUESTIONS = {
-  confirm: "Asked before",
-  failure: "Asked after the failure of",
-  doubt: "Asked about the unknown end of",
-};
+import { ENDINGS, nextBlocks } from "../outcome.ts";
+import { BOOKKEEPING, isFailure, taskItem } from "../task.ts";
+import { formatTime, secondsBetween } from "../text.ts";
+import { type Entry, isTrend, type Report } from "./model.ts";
+import { type Depth, outcomeOf, story } from "./story.ts";
 
 export function titleOf({ title, playbook }: Report): string {
   return title ?? playbook;
-}
-
-export function outcomeOf({ summary, command }: Partial<Sitting> = {}): { words: string; tone: Tone } {
-  if (!summary) return { words: "No ending is recorded: it is still running, or was killed", tone: "yellow" };
-  const { words, tone } = ENDINGS[summary.ending];
-  return { words: [words, totals(summary, { command })].filter(Boolean).join(": "), tone };
 }
 
 /** Who ran what, and when. */
@@ -37,8 +19,12 @@ export function factsOf(report: Report): Block {
   const last = report.commands.at(-1)?.summary;
   const sittings = report.commands.map((sitting) => {
     const took = formatDuration(secondsBetween(sitting.at, sitting.lastAt));
+    const ending = sitting.summary ? `: ${ENDINGS[sitting.summary.ending].words.toLowerCase()}` : "";
     const label = sitting.command.replace(/^./, (letter) => letter.toUpperCase());
-    return [label, `${formatTime(sitting.at)}, by ${sitting.user} on ${sitting.machine}, for ${took}`];
+    return [
+      label,
+      `${formatTime(sitting.at)}, by ${sitting.user} on ${sitting.machine}, for ${took}${ending}`,
+    ];
   });
   const facts = [
     ["Why", last?.reason],
@@ -71,6 +57,16 @@ function evidence({ commands }: Report, folding: Folding): Block[] {
   );
 }
 
+/** The failures that no retry or resume has made good. */
+function failures({ commands }: Report, folding: Folding): Block[] {
+  const tasks = tasksOf(commands.flatMap(({ entries }) => entries));
+  const detail = { ...folding, verbose: false, diffs: false, dryRun: false };
+  return [...groupBy(tasks, ({ name }) => name).values()].flatMap((tries) => {
+    const latest = new Map(tries.flatMap(({ results }) => results.map((result) => [result.host, result])));
+    return taskItem(tries[0], [...latest.values()].filter(isFailure), detail) ?? [];
+  });
+}
+
 /** What was looked at, and found right, once the last change had been made. */
 function verified({ commands }: Report): Block[] {
   const tasks = tasksOf(commands.flatMap(({ entries }) => entries));
@@ -88,7 +84,7 @@ function verified({ commands }: Report): Block[] {
 
 /** What was measured more than once, first and last. */
 function measured({ commands }: Report, folding: Folding): Block[] {
-  const series = commands.flatMap(({ measures }) => measures).filter(({ points }) => points.length > 1);
+  const series = commands.flatMap(({ measures }) => measures).filter(isTrend);
   const tables = [...groupBy(series, ({ host }) => host)].map(([host, own]) => {
     const rows = own.map(({ name, points }) => [name, points[0]?.value ?? "", points.at(-1)?.value ?? ""]);
     return { host, table: { columns: ["measure", "first", "last"], rows } };
@@ -120,60 +116,11 @@ function howToGoOn({ run, commands, changes }: Report): Block[] {
 export function overview(report: Report, folding: Folding): Block[] {
   return [
     ...section("Evidence", evidence(report, folding)),
+    ...section("Failed", failures(report, folding)),
     ...ledgerBlocks(report, folding),
     ...section("Verified after the fix", verified(report)),
     ...section("Measured", measured(report, folding)),
     ...howToGoOn(report),
-  ];
-}
-
-function entryItem(entry: Entry, depth: Depth): Item | undefined {
-  switch (entry.type) {
-    case "play":
-      return item(entry.name, { note: hostRange(entry.hosts) });
-    case "rollback":
-      return item(ROLLBACK_TITLES[entry.cause], { body: undoBlocks(entry.results, false, depth) });
-    case "task": {
-      const name = entry.tries ? `${entry.name} (${counted(entry.tries, "try", "tries")})` : entry.name;
-      return taskItem({ ...entry, name }, entry.results, { ...depth, diffs: true, dryRun: false });
-    }
-    case "answered": {
-      const answer = ANSWERS[entry.answer] ?? entry.answer;
-      return item(`${QUESTIONS[entry.question]} "${entry.about}": ${answer}`, {
-        mark: "asking",
-        note: hostRange(entry.hosts),
-      });
-    }
-    case "notice":
-      return item(entry.text, { mark: "warning", hosts: hostRange(entry.hosts ?? []) });
-  }
-}
-
-/** An answer is recorded after its task has started, but reads better before the task's result. */
-function answersFirst(entries: Entry[]): Entry[] {
-  const ordered: Entry[] = [];
-  for (const entry of entries) {
-    const leads =
-      entry.type === "answered" && entry.question !== "failure" && ordered.at(-1)?.type === "task";
-    ordered.splice(leads ? -1 : ordered.length, 0, entry);
-  }
-  return ordered;
-}
-
-/** Every step of one command, in order. */
-export function story(sitting: Sitting, depth: Depth): Block[] {
-  const steps = answersFirst(sitting.entries).flatMap((entry): Block[] => {
-    const told = entryItem(entry, depth);
-    if (!told || told.mark) return told ? [told] : [];
-    const note = [clockOf(entry.at), told.note].filter(Boolean).join(", ");
-    return [{ kind: "heading", minor: true, text: told.text, note }, ...(told.body ?? [])];
-  });
-  const { words, tone } = outcomeOf(sitting);
-  return [
-    { kind: "heading", text: `Step by step: ${sitting.command}`, note: formatTime(sitting.at) },
-    ...steps,
-    { kind: "heading", minor: true, text: words, tone, note: clockOf(sitting.lastAt) },
-    ...(sitting.summary?.reason ? [item(sitting.summary.reason)] : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { subjectOf } from "../../base/change.ts";
+import { formatDuration } from "../../base/duration.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { MARKS, type Mark } from "../blocks.ts";
 import { groupBy } from "../group.ts";
@@ -67,7 +68,11 @@ function lanesOf(bars: Bar[]): { label: string; bars: Bar[] }[] {
 export function timeline({ entries, at, lastAt }: Sitting): Markup | undefined {
   const bars = entries.flatMap((entry) => barsOf(entry, lastAt));
   if (bars.length === 0) return undefined;
-  const time = timeAxis(at, lastAt);
+  const time = timeAxis(
+    at,
+    lastAt,
+    entries.filter((entry) => entry.type === "answered"),
+  );
   const percent = (place: number) => `${(place * 100).toFixed(2)}%`;
   const span = (from: string, to: string) =>
     `left:${percent(time.place(from))};width:${percent(time.place(to) - time.place(from))}`;
@@ -97,9 +102,11 @@ export function timeline({ entries, at, lastAt }: Sitting): Markup | undefined {
     ({ place, label }) =>
       html`<span style="left:${percent(place)}">${place > 0 ? `+${label}` : clockOf(at)}</span>`,
   );
+  const paused =
+    time.paused >= 1 && html`<li class="note">${formatDuration(time.paused)} at prompts is left out.</li>`;
   const used = new Set(bars.map(({ mark }) => mark));
   const legend = LEGEND.map(
     ([mark, words]) => used.has(mark) && html`<li><i class="bar ${mark}"></i> ${words}</li>`,
   );
-  return html`<figure><div class="timeline">${plays}${hosts}${lane("", "ticks", ticks)}</div><figcaption><ul class="legend">${legend}</ul></figcaption></figure>`;
+  return html`<figure><div class="timeline">${plays}${hosts}${lane("", "ticks", ticks)}</div><figcaption><ul class="legend">${legend}${paused}</ul></figcaption></figure>`;
 }
