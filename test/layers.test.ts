@@ -8,7 +8,8 @@ const BELOW_ENGINE = ["playbook", "modules", "journal", "host", "transport", "in
 /** What each layer may import, besides itself and `base`. */
 const ALLOWED = {
   cli: ["views", "schedule", "engine", ...BELOW_ENGINE],
-  views: ["journal", "inventory"],
+  // From transport, only the type of the questions that it asks.
+  views: ["journal", "inventory", "transport"],
   schedule: ["transport"],
   engine: BELOW_ENGINE,
   playbook: ["modules", "template"],

@@ -10,6 +10,7 @@ export const HIDDEN = "‹hidden›";
 const SPELLINGS: Record<string, (secret: string) => string> = {
   "": (secret) => secret,
   ", quoted": (secret) => (secret.includes("'") ? quote(secret).slice(1, -1) : secret),
+  ", quoted by the filter": (secret) => secret.replaceAll("'", `'"'"'`),
   ", in JSON": (secret) => JSON.stringify(secret).slice(1, -1),
   ", in base64": (secret) => Buffer.from(secret).toString("base64"),
 };

@@ -50,6 +50,8 @@ export class Driver {
   newRun(kept: Pick<RunSetup, "id" | "state" | "journal">, secrets = new Secrets()): Run {
     const { flags, screen, transport, ask } = this;
     const { dryRun = false, forks, assume } = flags;
+    // A new title takes the place of the arguments in the process list.
+    if (process.argv.some((word) => withoutSecrets(word, secrets) !== word)) process.title = "runbook";
     const operator = flags.yes || dryRun ? undefined : screen.operator;
     return new Run({ ...kept, view: screen.view, transport, operator, ask, secrets, dryRun, forks, assume });
   }
@@ -72,10 +74,14 @@ export class Driver {
   }
 }
 
+function withoutSecrets(word: string, secrets: Secrets): string {
+  return secrets.mask(word).replace(/(ansible_\w*pass\w*"?\s*[=:]).*/s, "$1…");
+}
+
 /** The command line as it was typed, but for the dry run and any secret. */
 function commandLine({ secrets }: Run): string {
   const words = process.argv.slice(2).filter((word) => !["-n", "--dry-run", "-C", "--check"].includes(word));
-  const masked = words.map((word) => secrets.mask(word).replace(/(ansible_\w*pass\w*"?\s*[=:]).*/s, "$1…"));
+  const masked = words.map((word) => withoutSecrets(word, secrets));
   return ["runbook", ...masked.map((word) => (/^[\w.-]+=[\w./:,-]*$/.test(word) ? word : quote(word)))].join(
     " ",
   );

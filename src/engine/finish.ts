@@ -54,6 +54,9 @@ function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult): 
       message: "a dry run runs a command only with check_mode: false",
     });
   }
+  if (finished.status === "ok" && job.dependsOn && job.displays.length > 0) {
+    job.displays.push({ text: `That is how it stands now, before "${job.dependsOn}".` });
+  }
   if (finished.status !== "unknown" && !unrun) return;
   const unknown = new Unreadable("unknown", name);
   if (task.register) finished.facts.set(task.register, unknown);

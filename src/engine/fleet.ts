@@ -1,3 +1,5 @@
+import type { Change } from "../base/change.ts";
+import { Slots } from "../base/slots.ts";
 import { Account, type Terms } from "../host/account.ts";
 import { Host, type HostOptions } from "../host/host.ts";
 import type { Claim } from "../host/lock.ts";
@@ -15,6 +17,7 @@ export const CONTROLLER: Route = { name: "localhost", address: "localhost", loca
 export class Fleet {
   claim?: Claim;
   private readonly hosts = new Map<string, Host>();
+  private readonly paths = new Map<string, Slots>();
 
   constructor(
     private readonly transport: Transport,
@@ -40,6 +43,15 @@ export class Fleet {
   lock(account: Account): Promise<void> {
     if (!this.claim) throw new Error("the run has not begun");
     return account.host.lock(this.claim, account.terms.become);
+  }
+
+  /** Two names for one machine have two shells there, which must not both pass a path's check at once. */
+  alone<T>(boot: string, change: Change, work: () => Promise<T>): Promise<T> {
+    if (change.kind !== "path") return work();
+    const key = `${boot} ${change.path}`;
+    const slots = this.paths.get(key) ?? new Slots(1);
+    this.paths.set(key, slots);
+    return slots.pass(work);
   }
 
   /** Ends the tasks that are running on the hosts. */

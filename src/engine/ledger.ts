@@ -102,7 +102,9 @@ export class Ledger {
       const { planned, change, secretUndo } = proposals[index] as Proposal;
       const ticket = ticketOf(run, record);
       if (secretUndo) await leaveUndo(account, ticket, secretUndo);
-      const outcome = await apply(account, ticket, planned, change);
+      const outcome = await run.fleet.alone(ticket.boot, change, () =>
+        apply(account, ticket, planned, change),
+      );
       if (outcome.outcome !== "done") abandon(index + 1);
       const tookEffect = await this.enter(record, outcome);
       if (!tookEffect && outcome.message !== undefined) throw new TaskFailure(outcome.message);

@@ -144,7 +144,9 @@ export class PlayRun {
     else if (lost.length === batch.hosts.length && !this.observing) {
       run.stop(
         "failed",
-        lost.length < this.hosts.length ? "The run was stopped: a whole batch of hosts was lost." : undefined,
+        lost.length < this.hosts.length
+          ? "The run was stopped: no host of one serial batch came through, so the others are spared."
+          : undefined,
       );
     }
   }

@@ -42,6 +42,8 @@ function stretches(records: ChangeRecord[]): ChangeRecord[][] {
   return all;
 }
 
+/** Two names for one machine share its boot, and must be undone in order. */
+const machineOf = ({ intent }: ChangeRecord) => intent.boot;
 const targetOf = ({ intent }: ChangeRecord) => intent.route.name;
 
 class Rollback {
@@ -64,7 +66,7 @@ class Rollback {
       const serial =
         this.run.state.plays.get(stretch[0]?.intent.play ?? "")?.serial ?? Number.POSITIVE_INFINITY;
       await new Slots(Math.min(serial, this.run.setup.forks)).each(
-        groupBy(stretch, targetOf),
+        groupBy(stretch, machineOf),
         async (ofHost) => {
           for (const record of ofHost)
             if (!this.run.stopped) await this.undoOne(record, Number.isFinite(serial));

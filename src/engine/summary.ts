@@ -25,33 +25,42 @@ function needsPerson(record: ChangeRecord): boolean {
   );
 }
 
-function hostsOf({ steps, left, changes, command }: RunState): Summary["hosts"] {
-  const hosts: Summary["hosts"] = { ok: [], changed: [], failed: [], unreachable: [] };
-  const undoing = command?.command === "rollback" || command?.command === "expire";
-  const touched = [...changes.values()].filter((record) => (undoing ? record.undoCause : isInForce(record)));
-  const troubles = new Map(
-    undoing ? touched.filter(needsPerson).map(({ intent, undone }) => [intent.host, undone?.outcome]) : [],
-  );
-  const changed = new Set(
-    touched
-      .filter(({ undone }) => !undoing || undone?.outcome === "restored")
-      .map(({ intent }) => intent.host),
-  );
-  for (const host of undoing
-    ? new Set(touched.map(({ intent }) => intent.host))
-    : new Set([...steps.keys(), ...left.keys()])) {
-    const trouble = undoing ? troubles.get(host) : left.get(host)?.reason;
-    const planned =
-      !undoing && [...(steps.get(host)?.values() ?? [])].some(({ finished }) => finished?.planned);
-    if (trouble) hosts[trouble === "unreachable" ? "unreachable" : "failed"].push(host);
-    else hosts[changed.has(host) || (planned && command?.dryRun) ? "changed" : "ok"].push(host);
+const isUndoing = ({ command }: RunState) => command?.command === "rollback" || command?.command === "expire";
+
+type Standing = keyof Summary["hosts"];
+
+function afterRun({ steps, left, changes }: RunState): Map<string, Standing> {
+  const standings = new Map<string, Standing>();
+  for (const [host, ofHost] of steps) {
+    standings.set(host, [...ofHost.values()].some(({ finished }) => finished?.planned) ? "changed" : "ok");
   }
+  for (const record of changes.values()) if (isInForce(record)) standings.set(record.intent.host, "changed");
+  for (const [host, { reason }] of left) standings.set(host, reason === "unreachable" ? reason : "failed");
+  return standings;
+}
+
+function afterUndo({ changes, command }: RunState): Map<string, Standing> {
+  const standings = new Map<string, Standing>();
+  const tried = [...changes.values()].filter(({ undone }) => undone && command && undone.at >= command.at);
+  for (const { intent } of tried) standings.set(intent.host, "ok");
+  for (const { intent, undone } of tried)
+    if (undone?.outcome === "restored") standings.set(intent.host, "changed");
+  for (const { intent, undone } of tried.filter(needsPerson)) {
+    standings.set(intent.host, undone?.outcome === "unreachable" ? "unreachable" : "failed");
+  }
+  return standings;
+}
+
+function hostsOf(state: RunState): Summary["hosts"] {
+  const hosts: Summary["hosts"] = { ok: [], changed: [], failed: [], unreachable: [] };
+  for (const [host, standing] of isUndoing(state) ? afterUndo(state) : afterRun(state))
+    hosts[standing].push(host);
   return hosts;
 }
 
 function nextCommands({ id, state }: Run, ending: Ending, again: string): Summary["next"] {
   const records = [...state.changes.values()];
-  const undoing = state.command?.command === "rollback" || state.command?.command === "expire";
+  const undoing = isUndoing(state);
   const forward = undoing ? again : `runbook resume ${id}`;
   const next: Summary["next"] = [];
   const offer = (wanted: boolean, command: string, purpose: string) =>

@@ -18,7 +18,7 @@ import type { Undone } from "../journal/events.ts";
 import type { ChangeRecord } from "../journal/state.ts";
 import { awaitsUndo } from "../journal/state.ts";
 import { listRuns, readRun } from "../journal/store.ts";
-import { settleDoubt } from "./doubt.ts";
+import { InDoubt, settleDoubt } from "./doubt.ts";
 import { ticketOf } from "./ledger.ts";
 import { unmaskChange } from "./masking.ts";
 import { type Run, Stopped } from "./run.ts";
@@ -70,6 +70,7 @@ export class Undo {
   async perform(): Promise<Verdict> {
     const { change, run } = this;
     if (!run.setup.dryRun) await run.fleet.lock(this.account);
+    if (run.setup.dryRun && this.isInDoubt() && !run.setup.assume) throw new InDoubt();
     if (!run.setup.dryRun && !(await this.tookEffect())) return { outcome: "unchanged" };
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const verdict =
@@ -83,6 +84,17 @@ export class Undo {
     return { outcome: "failed", message: "it changed each time between looking and undoing" };
   }
 
+  /** Whether it is unknown if the command ran, and its undo is not safe to run regardless. */
+  private isInDoubt(): boolean {
+    const { record, change } = this;
+    return (
+      record.outcome === "in-doubt" &&
+      change.kind === "command" &&
+      change.undo !== undefined &&
+      !change.repeatable
+    );
+  }
+
   /** Waits for a change that may still be running, and sees to it that one not yet begun never is. */
   private async tookEffect(): Promise<boolean> {
     const { run, record, change } = this;
@@ -91,8 +103,7 @@ export class Undo {
       const { outcome } = await settle(this.account, ticketOf(run, record), change);
       if (outcome !== record.outcome) run.emit({ type: "applied", id, outcome });
     }
-    const matters = change.kind === "command" && change.undo !== undefined && !change.repeatable;
-    if (record.outcome === "in-doubt" && matters) {
+    if (this.isInDoubt()) {
       run.emit({ type: "applied", id, outcome: await settleDoubt(run, record, false), assumed: true });
     }
     return record.outcome !== "not-done";

@@ -25,10 +25,8 @@ rb_claim() {
     rb_receipt=$rb_folder/$1
     rb_own "$rb_folder" || continue
     set -C
-    echo "$2" >"$rb_receipt"
-    rb_code=$?
+    echo "$2" >"$rb_receipt" && set +C && return
     set +C
-    [ $rb_code != 0 ] || return 0
     [ ! -s "$rb_receipt" ] || return 1
     rm -f "$rb_receipt"
   done 2>/dev/null
@@ -71,7 +69,7 @@ rb_report() {
       cancelled | in-place) rb_status=$rb_key ;;
       esac
     done <"$rb_receipt"
-    [ -n "$rb_running" ] && [ "$2" = "$rb_boot" ] || break
+    if [ -z "$rb_running" ] || [ "$2" != "$rb_boot" ]; then break; fi
     sleep 0.1
   done
   # The last line may have come between our reading and the end of its process.

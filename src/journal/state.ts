@@ -29,7 +29,7 @@ export interface ChangeRecord {
   undoCause?: RollbackStarted["cause"];
   undoIntent?: UndoIntent;
   /** How the last undo ended. */
-  undone?: Undone;
+  undone?: At<Undone>;
 }
 
 export interface StepRecord {
@@ -184,7 +184,9 @@ export function temporaryFixes(state: RunState): { play: string; name: string; d
   const fixes = new Map<string, { play: string; name: string; due: string }>();
   for (const record of state.changes.values()) {
     const play = state.plays.get(record.intent.play);
-    if (play?.temporary === undefined || !awaitsUndo(record) || fixes.has(play.play)) continue;
+    // A play that failed, or that somebody is undoing, is no longer a fix.
+    const stands = awaitsUndo(record) && (record.undoCause ?? "expiry") === "expiry";
+    if (play?.temporary === undefined || !stands || fixes.has(play.play)) continue;
     const due = new Date(Date.parse(record.intent.at) + play.temporary * 1000).toISOString();
     fixes.set(play.play, { play: play.play, name: play.name, due });
   }

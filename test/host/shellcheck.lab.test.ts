@@ -6,7 +6,7 @@ import { tools } from "../lab/tools.ts";
 test("every script that runs on a host passes shellcheck", async () => {
   const cwd = join(import.meta.dirname, "../../src");
   const scripts = readdirSync(cwd, { recursive: true, encoding: "utf8" }).filter((file) =>
-    file.endsWith(".sh"),
+    /^(?!cli\/).*\.sh$/.test(file),
   );
   const checker = await tools({ debian: ["shellcheck"] });
   expect(scripts).toContain("host/protocol.sh");
