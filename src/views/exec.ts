@@ -6,7 +6,7 @@ import { FORMAT } from "../journal/events.ts";
 import type { View } from "../journal/state.ts";
 import type { Credentials } from "../transport/transport.ts";
 import { type Block, item, type Mark } from "./blocks.ts";
-import { hostRange } from "./fold.ts";
+import { hostRange } from "./host-range.ts";
 import { Keyboard } from "./keyboard.ts";
 import { print, toJsonText } from "./output.ts";
 import { plainCanvas } from "./plain-canvas.ts";

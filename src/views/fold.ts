@@ -1,13 +1,13 @@
 import type { Table } from "../base/change.ts";
-import { foldHosts } from "../inventory/fold.ts";
 import { type Block, type Item, item } from "./blocks.ts";
 import { groupBy, occurrences } from "./group.ts";
+import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 
 /** How much is shown of what is abridged. */
 const SHOWN = {
   variants: 8,
-  items: 16,
+  namedLines: 24,
   wholeTable: 20,
   sampledRows: 10,
   repeatedCell: 32,
@@ -78,7 +78,7 @@ function withDittos(rows: Table["rows"]): Table["rows"] {
 function joinTables(variants: Said<Table>[], named: boolean, { abridge }: Folding): Block[] {
   const columns = [...(named ? ["host"] : []), ...(variants[0]?.block.columns ?? [])];
   const rows = variants.flatMap(({ hosts, block }) => {
-    const label = named ? [foldHosts(hosts)] : [];
+    const label = named ? [hostNames(hosts, abridge)] : [];
     return block.rows.map((row) => [...label, ...row]);
   });
   if (!abridge) return [{ kind: "table", table: { columns, rows } }];
@@ -124,6 +124,17 @@ function gather(hosts: HostBlocks[]): Said[][] {
   );
 }
 
+function floods(variants: Said[]): boolean {
+  return variants.length > SHOWN.variants || variants.some(({ hosts }) => areScattered(hosts));
+}
+
+function heightOf(blocks: Block[]): number {
+  return blocks.reduce((sum, block) => {
+    if (block.kind === "code") return sum + block.text.split("\n").length;
+    return sum + 1 + (block.kind === "item" ? heightOf(block.body ?? []) : 0);
+  }, 0);
+}
+
 /** What many hosts say, with each thing said once. */
 export function foldBlocks(hosts: HostBlocks[], folding: Folding): Block[] {
   const { abridge, nameHosts } = folding;
@@ -140,21 +151,23 @@ export function foldBlocks(hosts: HostBlocks[], folding: Folding): Block[] {
       folded.push(...joinTables(tables, variants.some(isNamed), folding));
       continue;
     }
-    if (abridge && first?.kind === "item" && variants.length > SHOWN.variants) {
+    if (abridge && first?.kind === "item" && floods(variants)) {
       const text = spanNumbers(variants.map(({ block }) => (block as Item).text));
       variants = [{ hosts: variants.flatMap(({ hosts }) => hosts), block: { ...first, text } }];
     }
     for (const said of variants) {
-      if (abridge && isNamed(said) && ++named > SHOWN.items) {
+      if (abridge && isNamed(said) && named >= SHOWN.namedLines) {
         hidden.push(said);
         continue;
       }
-      const block = isNamed(said) ? { ...said.block, hosts: foldHosts(said.hosts) } : said.block;
-      folded.push(...(abridge ? shortenCode(block, abridge) : [block]));
+      const block = isNamed(said) ? { ...said.block, hosts: hostNames(said.hosts, abridge) } : said.block;
+      const shown = abridge ? shortenCode(block, abridge) : [block];
+      if (isNamed(said)) named += heightOf(shown);
+      folded.push(...shown);
     }
   }
   if (hidden.length === 0) return folded;
-  const others = foldHosts(hidden.flatMap(({ hosts }) => hosts));
+  const others = hostNames([...new Set(hidden.flatMap(({ hosts }) => hosts))], abridge);
   return [...folded, item(`${hidden.length} more, on ${others}`, { mark: "waiting", note: abridge })];
 }
 
@@ -167,9 +180,4 @@ export function foldByHost<Thing>(
 ): Block[] {
   const hosts = [...groupBy(things, hostOf)].map(([host, own]) => ({ host, blocks: own.flatMap(describe) }));
   return foldBlocks(hosts, folding);
-}
-
-/** `ncn-w[001-250] (250 hosts)`. A few hosts need no count. */
-export function hostRange(hosts: readonly string[]): string {
-  return hosts.length > 9 ? `${foldHosts(hosts)} (${hosts.length} hosts)` : foldHosts(hosts);
 }

@@ -3,7 +3,8 @@ import type { CommandStarted, RunEvent, Summary } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { type Block, displayBlocks, item } from "./blocks.ts";
 import type { Canvas, Progress } from "./canvas.ts";
-import { type Folding, foldByHost, hostRange } from "./fold.ts";
+import { type Folding, foldByHost } from "./fold.ts";
+import { hostRange } from "./host-range.ts";
 import { ledgerBlocks, ledgerOf } from "./ledger.ts";
 import { nextBlocks, verdictBlocks } from "./outcome.ts";
 import { isFailure, taskItem } from "./task.ts";
@@ -66,7 +67,7 @@ export class Narrator {
         this.say(opening(event, state));
         break;
       case "play-started":
-        this.say([{ kind: "heading", text: event.name, note: hostRange(event.hosts) }]);
+        this.say([{ kind: "heading", text: event.name, note: hostRange(event.hosts, this.folding.abridge) }]);
         this.playIsSilent = true;
         break;
       case "play-finished":
@@ -81,7 +82,7 @@ export class Narrator {
       case "rollback-started": {
         const title = ROLLBACK_TITLES[event.cause];
         if (event.changes.length === 0) break;
-        this.say([{ kind: "heading", text: title, note: hostRange(event.hosts) }]);
+        this.say([{ kind: "heading", text: title, note: hostRange(event.hosts, this.folding.abridge) }]);
         const note = () => `${this.undone.length}/${event.changes.length} changes`;
         this.canvas.track(() => ({ title: "Undoing", note: note(), body: [] }));
         break;

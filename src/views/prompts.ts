@@ -4,7 +4,8 @@ import type { Confirmation, Operator } from "../journal/operator.ts";
 import type { Credentials } from "../transport/transport.ts";
 import { type Block, item } from "./blocks.ts";
 import { changeInFull, diffBlocks, reverseDiff, undoItem } from "./changes.ts";
-import { type Folding, foldBlocks, hostRange } from "./fold.ts";
+import { type Folding, foldBlocks } from "./fold.ts";
+import { hostRange } from "./host-range.ts";
 import type { Ask, Keyboard } from "./keyboard.ts";
 
 // A label marks its key with brackets. The key or the whole word, then Enter, gives the answer.
@@ -12,6 +13,8 @@ const STOP = { stop: "[q] stop" };
 const CONFIRM = { yes: "[y]es", skip: "[s]kip", details: "[d]etails", all: "yes to [a]ll", ...STOP };
 const AFTER_FAILURE = { retry: "[r]etry", rollback: "roll [b]ack", keep: "[k]eep and stop" };
 const SETTLE = { done: "[d]one", "not-done": "[n]ot done", ...STOP };
+
+const ABRIDGED: Folding = { abridge: "d shows all" };
 
 async function choose<Answer extends string>(
   ask: Ask,
@@ -61,14 +64,23 @@ export function confirmationBlocks(
     ...foldBlocks(said, folding),
     ...(undoing ? [] : [reversibility(hosts.flatMap(({ changes }) => changes))]),
   ];
-  return [item(title, { mark: "asking", note: `on ${hostRange(hosts.map(({ host }) => host))}`, body })];
+  return [
+    item(title, {
+      mark: "asking",
+      note: `on ${hostRange(
+        hosts.map(({ host }) => host),
+        folding.abridge,
+      )}`,
+      body,
+    }),
+  ];
 }
 
 export function operatorAt(keyboard: Keyboard): Operator {
   return {
     confirm: (question) =>
       keyboard.converse(async (ask) => {
-        for (let folding: Folding = { abridge: "d shows all" }; ; folding = {}) {
+        for (let folding: Folding = ABRIDGED; ; folding = {}) {
           const answer = await choose(ask, confirmationBlocks(question, folding), "Go ahead?", CONFIRM);
           if (answer !== "details") return answer;
         }
@@ -77,7 +89,7 @@ export function operatorAt(keyboard: Keyboard): Operator {
       keyboard.converse((ask) =>
         choose(
           ask,
-          [item(`"${task}" failed on ${hostRange(hosts)}.`, { mark: "asking" })],
+          [item(`"${task}" failed on ${hostRange(hosts, ABRIDGED.abridge)}.`, { mark: "asking" })],
           "What now?",
           AFTER_FAILURE,
         ),

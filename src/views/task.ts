@@ -2,8 +2,9 @@ import type { Change } from "../base/change.ts";
 import type { TaskFinished, TaskStarted } from "../journal/events.ts";
 import { type Block, displayBlocks, type Item, item, type Mark } from "./blocks.ts";
 import { changeInFull, changeItem } from "./changes.ts";
-import { type Folding, foldBlocks, hostRange } from "./fold.ts";
+import { type Folding, foldBlocks } from "./fold.ts";
 import { groupBy } from "./group.ts";
+import { hostRange } from "./host-range.ts";
 
 export interface Detail extends Folding {
   /** Show skipped hosts, and the output of commands that worked. */
@@ -86,7 +87,10 @@ export function taskItem(
     const own = byVerdict.get(verdict as Verdict);
     if (!own) return [];
     const said = own.map((result) => ({ host: result.host, blocks: hostBlocks(result, detail) }));
-    const hosts = hostRange(own.map(({ host }) => host));
+    const hosts = hostRange(
+      own.map(({ host }) => host),
+      detail.abridge,
+    );
     return item(`${words} ${hosts}`, { mark, body: foldBlocks(said, detail) });
   });
   const gravest = groups.at(-1);

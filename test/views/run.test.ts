@@ -175,12 +175,15 @@ describe("with 5,000 hosts", () => {
     expect(told.split("\n").length).toBeLessThan(20);
   });
 
-  test("messages that are all different are cut short, and scattered hosts wrap", () => {
+  test("messages that are all different are cut short, as are scattered hosts, but for the failed ones at the end", () => {
     const word = (index) => String(index).replace(/\d/g, (digit) => "abcdefghij"[digit]);
     const script = new Script().task("Ask", hosts.slice(0, 250), (_, index) =>
       index % 2 ? { status: "failed", message: word(index) } : {},
     );
-    expect(script.told()).toContain("109 more, on ncn-w[034,036,");
+    expect(script.told()).toContain("101 more, on ncn-w[050,052,…] (101 hosts)");
+    expect(
+      script.end("failed", { failed: hosts.slice(0, 250).filter((_, index) => index % 2) }).told(),
+    ).toMatch(/248,\s*250\]/);
     expect(widest(script.told())).toBeLessThanOrEqual(80);
     expect(script.told({ verbosity: 1 })).toContain("ncn-w250: cej");
   });

@@ -72,7 +72,6 @@ export function chart(measures: Series[]): Markup | undefined {
     const key = html`<svg class="pen pen-${pen}" viewBox="0 0 28 8" width="28" height="8"><polyline points="0,4 28,4"/></svg>`;
     return html`<li>${key} ${label} <span class="note">${points[0]?.value} → ${points.at(-1)?.value}</span></li>`;
   });
-  const rest =
-    all.length > PENS && html`<li class="note">${PENS} of ${all.length} lines; the table has them all.</li>`;
+  const rest = all.length > PENS && html`<li class="note">${PENS} of ${all.length} lines are drawn.</li>`;
   return html`<figure>${plot(lines)}<figcaption><ul class="legend">${legend}${rest}</ul></figcaption></figure>`;
 }

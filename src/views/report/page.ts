@@ -81,7 +81,7 @@ export function toPage(report: Report, depth: Depth): string {
 ${blockMarkup(factsOf(report))}
 </header>
 <main>
-${overview(report, depth).map(blockMarkup)}
+${overview(report, { abridge: "the steps below have all" }).map(blockMarkup)}
 ${report.commands.map(pictures)}
 ${report.commands.flatMap((sitting) => story(sitting, depth)).map(blockMarkup)}
 </main>

@@ -1,7 +1,8 @@
 import { formatDuration } from "../../base/duration.ts";
 import { type Block, item, section } from "../blocks.ts";
-import { type Folding, foldByHost, hostRange } from "../fold.ts";
+import { type Folding, foldByHost } from "../fold.ts";
 import { groupBy } from "../group.ts";
+import { hostRange } from "../host-range.ts";
 import { ledgerBlocks } from "../ledger.ts";
 import { ENDINGS, nextBlocks } from "../outcome.ts";
 import { BOOKKEEPING, isFailure, taskItem } from "../task.ts";

@@ -1,6 +1,7 @@
 import { formatDuration } from "../../base/duration.ts";
 import { type Block, type Item, item } from "../blocks.ts";
-import { type Folding, hostRange } from "../fold.ts";
+import type { Folding } from "../fold.ts";
+import { hostRange } from "../host-range.ts";
 import { ENDINGS, totals } from "../outcome.ts";
 import type { Tone } from "../style.ts";
 import { taskItem } from "../task.ts";
