@@ -34,17 +34,22 @@ export class Secrets {
   add(name: string, secret: string): void {
     this.values.set(name, secret);
     for (const [how, spell] of Object.entries(SPELLINGS)) this.learn(spell(secret), `‹secret ${name}${how}›`);
+    this.hide(secret);
     for (const line of secret.split("\n")) this.hideDerived(line);
   }
 
   /** A secret that cannot be asked for by name. */
   hide(secret: string): void {
-    for (const spell of Object.values(SPELLINGS)) this.learn(spell(secret), HIDDEN);
+    const spellings = Object.values(SPELLINGS);
+    // Twice over, as for a quoted word in a command that is printed as JSON.
+    for (const first of spellings) for (const then of spellings) this.learn(then(first(secret)), HIDDEN);
   }
 
-  /** Text that was made from a secret. A short one is more likely a count or a flag. */
-  hideDerived(text: string): void {
-    if (text.length >= 6 && this.mask(text) === text) this.hide(text);
+  /** Hides text that was made from a secret, and says if it did. A short one is more likely a count or a flag. */
+  hideDerived(text: string): boolean {
+    const derived = text.length >= 6 && this.maskNamed(text) === text;
+    if (derived) this.hide(text);
+    return derived;
   }
 
   has(name: string): boolean {

@@ -25,6 +25,7 @@ export interface Finished {
   /** A failure's result, for `rescue`. */
   result?: Dict;
   hidden: boolean;
+  derived?: boolean;
   /** In a dry run: the planned change that the values do not reflect. */
   provisional?: string;
 }
@@ -88,6 +89,7 @@ export function finish(job: Job, scope: Variables, outcome: TaskResult): Finishe
     facts: task.register ? job.facts.set(task.register, result) : job.facts,
     vars: job.vars,
     hidden: job.hidden || scope.reads.hidden !== undefined,
+    derived: scope.reads.derived,
     provisional: job.dependsOn ?? scope.reads.provisional,
   };
   if (job.stage.forecast) foresee(job, finished, outcome);
@@ -145,7 +147,7 @@ export function eventOf(job: Job, finished: Finished, outcome: TaskResult): Task
     const displays = some(job.displays.slice(0, 1).map(() => ({ text: HIDDEN })));
     return { ...event, message, displays, findings: some(job.findings.map(() => HIDDEN)), withheld: true };
   }
-  let withheld = false;
+  let withheld = finished.derived === true;
   rewriteStrings(values, (text) => {
     withheld ||= job.stage.run.secrets.mask(text).includes(HIDDEN);
     return text;

@@ -32,8 +32,7 @@ async function runOn(step: Step, name: string, cohort: Cohort, host: string): Pr
   const { stage, task, play, id, observing } = step;
   const { run } = stage;
   const recorded = run.state.steps.get(host)?.get(id)?.finished;
-  const setsValues = task.register !== undefined || task.effect === "none";
-  if (recorded && !(recorded.withheld && setsValues)) return recalled(run, recorded);
+  if (recorded && !recorded.withheld) return recalled(run, recorded);
   if (run.stopped) return undefined;
 
   const job: Job = {

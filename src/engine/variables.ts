@@ -22,6 +22,8 @@ export interface Setting {
 export interface Reads {
   /** How many times a secret was read. */
   secrets: number;
+  /** It made a text of a secret, which a later process must learn to mask too. */
+  derived?: boolean;
   hidden?: string;
   provisional?: string;
 }
@@ -150,8 +152,10 @@ export class Variables implements Scope {
     ]);
   }
 
-  printed(text: string): void {
-    if (this.reads.secrets > this.secretsPrinted) this.run.secrets.hideDerived(text);
+  printed(texts: () => string[]): void {
+    if (this.reads.secrets > this.secretsPrinted) {
+      for (const text of texts()) if (this.run.secrets.hideDerived(text)) this.reads.derived = true;
+    }
     this.secretsPrinted = this.reads.secrets;
   }
 

@@ -10,7 +10,7 @@ import { type RunState, replay } from "./state.ts";
 
 export const JOURNAL = "journal.jsonl";
 const OVERVIEW = "overview.json";
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
+export const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
 
 export function stateFolder(): string {
   const { RUNBOOK_STATE_DIR, XDG_STATE_HOME } = process.env;
@@ -89,9 +89,14 @@ export function* listRuns(): Generator<Overview> {
 export function findRun(name = "last"): string {
   const hint = "`runbook runs` lists them";
   if (name === "last") {
-    for (const { run, ending, changedHosts } of listRuns()) {
-      if (changedHosts > 0 || !["done", "nothing-to-fix", "held"].includes(ending)) return run;
+    let scheduled: string | undefined;
+    for (const { run, ending, changedHosts, schedule, undoable } of listRuns()) {
+      if (changedHosts === 0 && ["done", "nothing-to-fix", "held"].includes(ending)) continue;
+      // A clean-up that runs every few minutes must not hide the operator's own fix.
+      if (schedule === undefined || undoable > 0) return run;
+      scheduled ??= run;
     }
+    if (scheduled) return scheduled;
     throw new Refusal({ message: `there is no run in ${stateFolder()} that had something to fix`, hint });
   }
   const ids = runIds();

@@ -25,14 +25,19 @@ function mapItems(value: Value, change: (item: Value) => Value): Value {
 }
 
 /** Makes a value fit to leave a template: tuples become lists, and nothing undefined stays inside. */
-function settle(value: Value, onLeaf?: (text: string) => void): Value {
+function settle(value: Value): Value {
   spend(1);
   if (value === OMIT) return value;
   if (value instanceof Missing) return value === NO_ELSE ? "" : read(value);
   if (typeof value === "string" && value.includes(OMIT))
     fail("omit cannot be part of a text", "use default('') there");
-  if (typeof value === "string" || isNumeric(value)) onLeaf?.(toText(value));
-  return mapItems(value, (item) => settle(item, onLeaf));
+  return mapItems(value, settle);
+}
+
+function textsIn(value: Value): string[] {
+  if (typeof value === "string" || isNumeric(value)) return [toText(value)];
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  return value instanceof Map && !(value instanceof LazyDict) ? [...value.values()].flatMap(textsIn) : [];
 }
 
 /** A variable or a part of one is settled already, and may be as large as the inventory. */
@@ -40,27 +45,27 @@ function isVariable(node: Expression): boolean {
   return node.kind === "name" || (node.kind === "item" && isVariable(node.owner));
 }
 
-function result(value: Value, node: Expression | undefined, scope: Scope): Value {
+function result(value: Value, node: Expression | undefined): Value {
   const isContainer = Array.isArray(value) || value instanceof Map;
-  return isContainer && node && isVariable(node) ? value : settle(value, scope.printed?.bind(scope));
+  return isContainer && node && isVariable(node) ? value : settle(value);
 }
 
 function piecesOf(body: Statement[], scope: Scope): Piece[] {
   const pieces: Piece[] = [];
-  new Interpreter(scope).run(body, (value, tag) => pieces.push([value, tag]));
+  new Interpreter(scope).run(body, (value, tag) => {
+    pieces.push([value, tag]);
+    if (tag) scope.printed?.(() => textsIn(value));
+  });
   return pieces;
 }
 
 const finalNewlines = (text: string) => text.length - strip(text, "\n", "end").length;
 
-function textOf(pieces: Piece[], source: string, scope: Scope, guard?: typeof guardShell): string {
+function textOf(pieces: Piece[], source: string, guard?: typeof guardShell): string {
   let text = "";
   for (const [value, tag] of pieces) {
     const part = printed(tag ? settle(value) : value);
-    if (tag) {
-      scope.printed?.(part);
-      guard?.(part, tag, text);
-    }
+    if (tag) guard?.(part, tag, text);
     text += part;
     checkLength(text.length);
   }
@@ -76,22 +81,22 @@ export function render(source: string, scope: Scope): Value {
     const body = parseInline(source);
     const pieces = piecesOf(body, scope);
     const [value, tag] = pieces[0] ?? [];
-    if (pieces.length !== 1 || value === undefined) return textOf(pieces, source, scope);
+    if (pieces.length !== 1 || value === undefined) return textOf(pieces, source);
     if (value === OMIT) return OMIT;
-    if (typeof value === "string") return textOf(pieces, source, scope);
-    return result(value, body.length === 1 && body[0] === tag ? tag?.value : undefined, scope);
+    if (typeof value === "string") return textOf(pieces, source);
+    return result(value, body.length === 1 && body[0] === tag ? tag?.value : undefined);
   });
 }
 
 /** A template file. */
 export function renderText(source: string, scope: Scope): string {
-  return withinBudget(() => textOf(piecesOf(parseFile(source), scope), source, scope));
+  return withinBudget(() => textOf(piecesOf(parseFile(source), scope), source));
 }
 
 /** A line for a shell. A value that holds shell syntax must end in `| quote` or `| safe`. */
 export function renderShell(source: string, scope: Scope): string {
   if (!isTemplate(source)) return source;
-  return withinBudget(() => textOf(piecesOf(parseInline(source), scope), source, scope, guardShell));
+  return withinBudget(() => textOf(piecesOf(parseInline(source), scope), source, guardShell));
 }
 
 /** Renders every string in a value, and drops the entries that come out as `omit`. */

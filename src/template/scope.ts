@@ -8,6 +8,6 @@ export interface Scope {
   names(): Iterable<string>;
   /** Where the `file` lookup searches; the first is where `pipe` runs. */
   folders: readonly string[];
-  /** Told the text of each `{{ }}` once it is evaluated, so that what came of a secret can be masked. */
-  printed?(text: string): void;
+  /** Called as each `{{ }}` is evaluated, with a way to get its texts, so that what came of a secret can be masked. */
+  printed?(texts: () => string[]): void;
 }

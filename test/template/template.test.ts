@@ -275,7 +275,7 @@ test("a lazy dict computes only what is read", () => {
 
 test("the scope is told what was printed, for masking", () => {
   const told: string[] = [];
-  const watched = scopeOf({ secret: "pw" }, { printed: (text) => told.push(text) });
+  const watched = scopeOf({ secret: "pw" }, { printed: (texts) => told.push(...texts()) });
   renderDeep(["a {{ secret | b64encode }}", "{{ [secret | upper] }}"], watched);
   expect(told).toEqual(["cHc=", "PW"]);
 });

@@ -16,7 +16,7 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
     },
     names: () => [...scope.names(), ...extra.keys()],
     folders: scope.folders,
-    printed: (text) => scope.printed?.(text),
+    printed: (texts) => scope.printed?.(texts),
   };
 }
 
