@@ -1,0 +1,100 @@
+import { rmSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { Refusal } from "../../base/problem.ts";
+import { didYouMean } from "../../base/suggest.ts";
+import { listRuns, stateFolder } from "../../journal/store.ts";
+import { installedSchedules } from "../../schedule/installed.ts";
+import { item } from "../../views/blocks.ts";
+import { print, toJsonText } from "../../views/output.ts";
+import { scheduleListBlocks } from "../../views/schedules.ts";
+import { connectionFlags, examples, inventoryFlags, loginFlags, seconds, variableFlags } from "../flags.ts";
+import { type AddFlags, addSchedule } from "../schedule-add.ts";
+import { rowOf } from "../schedule-rows.ts";
+import { fixFlags, metricsFlag, withUnit } from "../unattended.ts";
+
+/** `expire` takes these from each run. */
+const ONLY_FOR_A_PLAYBOOK = [
+  "inventory",
+  "limit",
+  "tags",
+  "skipTags",
+  "onFailure",
+  "maxRepeats",
+  "user",
+  "privateKey",
+  "become",
+];
+
+async function list({ json = false }): Promise<void> {
+  const history = [...listRuns()];
+  const rows = await Promise.all(installedSchedules().map((one) => rowOf(one, history)));
+  if (json) process.stdout.write(rows.map((row) => toJsonText(row)).join(""));
+  else print(scheduleListBlocks(rows), process.stdout);
+}
+
+async function remove(name: string): Promise<void> {
+  const all = installedSchedules();
+  const found = all.find((one) => one.name === name);
+  if (!found) {
+    const hint =
+      didYouMean(
+        name,
+        all.map((one) => one.name),
+      ) ?? "`runbook schedule list` shows them";
+    throw new Refusal({ message: `this user has no schedule "${name}"`, hint });
+  }
+  const schedule = typeof found.schedule === "string" ? undefined : found.schedule;
+  await found.scheduler.uninstall(schedule ?? { name, stateFolder: stateFolder() });
+  // Metrics that nothing renews would raise an alert for ever.
+  if (schedule?.metricsFile) rmSync(schedule.metricsFile, { force: true });
+  print(
+    [item(`Removed the schedule ${name}. Its runs stay in the history.`, { mark: "ok" })],
+    process.stdout,
+  );
+}
+
+function defineAdd(command: Command): void {
+  command
+    .argument("[playbook]", "a file, or a name from `runbook list`")
+    .addOption(new Option("--expire", "run `expire`, and not a playbook").conflicts(ONLY_FOR_A_PLAYBOOK))
+    .addOption(
+      new Option("--every <duration>", "how often, as in 15m").argParser(withUnit).conflicts("calendar"),
+    )
+    .option("--calendar <times>", "when, as systemd's OnCalendar, or with --cron as cron's five fields")
+    .option("--name <name>", "the schedule's name (default: the playbook's)")
+    .option("--cron", "use cron, and not a systemd timer")
+    .option("--print", "show the files, and write nothing")
+    .option("--no-ping", "do not first log in to the hosts as the schedule will")
+    .option(
+      "--deadline <duration>",
+      "stop a run after this long (default: the interval, from 1m to 1h)",
+      seconds,
+    );
+  for (const add of [inventoryFlags, variableFlags, fixFlags, metricsFlag, loginFlags, connectionFlags])
+    add(command);
+  command.action((playbook: string | undefined, flags: AddFlags) =>
+    addSchedule(playbook, flags, (flag) => command.getOptionValueSource(flag) === "cli"),
+  );
+}
+
+export function define(command: Command): void {
+  const add = command.command("add").description("Run a playbook, or expire, at set times");
+  defineAdd(add.showHelpAfterError("Next: runbook schedule add --help"));
+  command
+    .command("list")
+    .description("List the schedules, with the next run and the last result")
+    .option("--json", "print them as JSON Lines")
+    .action(list);
+  command
+    .command("remove")
+    .description("End a schedule and remove its files")
+    .argument("<name>", "a name from `runbook schedule list`")
+    .action(remove);
+  for (const one of [command, add]) {
+    examples(
+      one,
+      "runbook schedule add kubectl-cleanup --every 15m",
+      "runbook schedule add --expire --every 1h",
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import { formatDuration } from "../base/duration.ts";
+import { Exit } from "../base/problem.ts";
+import { type Beat, clockTimes } from "./interval.ts";
+import { heading, type Launch, recordLine, type Schedule } from "./schedule.ts";
+
+/** One word of a unit file that means exactly `text`, where variables are not expanded. */
+function word(text: string): string {
+  if (/^[\w@+:,./=-]+$/.test(text)) return text;
+  const escaped = text
+    .replace(/[\\"]/g, "\\$&")
+    .replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return `"${escaped.replaceAll("%", "%%")}"`;
+}
+
+function commandLine([program = "", ...args]: string[]): string {
+  return [program, ...args.map((arg) => arg.split("$").join("$$"))].map(word).join(" ");
+}
+
+export function serviceText(schedule: Schedule, { argv, environment, killAfterSeconds }: Launch): string {
+  const variables = Object.entries(environment).map(
+    ([name, value]) => `Environment=${word(`${name}=${value}`)}`,
+  );
+  return `${heading(schedule.name)}
+${recordLine(schedule)}
+[Unit]
+Description=runbook schedule ${schedule.name}
+After=network-online.target
+
+[Service]
+Type=oneshot
+WorkingDirectory=/
+${variables.join("\n")}
+ExecStart=${commandLine(argv)}
+SyslogIdentifier=runbook-${schedule.name}
+# Stepping aside for another run is no failure.
+SuccessExitStatus=${Exit.held}
+TimeoutStartSec=${killAfterSeconds}
+# runbook needs its ssh processes to come to a safe stop.
+KillMode=mixed
+`;
+}
+
+function spell({ first, step }: Beat): string {
+  if (step === 1) return "*";
+  return String(first).padStart(2, "0") + (step === undefined ? "" : `/${step}`);
+}
+
+/** Times of day where they will do, since a restart or a reload of systemd sets a stopwatch back. */
+function triggers({ name, when }: Schedule): string {
+  if ("calendar" in when) return `OnCalendar=${when.calendar}`;
+  const clock = clockTimes(when.every, name);
+  if (!clock) return `OnActiveSec=${when.every}\nOnUnitActiveSec=${when.every}`;
+  const times = [clock.hour, clock.minute, clock.second].map(spell).join(":");
+  return `# Every ${formatDuration(when.every)}.\nOnCalendar=*-*-* ${times}`;
+}
+
+export function timerText(schedule: Schedule): string {
+  return `${heading(schedule.name)}
+[Unit]
+Description=Timer of runbook schedule ${schedule.name}
+
+[Timer]
+${triggers(schedule)}
+AccuracySec=1s
+
+[Install]
+WantedBy=timers.target
+`;
+}
