@@ -109,7 +109,7 @@ export function renderDeep(value: Value, scope: Scope): Value {
 export function evaluate(expression: string, scope: Scope): Value {
   return withinBudget(() => {
     const node = parseExpression(expression);
-    return result(new Interpreter(scope).evaluate(node), node, scope);
+    return result(new Interpreter(scope).evaluate(node), node);
   });
 }
 

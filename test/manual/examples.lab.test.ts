@@ -1,0 +1,47 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import exhaustion from "../lab/incidents/haproxy-exhaustion.ts";
+import { until } from "../lab/machine/process.ts";
+import { keys } from "../lab/terminal.ts";
+import { commandsOf } from "./pages.ts";
+
+let scene;
+let seat;
+beforeAll(async () => {
+  scene = await exhaustion({ full: false, standIn: true });
+  seat = scene.seat ?? scene.lab.operator;
+});
+afterAll(() => scene?.lab.stop());
+
+/** Types each command at the demo's prompt, and says yes to all. Gives what the terminal showed of each. */
+async function follow(commands) {
+  const shown = [];
+  for (const { line, code } of commands) {
+    const terminal = seat.terminal(["bash", "-lc", line]);
+    let ended = false;
+    const exited = terminal.exited.finally(() => (ended = true));
+    await until(() => ended || terminal.screen().includes("Go ahead?"), `${line} to end or ask`, {
+      timeout: 60_000,
+    });
+    if (!ended) terminal.type(`a${keys.enter}`);
+    expect(await exited, `${line}\n${terminal.text()}`).toBe(code);
+    expect(terminal.text(), line).not.toMatch(/^\s+at .*:\d+/m);
+    shown.push(terminal.text());
+  }
+  return shown;
+}
+
+test("the tutorial works as it is written", async () => {
+  await scene.cause();
+  const shown = await follow(commandsOf("docs/tutorial.md"));
+  expect(shown.filter((text) => text.includes("Nothing to fix"))).toHaveLength(1);
+  expect(shown.at(-4)).toMatch(/ncn-w001.*300.*ncn-w002.*7200/s);
+});
+
+test("so do the README's commands for an outage", async () => {
+  await scene.cause();
+  const commands = commandsOf("README.md").filter(({ line }) => line.startsWith("runbook"));
+  const shown = await follow(
+    commands.map((one) => ({ ...one, code: one.line.includes("diagnose") ? 1 : 0 })),
+  );
+  expect(shown.join()).toMatch(/confirmed.*Plan.*Done.*Rolled back.*runbook-kubectl-cleanup/is);
+});
