@@ -1,0 +1,6 @@
+import type { Module } from "../module.ts";
+import { gcpRoutes } from "./gcp-routes.ts";
+import { apiserverProbe } from "./probe.ts";
+import { webhooks } from "./webhooks.ts";
+
+export const apiserverModules: Module[] = [apiserverProbe, webhooks, gcpRoutes];
