@@ -1,0 +1,41 @@
+import { stringify } from "yaml";
+import { type Figures, median } from "../results.ts";
+import { insist, type Track } from "../track.ts";
+
+const PORT = "2223";
+const ROUND_TRIP_MS = 50;
+const EACH = 15;
+
+/** The median milliseconds from one task's end to the next, for reads and for edits. */
+async function pace(track: Track, roundTrip: number): Promise<{ read: number; edit: number }> {
+  const { operator } = track.lab;
+  const host = track.lab.host("node001");
+  const times = (task: (index: number) => object) => Array.from({ length: EACH }, (_, index) => task(index));
+  const tasks = [
+    ...times(() => ({ command: "uname -n", changed_when: false })),
+    ...times((index) => ({ lineinfile: { path: "/srv/far.conf", regexp: "^turn", line: `turn ${index}` } })),
+  ];
+  await operator.write("/root/far.yaml", stringify([{ hosts: "all", gather_facts: false, tasks }]));
+  const route = `ansible_host=127.0.0.1 ansible_port=${PORT} ansible_ssh_common_args=-oHostKeyAlias=${host.name}`;
+  await operator.write("/root/far.ini", `${host.name} ${route}\n`);
+  await host.write("/srv/far.conf", "turn none\n");
+
+  const { finished } = await track.beside("relay", [PORT, host.address, String(roundTrip)], () =>
+    track.apply(["/root/far.yaml", "-i", "/root/far.ini"], tasks.length),
+  );
+  const edits = finished.filter(({ status }) => status === "changed").length;
+  const left = await host.read("/srv/far.conf");
+  insist(edits === EACH && left === `turn ${EACH - 1}\n`, `${edits} edits were made, and left: ${left}`);
+
+  const ends = finished.map(({ at }) => Date.parse(at));
+  const typical = (some: number[]) => median(some.slice(1).map((end, index) => end - (some[index] ?? end)));
+  return { read: typical(ends.slice(0, EACH)), edit: typical(ends.slice(EACH)) };
+}
+
+/** What the delay adds to a task, in round trips. */
+export async function delay(track: Track): Promise<Figures["delay"]> {
+  const near = await pace(track, 0);
+  const far = await pace(track, ROUND_TRIP_MS);
+  const trips = (kind: "read" | "edit") => (far[kind] - near[kind]) / ROUND_TRIP_MS;
+  return { milliseconds: ROUND_TRIP_MS, read: trips("read"), edit: trips("edit") };
+}

@@ -1,0 +1,90 @@
+import { type Figures, type Growth, median, peakOf, type Results, secondsOf } from "../results.ts";
+import { barsTable, rounded, table } from "./bars.ts";
+import { standingsOf } from "./races.ts";
+
+export function timesTable(results: Results): string {
+  const rows = standingsOf(results).flatMap(({ work, hosts, times }) =>
+    times.map(({ name, seconds }, index) => [
+      index ? "" : `${work}, ${hosts} hosts`,
+      name,
+      `${rounded(seconds)} s`,
+    ]),
+  );
+  return rows.length > 0 ? table(["Work", "Program", "Time"], rows) : "";
+}
+
+const growthRows = (kind: string, { few, many }: Growth) =>
+  [few, many].map(({ hosts, samples }) => [
+    `${rounded(hosts)} ${kind}`,
+    `${rounded(secondsOf(samples))} s`,
+    `${rounded(peakOf(samples))} MB`,
+  ]);
+
+/** The whole of docs/performance.md. It needs every part's figures. */
+export function pageOf(results: Results): string {
+  const { scale, simulated, delay, startup, incident } = results.figures as Figures;
+  const milliseconds = (times: number[]) => `${Math.round(median(times) * 1000)} ms`;
+  return `# Performance
+
+\`npm run bench\` writes this page and draws its chart. The figures come from one run on ${results.date}, on ${results.machine}. The runner and all hosts share those cores. Times differ between machines, so compare ratios from one run.
+
+![Seconds that runbook and its peers take for the same work](performance.svg)
+
+## Targets
+
+${barsTable(results)}
+
+## Beside its peers
+
+${timesTable(results)}
+
+All run on one [lab](lab.md), whose hosts have a real \`sshd\` and keep their files on the machine's disk, so \`fsync\` has its real cost. A time is a whole process, connecting included: the median of three runs for \`runbook\` and the floor, and one run for each other peer. \`runbook\` has its defaults, with the journal, locks, receipts and backups on.
+
+| Work | Is | A run counts if |
+|---|---|---|
+| Probes | \`test/bench/playbooks/probes.yaml\`: 20 read-only commands | The journal, or Ansible's recap, has every task done on every host |
+| Repair | \`test/bench/playbooks/repair.yaml\`: commands, checks and six changes to files | The same, and every host's files hold this run's result |
+| One command | \`uname -sn\`, by \`runbook exec\` | Every host's own answer is printed |
+
+- Both Ansibles run the same playbook files with 64 forks, pipelining, \`ControlPersist\` and a named Python, and gather no facts.
+- pdsh and ClusterShell have a fan-out of 64. Like Ansible, they start OpenSSH's \`ssh\` for each host, with its default key exchange. From OpenSSH 9.0 on that is a post-quantum one, which costs more than the Curve25519 that \`runbook\` and the floor use.
+- The floor is the ssh2 library with one shell a host and one round trip a command. It checks no host key and has no time limit, lock or journal.
+- pyinfra is not measured: the lab installs from Debian and conda-forge, and neither has it.
+
+## More hosts
+
+${table(["Hosts", "Time", "The runner's peak memory"], [...growthRows("real", scale), ...growthRows("simulated", simulated)])}
+
+Real hosts run the probes. The smaller size of each pair is the median of three runs, and the larger is one run. Memory is the peak resident size.
+
+The simulated hosts are a stand-in: one process on the same cores, which speaks real SSH on a loopback address for each host, runs no shell and makes up its replies. The real CLI takes them through \`test/bench/playbooks/simulated.yaml\`: three commands, a check and a file written under the lock.
+
+The runner holds one open file for each host. It starts here with the usual soft limit of ${rounded(simulated.openFiles.soft)}, which Node raises to the hard limit (${rounded(simulated.openFiles.hard)} on this machine). \`ulimit -Hn\` must therefore be above the number of hosts.
+
+## A slow link
+
+A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each round trip. One host runs 15 commands and 15 \`lineinfile\` edits through it, with and without the delay. The figure is what the delay adds to the median task, divided by ${delay.milliseconds} ms, and it is held to its bar as a whole number. An edit takes one round trip to read the file, and one to back it up, write it and get the receipt.
+
+## Start-up
+
+\`runbook --help\` takes ${milliseconds(startup.runbook)} and \`node -e ''\` takes ${milliseconds(startup.node)}, as medians of ${startup.node.length} runs taken in turns.
+
+## The incident
+
+The lab's CSM site has real HAProxy, etcd, API servers and kubectl, and hung kubectl processes hold all of HAProxy's ${incident.connections} connections (a real site has 750). The clock starts with \`runbook apply haproxy-exhaustion --yes\`. A new \`kubectl get nodes\` starts every 250 ms, and the first that lists the nodes stops the clock. The whole run, verifying included, takes ${rounded(incident.finished)} s.
+
+## Running it
+
+It needs what the lab needs, \`micromamba\`, and an otherwise idle machine. Ansible takes most of the time.
+
+| Command | Does |
+|---|---|
+| \`npm run bench\` | Measures everything, and rewrites this page |
+| \`npm run bench -- probes exec\` | Only these parts, of \`probes\`, \`repair\`, \`exec\`, \`scale\`, \`simulated\`, \`delay\`, \`startup\` and \`incident\` |
+| \`npm run bench -- --hosts 5\` | Another size than 50. \`scale\` goes up to 5 times as many hosts, and \`simulated\` to 100 times |
+| \`npm run bench -- --no-peers\` | Only \`runbook\` and the floor |
+| \`npm run bench -- --redraw\` | Rewrites this page from the last whole run, kept in \`dist/bench/whole.json\` |
+
+Only a whole run rewrites the page. The exit code is 1 if a part fails or a bar does not hold.
+`;
+}
