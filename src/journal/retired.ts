@@ -8,9 +8,8 @@ import { decodeLines } from "./lines.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { reasonToKeep } from "./retention.ts";
 import { type RunState, replay } from "./state.ts";
-import { JOURNAL, runFolder, stateFolder } from "./store.ts";
+import { JOURNAL, RUN_ID, runFolder, stateFolder } from "./store.ts";
 
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
 const SUFFIX = ".pruned";
 const NOTE = "hosts.json";
 const INVENTORY = "inventory.json";

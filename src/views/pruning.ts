@@ -1,8 +1,8 @@
 import { formatDuration } from "../base/duration.ts";
 import { quote } from "../base/shell.ts";
 import { type Block, item } from "./blocks.ts";
-import { hostRange } from "./fold.ts";
 import { groupBy } from "./group.ts";
+import { hostRange } from "./host-range.ts";
 import { nextBlocks } from "./outcome.ts";
 import { counted } from "./text.ts";
 
