@@ -1,3 +1,5 @@
+import { apiserverModules } from "./apiserver/index.ts";
+import { etcdModules } from "./etcd/index.ts";
 import { haproxyReload } from "./haproxy/reload.ts";
 import { haproxyServer } from "./haproxy/server.ts";
 import { haproxySetting } from "./haproxy/setting.ts";
@@ -16,4 +18,6 @@ export const repairModules: Module[] = [
   haproxyReload,
   haproxyServer,
   kubeconfig,
+  ...apiserverModules,
+  ...etcdModules,
 ];

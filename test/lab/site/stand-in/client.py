@@ -33,7 +33,7 @@ try:
         server.sock.settimeout(None)
     server.request("GET", "/watch" if watching else args.raw or "/api/v1/nodes")
     answer = server.getresponse()
-    print(answer.read().decode(), end="")
+    print(answer.read().decode(), end="", file=sys.stdout if answer.status == 200 else sys.stderr)
     sys.exit(answer.status != 200)
 except OSError as error:
     sys.exit(f"Unable to connect to the server: {error}")

@@ -19,7 +19,7 @@ class Api(http.server.BaseHTTPRequestHandler):
         if path == "/watch":
             self.rfile.read()
             return
-        body = pages.get(path, "the stand-in API server has no such path\n").encode()
+        body = pages.get(path, "Error from server (NotFound): the stand-in API server has no such path\n").encode()
         self.send_response(200 if path in pages else 404)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

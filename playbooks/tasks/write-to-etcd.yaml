@@ -1,0 +1,4 @@
+- name: Put and delete a key through this host's member
+  shell: etcdctl put {{ key | quote }} ok && etcdctl del {{ key | quote }}
+  vars: { key: "/runbook/{{ inventory_hostname }}" }
+  changed_when: false

@@ -1,0 +1,63 @@
+import type { LabHost } from "../lab.ts";
+import { type Result, until } from "../machine/process.ts";
+import { type Site, startSite } from "./start.ts";
+
+export const etcdUnit = "/etc/systemd/system/etcd.service";
+export const etcdUnitTemplate = "/srv/cray/resources/common/etcd/etcd.service";
+const etcdQuota = 4 * 2 ** 20;
+
+const pki = "/etc/kubernetes/pki/etcd";
+
+/** The start of a command line for a master's own member. */
+export const etcdctl = `etcdctl --endpoints https://127.0.0.1:2379 --cacert ${pki}/ca.crt --cert ${pki}/peer.crt --key ${pki}/peer.key`;
+
+/** Three masters with a small etcd, and no real Kubernetes. */
+export class EtcdSite {
+  private constructor(readonly site: Site) {}
+
+  static async start(): Promise<EtcdSite> {
+    const site = await startSite({
+      workers: 0,
+      storage: 0,
+      apiservers: 0,
+      etcd: true,
+      etcdFlags: [`--quota-backend-bytes=${etcdQuota}`],
+      customise: (node) => ({
+        ...node,
+        files: { ...node.files, [etcdUnitTemplate]: node.files[etcdUnit] ?? "" },
+      }),
+    });
+    const started = new EtcdSite(site);
+    await started.serving();
+    return started;
+  }
+
+  ctl(words: string, on: LabHost = this.site.masters[0]): Promise<Result> {
+    return on.run(`${etcdctl} ${words}`);
+  }
+
+  async serving(masters: LabHost[] = this.site.masters): Promise<void> {
+    for (const master of masters) {
+      await until(async () => (await this.ctl("get health", master)).code === 0, `etcd on ${master.name}`);
+    }
+  }
+
+  /** Puts 200 kB values until etcd refuses. `key` is a shell word, in which `$n` counts them. */
+  async fill(key = "/registry/leases/busy"): Promise<void> {
+    const put = `head -c 200000 /dev/zero | tr '\\0' x | ${etcdctl} put ${key}`;
+    await this.site.masters[0].sh(`n=0; while ${put}; do n=$((n + 1)); done`);
+    await until(async () => (await this.ctl("alarm list")).stdout.includes("NOSPACE"), "the alarm");
+  }
+
+  /** Overwrites a part of a member's write-ahead log, and waits until it has crashed on that. */
+  async damage(master: LabHost): Promise<void> {
+    await master.sh(`systemctl stop etcd
+      for log in /var/lib/etcd/member/wal/*.wal; do
+        yes | dd of="$log" bs=100 seek=1 count=2 iflag=fullblock conv=notrunc
+      done
+      systemctl start --no-block etcd`);
+    const crashed = async () =>
+      (await master.sh("systemctl show --value -p Result etcd")).trim() !== "success";
+    await until(crashed, `etcd to crash on ${master.name}`);
+  }
+}
