@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import exhaustion from "../lab/incidents/haproxy-exhaustion.ts";
 import { until } from "../lab/machine/process.ts";
 import { keys } from "../lab/terminal.ts";
@@ -6,11 +6,12 @@ import { commandsOf } from "./pages.ts";
 
 let scene;
 let seat;
-beforeAll(async () => {
+beforeEach(async () => {
   scene = await exhaustion({ full: false, standIn: true });
   seat = scene.seat ?? scene.lab.operator;
+  await scene.cause();
 });
-afterAll(() => scene?.lab.stop());
+afterEach(() => scene?.lab.stop());
 
 /** Types each command at the demo's prompt, and says yes to all. Gives what the terminal showed of each. */
 async function follow(commands) {
@@ -31,14 +32,12 @@ async function follow(commands) {
 }
 
 test("the tutorial works as it is written", async () => {
-  await scene.cause();
   const shown = await follow(commandsOf("docs/tutorial.md"));
   expect(shown.filter((text) => text.includes("Nothing to fix"))).toHaveLength(1);
   expect(shown.at(-4)).toMatch(/ncn-w001.*300.*ncn-w002.*7200/s);
 });
 
 test("so do the README's commands for an outage", async () => {
-  await scene.cause();
   const commands = commandsOf("README.md").filter(({ line }) => line.startsWith("runbook"));
   const shown = await follow(
     commands.map((one) => ({ ...one, code: one.line.includes("diagnose") ? 1 : 0 })),

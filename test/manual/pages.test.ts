@@ -7,7 +7,11 @@ import { buildProgram } from "../../src/cli/program.ts";
 import { blocksOf, commandsOf, PAGES, ROOT, textOf } from "./pages.ts";
 
 const program = await buildProgram();
-const flagsOf = (command) => command.options.flatMap(({ short, long }) => [short, long]).filter(Boolean);
+const flagsOf = (command) =>
+  command.options
+    .filter(({ hidden }) => !hidden)
+    .flatMap(({ short, long }) => [short, long])
+    .filter(Boolean);
 const anchorsOf = (page) =>
   [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
     title

@@ -3,7 +3,12 @@ import { startSite } from "../site/start.ts";
 
 const incident: Incident = async ({ full, standIn }) => {
   const maxconn = full ? 250 : 10;
-  const site = await startSite({ maxconn, workers: full ? 4 : 2, apiservers: standIn ? 0 : 3 });
+  const site = await startSite({
+    maxconn,
+    workers: full ? 4 : 2,
+    apiservers: standIn ? 0 : 3,
+    operator: { systemd: true },
+  });
   return {
     lab: site.lab,
     cast: standIn
