@@ -35,7 +35,7 @@ notes: |
   In the lab, etcd and systemd are real. The damage is an overwritten write-ahead log.
 
 inputs:
-  patience: { type: duration, default: 1m, help: How long a member that has not crashed gets to come back as it is }
+  patience: { type: duration, default: 1m, help: The least time that a member that has not crashed gets to come back }
   settle: { type: duration, default: 5m, help: How long the new member may take to copy the data }
   unit_template: { type: string, default: /srv/cray/resources/common/etcd/etcd.service, help: "What CSM makes the unit from. It is edited too, if it is there" }
   endpoint: { type: string, default: "https://127.0.0.1:2379", help: Where each master reaches its own member }
@@ -55,6 +55,7 @@ detect:
       - name: Note whether this host's member is broken
         set_fact:
           broken: "{{ etcd.present and (etcd.own is none or not etcd.own.healthy) }}"
+          crashed: "{{ etcd.present and etcd.unit.crashed }}"
 
       - name: Report the members that do not serve
         finding: "In etcd, {{ etcd.troubles | join('; ') }}"
@@ -76,6 +77,14 @@ plays:
           that: "'CORRUPT' not in etcd.alarms"
           fail_msg: etcd's CORRUPT alarm is raised, and a new member might copy the wrong data. Find out whose is right.
 
+      - name: Check that only one member has crashed
+        assert:
+          that: hosts | length < 2
+          fail_msg: etcd has crashed on {{ hosts | join(', ') }}. Mend all but one, or restore from a snapshot.
+        vars:
+          hosts: "{{ ansible_play_hosts | map('extract', hostvars) | selectattr('crashed') | map(attribute='inventory_hostname') | list }}"
+        run_once: true
+
       - name: Check that the broken member's host is in the run
         assert:
           that: ansible_play_hosts | map('extract', hostvars, 'broken') | select | list != []
@@ -91,7 +100,7 @@ plays:
           - name: Show them
             debug: { msg: "{{ log.stdout }}" }
 
-      - when: broken and etcd.own is not none and etcd.own.started and not etcd.unit.crashed
+      - when: broken and etcd.own is not none and etcd.own.started and not crashed
         block:
           - import_tasks: tasks/start-etcd.yaml
 

@@ -153,7 +153,7 @@ describe("etcd-nospace", () => {
 
     expect(await runbook(["rollback", "--yes"])).toMatch(/cannot be undone/i);
     expect(await first.sh(`sha256sum ${SNAPSHOTS}/*`)).toBe(saved);
-    expect(await first.sh(`stat -c %a ${SNAPSHOTS}/*`)).toBe("600\n");
+    expect(await first.sh(`stat -c %a ${SNAPSHOTS}/*`)).toBe("600");
     await first.sh(`etcdctl snapshot restore ${SNAPSHOTS}/* --data-dir /tmp/restored`);
   });
 
@@ -169,9 +169,11 @@ describe("etcd-nospace", () => {
   test("it waits for a broken member to be replaced, and a killed run resumes", async () => {
     await etcd.ctl("del /live --prefix");
     await etcd.damage(third);
+    // Now it looks merely stopped, and shows its damage only when it is tried.
+    await third.sh("systemctl stop etcd; systemctl reset-failed");
     expect(await nospace([], 1)).toContain("Run etcd-rejoin first");
     const shown = await rejoin();
-    expect(shown).toContain("etcd refuses writes: NOSPACE");
+    expect(shown).toMatch(/until it serves or crashes.* member remove .* etcd refuses writes: NOSPACE/);
     firstReplacement = /runbook rollback (\S+)/.exec(shown)?.[1] ?? "";
     await killAfter("etcd-nospace", second, "defrag");
     await runbook(["resume", "--yes"]);
@@ -183,10 +185,10 @@ describe("etcd-rejoin", () => {
   const asideCount = async () => Number(await third.sh("ls /var/lib/etcd | grep -c broken"));
 
   test("a rollback puts the unit files back, and leaves the member serving", async () => {
-    const states = () => third.sh(`grep -ho 'cluster-state=[a-z]*' ${etcdUnit} ${etcdUnitTemplate}`);
-    expect(await states()).toBe("cluster-state=existing\n".repeat(2));
+    const states = () => third.sh(`grep -Pho '(?<=cluster-state=)[a-z]*' ${etcdUnit} ${etcdUnitTemplate}`);
+    expect(await states()).toBe("existing\nexisting");
     expect(await runbook(["rollback", firstReplacement, "--yes"])).toMatch(/cannot be undone/i);
-    expect(await states()).toBe("cluster-state=new\n".repeat(2));
+    expect(await states()).toBe("new\nnew");
     expect((await put(third)).code).toBe(0);
   });
 
@@ -247,7 +249,12 @@ describe("etcd-rejoin", () => {
     const [before, aside] = [await members(), await asideCount()];
     await etcd.damage(third);
     await etcd.damage(second);
-    expect(await rejoin([], 1)).toContain("unless all the others serve");
+    const [whole, limited] = await Promise.all([
+      rejoin(["--dry-run"], 1),
+      rejoin(["--limit", "ncn-m003"], 1),
+    ]);
+    expect(whole).toContain("etcd has crashed on ncn-m002, ncn-m003");
+    expect(limited).toContain("unless all the others serve");
     expect(await members()).toBe(before);
     expect(await asideCount()).toBe(aside);
   });
