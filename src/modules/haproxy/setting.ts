@@ -21,7 +21,8 @@ function checkCommand(running: string[], paths: string[]): Command {
     if (index === own) return sh`-f "$1"`;
     return ["-f", "-L", "-C"].includes(word) ? sh`${word} ${valueAt(index)}` : [];
   });
-  return sh`${running[0] ?? ""} -c ${options}`;
+  // Before HAProxy 1.8, systemd starts a wrapper that stands beside the program.
+  return sh`${(running[0] ?? "").replace(/-systemd-wrapper$/, "")} -c ${options}`;
 }
 
 export const haproxySetting = defineModule({

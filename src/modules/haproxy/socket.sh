@@ -6,10 +6,20 @@
 ask() {
   if command -v socat >/dev/null; then
     printf '%s%s\n' "$prefix" "$1" | socat -t 5 -T 5 - "$socat_address"
+  # Before nc, since Red Hat's has no -N. An Octavia amphora may have nothing but Python.
+  elif python=$(command -v python3 || command -v python || command -v /usr/libexec/platform-python); then
+    printf '%s%s\n' "$prefix" "$1" | "$python" -BEsc '
+import os, socket, sys
+link = socket.socket(socket.AF_UNIX)
+link.settimeout(5)
+link.connect(sys.argv[1])
+link.sendall(os.read(0, 65536))
+link.shutdown(socket.SHUT_WR)
+os.fdopen(1, "wb").writelines(link.makefile("rb"))' "$socket"
   elif command -v nc >/dev/null; then
     printf '%s%s\n' "$prefix" "$1" | nc -N -w 5 -U "$socket"
   else
-    echo "neither socat nor nc is installed" >&2
+    echo "none of socat, python and nc is installed" >&2
     return 127
   fi
 }

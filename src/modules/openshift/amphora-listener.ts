@@ -1,0 +1,76 @@
+import { sh } from "../../base/shell.ts";
+import { TaskFailure } from "../../base/task-failure.ts";
+import { text } from "../fields.ts";
+import { parseConfig, type Section, sectionsNamed } from "../haproxy/config.ts";
+import { editConfig } from "../haproxy/config-edit.ts";
+import { defineModule } from "../module.ts";
+import { complaint } from "./answer.ts";
+import { choiceFields, chooseListener, endpoint, lowestLimit } from "./listener-choice.ts";
+
+interface ConfigFile {
+  path: string;
+  content: Buffer;
+}
+
+/** The second word of each line that starts with one of the keywords. */
+const wordsOf = (sections: Section[], keywords: string[]) =>
+  sections
+    .flatMap((section) => section.lines)
+    .filter(({ words }) => keywords.includes(words[0].text))
+    .flatMap(({ words }) => words[1]?.text ?? []);
+
+function listenersIn(file: ConfigFile) {
+  const sections = parseConfig(file.content.toString("latin1"));
+  return sectionsNamed(sections, "frontend *").map((frontend) => {
+    const [, address = "", port] = /^(.*):(\d+)$/.exec(wordsOf([frontend], ["bind"])[0] ?? "") ?? [];
+    return { id: frontend.name ?? "", address, port: Number(port), frontend, sections, file };
+  });
+}
+
+/** Planning an edit tells which value is in effect. */
+const limitOf = ({ path, content }: ConfigFile, section: string, setting: string) =>
+  editConfig(content, { path, section, setting, value: "1", raise_only: true }).lowest;
+
+export const amphoraListener = defineModule({
+  name: "amphora_listener",
+  summary: "Finds a listener in the HAProxy files of an Octavia amphora, and reads its idle timeouts.",
+  notes: `It reads a file for each listener, as up to Octavia 4.0, or one for the whole load balancer.
+
+Returns \`found\` and, if so, \`id\` (also its frontend's name), \`endpoint\` (the virtual IP and port), \`backends\`, \
+and the \`path\`, \`unit\` and \`socket\` that \`haproxy_setting\` and \`haproxy_reload\` take. \`amphorae\` is how \
+many share the listener. \`client\`, \`member\` and \`lowest\` are the timeouts in milliseconds, or none for no limit.`,
+  example: `- amphora_listener: { ports: [6443] }
+  register: listener`,
+  fields: {
+    ...choiceFields,
+    folder: text("Where the amphora's agent keeps the files.").default("/var/lib/octavia"),
+  },
+  effect: "reads",
+  async inspect({ folder }, { host }): Promise<ConfigFile[]> {
+    const listing = await host.run(sh`find -H ${folder} -mindepth 2 -maxdepth 2 -name haproxy.cfg`);
+    if (listing.code !== 0) throw new TaskFailure(`cannot read an amphora's files: ${complaint(listing)}`);
+    const paths = `${listing.stdout}`.split("\n").filter(Boolean).sort();
+    const files = await Promise.all(paths.map((path) => host.path(path, { content: true })));
+    return files.flatMap(({ path, content }) => (content ? { path, content } : []));
+  },
+  plan(args, files) {
+    const chosen = chooseListener(files.flatMap(listenersIn), args);
+    if (!chosen) return { result: { found: false } };
+    const { id, address, port, frontend, sections, file } = chosen;
+    const owner = file.path.split("/").at(-2);
+    const backends = [...new Set(wordsOf([frontend], ["default_backend", "use_backend"]))];
+    const client = limitOf(file, `frontend ${id}`, "timeout client");
+    const member = lowestLimit(backends.map((name) => limitOf(file, `backend ${name}`, "timeout server")));
+    return {
+      result: {
+        ...{ found: true, id, backends, client, member },
+        lowest: lowestLimit([client, member]),
+        endpoint: endpoint(address, port),
+        path: file.path,
+        unit: `haproxy-${owner}`,
+        socket: `${args.folder}/${owner}.sock`,
+        amphorae: Math.max(1, wordsOf(sectionsNamed(sections, "peers *"), ["peer"]).length),
+      },
+    };
+  },
+});
