@@ -1,3 +1,4 @@
+import { messageOf } from "../base/problem.ts";
 import type { Overview } from "../journal/overview.ts";
 import type { Installed } from "../schedule/installed.ts";
 import type { Standing } from "../schedule/schedule.ts";
@@ -16,7 +17,9 @@ export async function rowOf(
   history: Overview[],
 ): Promise<ScheduleRow> {
   if (typeof schedule === "string") return { name, scheduler: scheduler.name, trouble: schedule };
-  const standing = await scheduler.standing(schedule);
+  const standing = await scheduler
+    .standing(schedule)
+    .catch((error: unknown): Standing => ({ trouble: messageOf(error) }));
   const latest = history.find((run) => run.schedule === name && run.endedAt);
   return {
     name,

@@ -41,7 +41,7 @@ export function routesOf({ changes }: RunState): Route[] {
   ];
 }
 
-/** Takes a run out of the history in one step, which needs no room on the disk. False if it is in use. */
+/** Takes a run out of the history in one step, which needs no room on the disk. False if it is in use, or damaged. */
 export function retire({ run, ending, changedHosts }: Overview): boolean {
   let held: RunFolder | undefined;
   try {
@@ -51,7 +51,7 @@ export function retire({ run, ending, changedHosts }: Overview): boolean {
     renameSync(runFolder(run), folderOf(run));
     return true;
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || (error instanceof Refusal && error.exitCode === Exit.held))
+    if (codeOf(error) === "ENOENT" || (error instanceof Refusal && error.exitCode !== Exit.failed))
       return false;
     throw new Refusal({ message: `cannot remove run ${run}: ${messageOf(error)}` }, Exit.failed);
   } finally {

@@ -84,6 +84,16 @@ async function expireDue(driver: Driver, due: string[], flags: Flags) {
   return { exitCode: GRAVEST_FIRST.find((code) => codes.has(code)) ?? Exit.done, summaries };
 }
 
+function warnOfDamage(): void {
+  const damaged = [...listRuns()].filter(({ ending }) => ending === "damaged");
+  const problems = damaged.map(({ run }) => ({
+    message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
+    hint: `runbook show ${run} says why`,
+    warning: true,
+  }));
+  process.stderr.write(renderProblems(problems, process.stderr));
+}
+
 async function rehearse(driver: Driver, { extraVars = [] }: Flags): Promise<void> {
   const given = parseExtraVars(extraVars);
   for (const id of runsOf(fixesInForce()))
@@ -101,6 +111,7 @@ async function expire(name: string | undefined, flags: Flags) {
     else return expireDue(driver, due, flags);
     return { exitCode: Exit.done, summaries: [] };
   });
+  warnOfDamage();
   const inForce = fixesInForce(only);
   if (flags.json)
     process.stdout.write(

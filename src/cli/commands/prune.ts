@@ -20,12 +20,18 @@ interface Flags extends DrivingFlags {
   forget?: string[];
 }
 
+/** The overview is a cache, so a journal may turn out to be damaged only now. */
+function withRoutes(overview: Overview): Overview & Pick<Retired, "routes"> {
+  try {
+    return { ...overview, routes: overview.changedHosts > 0 ? routesOf(readRun(overview.run).state) : [] };
+  } catch {
+    return { ...overview, ending: "damaged", routes: [] };
+  }
+}
+
 /** The hosts that pruning would visit, now or still from an earlier time. */
-function hostsToClear(runs: Overview[], forget: string[] = []): string[] {
-  const routes = [
-    ...runs.flatMap(({ run, changedHosts }) => (changedHosts > 0 ? routesOf(readRun(run).state) : [])),
-    ...retiredRuns().flatMap(({ routes }) => routes),
-  ];
+function hostsToClear(runs: Retired[], forget: string[] = []): string[] {
+  const routes = [...runs, ...retiredRuns()].flatMap((run) => run.routes);
   const hosts = [...new Set(routes.map(({ name }) => name))];
   const unknown = forget.find((host) => !hosts.includes(host));
   if (unknown === undefined) return hosts.filter((host) => !forget.includes(host));
@@ -45,7 +51,7 @@ async function confirm({ ask, flags }: Driver, plan: Pruning): Promise<void> {
 
 async function prune(driver: Driver, { olderThan, forget, dryRun }: Flags): Promise<Pruning> {
   driver.needConsent();
-  const old = [...listRuns()].filter((run) => isOlder(run, olderThan));
+  const old = [...listRuns()].filter((run) => isOlder(run, olderThan)).map(withRoutes);
   const surplus = old.filter((run) => !reasonToKeep(run));
   const plan: Pruning = {
     dryRun: true,

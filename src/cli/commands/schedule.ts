@@ -78,23 +78,20 @@ function defineAdd(command: Command): void {
 }
 
 export function define(command: Command): void {
-  const add = command.command("add").description("Run a playbook, or expire, at set times");
-  defineAdd(add.showHelpAfterError("Next: runbook schedule add --help"));
-  command
-    .command("list")
-    .description("List the schedules, with the next run and the last result")
+  const subcommand = (name: string, description: string, ...lines: string[]) =>
+    examples(command.command(name), ...lines)
+      .description(description)
+      .showHelpAfterError(`Next: runbook schedule ${name} --help`);
+  const adding = [
+    "runbook schedule add kubectl-cleanup --every 15m",
+    "runbook schedule add --expire --every 1h",
+  ];
+  defineAdd(subcommand("add", "Run a playbook, or expire, at set times", ...adding));
+  subcommand("list", "List the schedules, with the next run and the last result", "runbook schedule list")
     .option("--json", "print them as JSON Lines")
     .action(list);
-  command
-    .command("remove")
-    .description("End a schedule and remove its files")
+  subcommand("remove", "End a schedule and remove its files", "runbook schedule remove kubectl-cleanup")
     .argument("<name>", "a name from `runbook schedule list`")
     .action(remove);
-  for (const one of [command, add]) {
-    examples(
-      one,
-      "runbook schedule add kubectl-cleanup --every 15m",
-      "runbook schedule add --expire --every 1h",
-    );
-  }
+  examples(command, ...adding);
 }
