@@ -51,10 +51,15 @@ detect:
         {{ groups.masters | map('extract', hostvars) | map(attribute='balancer.full', default=false)
            | select | list | length > 0 }}
     tasks:
+      - name: Look for HAProxy
+        stat: { path: /etc/haproxy/haproxy.cfg, get_checksum: false }
+        register: config
+        when: inventory_hostname in groups.masters
+
       - name: Read HAProxy's counters
         haproxy_stats: { backend: "{{ backend }}" }
         register: balancer
-        when: inventory_hostname in groups.masters
+        when: config.stat.exists | default(false)
 
       - name: Report a full HAProxy
         finding: >-
@@ -148,7 +153,7 @@ plays:
             until: now.busiest <= (balancer.limit or maxconn) / 2
             delay: 2
             retries: "{{ (settle / 2) | int }}"
-            when: inventory_hostname in groups.masters
+            when: balancer is not skipped
 
           # The leak goes on, so there may be a few new ones.
           - name: Count the kubectl processes again

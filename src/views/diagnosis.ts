@@ -1,5 +1,6 @@
 import type { Check, Diagnosis, Gap, Verdict } from "../journal/diagnosis.ts";
 import { type Block, item, type Mark, section } from "./blocks.ts";
+import { foldByHost } from "./fold.ts";
 import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 import { nextBlocks } from "./outcome.ts";
@@ -39,9 +40,13 @@ export function checkingBlocks(playbooks: number, inventory: readonly string[]):
 }
 
 /** Each sentence once, with the hosts that it is true of. */
-function byHost(said: { host: string; text: string }[]): Block[] {
-  return [...groupBy(said, ({ text }) => text)].map(([text, same]) =>
-    item(text, { hosts: hostRange([...new Set(same.map(({ host }) => host))]) }),
+function byHost(said: { host: string; text: string }[], verbose = false): Block[] {
+  const folding = { nameHosts: true, abridge: verbose ? undefined : "-v shows all" };
+  return foldByHost(
+    said,
+    ({ host }) => host,
+    ({ text }) => [item(text)],
+    folding,
   );
 }
 
@@ -78,7 +83,7 @@ export function checkBlocks(check: Check, verbose: boolean): Block[] {
   });
   const body = [
     ...(verdict === "confirmed" && about.length > 0 ? [item(about.join(" "))] : []),
-    ...byHost(findings),
+    ...byHost(findings, verbose),
     ...gapBlocks(gaps),
     ...(verbose ? tasks : verdict === "ruled-out" ? lookBlocks(check) : []),
   ];

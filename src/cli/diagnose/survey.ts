@@ -1,4 +1,6 @@
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatDuration } from "../../base/duration.ts";
 import { Slots } from "../../base/slots.ts";
 import { Checker } from "../../engine/check.ts";
 import type { Passwords } from "../../engine/fleet.ts";
@@ -8,11 +10,11 @@ import type { Inventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { selectHosts } from "../../inventory/pattern.ts";
 import type { Check } from "../../journal/diagnosis.ts";
+import type { Ending } from "../../journal/events.ts";
 import { type Candidate, inputsForDetect } from "../../playbook/candidates.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import type { Transport } from "../../transport/transport.ts";
 import type { ConnectionFlags, InventoryFlags, LoginFlags } from "../flags.ts";
-import { stopOnInterruption } from "../interruptions.ts";
 
 export interface SurveyFlags extends InventoryFlags, LoginFlags, ConnectionFlags {
   deadline: number;
@@ -20,6 +22,16 @@ export interface SurveyFlags extends InventoryFlags, LoginFlags, ConnectionFlags
 
 /** Each takes a session of the shared connection, and sshd allows 10 unless told otherwise. */
 const CHECKS_AT_ONCE = 8;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const ABORT_MS = 3000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A check only reads, so its tasks need not be let finish. A host that has fallen silent is not waited for. */
+async function cancel({ run }: Checker, ending: Ending, reason?: string): Promise<void> {
+  run.stop(ending, reason);
+  await Promise.race([run.fleet.abort(), sleep(ABORT_MS, undefined, { ref: false })]);
+  await run.fleet.close();
+}
 
 async function inventoryFor(flags: SurveyFlags, playbookFolder?: string): Promise<Inventory> {
   try {
@@ -80,22 +92,34 @@ export class Survey {
   /** Tells of each check as it ends, and gives them in the candidates' order. */
   async run(tell: (check: Check) => void): Promise<Check[]> {
     const slots = new Slots(CHECKS_AT_ONCE);
+    const checkers = [...this.checkers.values()].filter(({ misfit }) => !misfit);
+    const late = `It was given up after ${formatDuration(this.deadline)}; --deadline allows more.`;
     const inTurn = async (checker: Checker) => {
       await slots.take();
-      if (this.interrupted) checker.run.stop();
-      const stopListening = stopOnInterruption(checker.run, this.deadline);
+      const timer = setTimeout(
+        cancel,
+        Math.min(this.deadline * 1000, LONGEST_TIMER),
+        checker,
+        "failed",
+        late,
+      );
       try {
         const check = await checker.check();
         tell(check);
         return check;
       } finally {
-        stopListening();
+        clearTimeout(timer);
         slots.give();
       }
     };
+    const interrupt = () => {
+      for (const checker of checkers) void cancel(checker, "interrupted");
+    };
+    for (const signal of SIGNALS) process.once(signal, interrupt);
     try {
-      return await Promise.all([...this.checkers.values()].filter(({ misfit }) => !misfit).map(inTurn));
+      return await Promise.all(checkers.map(inTurn));
     } finally {
+      for (const signal of SIGNALS) process.off(signal, interrupt);
       this.connections.close();
     }
   }

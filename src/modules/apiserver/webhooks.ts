@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Command, sh } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import type { HostReader } from "../../host/reader.ts";

@@ -1,0 +1,37 @@
+# Takes admission (from webhooks), probed, remove_webhooks, webhook_copies and kubeconfig.
+- name: Check that each named webhook is stale
+  assert:
+    that: item.name in admission.stale | map(attribute='name')
+    fail_msg: "{{ item.name }} is {{ item.state }}, and only a stale webhook is removed."
+    quiet: true
+  loop: "{{ admission.configurations | selectattr('name', 'in', remove_webhooks) }}"
+  loop_control: &by_name { label: "{{ item.name }}" }
+
+- when: chosen | length > 0
+  vars:
+    chosen: "{{ admission.stale | selectattr('name', 'in', remove_webhooks) }}"
+    copy: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
+    path: "{{ item.collection }}/{{ item.name }}"
+  environment:
+    KUBECONFIG: "{{ kubeconfig }}"
+  block:
+    # Not the copy module, whose undo would take the copy away even if creating the webhook again had failed.
+    - name: Save each one, in a copy that a rollback leaves
+      command:
+        cmd: install -D -m 0600 /dev/stdin {{ copy | quote }}
+        stdin: "{{ item.manifest }}"
+      irreversible: true
+      repeatable: true
+      loop: "{{ chosen }}"
+      loop_control: *by_name
+
+    - name: Delete each one, unless it has changed since it was saved
+      command:
+        cmd: kubectl --request-timeout 30s delete --raw {{ path | quote }} -f -
+        stdin: "{{ {'preconditions': {'resourceVersion': item.version}} | to_json }}"
+      # Its owner may have created it again.
+      undo: >-
+        kubectl --request-timeout 30s get --raw {{ path | quote }} >/dev/null 2>&1
+        || kubectl --request-timeout 30s create --raw {{ item.collection | quote }} -f {{ copy | quote }}
+      loop: "{{ chosen }}"
+      loop_control: *by_name
