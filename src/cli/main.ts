@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, Exit, messageOf, Refusal } from "../base/problem.ts";
 import { buildProgram } from "./program.ts";
