@@ -78,9 +78,15 @@ function withoutSecrets(word: string, secrets: Secrets): string {
   return secrets.mask(word).replace(/(ansible_\w*pass\w*"?\s*[=:]).*/s, "$1…");
 }
 
+/** Short flags may be run together, as in `-vn`, and the last of them may take a value. */
+function withoutDryRun(word: string): string[] {
+  const rest = word.replace(/^-[nCyvDbkK]+/, (flags) => flags.replace(/[nC]/g, ""));
+  return ["--dry-run", "--check"].includes(word) || (rest === "-" && rest !== word) ? [] : [rest];
+}
+
 /** The command line as it was typed, but for the dry run and any secret. */
 function commandLine({ secrets }: Run): string {
-  const words = process.argv.slice(2).filter((word) => !["-n", "--dry-run", "-C", "--check"].includes(word));
+  const words = process.argv.slice(2).flatMap(withoutDryRun);
   const masked = words.map((word) => withoutSecrets(word, secrets));
   return ["runbook", ...masked.map((word) => (/^[\w.-]+=[\w./:,-]*$/.test(word) ? word : quote(word)))].join(
     " ",

@@ -22,8 +22,9 @@ export function stopOnInterruption(run: Run, deadline?: number): () => void {
     run.stop();
   };
   const onClosedOutput = () => run.stop("interrupted", "The output was closed.");
+  // From the start of the process, which may have loaded for long, or driven other runs before this one.
   const after = (seconds: number, action: () => void) =>
-    setTimeout(action, Math.min(seconds * 1000, LONGEST_TIMER)).unref();
+    setTimeout(action, Math.min(Math.max(0, seconds - process.uptime()) * 1000, LONGEST_TIMER)).unref();
   const timers =
     deadline === undefined
       ? []

@@ -1,16 +1,13 @@
 import { type Dict, toValue } from "../base/value.ts";
-import type { Block, Common, Handler, Meta, Node, Task } from "../playbook/model.ts";
-import { withFacts } from "./facts.ts";
-import type { Finished } from "./finish.ts";
-import { flushHandlers } from "./handlers.ts";
+import type { Block, Common, Handler, Node, Task } from "../playbook/model.ts";
+import { type Finished, isFailure } from "./finish.ts";
 import { runInclude } from "./include.ts";
-import { firstFalse, flagOf, nameOf } from "./keywords.ts";
+import { flagOf, forAll, titleOf } from "./keywords.ts";
+import { runMeta } from "./meta.ts";
 import type { PlayRun } from "./play.ts";
-import { Stopped } from "./run.ts";
 import { Standing } from "./standing.ts";
-import { forAll, runStep } from "./step.ts";
+import { runStep, type Step } from "./step.ts";
 import { isSelected } from "./tags.ts";
-import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 
 /** Where in the play's nesting a node runs. */
@@ -55,135 +52,22 @@ export class Batch {
   }
 
   async nodes(nodes: readonly Node[], entering: string[], frame: Frame): Promise<string[]> {
-    const { stage, observing } = this.owner;
-    let hosts = entering;
+    // A `rescue` or `always` that begins after the batch was stopped runs to its end.
+    const { fatal } = this;
+    let hosts = this.present(entering);
     for (const node of nodes) {
-      hosts = hosts.filter((host) => !this.standing(host).out);
-      if (hosts.length === 0 || stage.run.stopped) break;
-      if (node.kind === "block") hosts = await this.block(node, hosts, frame);
-      else if (
-        !observing &&
-        !frame.handler &&
-        !isSelected(node.tags, stage.site.options) &&
-        !isImplicit(node)
-      )
-        continue;
-      else if (node.kind === "task") hosts = await this.task(node, hosts, frame);
-      else if (node.kind === "meta") hosts = await this.meta(node, hosts, frame);
-      else hosts = await runInclude(this, node, hosts, frame);
+      if (hosts.length === 0 || this.owner.stage.run.stopped) break;
+      const going = await this.node(node, hosts, frame);
+      if (this.fatal !== fatal) return this.halt(hosts);
+      hosts = this.present(going);
     }
-    return hosts.filter((host) => !this.standing(host).out);
+    return hosts;
   }
 
-  /** Evaluates something of a node that is no task. Trouble with it is reported as a task's would be. */
-  async evaluate<T>(
-    node: Common & { kind: string },
-    hosts: string[],
-    frame: Frame,
-    work: (scope: Variables) => T,
-  ) {
-    const { run } = this.owner.stage;
-    const values = new Map<string, T>();
-    const troubles = new Map<string, ReturnType<typeof troubleOf>>();
-    for (const host of hosts) {
-      const scope = this.scope(node, host, frame);
-      try {
-        values.set(host, await withFacts(scope, {}, () => work(scope)));
-        if (scope.reads.provisional)
-          run.notice(`"${node.name}" depends on ${scope.reads.provisional}; this is how it stands now.`, [
-            host,
-          ]);
-      } catch (error) {
-        if (!(error instanceof Stopped)) troubles.set(host, troubleOf(run, error));
-      }
-    }
-    const [play, step] = [this.owner.play.id, frame.prefix + node.id];
-    if (troubles.size > 0) {
-      run.emit({
-        type: "task-started",
-        play,
-        step,
-        name: node.name,
-        module: node.kind,
-        handler: false,
-        hosts: [...troubles.keys()],
-      });
-    }
-    for (const [host, { kind, message, advice }] of troubles) {
-      const status = kind === "in-doubt" ? "failed" : kind;
-      run.emit({ type: "task-finished", play, step, host, status, message, advice });
-      if (status === "unknown") this.owner.stage.forecast?.addUnknown(host, { task: node.name, step });
-      else
-        this.fail(
-          host,
-          step,
-          node.name,
-          { status, inDoubt: false, result: toValue({ failed: true, msg: message }) as Dict },
-          frame,
-        );
-    }
-    const going = hosts.filter((host) => values.has(host) || troubles.get(host)?.kind === "unknown");
-    return { values, going: this.withinLimits(going, hosts, frame, false) };
-  }
-
-  private async block({ block, rescue, always }: Block, hosts: string[], frame: Frame): Promise<string[]> {
-    const earlier = new Map(
-      rescue.length > 0 ? hosts.map((host) => [host, this.standing(host).failures.length]) : [],
-    );
-    const passed = new Set(
-      await this.nodes(block, hosts, { ...frame, rescuable: frame.rescuable || rescue.length > 0 }),
-    );
-    if (rescue.length > 0) {
-      const failed = hosts.filter((host) => !passed.has(host));
-      for (const host of await this.nodes(rescue, failed, frame)) {
-        if (this.owner.stage.run.stopped) break;
-        this.standing(host).recover(earlier.get(host) ?? 0);
-        passed.add(host);
-      }
-    }
-    const tidied = always.length > 0 ? await this.nodes(always, hosts, frame) : hosts;
-    return tidied.filter((host) => passed.has(host));
-  }
-
-  private async task(task: Task, hosts: string[], frame: Frame): Promise<string[]> {
-    const { stage, play, observing } = this.owner;
-    const id = frame.prefix + task.id;
-    const scopeOf = (host: string) => this.scope(task, host, frame);
-    const step = { stage, task, play: play.id, id, handler: frame.handler === true, observing, scopeOf };
-    const outcomes = await runStep(step, hosts);
-    const name = () => nameOf(task.name, scopeOf(hosts[0] ?? ""));
-    for (;;) {
-      const failed = hosts.filter(
-        (host) => isFailure(outcomes.get(host)) && outcomes.get(host)?.status === "failed",
-      );
-      const asked = frame.rescuable
-        ? []
-        : failed.filter((host) => !outcomes.get(host)?.inDoubt && !this.standing(host).failing);
-      if (asked.length === 0 || !(await this.owner.askToRetry(this, name(), id, asked))) break;
-      for (const host of asked) outcomes.delete(host);
-      for (const [host, finished] of await runStep(step, asked)) outcomes.set(host, finished);
-    }
-
-    for (const [host, finished] of outcomes) {
-      const standing = this.standing(host);
-      if (isFailure(finished)) this.fail(host, id, name(), finished, frame);
-      else if (standing.failing) standing.cleanUp.push(id);
-      for (const topic of finished.notify) {
-        if (finished.status === "changed") standing.notified.set(topic, undefined);
-        else if (!standing.notified.has(topic)) standing.notified.set(topic, name());
-      }
-    }
-    const going = hosts.filter((host) => outcomes.has(host) && !isFailure(outcomes.get(host)));
-    if (going.length === hosts.length || stage.run.stopped) return going;
-    const fatal = forAll(() => flagOf("any_errors_fatal", task.anyErrorsFatal, scopeOf(hosts[0] ?? "")));
-    return this.withinLimits(going, hosts, frame, fatal);
-  }
-
-  private fail(
+  fail(
     host: string,
-    step: string,
-    task: string,
-    how: Pick<Finished, "status" | "inDoubt" | "result">,
+    { step, task }: { step: string; task: string },
+    how: Pick<Finished, "status" | "inDoubt" | "result" | "hidden">,
     frame: Frame,
   ): void {
     const standing = this.standing(host);
@@ -191,51 +75,103 @@ export class Batch {
     if (how.inDoubt) standing.out = "in-doubt";
     else if (how.status === "unreachable") standing.out = "unreachable";
     else if (frame.rescuable) {
-      const { facts } = this.owner.stage.site.memory(host);
-      facts
-        .set("ansible_failed_task", toValue({ name: task }))
-        .set("ansible_failed_result", how.result ?? new Map());
+      const { facts, hidden } = this.owner.stage.site.memory(host);
+      facts.set("ansible_failed_task", toValue({ name: task }));
+      facts.set("ansible_failed_result", how.result ?? new Map());
+      if (how.hidden) hidden.add("ansible_failed_result");
+      else hidden.delete("ansible_failed_result");
     }
   }
 
   /** If the hosts that were just lost are too many, the others fail with them. */
-  private withinLimits(going: string[], hosts: string[], frame: Frame, fatalHere?: boolean): string[] {
-    if (going.length === hosts.length) return going;
+  withinLimits(going: string[], hosts: string[], frame: Frame, anyIsFatal: boolean): string[] {
+    if (going.length === hosts.length || this.owner.stage.run.stopped) return going;
     const lost = this.hosts.filter((host) => this.standing(host).lost).length;
-    const anyIsFatal = fatalHere ?? this.owner.anyErrorsFatal;
     const reason = anyIsFatal ? "any_errors_fatal is set" : this.owner.tooMany(lost, this.hosts.length);
     if (reason === undefined) return going;
     if (!frame.rescuable || lost > 0) this.fatal ??= reason;
-    for (const host of going) this.standing(host).halted = true;
+    return this.halt(going);
+  }
+
+  private present(hosts: string[]): string[] {
+    return hosts.filter((host) => !this.standing(host).out);
+  }
+
+  private halt(hosts: string[]): [] {
+    for (const host of hosts) this.standing(host).halted = true;
     return [];
   }
 
-  private async meta(meta: Meta, hosts: string[], frame: Frame): Promise<string[]> {
-    const { values, going } = await this.evaluate(
-      meta,
-      hosts,
-      frame,
-      (scope) => firstFalse(meta.when, scope) === undefined,
-    );
-    const chosen = going.filter((host) => values.get(host));
-    if (meta.action === "flush_handlers") {
-      const flushed = new Set(
-        await flushHandlers(this, chosen, { ...frame, prefix: `${frame.prefix}${meta.id}/` }),
-      );
-      return going.filter((host) => flushed.has(host) || (!values.get(host) && !this.fatal));
-    }
-    const endsPlay = meta.action === "end_play" && values.get(going[0] ?? "");
-    if (endsPlay) this.owner.ended = true;
-    for (const host of endsPlay ? this.hosts : meta.action === "end_host" ? chosen : [])
-      this.standing(host).out ??= "ended";
-    return going;
+  private async node(node: Node, hosts: string[], frame: Frame): Promise<string[]> {
+    if (node.kind === "block") return this.block(node, hosts, frame);
+    const { stage, observing } = this.owner;
+    const beyondTags = observing || frame.handler || (node.kind === "meta" && node.implicit);
+    if (!beyondTags && !isSelected(node.tags, stage.site.options)) return hosts;
+    if (node.kind === "task") return this.task(node, hosts, frame);
+    return node.kind === "meta" ? runMeta(this, node, hosts, frame) : runInclude(this, node, hosts, frame);
   }
-}
 
-function isImplicit(node: Node): boolean {
-  return node.kind === "meta" && node.implicit;
-}
+  private async block({ block, rescue, always }: Block, hosts: string[], frame: Frame): Promise<string[]> {
+    const { run } = this.owner.stage;
+    const earlier = new Map(hosts.map((host) => [host, this.standing(host).failures.length]));
+    const rescuable = frame.rescuable || rescue.length > 0;
+    const passed = new Set(await this.nodes(block, hosts, { ...frame, rescuable }));
+    if (rescue.length > 0 && !run.stopped) {
+      const failed = this.present(hosts).filter((host) => !passed.has(host));
+      for (const host of failed) this.standing(host).beginRescue(earlier.get(host) ?? 0);
+      const rescued = await this.nodes(rescue, failed, frame);
+      for (const host of run.stopped ? [] : rescued) {
+        this.standing(host).recover(earlier.get(host) ?? 0);
+        passed.add(host);
+      }
+    }
+    return (await this.nodes(always, hosts, frame)).filter((host) => passed.has(host));
+  }
 
-function isFailure(finished?: Finished): boolean {
-  return (finished?.status === "failed" || finished?.status === "unreachable") && !finished.ignored;
+  private async task(task: Task, hosts: string[], frame: Frame): Promise<string[]> {
+    const { stage, play, observing } = this.owner;
+    const id = frame.prefix + task.id;
+    const scopeOf = (host: string) => this.scope(task, host, frame);
+    const lead = () => scopeOf(hosts[0] ?? "");
+    const name = titleOf(task.name, lead());
+    const step = {
+      stage,
+      task,
+      name,
+      play: play.id,
+      id,
+      handler: frame.handler === true,
+      observing,
+      scopeOf,
+    };
+    const outcomes = await runStep(step, hosts);
+    if (!frame.rescuable) await this.offerRetries(step, hosts, outcomes);
+
+    for (const [host, finished] of outcomes) {
+      const standing = this.standing(host);
+      if (isFailure(finished)) this.fail(host, { step: id, task: name }, finished, frame);
+      else if (standing.failing) standing.cleanUp.push(id);
+      for (const topic of finished.notify) {
+        if (finished.status === "changed") standing.notified.set(topic, undefined);
+        else if (!standing.notified.has(topic)) standing.notified.set(topic, name);
+      }
+    }
+    const going = hosts.filter((host) => outcomes.has(host) && !isFailure(outcomes.get(host)));
+    const anyIsFatal = forAll(() => flagOf("any_errors_fatal", task.anyErrorsFatal, lead()));
+    return this.withinLimits(going, hosts, frame, anyIsFatal ?? this.owner.anyErrorsFatal);
+  }
+
+  /** Runs the step again where it failed, for as long as the operator says so. */
+  private async offerRetries(step: Step, hosts: string[], outcomes: Map<string, Finished>): Promise<void> {
+    const hasFailed = (host: string) => {
+      const finished = outcomes.get(host);
+      return finished?.status === "failed" && !finished.ignored && !finished.inDoubt;
+    };
+    for (;;) {
+      const failed = hosts.filter((host) => hasFailed(host) && !this.standing(host).failing);
+      if (failed.length === 0 || !(await this.owner.askToRetry(this, step.name, step.id, failed))) return;
+      for (const host of failed) outcomes.delete(host);
+      for (const [host, finished] of await runStep(step, failed)) outcomes.set(host, finished);
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { packValue, unpackValue } from "../base/packed-value.ts";
 import { Refusal } from "../base/problem.ts";
-import { Secrets } from "../base/secrets.ts";
+import { Secrets, secretsNamedIn } from "../base/secrets.ts";
 import type { Dict, Json, Value } from "../base/value.ts";
 import { PASSWORD_VARIABLES, packInventory, unpackInventory } from "../inventory/snapshot.ts";
 import { type Copy, readCopy } from "../journal/folder.ts";
@@ -30,6 +30,10 @@ export function secretsOf(names: string[], values: Dict): Secrets {
   for (const name of names) {
     const value = values.get(name);
     if (value === undefined) continue;
+    if (secretsNamedIn(toText(value)).length > 0) {
+      const message = `"${name}" is given as the placeholder that hides it, and not as its value`;
+      throw new Refusal({ message, hint: "give the value with -e @FILE, or leave it out to be asked" });
+    }
     secrets.add(name, toText(value));
     if (Array.isArray(value)) for (const item of value) secrets.hide(toText(item));
   }

@@ -6,17 +6,21 @@ export class InDoubt extends Error {
   readonly advice = "look at the host, then say what you found with --assume done or --assume not-done";
 
   constructor() {
-    super("in doubt: the command started, but its end was not recorded, and it is not marked repeatable");
+    super("in doubt: the command started, but its end was not recorded, so it is not run again unasked");
   }
 }
 
-/** By `--assume`, or by asking. Throws `InDoubt` if there is nobody to ask. */
+/**
+ * By `--assume`, or by asking. Throws `InDoubt` if there is nobody to ask. The flag speaks of what the
+ * operator has looked at, and so not of a doubt that arises later.
+ */
 export async function settleDoubt(
   run: Run,
-  { intent, change }: ChangeRecord,
+  { intent, undoIntent, change }: ChangeRecord,
   undoing: boolean,
 ): Promise<"done" | "not-done"> {
-  const { assume, operator } = run.setup;
+  const { operator } = run.setup;
+  const assume = run.inherits(undoing ? undoIntent : intent) ? run.setup.assume : undefined;
   const { task, host } = intent;
   const answer =
     assume ?? (operator && (await run.inTurn(() => operator.settle({ task, host, change, undoing }))));

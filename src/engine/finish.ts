@@ -1,7 +1,8 @@
 import { packValue, unpackValue } from "../base/packed-value.ts";
 import { HIDDEN, rewriteStrings } from "../base/secrets.ts";
-import { type Dict, type Json, Unreadable } from "../base/value.ts";
+import { type Dict, type Json, type Key, Unreadable } from "../base/value.ts";
 import type { Status, TaskFinished } from "../journal/events.ts";
+import type { Task } from "../playbook/model.ts";
 import { isReadOnly } from "../playbook/walk.ts";
 import { toText } from "../template/index.ts";
 import { says } from "./attempts.ts";
@@ -31,11 +32,22 @@ export interface Finished {
 }
 
 const SHOWN_CHARACTERS = 4000;
+export const HIDDEN_FAILURE = "its output is hidden, as it holds a secret";
+
+/** Whether the host cannot go on from it. */
+export function isFailure(finished?: Pick<TaskFinished, "status" | "ignored">): boolean {
+  return (finished?.status === "failed" || finished?.status === "unreachable") && !finished.ignored;
+}
 
 function statusOf({ result, trouble }: TaskResult): Status {
   if (trouble) return trouble.kind === "in-doubt" ? "failed" : trouble.kind;
   if (says(result, "skipped")) return "skipped";
   return says(result, "changed") ? "changed" : "ok";
+}
+
+/** The variables that a task sets, as far as its text says. */
+export function setBy({ register, module, args }: Task): Key[] {
+  return [...(register ? [register] : []), ...(module.rest ? args.keys() : [])];
 }
 
 /** A dry run does not call a task failed or skipped on the word of a host that it has not changed. */
@@ -59,11 +71,9 @@ function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult): 
     job.displays.push({ text: `That is how it stands now, before "${job.dependsOn}".` });
   }
   if (finished.status !== "unknown" && !unrun) return;
-  const unknown = new Unreadable("unknown", name);
-  if (task.register) finished.facts.set(task.register, unknown);
+  for (const variable of setBy(task)) finished.facts.set(variable, new Unreadable("unknown", name));
   if (finished.status !== "unknown") return;
   job.displays.length = 0;
-  if (task.module.rest) for (const variable of task.args.keys()) finished.facts.set(variable, unknown);
   if (!isReadOnly(task)) stage.forecast?.addUnknown(host, { task: name, step });
 }
 
@@ -139,11 +149,8 @@ export function eventOf(job: Job, finished: Finished, outcome: TaskResult): Task
   };
   if (hidden) {
     const told = status === "unreachable" || status === "unknown" || finished.inDoubt;
-    const message = told
-      ? finished.message
-      : status === "failed"
-        ? "its output is hidden, as it holds a secret"
-        : undefined;
+    const failure = status === "failed" ? HIDDEN_FAILURE : undefined;
+    const message = told ? finished.message : failure;
     const displays = some(job.displays.slice(0, 1).map(() => ({ text: HIDDEN })));
     return { ...event, message, displays, findings: some(job.findings.map(() => HIDDEN)), withheld: true };
   }

@@ -18,6 +18,7 @@ export class Fleet {
   claim?: Claim;
   private readonly hosts = new Map<string, Host>();
   private readonly paths = new Map<string, Slots>();
+  private readonly forgetters: (() => void)[] = [];
 
   constructor(
     private readonly transport: Transport,
@@ -31,7 +32,10 @@ export class Fleet {
     const key = [name, address, local, port, user, privateKey, sshArgs].join("\0");
     const host =
       this.hosts.get(key) ??
-      new Host({ ...target, password: passwords.login }, this.transport, this.optionsFor(name));
+      new Host({ ...target, password: passwords.login }, this.transport, {
+        ...this.optionsFor(name),
+        onFailure: (forget) => this.forgetters.push(forget),
+      });
     this.hosts.set(key, host);
     return new Account(host, {
       ...terms,
@@ -52,6 +56,11 @@ export class Fleet {
     const slots = this.paths.get(key) ?? new Slots(1);
     this.paths.set(key, slots);
     return slots.pass(work);
+  }
+
+  /** A dead host is waited for only once, until a change or a wait may have brought it back. */
+  forgetFailures(): void {
+    for (const forget of this.forgetters.splice(0)) forget();
   }
 
   /** Ends the tasks that are running on the hosts. */

@@ -74,5 +74,10 @@ export async function flushHandlers(batch: Batch, entering: string[], outer: Fra
       collect();
     }
   }
+  const looping = hosts.filter((host) => due.get(host)?.size);
+  if (looping.length > 0 && !batch.owner.stage.run.stopped) {
+    const text = `Handlers still notify each other after ${MOST_PASSES} rounds, and are not run again.`;
+    batch.owner.stage.run.notice(text, looping);
+  }
   return hosts;
 }

@@ -4,6 +4,7 @@ import type { Dict } from "../base/value.ts";
 import type { Handler, Include, Included } from "../playbook/model.ts";
 import { leaves } from "../playbook/walk.ts";
 import type { Batch, Frame } from "./batch.ts";
+import { evaluate } from "./evaluate.ts";
 import { firstFalse, flagOf, textOf } from "./keywords.ts";
 import { roundsOf } from "./loop.ts";
 import type { Variables } from "./variables.ts";
@@ -41,6 +42,14 @@ function callsOf(include: Include, scope: Variables, frame: Frame): Call[] {
   });
 }
 
+/** Under `run_once`: the host that went into the include before a resume, or else the first. */
+function leaderOf(batch: Batch, hosts: string[], prefix: string): string | undefined {
+  const { steps } = batch.owner.stage.run.state;
+  const hasEntered = (host: string) =>
+    [...(steps.get(host)?.keys() ?? [])].some((step) => step.startsWith(prefix));
+  return hosts.find(hasEntered) ?? hosts[0];
+}
+
 /** Hosts that include the same file in the same round of the loop go through it together. */
 export async function runInclude(
   batch: Batch,
@@ -48,11 +57,17 @@ export async function runInclude(
   hosts: string[],
   frame: Frame,
 ): Promise<string[]> {
-  const { values, going } = await batch.evaluate(include, hosts, frame, (scope) => {
-    const passed = scope.host !== hosts[0] && flagOf("run_once", include.runOnce, scope);
+  const { stage } = batch.owner;
+  const leader = include.runOnce && leaderOf(batch, hosts, `${frame.prefix}${include.id}[`);
+  const { values, going } = await evaluate(batch, include, hosts, frame, (scope) => {
+    const passed = scope.host !== leader && flagOf("run_once", include.runOnce, scope);
     return passed ? [] : callsOf(include, scope, frame);
   });
-  if (!include.known) batch.owner.stage.onSources?.();
+  try {
+    if (!include.known) stage.onSources?.();
+  } catch (error) {
+    stage.run.journalFailed(error);
+  }
   const groups = new Map<string, { call: Call; locals: Map<string, Dict> }>();
   for (const host of going) {
     for (const call of values.get(host) ?? []) {

@@ -31,6 +31,8 @@ export interface Job {
   step: string;
   host: string;
   cohort: Cohort;
+  /** It runs on this host for all the hosts of the batch. */
+  once: boolean;
   /** Whether the task stands in `detect` or a check, where even a dry run runs its commands. */
   observing: boolean;
   /** The task is done, and is run again only to learn its secret values. It changes nothing. */

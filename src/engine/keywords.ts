@@ -2,6 +2,7 @@ import { TaskFailure } from "../base/task-failure.ts";
 import type { Value } from "../base/value.ts";
 import { duration, type Field, flag, integer, text } from "../modules/fields.ts";
 import { holds, OMIT, renderDeep, type Scope, toText } from "../template/index.ts";
+import type { Variables } from "./variables.ts";
 
 /** Renders a keyword's value and converts it; undefined if it is absent or omitted. */
 function reader<T>({ schema }: Field<T>) {
@@ -24,11 +25,22 @@ export function firstFalse(conditions: readonly string[], scope: Scope): string 
   return conditions.find((condition) => !holds(condition, scope));
 }
 
-/** A name for people. One whose variables are not there yet is shown as written. */
-export function nameOf(written: string, scope: Scope): string {
+/** For what is read ahead of time: if it cannot be read, the task that needs it says why. */
+export function forAll<T>(read: () => T): T | undefined {
   try {
-    return textOf("name", written, scope) ?? written;
+    return read();
   } catch {
-    return written;
+    return undefined;
   }
+}
+
+/** A name whose variables are not there yet stays as written. */
+export function nameOf(written: string, scope: Scope): string {
+  return forAll(() => textOf("name", written, scope)) ?? written;
+}
+
+/** A name for people. One that reads a `no_log` value is shown as written. */
+export function titleOf(written: string, scope: Variables): string {
+  const name = nameOf(written, scope);
+  return scope.reads.hidden === undefined ? name : written;
 }

@@ -1,4 +1,5 @@
 import { type Change, type Script, subjectOf } from "../base/change.ts";
+import { LIMITS } from "../base/limits.ts";
 import { packValue } from "../base/packed-value.ts";
 import { TaskFailure } from "../base/task-failure.ts";
 import { type Json, toValue } from "../base/value.ts";
@@ -8,7 +9,7 @@ import type { Planned } from "../host/planned.ts";
 import type { Output } from "../host/reader.ts";
 import type { Outcome, Ticket } from "../host/receipt.ts";
 import { leaveUndo } from "../host/undo.ts";
-import type { Route } from "../journal/events.ts";
+import type { Intent, Route } from "../journal/events.ts";
 import type { ChangeRecord } from "../journal/state.ts";
 import type { Result } from "../modules/module.ts";
 import { settleDoubt } from "./doubt.ts";
@@ -28,6 +29,8 @@ export interface Made extends Outcome {
 }
 
 const NOTHING = Buffer.alloc(0);
+/** A repeatable command that is in doubt this often may be what takes its host down. */
+const MOST_TRIES = 3;
 
 function lostOutput(code: number): Output {
   return { code, stdout: NOTHING, stderr: NOTHING, cut: ["stdout", "stderr"] };
@@ -54,7 +57,7 @@ export class Ledger {
 
   /** Settles what earlier processes recorded. If that ended the turn, gives the result that they planned. */
   async catchUp(accountFor: (route: Route) => Account): Promise<{ result?: Json } | undefined> {
-    const intents = this.run.state.steps.get(this.job.host)?.get(this.job.step)?.intents.get(this.turn) ?? [];
+    const { intents } = this;
     let whole = false;
     for (const intent of intents) {
       const account = accountFor(intent.route);
@@ -66,6 +69,10 @@ export class Ledger {
       }
     }
     return whole || this.failure ? { result: intents.at(-1)?.result } : undefined;
+  }
+
+  private get intents(): Intent[] {
+    return this.run.state.steps.get(this.job.host)?.get(this.job.step)?.intents.get(this.turn) ?? [];
   }
 
   get failure(): Made | undefined {
@@ -105,6 +112,7 @@ export class Ledger {
       const outcome = await run.fleet.alone(ticket.boot, change, () =>
         apply(account, ticket, planned, change),
       );
+      run.fleet.forgetFailures();
       if (outcome.outcome !== "done") abandon(index + 1);
       const tookEffect = await this.enter(record, outcome);
       if (!tookEffect && outcome.message !== undefined) throw new TaskFailure(outcome.message);
@@ -127,7 +135,13 @@ export class Ledger {
     const changes = proposals.map(({ change }) => ({ id: run.newChangeId(), change }));
     const { play, step, host, name: task } = job;
     const packed = job.hidden ? undefined : packValue(toValue(result));
-    run.emit({ type: "intent", play, step, turn, task, host, route, boot, changes, result: packed });
+    run.emit({
+      type: "intent",
+      ...{ play, step, turn, task, host, route, boot, changes },
+      result: packed,
+      shared: (job.once && route.name !== host) || undefined,
+      seconds: account.seconds > LIMITS.taskSeconds ? account.seconds : undefined,
+    });
     return changes.flatMap(({ id }) => run.state.changes.get(id) ?? []);
   }
 
@@ -140,12 +154,18 @@ export class Ledger {
     return known && found.outcome !== known ? { outcome: known } : found;
   }
 
+  private mayRepeat(change: Change): boolean {
+    if (change.kind !== "command" || !change.repeatable) return false;
+    const recorded = this.intents.flatMap(({ changes }) => changes);
+    return recorded.filter((one) => subjectOf(one.change) === change.subject).length < MOST_TRIES;
+  }
+
   /** Records an outcome, and says whether the change took effect. */
   private async enter(record: ChangeRecord, found: Outcome): Promise<boolean> {
     const { id, change } = record;
     let { outcome } = found;
     if (record.outcome !== outcome) this.run.emit({ type: "applied", id, outcome });
-    if (outcome === "in-doubt" && change.kind === "command" && change.repeatable) {
+    if (outcome === "in-doubt" && this.mayRepeat(change)) {
       this.doubtful.push(record);
       return false;
     }

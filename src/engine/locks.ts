@@ -22,5 +22,7 @@ export async function lockAll(run: Run, accounts: Iterable<Account>): Promise<vo
   });
   if (holders.size === 0) return;
   const lines = [...holders].map(([holder, hosts]) => `${foldHosts([...hosts])}: ${holder}.`);
-  run.stop("held", lines.join("\n"));
+  // `held` promises that nothing was changed.
+  const changed = [...run.state.changes.values()].some(({ intent }) => !run.inherits(intent));
+  run.stop(changed ? "failed" : "held", lines.join("\n"));
 }

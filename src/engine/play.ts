@@ -1,11 +1,10 @@
 import { Refusal } from "../base/problem.ts";
-import { awaitsUndo } from "../journal/state.ts";
 import type { OnFailure, Play } from "../playbook/model.ts";
 import { renderDeep, toText } from "../template/index.ts";
 import { Batch } from "./batch.ts";
+import { FailureRollback } from "./failure-rollback.ts";
 import type { Stage } from "./job.ts";
-import { countOf, flagOf, nameOf, secondsOf } from "./keywords.ts";
-import { rollBack } from "./rollback.ts";
+import { countOf, flagOf, secondsOf, titleOf } from "./keywords.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 
@@ -42,7 +41,7 @@ export class PlayRun {
     readonly observing: boolean,
   ) {
     const scope = new Variables(stage.run, stage.site, hosts[0] ?? "localhost", { play, allHosts: hosts });
-    this.name = nameOf(play.name, scope);
+    this.name = titleOf(play.name, scope);
     this.onFailure = observing ? "keep" : (stage.site.options.onFailure ?? play.onFailure);
     try {
       this.sizes = sizesOf(play, scope, hosts.length);
@@ -109,6 +108,7 @@ export class PlayRun {
       else if (answer !== "rollback") batch.standing(host).decision = "keep";
       else if (this.onFailure === "keep") batch.standing(host).decision = "rollback";
     }
+    if (answer === "retry") run.fleet.forgetFailures();
     if (answer === "keep") run.stop("failed", "Stopped at the operator's word, with the changes kept.");
     if (answer === "stop") run.stop();
     return answer === "retry";
@@ -122,32 +122,22 @@ export class PlayRun {
       run.stopped ? "keep" : (batch.standing(host).decision ?? this.onFailure);
     // A host that cannot be reached cannot be undone; a resume goes on from where it was.
     const failed = lost.filter((host) => batch.standing(host).loss === "failed" && policy(host) !== "keep");
-    const undone = new Set(lost.some((host) => policy(host) === "rollback_all") ? this.hosts : failed);
-    const records = [...run.state.changes.values()].filter(
-      (record) => record.intent.play === play.id && undone.has(record.intent.host) && awaitsUndo(record),
-    );
-    // First, so that a crash in between cannot turn a rollback into a retry.
-    if (records.length > 0) {
-      const changes = records.map(({ id }) => id);
-      run.emit({ type: "rollback-started", cause: "failure", plays: [play.id], hosts: [...undone], changes });
-    }
+    const everywhere = lost.some((host) => policy(host) === "rollback_all");
+    const rollback = new FailureRollback(batch, everywhere ? this.hosts : failed);
+    rollback.record();
     for (const host of batch.hosts) {
-      const { failures, cleanUp, loss } = batch.standing(host);
-      const steps = failures.map(({ step }) => step);
-      if (steps.length + cleanUp.length > 0) run.emit({ type: "retried", host, steps, cleanUp });
+      const { failures, toRetry, loss } = batch.standing(host);
+      if (toRetry.steps.length + toRetry.cleanUp.length > 0) run.emit({ type: "retried", host, ...toRetry });
       if (loss)
         run.emit({ type: "host-left", play: play.id, host, reason: loss, task: failures[0]?.task ?? "" });
     }
-    if (records.length > 0) await rollBack(run, stage.site, records);
+    await rollback.perform();
 
     if (batch.fatal) run.stop("failed", `The run was stopped: ${batch.fatal}.`);
     else if (lost.length === batch.hosts.length && !this.observing) {
-      run.stop(
-        "failed",
-        lost.length < this.hosts.length
-          ? "The run was stopped: no host of one serial batch came through, so the others are spared."
-          : undefined,
-      );
+      const spared =
+        "The run was stopped: no host of one serial batch came through, so the others are spared.";
+      run.stop("failed", lost.length < this.hosts.length ? spared : undefined);
     }
   }
 }

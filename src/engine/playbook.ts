@@ -3,13 +3,18 @@ import type { Account } from "../host/account.ts";
 import { awaitsUndo, findingsOf } from "../journal/state.ts";
 import type { Play, Playbook } from "../playbook/model.ts";
 import { isReadOnly, leavesOf, mayChange } from "../playbook/walk.ts";
+import { withFacts } from "./facts.ts";
 import type { Stage } from "./job.ts";
+import { forAll } from "./keywords.ts";
 import { lockAll } from "./locks.ts";
+import { tieLooseEnds } from "./loose-ends.ts";
 import { PlayRun } from "./play.ts";
 import { checkHosts, choosesLater, hostsOf } from "./play-hosts.ts";
 import { rollBack } from "./rollback.ts";
 import { login, reach } from "./route.ts";
-import { forAll } from "./step.ts";
+import { Stopped } from "./run.ts";
+import { unusedTags } from "./tags.ts";
+import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 
 /** All that can be found wrong without a host. Throws a `Refusal`. */
@@ -46,22 +51,45 @@ function accountsToLock(stage: Stage, plays: Play[]): Account[] {
   return [...accounts.values()];
 }
 
+/** Works out a play's hosts and keywords, or stops the run. */
+async function begin(stage: Stage, play: Play, observing: boolean) {
+  const { run, site } = stage;
+  try {
+    return await withFacts(new Variables(run, site, "localhost", { play }), undefined, () => {
+      const { hosts } = hostsOf(stage, play);
+      const present = hosts.filter((host) => !run.state.left.has(host));
+      return { hosts, playRun: new PlayRun(stage, play, present, observing) };
+    });
+  } catch (error) {
+    const cause = error instanceof Refusal ? error : !(error instanceof Stopped) && troubleOf(run, error);
+    if (cause) run.stop("failed", `"${play.name}" could not begin: ${cause.message}.`);
+    return undefined;
+  }
+}
+
 async function runPlays(stage: Stage, plays: Play[], observing: boolean): Promise<void> {
   const { run } = stage;
   const unseen = new Set(observing ? [] : run.state.left.keys());
   for (const play of plays) {
-    if (!observing && !run.stopped && !stage.forecast && choosesLater(play))
-      await lockAll(run, accountsToLock(stage, [play]));
-    if (run.stopped) return;
-    try {
-      const { hosts } = hostsOf(stage, play);
-      const present = hosts.filter((host) => !run.state.left.has(host));
-      await new PlayRun(stage, play, present, observing).run(hosts.filter((host) => unseen.has(host)).length);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      run.stop("failed", `"${play.name}" could not begin: ${error.message}.`);
-    }
+    const begun = run.stopped ? undefined : await begin(stage, play, observing);
+    if (begun && !observing && choosesLater(play)) await lockFor(stage, [play]);
+    if (!begun || run.stopped) return;
+    await begun.playRun.run(begun.hosts.filter((host) => unseen.has(host)).length);
   }
+}
+
+async function lockFor(stage: Stage, plays: Play[]): Promise<void> {
+  if (!stage.forecast) await lockAll(stage.run, accountsToLock(stage, plays));
+}
+
+/** Ends a rollback that an earlier process began, so that its play can start over. */
+async function finishRollback({ run, site }: Stage): Promise<void> {
+  const records = [...run.state.changes.values()].filter((record) => record.undoCause && awaitsUndo(record));
+  if (records.length === 0 || run.stopped) return;
+  const changes = records.map(({ id }) => id);
+  run.emit({ type: "rollback-started", cause: "failure", plays: [], hosts: [], changes });
+  await rollBack(run, site, records);
+  if (records.some(awaitsUndo)) run.stop("needs-person", "A play that is half undone cannot start over.");
 }
 
 /** Runs the read-only plays, and says whether they found the incident or, in a dry run, could not tell. */
@@ -83,26 +111,12 @@ export async function runPlaybook(
   guard?: () => string | undefined,
 ): Promise<"done" | "nothing-to-fix"> {
   const { run, site } = stage;
-  if (!stage.forecast)
-    await lockAll(
-      run,
-      accountsToLock(
-        stage,
-        playbook.plays.filter((play) => !choosesLater(play)),
-      ),
-    );
-  const cutShort = [...run.state.changes.values()].filter((record) => record.undoCause && awaitsUndo(record));
-  if (cutShort.length > 0 && !run.stopped) {
-    run.emit({
-      type: "rollback-started",
-      cause: "failure",
-      plays: [],
-      hosts: [],
-      changes: cutShort.map(({ id }) => id),
-    });
-    await rollBack(run, site, cutShort);
-    if (cutShort.some(awaitsUndo)) run.stop("needs-person", "A play that is half undone cannot start over.");
-  }
+  for (const tag of unusedTags(playbook.plays, site.options)) run.notice(`No task has the tag "${tag}".`);
+  await lockFor(
+    stage,
+    playbook.plays.filter((play) => !choosesLater(play)),
+  );
+  await finishRollback(stage);
 
   const found = await detect(stage, playbook);
   const begun = [...run.state.plays.values()].some(({ phase }) => phase === "fix");
@@ -110,5 +124,6 @@ export async function runPlaybook(
   const objection = run.stopped ? undefined : guard?.();
   if (objection) run.stop("needs-person", objection);
   await runPlays(stage, playbook.plays, false);
+  await tieLooseEnds(run, site);
   return "done";
 }

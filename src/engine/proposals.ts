@@ -1,7 +1,7 @@
 import type { Change } from "../base/change.ts";
 import { HIDDEN } from "../base/secrets.ts";
 import { shellCode } from "../base/shell.ts";
-import type { Account } from "../host/account.ts";
+import { Account } from "../host/account.ts";
 import { describe } from "../host/apply.ts";
 import type { Planned } from "../host/planned.ts";
 import { renderShell } from "../template/index.ts";
@@ -27,29 +27,37 @@ function conceal(change: Change, index: number): Change {
   return { ...change, subject, evidence: undefined, undo: change.undo && { ...change.undo, shown: HIDDEN } };
 }
 
+/** A setting's scripts enter the journal, so they go without the secrets of the task's environment. */
+function withoutSecrets({ host, terms }: Account, { task, hidden, stage }: Job): Account {
+  const isLiteral = (name: string, value: string) =>
+    task.environment.some((layer) => layer instanceof Map && layer.get(name) === value);
+  const open = [...(terms.environment ?? [])].filter(
+    ([name, value]) => (!hidden || isLiteral(name, value)) && !stage.run.secrets.mask(value).includes(HIDDEN),
+  );
+  return new Account(host, { ...terms, environment: new Map(open) });
+}
+
+async function proposalOf(job: Job, account: Account, planned: Planned, index: number): Promise<Proposal> {
+  const described = await describe(
+    planned.kind === "setting" ? withoutSecrets(account, job) : account,
+    planned,
+  );
+  const change = job.hidden ? conceal(described, index) : described;
+  if (change.kind !== "command" || !change.undo || change.undo.script === "on-host")
+    return { planned, change };
+  const { script } = change.undo;
+  if (!job.hidden && !job.stage.run.secrets.mask(script.text).includes(HIDDEN)) return { planned, change };
+  return { planned, change: { ...change, undo: { ...change.undo, script: "on-host" } }, secretUndo: script };
+}
+
 /** Pairs each planned change with what will be shown and recorded of it. */
-export async function propose(
+export function propose(
   job: Job,
   scope: Variables,
   account: Account,
   changes: Planned[],
 ): Promise<Proposal[]> {
-  const proposals: Proposal[] = [];
   const complete = changes.map((planned) => withKeywords(planned, job, scope));
   job.hidden ||= scope.reads.hidden !== undefined;
-  for (const [index, planned] of complete.entries()) {
-    const described = await describe(account, planned);
-    const change = job.hidden ? conceal(described, index) : described;
-    const undo = change.kind === "command" ? change.undo : undefined;
-    if (change.kind !== "command" || !undo || undo.script === "on-host") proposals.push({ planned, change });
-    else if (!job.hidden && !scope.run.secrets.mask(undo.script.text).includes(HIDDEN))
-      proposals.push({ planned, change });
-    else
-      proposals.push({
-        planned,
-        change: { ...change, undo: { ...undo, script: "on-host" } },
-        secretUndo: undo.script,
-      });
-  }
-  return proposals;
+  return Promise.all(complete.map((planned, index) => proposalOf(job, account, planned, index)));
 }

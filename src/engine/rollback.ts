@@ -1,25 +1,17 @@
-import { isReload, subjectOf } from "../base/change.ts";
+import { isReload, isReversible, subjectOf } from "../base/change.ts";
 import { Slots } from "../base/slots.ts";
-import type { Account } from "../host/account.ts";
 import { Overlay } from "../host/overlay.ts";
 import type { RollbackStarted } from "../journal/events.ts";
 import { awaitsUndo, type ChangeRecord } from "../journal/state.ts";
 import { confirm } from "./cohort.ts";
 import { lockAll } from "./locks.ts";
-import { passwordsOf } from "./route.ts";
+import { accountOf } from "./route.ts";
 import { type Run, Stopped } from "./run.ts";
 import type { Site } from "./site.ts";
-import { forAll } from "./step.ts";
 import { troubleOf } from "./trouble.ts";
 import { Undo, type Verdict } from "./undo-change.ts";
-import { Variables } from "./variables.ts";
 
-export function accountOf(run: Run, site: Site, { intent: { route } }: ChangeRecord): Account {
-  return run.fleet.account(
-    route,
-    forAll(() => passwordsOf(new Variables(run, site, route.name))) ?? site.passwords,
-  );
-}
+export { accountOf };
 
 function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   const groups = new Map<string, Item[]>();
@@ -137,6 +129,19 @@ export async function rollBack(run: Run, site: Site, records: ChangeRecord[], fo
   await rollback.undo(records.filter(({ change }) => isReload(change)));
 }
 
+/** What is left to undo. A reload that was undone before is due again once an earlier change goes back. */
+function dueIn(run: Run, plays: string[]): ChangeRecord[] {
+  const altered = new Set<string>();
+  return [...run.state.changes.values()].filter((record) => {
+    const { change, intent, undone } = record;
+    if (!plays.includes(intent.play)) return false;
+    if (!awaitsUndo(record))
+      return isReload(change) && undone?.outcome === "restored" && altered.has(targetOf(record));
+    if (isReversible(change) && !isReload(change)) altered.add(targetOf(record));
+    return true;
+  });
+}
+
 /** Locks the hosts, asks the operator, and undoes whole plays. */
 export async function rollBackPlays(
   run: Run,
@@ -144,9 +149,7 @@ export async function rollBackPlays(
   plays: string[],
   { cause, force }: { cause: RollbackStarted["cause"]; force: boolean },
 ): Promise<void> {
-  const records = [...run.state.changes.values()].filter(
-    (record) => plays.includes(record.intent.play) && awaitsUndo(record),
-  );
+  const records = dueIn(run, plays);
   if (records.length === 0) return;
   const byHost = groupBy(records, targetOf);
   if (!run.setup.dryRun) {

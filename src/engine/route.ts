@@ -1,11 +1,14 @@
 import { TaskFailure } from "../base/task-failure.ts";
 import type { Account } from "../host/account.ts";
 import type { Route } from "../journal/events.ts";
+import type { ChangeRecord } from "../journal/state.ts";
 import type { Task } from "../playbook/model.ts";
 import { renderDeep, toBool, toText } from "../template/index.ts";
 import type { Passwords } from "./fleet.ts";
-import { flagOf, secondsOf, textOf } from "./keywords.ts";
-import type { Variables } from "./variables.ts";
+import { flagOf, forAll, secondsOf, textOf } from "./keywords.ts";
+import type { Run } from "./run.ts";
+import type { Site } from "./site.ts";
+import { Variables } from "./variables.ts";
 
 type Keywords = Partial<Pick<Task, "delegateTo" | "connection" | "remoteUser" | "become" | "becomeUser">>;
 
@@ -86,6 +89,12 @@ export function reach(task: Partial<Task>, own: Variables): { route: Route; acco
     seconds: secondsOf("timeout", task.timeout, own) || undefined,
   };
   return { route, account: own.run.fleet.account(route, passwordsOf(scope), terms) };
+}
+
+/** The account that made a change. */
+export function accountOf(run: Run, site: Site, { intent: { route, seconds } }: ChangeRecord): Account {
+  const passwords = forAll(() => passwordsOf(new Variables(run, site, route.name))) ?? site.passwords;
+  return run.fleet.account(route, passwords, { seconds });
 }
 
 /** Only the keywords that say how to log in, for work that is on the host's behalf but not the task's. */

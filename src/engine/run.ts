@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Secrets } from "../base/secrets.ts";
-import type { CommandStarted, Ending, NewEvent } from "../journal/events.ts";
+import type { CommandStarted, Ending, Intent, NewEvent, UndoIntent } from "../journal/events.ts";
 import { unwritable } from "../journal/folder.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Operator } from "../journal/operator.ts";
@@ -54,12 +54,14 @@ export class Run {
   private readonly stopper = new AbortController();
   private questions: Promise<unknown> = Promise.resolve();
   private lastChange: number;
+  private readonly inherited: Set<Intent | UndoIntent | undefined>;
 
   constructor(readonly setup: RunSetup) {
     this.id = setup.id;
     this.state = setup.state;
     this.secrets = setup.secrets ?? new Secrets();
     this.lastChange = [...this.state.changes.keys()].at(-1) ?? 0;
+    this.inherited = new Set([...this.state.changes.values()].flatMap((one) => [one.intent, one.undoIntent]));
     setMaxListeners(0, this.stopper.signal);
     this.fleet = new Fleet(setup.transport, (name) => ({
       reconnectSeconds: setup.reconnectSeconds,
@@ -101,6 +103,11 @@ export class Run {
     }
   }
 
+  /** Whether an earlier process recorded it. */
+  inherits(intent: Intent | UndoIntent | undefined): boolean {
+    return intent !== undefined && this.inherited.has(intent);
+  }
+
   newChangeId(): number {
     return ++this.lastChange;
   }
@@ -118,6 +125,7 @@ export class Run {
   async sleep(seconds: number): Promise<void> {
     const milliseconds = Math.min(seconds * 1000, 2 ** 31 - 1);
     await sleep(milliseconds, undefined, { signal: this.stopper.signal }).catch(() => {});
+    this.fleet.forgetFailures();
     this.goOn();
   }
 
@@ -128,7 +136,7 @@ export class Run {
     return answer;
   }
 
-  private journalFailed(error: unknown): void {
+  journalFailed(error: unknown): void {
     const [problem] = unwritable(error).problems;
     this.stop(
       "failed",

@@ -1,12 +1,20 @@
-import type { HostLeft } from "../journal/events.ts";
+import type { HostLeft, Retried } from "../journal/events.ts";
 import type { OnFailure } from "../playbook/model.ts";
+
+interface Failure {
+  step: string;
+  task: string;
+  rescuable: boolean;
+  /** Its `rescue` has begun. */
+  rescuing?: boolean;
+}
 
 /** How one host stands in the play that it is in. */
 export class Standing {
   /** It takes no further part in this play: it cannot be reached, is in doubt, or was ended by `meta`. */
   out?: "unreachable" | "in-doubt" | "ended";
   /** The failures that no `rescue` has made good. */
-  failures: { step: string; task: string; rescuable: boolean }[] = [];
+  failures: Failure[] = [];
   /** It was stopped in a block by another host's failure. */
   halted = false;
   /** The steps that ran because of a failure. */
@@ -22,8 +30,7 @@ export class Standing {
 
   /** Why it leaves the run, if it does. */
   get loss(): HostLeft["reason"] | undefined {
-    if (this.out === "unreachable" || this.out === "in-doubt") return this.out;
-    return this.failures.length > 0 ? "failed" : undefined;
+    return this.cutOff ?? (this.failures.length > 0 && !this.inRescue ? "failed" : undefined);
   }
 
   /** Whether it counts against `max_fail_percentage` yet. */
@@ -31,6 +38,30 @@ export class Standing {
     return (
       this.loss !== undefined && (this.out !== undefined || this.failures.some(({ rescuable }) => !rescuable))
     );
+  }
+
+  /** What a resume runs again. A rescue that was only cut short goes on from where it was. */
+  get toRetry(): Pick<Retried, "steps" | "cleanUp"> {
+    const steps = this.failures.map(({ step }) => step);
+    if (!this.inRescue) return { steps, cleanUp: this.cleanUp };
+    return { steps: this.cutOff ? steps.slice(-1) : [], cleanUp: [] };
+  }
+
+  private get cutOff(): "unreachable" | "in-doubt" | undefined {
+    return this.out === "ended" ? undefined : this.out;
+  }
+
+  private get inRescue(): boolean {
+    const failures = this.cutOff ? this.failures.slice(0, -1) : this.failures;
+    return failures.length > 0 && !this.halted && failures.every(({ rescuing }) => rescuing);
+  }
+
+  failedAt(step: string): boolean {
+    return this.failures.some((failure) => failure.step === step);
+  }
+
+  beginRescue(earlierFailures: number): void {
+    for (const failure of this.failures.slice(earlierFailures)) failure.rescuing = true;
   }
 
   recover(earlierFailures: number): void {

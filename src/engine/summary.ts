@@ -2,6 +2,7 @@ import { isReversible } from "../base/change.ts";
 import { Exit, type ExitCode } from "../base/problem.ts";
 import type { Ending, Summary } from "../journal/events.ts";
 import { awaitsUndo, type ChangeRecord, findingsOf, isInForce, type RunState } from "../journal/state.ts";
+import { listRuns } from "../journal/store.ts";
 import type { Run } from "./run.ts";
 
 const EXIT_CODES: Record<Ending, ExitCode> = {
@@ -58,6 +59,12 @@ function hostsOf(state: RunState): Summary["hosts"] {
   return hosts;
 }
 
+/** `last` may have been a run that failed before its first change, and not the one that was meant. */
+function lastUndoable(): string | undefined {
+  for (const { run, undoable } of listRuns()) if (undoable > 0) return run;
+  return undefined;
+}
+
 function nextCommands({ id, state }: Run, ending: Ending, again: string): Summary["next"] {
   const records = [...state.changes.values()];
   const undoing = isUndoing(state);
@@ -85,7 +92,26 @@ function nextCommands({ id, state }: Run, ending: Ending, again: string): Summar
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
   const undoable = records.some((record) => awaitsUndo(record) && isReversible(record.change));
   offer(undoable && !conflict && !undoing, `runbook rollback ${id}`, "to undo it");
+  const other = undoing && records.length === 0 && lastUndoable();
+  offer(Boolean(other), `runbook rollback ${other} --dry-run`, "for the newest run that can be undone");
   return next;
+}
+
+function endingOf({ state, stopped }: Run, reached: Ending): Ending {
+  if (stopped?.ending === "held") return "held";
+  const undoing = reached === "rolled-back";
+  // A rollback answers only for the changes that it came to.
+  const records = [...state.changes.values()].filter(({ undone }) => !undoing || undone);
+  if (records.some(needsPerson)) return "needs-person";
+  return stopped?.ending ?? (!undoing && state.left.size > 0 ? "failed" : reached);
+}
+
+/** What the verdict alone would give a wrong idea of. */
+function caveatOf({ state, stopped }: Run, reached: Ending): string | undefined {
+  if (stopped) return stopped.reason;
+  if (reached === "nothing-to-fix" && state.left.size > 0)
+    return "Nothing was found, but not every host could be checked.";
+  return reached === "rolled-back" && afterUndo(state).size === 0 ? "There was nothing to undo." : undefined;
 }
 
 /**
@@ -96,23 +122,13 @@ export async function conclude(run: Run, reached: Ending, again: string): Promis
   const { state } = run;
   await run.fleet.close();
   await run.sync();
-  const lost = reached !== "rolled-back" && state.left.size > 0;
-  const unfinished = [...state.changes.values()].some(
-    (record) => needsPerson(record) && (reached !== "rolled-back" || record.undone !== undefined),
-  );
-  const stopped = run.stopped?.ending;
-  const ending =
-    stopped === "held" ? stopped : unfinished ? "needs-person" : (stopped ?? (lost ? "failed" : reached));
-  const unchecked =
-    lost && reached === "nothing-to-fix"
-      ? "Nothing was found, but not every host could be checked."
-      : undefined;
+  const ending = endingOf(run, reached);
   const summary: Summary = {
     type: "summary",
     run: run.id,
     ending,
     exitCode: EXIT_CODES[ending],
-    reason: run.stopped?.reason ?? unchecked,
+    reason: caveatOf(run, reached),
     hosts: hostsOf(state),
     findings: findingsOf(state).length,
     next: nextCommands(run, ending, again),

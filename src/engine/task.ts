@@ -3,7 +3,7 @@ import { renderDeep, toText } from "../template/index.ts";
 import { type ItemResult, runItem, says, skippedBy, troubled } from "./attempts.ts";
 import { withFacts } from "./facts.ts";
 import type { Job } from "./job.ts";
-import { flagOf, secondsOf } from "./keywords.ts";
+import { countOf, flagOf, secondsOf } from "./keywords.ts";
 import { roundsOf } from "./loop.ts";
 import type { Trouble } from "./trouble.ts";
 import type { Variables } from "./variables.ts";
@@ -95,6 +95,13 @@ function single(item: ItemResult): TaskResult {
   };
 }
 
+/** These were read for all the hosts at once. One that could not be must not pass for its default. */
+function checkSharedKeywords({ task }: Job, scope: Variables): void {
+  flagOf("run_once", task.runOnce, scope);
+  countOf("throttle", task.throttle, scope);
+  flagOf("any_errors_fatal", task.anyErrorsFatal, scope);
+}
+
 export async function runTask(job: Job, scope: Variables): Promise<TaskResult> {
   const { task } = job;
   const { loop } = task;
@@ -102,6 +109,7 @@ export async function runTask(job: Job, scope: Variables): Promise<TaskResult> {
   try {
     job.hidden = true;
     job.hidden = (await withFacts(scope, task, () => flagOf("no_log", task.noLog, scope))) === true;
+    await withFacts(scope, task, () => checkSharedKeywords(job, scope));
     rounds = loop && (await withFacts(scope, task, () => roundsOf(loop, scope)));
   } catch (error) {
     const failure = troubled(job, error);

@@ -8,7 +8,6 @@ import {
 } from "../base/change.ts";
 import { sh } from "../base/shell.ts";
 import type { Account } from "../host/account.ts";
-import { settle } from "../host/apply.ts";
 import { hunks } from "../host/hunks.ts";
 import { OverlaidHost, type Overlay } from "../host/overlay.ts";
 import { backupPath, temporaryPath } from "../host/path-edit.ts";
@@ -20,6 +19,7 @@ import { awaitsUndo } from "../journal/state.ts";
 import { listRuns, readRun } from "../journal/store.ts";
 import { InDoubt, settleDoubt } from "./doubt.ts";
 import { ticketOf } from "./ledger.ts";
+import { askOutcome, learnOutcome } from "./loose-ends.ts";
 import { unmaskChange } from "./masking.ts";
 import { type Run, Stopped } from "./run.ts";
 
@@ -95,24 +95,17 @@ export class Undo {
     );
   }
 
-  /** Waits for a change that may still be running, and sees to it that one not yet begun never is. */
   private async tookEffect(): Promise<boolean> {
-    const { run, record, change } = this;
-    const { id } = record;
-    if (record.outcome === undefined || record.outcome === "in-doubt") {
-      const { outcome } = await settle(this.account, ticketOf(run, record), change);
-      if (outcome !== record.outcome) run.emit({ type: "applied", id, outcome });
-    }
-    if (this.isInDoubt()) {
-      run.emit({ type: "applied", id, outcome: await settleDoubt(run, record, false), assumed: true });
-    }
+    const { run, record } = this;
+    await learnOutcome(run, this.account, record);
+    if (this.isInDoubt()) await askOutcome(run, record);
     return record.outcome !== "not-done";
   }
 
   /** The try that an earlier process, or a lost link, left open. */
   private openTicket(): Ticket | undefined {
-    const { undoIntent, id } = this.record;
-    return undoIntent && !this.run.setup.dryRun
+    const { undoIntent, undoSpent, id } = this.record;
+    return undoIntent && !undoSpent && !this.run.setup.dryRun
       ? { run: this.run.id, id, undo: undoIntent.attempt, boot: undoIntent.boot }
       : undefined;
   }

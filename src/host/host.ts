@@ -18,6 +18,8 @@ export interface HostOptions {
   /** Once this is aborted, a lost link is not waited for. */
   signal?: AbortSignal;
   onReconnect?(): void;
+  /** A failure to get a shell or the lock is given to all who come later, until `forget` is called. */
+  onFailure?(forget: () => void): void;
 }
 
 const MOST_LOSSES = 5;
@@ -42,11 +44,13 @@ export class Host {
   async use<T>(become: Become | undefined, work: (session: Session) => Promise<T>): Promise<T> {
     for (let losses = 1; ; losses++) {
       const key = become?.user ?? "";
-      const entry = this.sessions.get(key) ?? { become, session: this.start(become) };
+      const entry = this.sessions.get(key) ?? { become, session: this.startOnce(key, become) };
       this.sessions.set(key, entry);
       const session = await entry.session;
       try {
-        if (this.claim) session.locked ??= takeLock(session, this.claim);
+        // The host may have restarted since, and then what the shell said of itself is stale.
+        if (session.shell.gone) throw new LinkLost();
+        if (this.claim) session.locked ??= this.lockOnce(session, this.claim);
         await session.locked;
         return await work(session);
       } catch (error) {
@@ -106,6 +110,24 @@ export class Host {
     this.connection = undefined;
   }
 
+  private async startOnce(key: string, become: Become | undefined): Promise<Session> {
+    try {
+      return await this.start(become);
+    } catch (error) {
+      this.options.onFailure?.(() => this.sessions.delete(key));
+      throw error;
+    }
+  }
+
+  private async lockOnce(session: Session, claim: Claim): Promise<void> {
+    try {
+      await takeLock(session, claim);
+    } catch (error) {
+      this.options.onFailure?.(() => delete session.locked);
+      throw error;
+    }
+  }
+
   private async start(become: Become | undefined): Promise<Session> {
     const { reconnectSeconds = 30, signal, onReconnect } = this.options;
     const deadline = Date.now() + reconnectSeconds * 1000;
@@ -123,7 +145,8 @@ export class Host {
         if (this.connection === connection) this.disconnect();
         // The first try on a lost link only finds out that it is lost.
         const hopeful = tries === 0 || (error.passing && Date.now() < deadline && !signal?.aborted);
-        if (!this.reached || !hopeful) throw error;
+        this.reached &&= hopeful;
+        if (!this.reached) throw error;
         if (tries === 1) onReconnect?.();
         if (tries > 0) await sleep(Math.min(250 * tries, 2000));
       }

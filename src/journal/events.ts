@@ -103,6 +103,10 @@ export interface Intent {
   changes: { id: number; change: Change }[];
   /** The module's result so far, packed; absent if it is secret. */
   result?: Json;
+  /** Made on another host for the whole batch, by `run_once` with `delegate_to`. */
+  shared?: boolean;
+  /** The task's time limit, if it is longer than the default. Its undo gets as long. */
+  seconds?: number;
 }
 
 /**
@@ -196,7 +200,10 @@ export interface RollbackStarted {
   cause: "failure" | "request" | "expiry";
   plays: string[];
   hosts: string[];
+  /** A reload that was undone before may be among them, to run once more. */
   changes: number[];
+  /** By host: the steps that stand, and do not start over. */
+  kept?: Record<string, string[]>;
 }
 
 /** Synced before the host is touched. */

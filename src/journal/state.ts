@@ -28,6 +28,8 @@ export interface ChangeRecord {
   /** Why it should be undone, once that is decided. */
   undoCause?: RollbackStarted["cause"];
   undoIntent?: UndoIntent;
+  /** That try belongs to an earlier rollback, which it completed. */
+  undoSpent?: boolean;
   /** How the last undo ended. */
   undone?: At<Undone>;
 }
@@ -70,20 +72,29 @@ function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished): S
 
 function reopen(state: RunState, { host, steps, cleanUp }: Retried): void {
   const records = state.steps.get(host);
+  // A change that may still be running must be asked after, and not made afresh.
+  const hasEnded = ({ changes }: Intent) => changes.every(({ id }) => state.changes.get(id)?.outcome);
   for (const step of cleanUp) records?.delete(step);
-  for (const record of steps.map((step) => records?.get(step))) {
-    for (const turn of record?.intents.keys() ?? []) {
-      if (record?.finished?.failedItems?.includes(Number.parseInt(turn, 10))) record.intents.delete(turn);
+  for (const record of steps.flatMap((step) => records?.get(step) ?? [])) {
+    for (const [turn, intents] of record.intents) {
+      const failed = record.finished?.failedItems?.includes(Number.parseInt(turn, 10));
+      if (failed && intents.every(hasEnded)) record.intents.delete(turn);
     }
-    delete record?.finished;
+    delete record.finished;
   }
 }
 
-function startOver(state: RunState, { plays, hosts, changes, cause }: RollbackStarted): void {
-  for (const id of changes) update(state, id, { undoCause: cause });
+function startOver(state: RunState, { plays, hosts, changes, cause, kept }: RollbackStarted): void {
+  for (const id of changes) {
+    const again = state.changes.get(id)?.undone?.outcome === "restored";
+    update(state, id, { undoCause: cause, ...(again && { undone: undefined, undoSpent: true }) });
+  }
+  const keptBy = new Map(Object.entries(kept ?? {}));
   for (const host of hosts) {
     const steps = state.steps.get(host);
-    for (const [step, record] of steps ?? []) if (plays.includes(record.play)) steps?.delete(step);
+    for (const [step, { play }] of steps ?? []) {
+      if (plays.includes(play) && !keptBy.get(host)?.includes(step)) steps?.delete(step);
+    }
   }
 }
 
@@ -134,7 +145,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
       startOver(state, event);
       break;
     case "undo-intent":
-      update(state, event.id, { undoIntent: event, undone: undefined });
+      update(state, event.id, { undoIntent: event, undoSpent: false, undone: undefined });
       break;
     case "undone":
       update(state, event.id, { undone: event });
@@ -165,6 +176,11 @@ export function replay(events: Iterable<RunEvent>): RunState {
 /** Whether the change has, or may have, taken effect and has not been undone. */
 export function isInForce({ outcome, undone }: ChangeRecord): boolean {
   return outcome !== "not-done" && undone?.outcome !== "restored" && undone?.outcome !== "unchanged";
+}
+
+/** Whether nobody knows yet how the change ended. */
+export function isUnsettled({ outcome }: ChangeRecord): boolean {
+  return outcome === undefined || outcome === "in-doubt";
 }
 
 /** Whether a rollback still has something to do or to say about the change. */

@@ -1,8 +1,11 @@
 import type { Command } from "commander";
 import { Refusal } from "../../base/problem.ts";
+import { quote } from "../../base/shell.ts";
 import { runPlaybook } from "../../engine/playbook.ts";
 import type { Summary } from "../../journal/events.ts";
+import { awaitsUndo } from "../../journal/state.ts";
 import { findRun } from "../../journal/store.ts";
+import { isBuiltIn } from "../../playbook/paths.ts";
 import { Driver } from "../drive.ts";
 import {
   assumeFlag,
@@ -18,16 +21,21 @@ interface Flags extends DrivingFlags, VariableFlags {
   step?: boolean;
 }
 
-/** A run that somebody chose to undo is not quietly done again. */
+/** A run that somebody chose to undo is not quietly done again, but it can go on from a checkpoint. */
 function refuseUndone({ id, state }: Opened): void {
-  if (![...state.changes.values()].some(({ undoCause }) => undoCause === "request" || undoCause === "expiry"))
-    return;
-  const whole = state.summary?.ending === "rolled-back";
+  const undone = [...state.changes.values()].filter(({ undoCause }) => undoCause && undoCause !== "failure");
+  if (undone.length === 0) return;
+  if (undone.some(awaitsUndo)) {
+    const message = `run ${id} has been rolled back in part, so it cannot go on`;
+    throw new Refusal({ message, hint: `to undo the rest: runbook rollback ${id}` });
+  }
+  const steps = [...state.steps.values()].flatMap((ofHost) => [...ofHost.values()]);
+  const keptPlays = steps.some(({ play }) => state.plays.get(play)?.phase === "fix");
+  if (keptPlays && undone.every(({ undoCause }) => undoCause === "request")) return;
+  const { playbook = "", file = "" } = state.started ?? {};
   throw new Refusal({
-    message: `run ${id} has been rolled back${whole ? "" : " in part"}, so it cannot go on`,
-    hint: whole
-      ? `to fix it afresh: runbook apply ${state.started?.playbook}`
-      : `to undo the rest: runbook rollback ${id}`,
+    message: `run ${id} has been rolled back, so it cannot go on`,
+    hint: `to fix it afresh: runbook apply ${quote(isBuiltIn(file) ? playbook : file)}`,
   });
 }
 
@@ -35,7 +43,11 @@ async function resume(driver: Driver, opened: Opened, flags: Flags): Promise<Sum
   refuseUndone(opened);
   driver.needConsent();
   const { stage, playbook } = await reopenPlaybook(driver, opened, flags.extraVars);
-  const work = () => runPlaybook({ ...stage, step: flags.step === true }, playbook);
+  const wasDone = opened.state.summary?.ending === "done";
+  const work = () => {
+    if (wasDone) stage.run.notice("This run had already finished, so nothing is done again.");
+    return runPlaybook({ ...stage, step: flags.step === true }, playbook);
+  };
   return driver.drive(stage.run, "resume", work, `runbook resume ${opened.id}`);
 }
 

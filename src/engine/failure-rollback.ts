@@ -1,0 +1,69 @@
+import { isReversible } from "../base/change.ts";
+import { awaitsUndo, type ChangeRecord } from "../journal/state.ts";
+import type { Batch } from "./batch.ts";
+import { rollBack } from "./rollback.ts";
+import type { Run } from "./run.ts";
+
+/** It can neither be undone nor safely be run again. */
+function isFinal({ change, outcome }: ChangeRecord): boolean {
+  return change.kind === "command" && !change.undo && !change.repeatable && outcome === "done";
+}
+
+/** The undo of one play on the hosts that its `on_failure` has picked. */
+export class FailureRollback {
+  private readonly run: Run;
+  private readonly play: string;
+  private readonly records: ChangeRecord[] = [];
+  /** By host: the steps that a resume does not run again. */
+  private readonly kept = new Map<string, string[]>();
+
+  constructor(
+    private readonly batch: Batch,
+    private readonly hosts: string[],
+  ) {
+    this.run = batch.owner.stage.run;
+    this.play = batch.owner.play.id;
+    const byHost = new Map<string, ChangeRecord[]>(hosts.map((host) => [host, []]));
+    const othersGoOn = batch.hosts.some((host) => !byHost.has(host) && !batch.standing(host).loss);
+    for (const record of hosts.length > 0 ? this.run.state.changes.values() : []) {
+      const { play, host, step, shared } = record.intent;
+      if (play !== this.play || !byHost.has(host) || !awaitsUndo(record)) continue;
+      if (shared && othersGoOn && !batch.standing(host).failedAt(step)) {
+        this.kept.set(host, [...(this.kept.get(host) ?? []), step]);
+      } else {
+        this.records.push(record);
+        byHost.get(host)?.push(record);
+      }
+    }
+    for (const [host, records] of byHost) {
+      // Where nothing can go back, the play does not start over either.
+      if (records.some(isFinal) && !records.some(({ change }) => isReversible(change)))
+        this.kept.set(host, this.stepsOf(host));
+    }
+  }
+
+  /** Comes before the failed steps are reopened, so that a crash cannot turn a rollback into a retry. */
+  record(): void {
+    const { run, play, hosts, records } = this;
+    if (records.length === 0) return;
+    const changes = records.map(({ id }) => id);
+    const kept = this.kept.size > 0 ? Object.fromEntries(this.kept) : undefined;
+    run.emit({ type: "rollback-started", cause: "failure", plays: [play], hosts, changes, kept });
+  }
+
+  async perform(): Promise<void> {
+    await rollBack(this.run, this.batch.owner.stage.site, this.records);
+    const repeated = new Map<string, Set<string>>();
+    for (const { task, host, step } of this.records.filter(isFinal).map(({ intent }) => intent)) {
+      if (!this.kept.get(host)?.includes(step))
+        repeated.set(task, (repeated.get(task) ?? new Set()).add(host));
+    }
+    for (const [task, hosts] of repeated)
+      this.run.notice(`A resume starts this play over, and so runs "${task}" a second time.`, [...hosts]);
+  }
+
+  private stepsOf(host: string): string[] {
+    const steps = [...(this.run.state.steps.get(host) ?? [])];
+    return steps.filter(([, { play }]) => play === this.play).map(([step]) => step);
+  }
+}
