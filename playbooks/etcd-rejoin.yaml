@@ -16,7 +16,8 @@ notes: |
 
   | The member | Done |
   |---|---|
-  | Is stopped, or runs and does not serve | It is started and given `patience`. Only if that fails is it replaced |
+  | Answers, but serves no reads | Nothing: it lacks a quorum, or is cut off |
+  | Is stopped, or runs and does not answer | It is started and given `patience`. Only if that fails is it replaced |
   | Has crashed | It is replaced |
   | Has been removed from the cluster | Its data is set aside, and it is added and started |
   | Has been added, and has no data yet | It is started |
@@ -31,6 +32,9 @@ notes: |
   The replacement has no undo, since etcd never takes a removed member back. The old data stays in the data
   folder as `member.broken-N`; delete it when it is no longer needed. A rollback only puts the unit files back,
   and leaves the member running. The last check puts and deletes a key under `/runbook/`.
+
+  A new member may replay the log of a recent overflow, and raise the NOSPACE alarm again. The run says so,
+  and `etcd-nospace` clears it.
 
   In the lab, etcd and systemd are real. The damage is an overwritten write-ahead log.
 
@@ -52,10 +56,10 @@ detect:
     tasks:
       - import_tasks: tasks/ask-etcd.yaml
 
+      # One that answers and serves no reads is sound: it lacks a quorum.
       - name: Note whether this host's member is broken
         set_fact:
-          broken: "{{ etcd.present and (etcd.own is none or not etcd.own.healthy) }}"
-          crashed: "{{ etcd.present and etcd.unit.crashed }}"
+          broken: "{{ etcd.present and (etcd.own is none or not etcd.own.answers) }}"
 
       - name: Report the members that do not serve
         finding: "In etcd, {{ etcd.troubles | join('; ') }}"
@@ -77,18 +81,12 @@ plays:
           that: "'CORRUPT' not in etcd.alarms"
           fail_msg: etcd's CORRUPT alarm is raised, and a new member might copy the wrong data. Find out whose is right.
 
-      - name: Check that only one member has crashed
-        assert:
-          that: hosts | length < 2
-          fail_msg: etcd has crashed on {{ hosts | join(', ') }}. Mend all but one, or restore from a snapshot.
-        vars:
-          hosts: "{{ ansible_play_hosts | map('extract', hostvars) | selectattr('crashed') | map(attribute='inventory_hostname') | list }}"
-        run_once: true
-
       - name: Check that the broken member's host is in the run
         assert:
           that: ansible_play_hosts | map('extract', hostvars, 'broken') | select | list != []
-          fail_msg: No host of this run has a broken etcd member, so none is replaced.
+          fail_msg: >-
+            No host of this run has a broken etcd member, so none is replaced. One that answers but serves no
+            reads cannot reach a quorum of the others.
         run_once: true
 
       - when: broken
@@ -100,7 +98,7 @@ plays:
           - name: Show them
             debug: { msg: "{{ log.stdout }}" }
 
-      - when: broken and etcd.own is not none and etcd.own.started and not crashed
+      - when: broken and etcd.own is not none and etcd.own.started and not etcd.unit.crashed
         block:
           - import_tasks: tasks/start-etcd.yaml
 

@@ -6,6 +6,7 @@ import { haproxySetting } from "./haproxy/setting.ts";
 import { haproxyStats } from "./haproxy/stats.ts";
 import { kubeconfig } from "./kubernetes/kubeconfig.ts";
 import type { Module } from "./module.ts";
+import { openshiftModules } from "./openshift/index.ts";
 import { kill } from "./processes/kill.ts";
 import { processes } from "./processes/processes.ts";
 
@@ -20,4 +21,5 @@ export const repairModules: Module[] = [
   kubeconfig,
   ...apiserverModules,
   ...etcdModules,
+  ...openshiftModules,
 ];

@@ -12,7 +12,6 @@ let first: LabHost;
 let second: LabHost;
 /** The one that breaks. */
 let third: LabHost;
-let firstReplacement = "";
 
 beforeAll(async () => {
   etcd = await EtcdSite.start();
@@ -41,6 +40,7 @@ const rejoin = (flags: string[] = [], exitCode = 0) =>
 const output = async (words: string, on?: LabHost) => (await etcd.ctl(words, on)).stdout;
 const members = () => output("member list");
 const idOfThird = async () => /^(\w+), started, ncn-m003/m.exec(await members())?.[1];
+const asideCount = async () => Number((await third.run("ls /var/lib/etcd | grep -c broken")).stdout);
 const put = (on?: LabHost) => etcd.ctl("put /greeting hello", on);
 
 async function verdicts() {
@@ -49,13 +49,13 @@ async function verdicts() {
 }
 
 /** Kills a run just as etcdctl has done `words` on a host, before the run learns of it. */
-async function killAfter(playbook: string, host: LabHost, words: string): Promise<void> {
+async function killAfter(playbook: string, host: LabHost, words: string, ...flags: string[]): Promise<void> {
   const wrapper = "/usr/local/sbin/etcdctl";
   const script = `#!/bin/sh
 /usr/bin/etcdctl "$@" || exit
 case "$*" in "${words}"*) touch /run/held; while [ -e /run/held ]; do sleep 0.05; done ;; esac`;
   await host.write(wrapper, script, 0o755);
-  const run = lab.startRunbook(applying(playbook));
+  const run = lab.startRunbook([...applying(playbook), ...flags]);
   await until(
     async () => (await host.run("test -e /run/held")).code === 0,
     async () => `etcdctl ${words}:\n${run.stdout}`,
@@ -87,7 +87,6 @@ describe("a healthy site", () => {
     const before = await members();
     expect(await nospace()).toMatch(/nothing to fix/i);
     expect(await rejoin()).toMatch(/nothing to fix/i);
-    expect(await rejoin(["--force"], 1)).toContain("No host of this run has a broken etcd member");
     expect(await members()).toBe(before);
     expect(await verdicts()).toMatchObject({ code: 0, confirmed: [], unchecked: [] });
   });
@@ -99,6 +98,74 @@ describe("a healthy site", () => {
       const shown = await runbook(["apply", playbook, "-i", "/root/bare.ini", "--yes"]);
       expect(shown).toMatch(/has no etcd.*nothing to fix/i);
     }
+  });
+});
+
+// These come first: a new member of so young a cluster replays its whole log, and would overrun the quota again.
+describe("etcd-rejoin", () => {
+  test("a member that was only stopped is started, and stays itself", async () => {
+    const before = await members();
+    await third.sh("systemctl stop etcd");
+    expect(await rejoin()).not.toContain("member remove");
+    expect(await members()).toBe(before);
+    expect((await put(third)).code).toBe(0);
+  });
+
+  test("a damaged member does not answer, and diagnose confirms it and nothing else", async () => {
+    await etcd.damage(third);
+    const { stderr } = await etcd.ctl("--command-timeout 0.3s member list", third);
+    expect(stderr).toContain("Error: context deadline exceeded");
+    expect(await verdicts()).toMatchObject({ code: 1, confirmed: ["etcd-rejoin"], unchecked: [] });
+  });
+
+  test("a dry run shows the commands and the edit, and the guards refuse", async () => {
+    const before = await members();
+    const shown = await rejoin(["--dry-run"]);
+    expect(shown).toMatch(new RegExp(`member remove ${await idOfThird()} .* member add ncn-m003 `));
+    expect(shown).toContain("+ --initial-cluster-state=existing");
+
+    const refuses = (message: string) => async () =>
+      expect(await rejoin(["--limit", "ncn-m003"], 1)).toContain(message);
+    expect(await rejoin(["--limit", "ncn-m001"], 1)).toContain("No host of this run has a broken");
+    await withUnit(".22:2380", ".99:2380", refuses("--initial-cluster has"));
+    await withUnit("--initial-cluster-state=new", "", refuses("does not spell out --initial-cluster-state"));
+    await withUnit("--name=ncn-m003", "", refuses("does not spell out --name"));
+    await withUnit("--name", "--wal-dir=/var/lib/etcd/member/wal --name", refuses("its log is outside"));
+    await withFullDisk(third, refuses("which has 0.1 MiB free"));
+    expect(await members()).toBe(before);
+    expect(await asideCount()).toBe(0);
+  });
+
+  test("it is replaced, and a rollback puts the unit files back, and leaves the member serving", async () => {
+    const states = () => third.sh(`grep -Pho '(?<=cluster-state=)[a-z]*' ${etcdUnit} ${etcdUnitTemplate}`);
+    const oldId = await idOfThird();
+    await rejoin();
+    expect(await idOfThird()).not.toBe(oldId);
+    expect(await states()).toBe("existing\nexisting");
+    expect(await runbook(["rollback", "--yes"])).toMatch(/cannot be undone/i);
+    expect(await states()).toBe("new\nnew");
+    expect((await put(third)).code).toBe(0);
+  });
+
+  test.each([
+    ["member remove", "resume"],
+    ["member remove", "apply"],
+    ["member add", "resume"],
+    ["member add", "apply"],
+  ])("killed after %s, it goes on with %s", async (words, command) => {
+    await etcd.damage(third);
+    const [oldId, aside] = [await idOfThird(), await asideCount()];
+    await killAfter("etcd-rejoin", third, words, "--limit", "ncn-m003");
+    const added = /^(\w+), unstarted/m.exec(await members())?.[1];
+    expect(added !== undefined).toBe(words === "member add");
+
+    await (command === "resume" ? runbook(["resume", "--yes"]) : rejoin(["--limit", "ncn-m003"]));
+    expect((await members()).match(/, started, /g)).toHaveLength(3);
+    expect(await idOfThird()).not.toBe(oldId);
+    if (added) expect(await idOfThird()).toBe(added);
+    expect(await asideCount()).toBe(aside + 1);
+    expect(await output("get /precious --print-value-only", third)).toBe("kept\n");
+    expect((await put(third)).code).toBe(0);
   });
 });
 
@@ -130,7 +197,7 @@ describe("etcd-nospace", () => {
     expect(await nospace(["-e", "snapshots=/small/etcd"], 1)).toContain("too little room in /small/etcd");
     await corruption("ACTIVATE");
     expect(await nospace([], 1)).toContain("alarms are CORRUPT and NOSPACE");
-    expect(await rejoin(["--force"], 1)).toContain("CORRUPT alarm is raised");
+    expect(await rejoin(["--force", "--limit", "ncn-m003"], 1)).toContain("CORRUPT alarm is raised");
     await corruption("DEACTIVATE");
     expect(await hasHistory()).toBe(true);
   });
@@ -174,88 +241,19 @@ describe("etcd-nospace", () => {
     expect(await nospace([], 1)).toContain("Run etcd-rejoin first");
     const shown = await rejoin();
     expect(shown).toMatch(/until it serves or crashes.* member remove .* etcd refuses writes: NOSPACE/);
-    firstReplacement = /runbook rollback (\S+)/.exec(shown)?.[1] ?? "";
     await killAfter("etcd-nospace", second, "defrag");
     await runbook(["resume", "--yes"]);
     expect((await put()).code).toBe(0);
   });
 });
 
-describe("etcd-rejoin", () => {
-  const asideCount = async () => Number(await third.sh("ls /var/lib/etcd | grep -c broken"));
-
-  test("a rollback puts the unit files back, and leaves the member serving", async () => {
-    const states = () => third.sh(`grep -Pho '(?<=cluster-state=)[a-z]*' ${etcdUnit} ${etcdUnitTemplate}`);
-    expect(await states()).toBe("existing\nexisting");
-    expect(await runbook(["rollback", firstReplacement, "--yes"])).toMatch(/cannot be undone/i);
-    expect(await states()).toBe("new\nnew");
-    expect((await put(third)).code).toBe(0);
-  });
-
-  test("a member that was only stopped is started, and stays itself", async () => {
-    const before = await members();
-    await third.sh("systemctl stop etcd");
-    expect(await rejoin()).not.toContain("member remove");
-    expect(await members()).toBe(before);
-    expect((await put(third)).code).toBe(0);
-  });
-
-  test("a damaged member does not answer, and diagnose confirms it and nothing else", async () => {
-    await etcd.damage(third);
-    const { stderr } = await etcd.ctl("--command-timeout 0.3s member list", third);
-    expect(stderr).toContain("Error: context deadline exceeded");
-    expect(await verdicts()).toMatchObject({ code: 1, confirmed: ["etcd-rejoin"], unchecked: [] });
-  });
-
-  test("a dry run shows the commands and the edit, and the guards refuse", async () => {
-    const before = await members();
-    const shown = await rejoin(["--dry-run"]);
-    expect(shown).toMatch(new RegExp(`member remove ${await idOfThird()} .* member add ncn-m003 `));
-    expect(shown).toContain("+ --initial-cluster-state=existing");
-
-    const refuses = (message: string) => async () => expect(await rejoin([], 1)).toContain(message);
-    expect(await rejoin(["--limit", "ncn-m001"], 1)).toContain("No host of this run has a broken");
-    await withUnit(".22:2380", ".99:2380", refuses("--initial-cluster has"));
-    await withUnit("--initial-cluster-state=new", "", refuses("does not spell out --initial-cluster-state"));
-    await withUnit("--name=ncn-m003", "", refuses("does not spell out --name"));
-    await withUnit("--name", "--wal-dir=/var/lib/etcd/member/wal --name", refuses("its log is outside"));
-    await withFullDisk(third, refuses("which has 0.1 MiB free"));
-    expect(await members()).toBe(before);
-    expect(await asideCount()).toBe(1);
-  });
-
-  test.each([
-    ["member remove", "resume"],
-    ["member remove", "apply"],
-    ["member add", "resume"],
-    ["member add", "apply"],
-  ])("killed after %s, it goes on with %s", async (words, command) => {
-    await etcd.damage(third);
-    const [oldId, aside] = [await idOfThird(), await asideCount()];
-    await killAfter("etcd-rejoin", third, words);
-    const added = /^(\w+), unstarted/m.exec(await members())?.[1];
-    expect(added !== undefined).toBe(words === "member add");
-
-    await (command === "resume" ? runbook(["resume", "--yes"]) : rejoin(["--limit", "ncn-m003"]));
-    expect((await members()).match(/, started, /g)).toHaveLength(3);
-    expect(await idOfThird()).not.toBe(oldId);
-    if (added) expect(await idOfThird()).toBe(added);
-    expect(await asideCount()).toBe(aside + 1);
-    expect(await output("get /precious --print-value-only", third)).toBe("kept\n");
-    expect((await put(third)).code).toBe(0);
-  });
-
-  test("with a second member down, nothing is removed", async () => {
-    const [before, aside] = [await members(), await asideCount()];
-    await etcd.damage(third);
-    await etcd.damage(second);
-    const [whole, limited] = await Promise.all([
-      rejoin(["--dry-run"], 1),
-      rejoin(["--limit", "ncn-m003"], 1),
-    ]);
-    expect(whole).toContain("etcd has crashed on ncn-m002, ncn-m003");
-    expect(limited).toContain("unless all the others serve");
-    expect(await members()).toBe(before);
-    expect(await asideCount()).toBe(aside);
-  });
+test("with two members down, etcd-rejoin removes nothing", async () => {
+  const [before, aside] = [await members(), await asideCount()];
+  await etcd.damage(third);
+  await etcd.damage(second);
+  expect(await rejoin(["--limit", "ncn-m00[1,3]"], 1)).toMatch(
+    /cannot replace ncn-m003 unless all the others serve/,
+  );
+  expect(await members()).toBe(before);
+  expect(await asideCount()).toBe(aside);
 });

@@ -24,6 +24,7 @@ export type Member = {
   peer_urls: string[];
   url: string | null;
   started: boolean;
+  answers: boolean;
   healthy: boolean;
   /** Completes a sentence about it. */
   state: string;
@@ -63,6 +64,7 @@ export function memberOf(listed: Listed, examined: string): Member {
     peer_urls: listed.peerURLs,
     url: url ?? null,
     started: url !== undefined,
+    answers: status !== undefined,
     healthy: verdict === "serves",
     state: STATES[verdict] ?? verdict,
     leader: status?.leader === listed.ID,

@@ -13,7 +13,7 @@ quorum, whatever its alarms.
 
 Returns \`present\` (false on a host with neither the unit nor an etcd process), \`cluster_id\`, \`healthy\` (all \
 members are), \`troubles\` (a sentence for each that is not), \`alarms\`, \`fill\` (the highest percentage of a \
-quota in use) and \`members\`. Each has \`id\`, \`name\`, \`url\`, \`peer_urls\`, \`started\`, \`healthy\`, \
+quota in use) and \`members\`. Each has \`id\`, \`name\`, \`url\`, \`peer_urls\`, \`started\`, \`answers\`, \`healthy\`, \
 \`state\`, \`leader\`, \`revision\`, \`alarms\` and, in bytes, \`size\`, \`in_use\` and \`quota\` (none without \
 curl). \`own\` is this host's member, or none. \`unit\` has \`crashed\`, \`files\`, \`data_dir\` and \
 \`cluster_state\`.`,

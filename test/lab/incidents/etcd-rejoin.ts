@@ -9,7 +9,7 @@ const incident: Incident = async () => {
     cast: "sshd, systemd and etcd are real.",
     async cause() {
       await etcd.damage(lab.host("ncn-m003"));
-      return "The write-ahead log of ncn-m003 is damaged, and its etcd crashes at every start.";
+      return "The write-ahead log of ncn-m003 is damaged, and its etcd crashes when it starts.";
     },
     symptom: `ssh ncn-m003 ${etcdctl} member list`,
     fix: ["apply", "etcd-rejoin"],

@@ -22,10 +22,11 @@ export class EtcdSite {
       apiservers: 0,
       etcd: true,
       etcdFlags: [`--quota-backend-bytes=${etcdQuota}`],
-      customise: (node) => ({
-        ...node,
-        files: { ...node.files, [etcdUnitTemplate]: node.files[etcdUnit] ?? "" },
-      }),
+      customise(node) {
+        // A member that has crashed stays so, and does not seem to run now and then.
+        const unit = String(node.files[etcdUnit]).replace(/RestartSec=.*/, "RestartSec=1h");
+        return { ...node, files: { ...node.files, [etcdUnit]: unit, [etcdUnitTemplate]: unit } };
+      },
     });
     const started = new EtcdSite(site);
     await started.serving();
