@@ -17,9 +17,9 @@ async function asScript(chunk) {
 }
 
 /** For every function, where V8 would wait for its first call. The byte code is valid under the default flags. */
-function byteCodeOf(source) {
+function byteCodeOf(filename, source) {
   setFlagsFromString("--no-lazy");
-  const script = new Script(source);
+  const script = new Script(source, { filename });
   setFlagsFromString("--lazy");
   return script.createCachedData();
 }
@@ -43,7 +43,7 @@ rmSync(outdir, { recursive: true, force: true });
 mkdirSync(join(outdir, byteCodeFolder), { recursive: true });
 for (const [name, source] of chunks) {
   writeFileSync(join(outdir, name), source);
-  writeFileSync(join(outdir, byteCodeFolder, `${name}.bin`), byteCodeOf(source));
+  writeFileSync(join(outdir, byteCodeFolder, `${name}.bin`), byteCodeOf(name, source));
 }
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
 copyFileSync(join(root, "build/launcher.cjs"), join(outdir, "runbook.js"));

@@ -1,6 +1,6 @@
 import { lostLink } from "./failures.ts";
 import type { Link } from "./link.ts";
-import { shellOverProcess, spawnDetached } from "./process.ts";
+import { localShell } from "./process.ts";
 import type { ShellStream } from "./transport.ts";
 
 export function localLink(): Link {
@@ -8,8 +8,11 @@ export function localLink(): Link {
   let open = true;
   return {
     async shell() {
-      if (!open) throw lostLink();
-      const shell = shellOverProcess(spawnDetached("/bin/sh", []));
+      const shell = await localShell();
+      if (!open) {
+        shell.close();
+        throw lostLink();
+      }
       shells.add(shell);
       void shell.closed.then(() => shells.delete(shell));
       return shell;

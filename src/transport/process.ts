@@ -1,4 +1,5 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Duplex } from "node:stream";
 import { quote } from "../base/shell.ts";
 import { tooManyFiles } from "./failures.ts";
 import type { ShellStream } from "./transport.ts";
@@ -27,8 +28,9 @@ export function endGroup(child: ChildProcess): void {
   }
 }
 
-export function shellOverProcess(child: ChildProcess): ShellStream {
-  const { stdin, stdout, stderr } = child;
+type Pipes = Pick<ChildProcess, "stdin" | "stdout" | "stderr">;
+
+export function shellOverProcess(child: ChildProcess, { stdin, stdout, stderr }: Pipes = child): ShellStream {
   child.on("error", ignore);
   if (!stdin || !stdout || !stderr) throw tooManyFiles();
   for (const stream of [stdin, stdout, stderr]) stream.on("error", ignore);
@@ -58,14 +60,10 @@ interface LocalResult {
   stderr: string;
 }
 
-/** Runs a program on this machine to its end. `env` is added to ours. */
-export async function runLocal(
-  argv: string[],
-  { input = "", env = {} }: { input?: string; env?: Record<string, string> } = {},
-): Promise<LocalResult> {
+/** With every option spelt out, because zx takes its defaults from ZX_* variables and quotes for bash. */
+async function zxWith(env: Record<string, string>) {
   const { $ } = await import("zx/core");
-  // Spelt out, because zx takes its defaults from ZX_* variables and quotes for bash.
-  const running = $({
+  return $({
     shell: "/bin/sh",
     prefix: "",
     postfix: "",
@@ -78,7 +76,28 @@ export async function runLocal(
     verbose: false,
     quiet: true,
     nothrow: true,
-  })`exec ${argv}`;
+  });
+}
+
+/** A shell on this machine, in a session of its own. */
+export async function localShell(): Promise<ShellStream> {
+  // zx keeps all that comes on the standard streams, so the shell talks over three others.
+  const $ = (await zxWith({}))({
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "pipe", "pipe", "pipe"],
+  });
+  const { child } = $`exec /bin/sh <&3 >&4 2>&5 3<&- 4>&- 5>&-`;
+  if (!child?.stdio) throw tooManyFiles();
+  const [stdin = null, stdout = null, stderr = null] = child.stdio.slice(3) as Duplex[];
+  return shellOverProcess(child, { stdin, stdout, stderr });
+}
+
+/** Runs a program on this machine to its end. `env` is added to ours. */
+export async function runLocal(
+  argv: string[],
+  { input = "", env = {} }: { input?: string; env?: Record<string, string> } = {},
+): Promise<LocalResult> {
+  const running = (await zxWith(env))`exec ${argv}`;
   running.stdin.on("error", ignore).end(input);
   const { exitCode, stdout, stderr } = await running;
   return { status: exitCode ?? 128, stdout, stderr };

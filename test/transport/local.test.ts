@@ -23,6 +23,22 @@ test("a local shell leads a session of its own, and a second one works while it 
   await expect(connection.shell()).rejects.toBeInstanceOf(Unreachable);
 });
 
+test("a local shell keeps none of its output, and hands its commands no other descriptor", async () => {
+  const connection = await here();
+  const [flood, listing] = [await connection.shell(), await connection.shell()];
+  flood.stdin.end("head -c 400000000 /dev/zero\n");
+  let [bytes, peak] = [0, 0];
+  for await (const chunk of flood.stdout) {
+    bytes += chunk.length;
+    peak = Math.max(peak, process.memoryUsage().arrayBuffers);
+  }
+  expect(bytes).toBe(4e8);
+  expect(peak).toBeLessThan(bytes / 2);
+  listing.stdin.end("ls /proc/$$/fd\n");
+  expect(await text(listing.stdout)).toBe("0\n1\n2\n");
+  connection.close();
+});
+
 test("a shell counts as closed although its child holds the output, and later writes are dropped", async () => {
   const shell = shellOverProcess(spawn("/bin/sh"));
   shell.stdin.write("sleep 60 & echo $!; exit\n");

@@ -1,4 +1,5 @@
 import { createPrivateKey, sign } from "node:crypto";
+import { promisify } from "node:util";
 
 import ssh2, { type ParsedKey } from "ssh2";
 
@@ -101,12 +102,12 @@ function publicHalf(text: string): Buffer {
   }
 }
 
-/** ssh2's own `sign` has OpenSSL decode the key anew for every host. */
+/** ssh2's own `sign` has OpenSSL decode the key anew for every host, and holds up the event loop. */
 function signerOf(key: ParsedKey): Signer {
   const secret = createPrivateKey(key.getPrivatePEM());
   const curve = /nistp(\d+)$/.exec(key.type)?.[1]?.replace("521", "512");
   const digest = key.type === "ssh-ed25519" ? null : `sha${curve ?? 1}`;
-  return async (data, { hash }) => sign(hash ?? digest, data, secret);
+  return (data, { hash }) => promisify(sign)(hash ?? digest, data, secret);
 }
 
 async function unlock({ file, text }: KeyFile, questions: Questions): Promise<Signer> {

@@ -34,20 +34,16 @@ function serve(shell: ServerChannel, address: string): void {
   });
 }
 
-/** ssh2 tells a connection's far end only, and the near end says which host is meant. */
-const addresses = new Map<string, string>();
-const server = new ssh2.Server(
-  { hostKeys: [readFileSync("/etc/ssh/ssh_host_ed25519_key")] },
-  (client, far) => {
-    const address = addresses.get(`${far.ip} ${far.port}`) ?? "";
-    client.on("error", () => {});
-    client.on("authentication", (login) => login.accept());
-    client.on("session", (accept) => accept().on("exec", (start) => serve(start(), address)));
-  },
-);
+const hostKeys = [readFileSync("/etc/ssh/ssh_host_ed25519_key")];
+const server = new ssh2.Server({ hostKeys }, (client, { ip }) => {
+  client.on("error", () => {});
+  client.on("authentication", (login) => login.accept());
+  client.on("session", (accept) => accept().on("exec", (start) => serve(start(), ip)));
+});
 
 createServer({ noDelay: true }, (socket) => {
-  addresses.set(`${socket.remoteAddress} ${socket.remotePort}`, socket.localAddress ?? "");
+  // ssh2 passes on only the far address, and it is the near one that says which host is meant.
+  Object.defineProperty(socket, "remoteAddress", { value: socket.localAddress });
   server.injectSocket(socket);
 }).listen(Number(process.argv[2]), "0.0.0.0", () => console.log("listening"));
 
