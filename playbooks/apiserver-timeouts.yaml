@@ -150,6 +150,7 @@ plays:
         block:
           - <<: *try_webhooks
             name: Try the webhooks again
+            register: current
 
           - import_tasks: tasks/remove-webhooks.yaml
 
@@ -158,4 +159,4 @@ plays:
               msg: "Stale webhooks stay. To save and remove them: -e remove_webhooks={{ staying | join(',') }}"
             when: staying | length > 0
             vars:
-              staying: "{{ admission.stale | map(attribute='name') | difference(remove_webhooks) }}"
+              staying: "{{ current.stale | map(attribute='name') | difference(remove_webhooks) }}"

@@ -1,15 +1,15 @@
-# Takes admission (from webhooks), probed, remove_webhooks, webhook_copies and kubeconfig.
+# Takes current (from webhooks), remove_webhooks, webhook_copies and kubeconfig.
 - name: Check that each named webhook is stale
   assert:
-    that: item.name in admission.stale | map(attribute='name')
+    that: item.name in current.stale | map(attribute='name')
     fail_msg: "{{ item.name }} is {{ item.state }}, and only a stale webhook is removed."
     quiet: true
-  loop: "{{ admission.configurations | selectattr('name', 'in', remove_webhooks) }}"
+  loop: "{{ current.configurations | selectattr('name', 'in', remove_webhooks) }}"
   loop_control: &by_name { label: "{{ item.name }}" }
 
 - when: chosen | length > 0
   vars:
-    chosen: "{{ admission.stale | selectattr('name', 'in', remove_webhooks) }}"
+    chosen: "{{ current.stale | selectattr('name', 'in', remove_webhooks) }}"
     copy: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
     path: "{{ item.collection }}/{{ item.name }}"
   environment:

@@ -44,6 +44,7 @@ test("a healthy site has no incident, and is left alone", async () => {
   const before = await processes();
   expect(await diagnose()).toEqual([]);
   expect(await apply()).toContain("Nothing to fix");
+  expect(await apply(["--force", "--dry-run"])).toContain("Stop the API server");
   expect(await processes()).toEqual(before);
 });
 

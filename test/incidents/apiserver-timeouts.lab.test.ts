@@ -5,6 +5,7 @@ import {
   silence,
   startPlainCheckSite,
 } from "../lab/incidents/apiserver/silent-server.ts";
+import { until } from "../lab/lab.ts";
 import type { Site } from "../lab/site/start.ts";
 import { confirmedIn, runbook } from "./apiserver-console.ts";
 
@@ -22,20 +23,11 @@ afterAll(() => site?.stop());
 const apply = (flags: string[] = [], exitCode = 0) =>
   runbook(
     site.lab,
-    [
-      "apply",
-      "apiserver-timeouts",
-      "-i",
-      site.inventory,
-      "-y",
-      "-e",
-      "request_timeout=3 verify_reads=6",
-      ...flags,
-    ],
+    ["apply", "apiserver-timeouts", "-i", site.inventory, "-y", "-e", "verify_reads=4", ...flags],
     exitCode,
   );
 const rollBack = () => runbook(site.lab, ["rollback", "-y"]);
-const diagnose = () => confirmedIn(site.lab, ["-i", site.inventory, "-e", "request_timeout=3"]);
+const diagnose = () => confirmedIn(site.lab, ["-i", site.inventory]);
 const statuses = async (master = site.masters[0]) =>
   (await site.servers(master)).map(({ status }) => status.replace(/ .*/, ""));
 const readsWork = async () => (await site.lab.operator.start(["bash", "-lc", SIX_READS]).done).code === 0;
@@ -82,6 +74,17 @@ async function whileRefusing(names: string[], work: () => Promise<void>) {
   await work().finally(() => site.masters[0].sh(`iptables -D ${rule}`));
 }
 
+test("no server is blamed if none answers", () =>
+  whileRefusing(["ncn-m001", "ncn-m002", "ncn-m003"], async () => {
+    expect(await apply([], 1)).toContain("none can be singled out");
+  }));
+
+test("a dry run names the server, and leaves it in service", () =>
+  whileRefusing(["ncn-m002"], async () => {
+    expect(await apply(["--dry-run"])).toContain("k8s-api/k8s-api-2 ready → drain");
+    expect(await statuses()).toEqual(ALL_UP);
+  }));
+
 test("nothing is drained if two are bad", () =>
   whileRefusing(["ncn-m002", "ncn-m003"], async () => {
     expect(await apply([], 1)).toContain("More than one API server is bad");
@@ -118,7 +121,7 @@ test("a server that has lost etcd fails a share of the reads, and is the one inc
 
 test("it is drained on every master, its clients are moved, and a rollback puts it back", async () => {
   const holders = [1, 2, 3].map(() => site.lab.operator.start(["socat", "-u", `TCP:${site.vip}:6442`, "-"]));
-  await expect.poll(async () => (await site.servers())[1].scur).toBeGreaterThan(0);
+  await until(async () => (await site.servers())[1].scur > 0, "a client of the bad server");
   await apply();
   for (const master of site.masters) expect(await statuses(master)).toEqual(["UP", "DRAIN", "UP"]);
   expect((await site.servers())[1].scur).toBe(0);
