@@ -1,0 +1,140 @@
+title: An HAProxy pod cannot resolve api-int, because its resolv.conf is stale
+description: >-
+  A pod that was made before its node learnt of the cluster's name server keeps the old resolv.conf, and crash-loops.
+  This renews the pod's copy, one master at a time, and makes a request through that HAProxy.
+outcome: cures
+symptoms:
+  - "haproxy-master-0 1/2 CrashLoopBackOff"
+  - "dial tcp: lookup api-int: no such host"
+  - "Container haproxy-monitor failed liveness probe, will be restarted"
+notes: |
+  This is for OpenShift 4 on bare metal. Log in as `core`; the playbook uses sudo. A master with no
+  /etc/kubernetes/manifests/haproxy.yaml has no such pod, and is passed over.
+
+  A pod counts as stale if its resolv.conf fails to resolve the API's name and the node's succeeds. Files that only
+  differ are left alone.
+
+  | Found | Done |
+  |---|---|
+  | The manifest copies the node's file when the monitor starts (4.5.15 to 4.7), and the monitor runs | The monitor is stopped, and kubelet starts it again |
+  | Any other stale pod | The pod is removed, and kubelet makes a new one. Connections through that HAProxy are cut |
+  | The node cannot resolve the name either | Nothing: repair the node's name server or its resolv.conf first |
+
+  Before each master, `others` of the other masters must have a ready API server. The run stops at the first master
+  that does not recover, and does not begin if one could not be checked. To go on without a master that is down, add
+  `--limit '!NAME' -e others=1`. A restart cannot be undone, and no file of the node changes.
+
+  Before 4.5.15 the same race can come back when a node boots; upgrade to end it.
+
+  In the lab, HAProxy, runc and dnsmasq are real. `crictl`, kubelet's restart loop, the monitor and the API servers are
+  stand-ins, and HAProxy names its backend `api-int`, so that a failed lookup ends it.
+
+inputs:
+  namespace: { type: string, default: openshift-kni-infra, help: The HAProxy pods' namespace }
+  others: { type: int, default: 2, min: 0, help: How many other masters must serve the API }
+  hold: { type: duration, default: 30s, min: 1, help: How long the containers must then run without a restart }
+  settle: { type: duration, default: 6m, help: How long kubelet may take to start them }
+
+detect:
+  - name: Try each HAProxy pod's resolver
+    hosts: masters
+    become: true
+    vars: &shared
+      manifest_path: /etc/kubernetes/manifests/haproxy.yaml
+      api_name: "{{ kubelet_server.stdout | regex_replace('^.*//|:\\d+.*$', '') }}"
+    tasks:
+      - name: Look for the pod's manifest
+        stat: { path: "{{ manifest_path }}", get_checksum: false }
+        register: manifest
+
+      - name: Say that there is none
+        debug: { msg: This master has no HAProxy pod }
+        when: not manifest.stat.exists
+
+      - when: manifest.stat.exists
+        block:
+          - name: Read the API's name from the monitor's kubeconfig
+            probe: "grep -m 1 'server: ' /var/lib/kubelet/kubeconfig"
+            register: kubelet_server
+
+          - import_tasks: tasks/try-pod-resolver.yaml
+
+          - name: Report the stale pod
+            finding: >-
+              Pod {{ pod.name }} cannot resolve {{ api_name }}: it asks {{ in_pod.nameservers | join(', ') or 'no server' }},
+              and its node asks {{ on_node.nameservers | join(', ') }}
+            when: not in_pod.resolved
+
+plays:
+  - name: Renew the stale pods
+    hosts: masters
+    become: true
+    serial: 1
+    any_errors_fatal: true
+    vars: *shared
+    tasks:
+      - name: Pass over a master with no stale pod
+        meta: end_host
+        when: not manifest.stat.exists or (in_pod.resolved and not runbook_forced)
+
+      # IDs change at every restart, and the pod may have healed while other masters had their turn.
+      - import_tasks: tasks/try-pod-resolver.yaml
+
+      - when: not in_pod.resolved or runbook_forced
+        vars:
+          serving: []
+          monitor: "{{ pod.containers['haproxy-monitor'] }}"
+          restart_is_enough: "{{ monitor.running and '/host/etc/resolv.conf' in pod_spec.content | b64decode }}"
+        block:
+          - name: Ask the other masters' API servers
+            include_tasks: tasks/ask-other-master.yaml
+            loop: "{{ groups.masters | difference([inventory_hostname]) }}"
+
+          - name: Check that they serve the API
+            assert:
+              that: serving | length >= others
+              fail_msg: >-
+                Other masters that serve the API: {{ serving | length }}, of the {{ others }} needed.
+                Repair them first, or accept the risk with -e others={{ serving | length }}.
+              quiet: true
+
+          - name: Read the manifest
+            slurp: { src: "{{ manifest_path }}" }
+            register: pod_spec
+
+          - name: Stop the monitor, which copies the node's resolv.conf when it starts
+            command: crictl stop {{ monitor.id }}
+            irreversible: true
+            repeatable: true
+            when: restart_is_enough
+
+          # A restarted container would get the same copy. Kubelet may collect the stopped pod before we do.
+          - name: Remove the pod, so that kubelet makes one with a fresh resolv.conf
+            shell: crictl stopp {{ pod.id | quote }} && crictl rmp {{ pod.id | quote }}
+            register: removal
+            failed_when: removal.rc != 0 and 'NotFound' not in removal.stderr
+            irreversible: true
+            repeatable: true
+            when: not restart_is_enough
+
+      - name: Wait until both containers stay up
+        cri_pod: { namespace: "{{ namespace }}", name: haproxy-*, containers: [haproxy, haproxy-monitor] }
+        register: renewed
+        until: renewed.up_for >= hold
+        delay: 1
+        retries: "{{ settle + hold }}"
+
+      - name: Look the name up inside the pod
+        probe: crictl exec {{ renewed.containers['haproxy-monitor'].id | quote }} getent hosts {{ api_name | quote }}
+
+      - name: Read HAProxy's port
+        probe: sed -n '/^frontend/,$ s/^ *bind [^ ]*:\([0-9]*\).*/\1/p' /etc/haproxy/haproxy.cfg
+        register: ports
+
+      - name: Make a request through this HAProxy
+        uri:
+          url: https://localhost:{{ ports.stdout_lines[0] }}/readyz
+          validate_certs: false
+          use_proxy: false
+        retries: 10
+        delay: 2

@@ -1,0 +1,190 @@
+title: Octavia closes idle connections to the Kubernetes API
+description: >-
+  The load balancer cuts a connection that is silent for 50 seconds, and a watch can be silent for longer.
+  This raises both idle timeouts, through Octavia's API or on the amphorae, and holds a silent connection to prove it.
+outcome: contains
+symptoms:
+  - "error: update acceptor rejected docker-registry-1: watch closed before Until timeout"
+  - "error: watch closed before Until timeout"
+notes: |
+  The inventory needs one of these groups, or both:
+
+  | Group | Hosts |
+  |---|---|
+  | `openstack` | One host where the `openstack` command works. It may be `localhost` |
+  | `amphorae` | The balancer's VMs, with SSH and sudo. An active/standby pair has two |
+
+  | Cloud | Done | Lasts |
+  |---|---|---|
+  | Rocky (OpenStack 14) or later | The listener's timeouts are set through the API | For good: this cures it |
+  | Queens, or no `openstack` group | haproxy.cfg is edited and reloaded on each amphora in turn | Until the next update or failover of the balancer |
+
+  On Queens, only a custom `haproxy_template` on the controllers makes it last. Connections that are already open
+  keep the old limit, and failed deployments must be started again.
+
+  It changes nothing if several listeners fit, the balancer is not `ACTIVE`, one amphora of a pair is missing, or
+  the API does not answer from `client`. An amphora's file is taken for what HAProxy runs with: after an edit by hand
+  that was never loaded, use `--force`.
+
+  The proof takes a little longer than the old limit. kube-apiserver itself closes a connection with no request
+  after 90 seconds, so the silence is at most 85.
+
+  In the lab, HAProxy and its systemd units are real, with a limit of 2 seconds for 50. The `openstack` command,
+  Octavia's controllers, keepalived and the API server are stand-ins.
+
+inputs:
+  timeout: { type: duration, default: 500s, min: 1, max: 24d, help: How long a connection may be silent }
+  ports: { type: list, default: ["6443", "8443"], pattern: '\d+', help: The API's listener is the one on any of these ports }
+  listener: { type: string, default: "", help: "The listener's ID, if several fit" }
+  openrc: { type: string, default: "", help: A file with the OS_ variables on the openstack host }
+  cloud: { type: string, default: "", help: "The cloud's name in clouds.yaml, in place of openrc" }
+  client: { type: string, default: localhost, help: The host that tries the API through the balancer }
+  endpoint: { type: string, default: "", help: "The API's HOST:PORT as that host sees it, if not the virtual IP" }
+
+detect:
+  - name: Read the idle timeouts
+    hosts: &sources openstack:amphorae
+    vars:
+      wanted: &milliseconds "{{ timeout * 1000 }}"
+    tasks:
+      - when: inventory_hostname == groups.openstack | default([]) | first | default('')
+        block:
+          - name: Ask Octavia's API
+            octavia_listener: &chosen
+              ports: "{{ ports }}"
+              id: "{{ listener }}"
+              openrc: "{{ openrc }}"
+              cloud: "{{ cloud }}"
+            register: api
+            timeout: 60
+
+          # Other providers, such as OVN, list these timeouts and have no HAProxy to apply them.
+          - when: api.found and api.provider is match('amphora|octavia')
+            block:
+              - name: Check that the timeouts can be read
+                assert:
+                  that: api.tunable or groups.amphorae | default([]) | length > 0
+                  fail_msg: >-
+                    This Octavia is older than Rocky, and only its amphorae know the timeouts. Put them in the
+                    group "amphorae"; "openstack loadbalancer amphora list" gives their addresses.
+                  quiet: true
+
+              - name: Report the listener's timeouts
+                finding: >-
+                  Listener {{ api.name or api.id }} closes connections that are silent for {{ api.lowest }} ms
+                  (client {{ api.client }}, member {{ api.member }})
+                when: (api.lowest or wanted) < wanted
+
+      - when: "'amphorae' in group_names"
+        block:
+          - name: Read the amphora's files
+            amphora_listener: { ports: "{{ ports }}", id: "{{ listener }}" }
+            register: amphora
+            become: true
+
+          - name: Report the amphora's timeouts
+            finding: HAProxy closes connections to {{ amphora.endpoint }} that are silent for {{ amphora.lowest }} ms
+            when: amphora.found and (amphora.lowest or wanted) < wanted
+
+plays:
+  - name: Check before changing anything
+    hosts: *sources
+    run_once: true
+    any_errors_fatal: true
+    tasks:
+      - name: Gather the listener as each host saw it
+        set_fact:
+          from_api: "{{ saw | selectattr('api.found', 'defined') | map(attribute='api') | selectattr('found') | list }}"
+          from_files: "{{ saw | selectattr('amphora.found', 'defined') | map(attribute='amphora') | selectattr('found') | list }}"
+          wanted: *milliseconds
+        vars:
+          saw: "{{ ansible_play_hosts | map('extract', hostvars) | list }}"
+
+      - name: Choose the API if it can raise the timeouts, and else the amphorae
+        set_fact:
+          through_api: "{{ from_api | map(attribute='lowest') | select | select('lt', wanted) | list | length > 0 }}"
+          seen: "{{ from_api + from_files }}"
+
+      - name: Check that there is one listener
+        assert:
+          that: seen | map(attribute='id') | unique | length == 1
+          fail_msg: >-
+            The inventory must lead to one listener, and leads to: {{ seen | map(attribute='id') | unique | join(', ') or 'none' }}.
+            Set -e listener or -e ports.
+          quiet: true
+
+      - name: Check that no amphora is left out
+        assert:
+          that: from_files | length >= from_files[0].amphorae
+          fail_msg: >-
+            The balancer has {{ from_files[0].amphorae }} amphorae, and only {{ from_files | length }} could be read.
+            The old limit would come back when the other takes over.
+          quiet: true
+        when: from_files and not through_api
+
+      - name: Choose the address to try
+        set_fact: { target: "{{ endpoint or seen[0].endpoint }}" }
+
+      - block:
+          - name: Check that the API answers through the balancer
+            idle_connection: { endpoint: "{{ target }}", silence: 0 }
+            delegate_to: "{{ client }}"
+        rescue:
+          - name: Stop, since the fix could not be proved
+            fail:
+              msg: >-
+                The API does not answer at {{ target }} from {{ client }}. If it is up, give its floating IP
+                with -e endpoint=HOST:PORT, or a host that reaches it with -e client.
+
+  - name: Raise the timeouts through the API
+    hosts: "{{ (groups.openstack | default([]))[:1] }}"
+    any_errors_fatal: true
+    tasks:
+      - name: Set both timeouts of the listener
+        octavia_listener: { <<: *chosen, raise_to: "{{ wanted }}" }
+        when: through_api
+
+  - name: Raise the timeouts on the amphorae
+    hosts: "{{ groups.amphorae | default([]) }}"
+    become: true
+    serial: 1
+    on_failure: rollback_all
+    tasks:
+      - when: amphora.found and not through_api
+        block:
+          - name: Raise the frontend's timeout
+            haproxy_setting: &raise
+              path: "{{ amphora.path }}"
+              unit: "{{ amphora.unit }}"
+              section: frontend {{ amphora.id }}
+              setting: timeout client
+              value: "{{ wanted }}"
+              raise_only: true
+
+          - name: Raise the backends' timeout
+            haproxy_setting: { <<: *raise, section: "backend {{ item }}", setting: timeout server }
+            loop: "{{ amphora.backends }}"
+
+          - name: Reload HAProxy
+            haproxy_reload: { unit: "{{ amphora.unit }}", socket: "{{ amphora.socket }}" }
+
+  - name: Verify
+    hosts: *sources
+    run_once: true
+    tasks:
+      - name: Hold a silent connection past the old limit
+        idle_connection:
+          endpoint: "{{ target }}"
+          silence: "{{ [(old_limit / 1000) | round | int + 1, 85] | min }}"
+        delegate_to: "{{ client }}"
+        vars:
+          old_limit: "{{ seen | map(attribute='lowest') | select | list | default([wanted], true) | min }}"
+
+      - name: Say what is left to do
+        debug:
+          msg: |-
+            Start the failed deployments again: oc rollout retry dc/NAME
+            {%- if not through_api %}
+
+            Octavia overwrites this edit at the balancer's next update or failover.
+            {%- endif %}

@@ -1,0 +1,19 @@
+import type { Incident } from "../incident.ts";
+import { makeStale, requestThrough, startCluster } from "./haproxy-pod-dns/cluster.ts";
+
+const incident: Incident = async () => {
+  const lab = await startCluster();
+  const master = lab.host("master-1");
+  return {
+    lab,
+    cast: "sshd, systemd, HAProxy, runc and dnsmasq are real.\ncrictl, kubelet, the monitor and the API servers are stand-ins.",
+    async cause() {
+      await makeStale(master);
+      return `The HAProxy pod on ${master.name} was made before the node's resolv.conf had the cluster's name server.`;
+    },
+    symptom: requestThrough(master),
+    fix: ["apply", "haproxy-pod-dns", "-e", "hold=3s"],
+  };
+};
+
+export default incident;
