@@ -26,7 +26,7 @@ notes: |
   After an interruption, `resume` and a new `apply` both go on, and neither overwrites the snapshot. The last
   check puts and deletes a key under `/runbook/`.
 
-  In the lab, etcd and systemd are real, with a quota of 4 MiB. A loop of `etcdctl put` stands in for
+  In the lab, etcd 3.4 and systemd are real, with a quota of 4 MiB. A loop of `etcdctl put` stands in for
   Kubernetes.
 
 inputs:

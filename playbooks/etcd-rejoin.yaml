@@ -36,7 +36,7 @@ notes: |
   A new member may replay the log of a recent overflow, and raise the NOSPACE alarm again. The run says so,
   and `etcd-nospace` clears it.
 
-  In the lab, etcd and systemd are real. The damage is an overwritten write-ahead log.
+  In the lab, etcd 3.4 and systemd are real. The damage is an overwritten write-ahead log.
 
 inputs:
   patience: { type: duration, default: 1m, help: The least time that a member that has not crashed gets to come back }

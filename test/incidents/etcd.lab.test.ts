@@ -136,7 +136,7 @@ describe("etcd-rejoin", () => {
     expect(await asideCount()).toBe(0);
   });
 
-  test("it is replaced, and a rollback puts the unit files back, and leaves the member serving", async () => {
+  test("it is replaced, and a rollback restores the unit files but leaves it serving", async () => {
     const states = () => third.sh(`grep -Pho '(?<=cluster-state=)[a-z]*' ${etcdUnit} ${etcdUnitTemplate}`);
     const oldId = await idOfThird();
     await rejoin();
@@ -227,7 +227,7 @@ describe("etcd-nospace", () => {
   test("a member with no room is not defragmented, and live keys that fill the quota keep the alarm", async () => {
     await etcd.fill("/live/$n");
     await withFullDisk(second, async () => {
-      expect(await nospace(["-e", "max_fill=50"], 1)).toMatch(/cannot defragment ncn-m002: .* 0\.1 MiB free/);
+      expect(await nospace(["-e", "max_fill=15"], 1)).toMatch(/cannot defragment ncn-m002: .* 0\.1 MiB free/);
     });
     expect(await runbook(["resume", "--yes"], 1)).toContain("so the alarm stays");
     expect(await output("alarm list")).toContain("NOSPACE");
