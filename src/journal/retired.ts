@@ -42,11 +42,11 @@ export function routesOf({ changes }: RunState): Route[] {
 }
 
 /** Takes a run out of the history in one step, which needs no room on the disk. False if it is in use, or damaged. */
-export function retire({ run, ending, changedHosts }: Overview): boolean {
+export function retire({ run, ending, undoable }: Overview): boolean {
   let held: RunFolder | undefined;
   try {
-    // A lock costs a process, and most of a schedule's runs have nothing to lose.
-    if (changedHosts > 0 || ending === "unfinished") held = new RunFolder(run);
+    // A lock costs a process, and most of a schedule's runs have ended with nothing to undo.
+    if (undoable > 0 || ending === "unfinished") held = new RunFolder(run);
     if (held && reasonToKeep(overviewOf(run, held.state))) return false;
     renameSync(runFolder(run), folderOf(run));
     return true;

@@ -79,7 +79,7 @@ export function recordLine(schedule: Schedule): string {
 
 /** Undefined for a file that is not ours; a string says why the record cannot be read. */
 export function readRecord(text: string): Schedule | string | undefined {
-  const line = text.split("\n").find((one) => one.startsWith(MARK));
+  const line = text.split(/[\r\n]/).find((one) => one.startsWith(MARK));
   if (line === undefined) return undefined;
   try {
     const { format, ...schedule } = JSON.parse(line.slice(MARK.length)) as Schedule & { format: number };

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { Exit, type ExitCode, Refusal } from "../../base/problem.ts";
 import { currentUser } from "../../engine/run.ts";
 import { FORMAT, type Summary } from "../../journal/events.ts";
+import type { Overview } from "../../journal/overview.ts";
 import { temporaryFixes } from "../../journal/state.ts";
 import { findRun, listRuns, readOverview } from "../../journal/store.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
@@ -31,9 +32,7 @@ interface Flags extends DrivingFlags, VariableFlags, UnattendedFlags {
 /** Where runs end differently, the first of these speaks for them all. */
 const GRAVEST_FIRST = [Exit.interrupted, Exit.needsPerson, Exit.failed, Exit.held];
 
-/** Newest run first, so that a fix on top of another goes before it. */
-function fixesInForce(only?: string): Fix[] {
-  const runs = only === undefined ? [...listRuns()] : [readOverview(only)];
+function fixesIn(runs: Overview[]): Fix[] {
   return runs.flatMap(({ run, temporary }) => temporary.map((fix) => ({ run, ...fix })));
 }
 
@@ -84,8 +83,8 @@ async function expireDue(driver: Driver, due: string[], flags: Flags) {
   return { exitCode: GRAVEST_FIRST.find((code) => codes.has(code)) ?? Exit.done, summaries };
 }
 
-function warnOfDamage(): void {
-  const damaged = [...listRuns()].filter(({ ending }) => ending === "damaged");
+function warnOfDamage(runs: Overview[]): void {
+  const damaged = runs.filter(({ ending }) => ending === "damaged");
   const problems = damaged.map(({ run }) => ({
     message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
     hint: `runbook show ${run} says why`,
@@ -94,25 +93,27 @@ function warnOfDamage(): void {
   process.stderr.write(renderProblems(problems, process.stderr));
 }
 
-async function rehearse(driver: Driver, { extraVars = [] }: Flags): Promise<void> {
+async function rehearse(driver: Driver, runs: string[], { extraVars = [] }: Flags): Promise<void> {
   const given = parseExtraVars(extraVars);
-  for (const id of runsOf(fixesInForce()))
-    await withRun(id, true, (opened) => rehearseExpiry(driver, opened, given));
+  for (const id of runs) await withRun(id, true, (opened) => rehearseExpiry(driver, opened, given));
 }
 
 async function expire(name: string | undefined, flags: Flags) {
   if (name !== undefined && flags.keep !== undefined) throw new Refusal({ message: "--keep takes one run" });
   const [only, kept] = [name, flags.keep].map((given) => (given === undefined ? undefined : findRun(given)));
   const now = new Date().toISOString();
-  const due = runsOf(fixesInForce(only).filter((fix) => fix.due <= now));
+  // Newest first, so that a fix on top of another goes before it.
+  const history = only === undefined ? [...listRuns()] : [readOverview(only)];
+  warnOfDamage(history);
+  const fixes = fixesIn(history);
+  const due = runsOf(fixes.filter((fix) => fix.due <= now));
   const outcome = await Driver.use(flags, async (driver) => {
-    if (flags.rehearse) await rehearse(driver, flags);
+    if (flags.rehearse) await rehearse(driver, runsOf(fixes), flags);
     else if (kept) await withRun(kept, false, (opened) => keep(driver, opened));
     else return expireDue(driver, due, flags);
     return { exitCode: Exit.done, summaries: [] };
   });
-  warnOfDamage();
-  const inForce = fixesInForce(only);
+  const inForce = fixesIn(runsOf(fixes).map(readOverview));
   if (flags.json)
     process.stdout.write(
       toJsonText({ format: FORMAT, type: "summary", exitCode: outcome.exitCode, inForce }),
