@@ -4,7 +4,7 @@ import { didYouMean } from "../base/suggest.ts";
 import type { Value } from "../base/value.ts";
 import { parseYaml } from "../base/yaml.ts";
 import * as fields from "../modules/fields.ts";
-import { pythonRegex, TemplateError, toText } from "../template/index.ts";
+import { firstMatch, pythonRegex, TemplateError, toText } from "../template/index.ts";
 import { choice, define, flag, kind, part, prose, readKeywords, reference } from "./keyword.ts";
 import type { Located } from "./located.ts";
 import type { Input } from "./model.ts";
@@ -56,7 +56,11 @@ const TYPES: Record<Input["type"], { expected: string; convert(value: Value): Va
 function matches(pattern: string, text: string): boolean {
   // Python takes flags such as (?i) only at the very start.
   const [, flags = "", body] = /^(\(\?[a-z]+\))?(.*)$/s.exec(pattern) ?? [];
-  return pythonRegex(`${flags}\\A(?:${body})\\Z`).test(text);
+  try {
+    return firstMatch(text, pythonRegex(`${flags}\\A(?:${body})\\Z`)) !== null;
+  } catch (error) {
+    throw error instanceof TemplateError ? new Refusal({ message: error.message }) : error;
+  }
 }
 
 /** The value as the input's type, or what it should have been. */

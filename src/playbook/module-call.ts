@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../base/limits.ts";
 import type { Dict } from "../base/value.ts";
+import { authoredText } from "../modules/ansible/file-text.ts";
 import { fieldName, readArguments } from "../modules/arguments.ts";
 import type { Module } from "../modules/module.ts";
 import { isTemplate } from "../template/index.ts";
@@ -40,10 +41,10 @@ function checkTemplateFile(at: Located, file: string): void {
   const { loading } = at;
   const bytes = loading.attempt(at.place, () => loading.sources.bytes(file));
   if (!bytes) return;
-  const text = bytes.toString();
-  checkSource(loading, text, "file", () => ({ file }));
+  const source = loading.attempt(at.place, () => authoredText(bytes, file));
+  if (source !== undefined) checkSource(loading, source, "file", () => ({ file }));
   // The run's copy holds text, so it takes only a file that comes back from there byte for byte.
-  if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(text))
+  if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(bytes.toString()))
     loading.sources.text(file);
 }
 

@@ -25,7 +25,10 @@ export function loopOf(at: Located, given: Given<typeof LOOP>): Loop | undefined
     (form) => form in given,
   );
   if (second) at.get(second)?.refuseKey(`the task has two loops, ${key} and ${second}`, "keep one");
-  if (!key) return undefined;
+  if (!key) {
+    at.get("loop_control")?.warn('"loop_control" does nothing without a loop', "add loop, or remove it");
+    return undefined;
+  }
   const { loop_var: variable = "item", index_var: indexVariable, ...control } = given.loop_control ?? {};
   at.loading.usage.defined.add(variable);
   return { form: LOOP_FORMS[key], source: given[key] ?? null, variable, indexVariable, ...control };

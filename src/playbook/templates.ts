@@ -28,7 +28,9 @@ export function checkSource(
     return true;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    loading.report({ message: error.message, hint: error.hint, place: place() });
+    const { message, hint, line } = error;
+    const inFile = line && { line, excerpt: source.split(/\r\n?|\n/)[line - 1] };
+    loading.report({ message, hint, place: { ...place(), ...inFile } });
     return false;
   }
 }

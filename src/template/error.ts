@@ -1,6 +1,9 @@
 import { Unreadable } from "../base/value.ts";
 
 export class TemplateError extends Error {
+  /** The line of the tag at fault, if it stands in a template file. */
+  line?: number;
+
   constructor(
     message: string,
     readonly hint?: string,
@@ -13,6 +16,12 @@ export class TemplateError extends Error {
 
 export function fail(message: string, hint?: string): never {
   throw new TemplateError(message, hint);
+}
+
+/** Gives an error on its way out the line of the innermost tag that has one. */
+export function onLine(line: number | undefined, error: unknown): unknown {
+  if (error instanceof TemplateError) error.line ??= line;
+  return error;
 }
 
 /**

@@ -6,7 +6,14 @@ export { dumpJson, parseJson } from "./library/dump-json.ts";
 export { toBool } from "./library/scalars.ts";
 export { isTrue } from "./python/kinds.ts";
 export { toText } from "./python/text.ts";
-export { expandReplacement, pythonRegex, regexReplace } from "./regex/regex.ts";
+export {
+  allMatches,
+  expandReplacement,
+  firstMatch,
+  inTime,
+  pythonRegex,
+  regexReplace,
+} from "./regex/regex.ts";
 export { evaluate, holds, render, renderDeep, renderShell, renderText } from "./render.ts";
 export type { Scope } from "./scope.ts";
 export { isTemplate } from "./syntax/template.ts";

@@ -2,7 +2,7 @@ import { didYouMean } from "../base/suggest.ts";
 import { type Dict, toValue, type Value } from "../base/value.ts";
 import { plainScalar } from "../base/yaml-scalars.ts";
 import { spend } from "./budget.ts";
-import { fail, Missing, missingOrThrow } from "./error.ts";
+import { fail, Missing, missingOrThrow, onLine } from "./error.ts";
 import type { Named } from "./library/builtin.ts";
 import { apply } from "./library/filters.ts";
 import { itemOf, readUnlessMissing, sliceOf } from "./python/access.ts";
@@ -67,13 +67,21 @@ export class Interpreter {
 
   run(body: Statement[], emit: Emit): void {
     for (const statement of body) {
-      spend(1);
-      if (statement.kind === "text") emit(statement.text);
-      else if (statement.kind === "output") emit(this.evaluate(statement.value), statement);
-      else if (statement.kind === "set") this.assign(statement.target, this.evaluate(statement.value));
-      else if (statement.kind === "for") this.loop(statement, emit);
-      else this.run(isTrue(this.evaluate(statement.condition)) ? statement.body : statement.otherwise, emit);
+      try {
+        this.execute(statement, emit);
+      } catch (error) {
+        throw onLine(statement.line, error);
+      }
     }
+  }
+
+  private execute(statement: Statement, emit: Emit): void {
+    spend(1);
+    if (statement.kind === "text") emit(statement.text);
+    else if (statement.kind === "output") emit(this.evaluate(statement.value), statement);
+    else if (statement.kind === "set") this.assign(statement.target, this.evaluate(statement.value));
+    else if (statement.kind === "for") this.loop(statement, emit);
+    else this.run(isTrue(this.evaluate(statement.condition)) ? statement.body : statement.otherwise, emit);
   }
 
   private assign(target: Target, value: Value): this {

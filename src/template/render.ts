@@ -1,6 +1,6 @@
 import type { Dict, Value } from "../base/value.ts";
 import { checkLength, spend, withinBudget } from "./budget.ts";
-import { fail, Missing } from "./error.ts";
+import { fail, Missing, onLine } from "./error.ts";
 import { Interpreter, NO_ELSE, OMIT, printed } from "./interpreter.ts";
 import { LazyDict } from "./lazy-dict.ts";
 import { isNumeric, isTrue, read } from "./python/kinds.ts";
@@ -64,9 +64,13 @@ const finalNewlines = (text: string) => text.length - strip(text, "\n", "end").l
 function textOf(pieces: Piece[], source: string, guard?: typeof guardShell): string {
   let text = "";
   for (const [value, tag] of pieces) {
-    const part = printed(tag ? settle(value) : value);
-    if (tag) guard?.(part, tag, text);
-    text += part;
+    try {
+      const part = printed(tag ? settle(value) : value);
+      if (tag) guard?.(part, tag, text);
+      text += part;
+    } catch (error) {
+      throw onLine(tag?.line, error);
+    }
     checkLength(text.length);
   }
   return source.endsWith("\n")

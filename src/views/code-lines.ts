@@ -9,7 +9,8 @@ export interface CodeLine {
   words: { text: string; stressed: boolean }[];
 }
 
-const wordsOf = (line: string): string[] => line.split(/(?<=^.)|(?<= )(?! )/su);
+/** A diff's sign is a word of its own. */
+const WORD_ENDS = { diff: /(?<=^.)|(?<= )(?! )/su, text: /(?<= )(?! )/ };
 
 /** The line that takes this one's place, or whose place it takes, if it is one for one. */
 function counterpart(lines: string[], index: number): string | undefined {
@@ -21,6 +22,7 @@ function counterpart(lines: string[], index: number): string | undefined {
 /** Printable lines. In a diff, the one number that changes in a long line must not need a search. */
 export function codeLines(text: string, language?: "diff"): CodeLine[] {
   const lines = linesOf(text);
+  const wordsOf = (line: string) => line.split(WORD_ENDS[language ?? "text"]);
   return lines.map((line, index) => {
     const words = wordsOf(line);
     const other = wordsOf((language && counterpart(lines, index)) || line);

@@ -2,14 +2,15 @@ import { type Block, type Item, MARKS } from "./blocks.ts";
 import { type CodeLine, codeLines } from "./code-lines.ts";
 import { narrowed, type Style } from "./style.ts";
 import { renderTable } from "./table.ts";
-import { chunks, hang, indent, oneLine, wrap } from "./text.ts";
+import { hang, indent, oneLine, wrap } from "./text.ts";
+import { chunks, widthOf } from "./width.ts";
 
 /** The note follows the text where it fits, and goes under it elsewhere. */
 function withNote(lines: string[], note: string | undefined, style: Style, paint: (line: string) => string) {
   const painted = lines.map(paint);
   if (!note) return painted;
   const remark = oneLine(note);
-  return (lines.at(-1)?.length ?? 0) + 2 + remark.length <= style.width
+  return widthOf(lines.at(-1) ?? "") + 2 + widthOf(remark) <= style.width
     ? painted.with(-1, `${painted.at(-1)}  ${style.dim(remark)}`)
     : [...painted, ...indent(wrap(remark, style.width - 2).map(style.dim))];
 }
@@ -29,18 +30,17 @@ function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): s
 /** A line that is too long goes on after a dotted bar, with all its spaces. */
 function drawCode({ tone, words }: CodeLine, style: Style): string[] {
   const room = Math.max(style.width - 2, 20);
-  const rows = [{ text: "", length: 0 }];
+  const rows = [""];
+  let used = 0;
   for (const { text, stressed } of words) {
     for (const piece of chunks(text, room)) {
-      const last = rows.at(-1);
       const painted = stressed ? piece.replace(/\S+/, style.inverse) : piece;
-      if (!last || last.length + piece.length > room) rows.push({ text: painted, length: piece.length });
-      else Object.assign(last, { text: last.text + painted, length: last.length + piece.length });
+      const fits = used + widthOf(piece) <= room;
+      rows.push(fits ? rows.pop() + painted : painted);
+      used = (fits ? used : 0) + widthOf(piece);
     }
   }
-  return rows.map(
-    ({ text }, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](text) : text),
-  );
+  return rows.map((text, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](text) : text));
 }
 
 /** A command is never wrapped, so that it can be copied. */

@@ -1,6 +1,7 @@
 import { formatPlace, type Place, type Problem } from "../base/problem.ts";
 import { type Stream, type Style, styleFor } from "./style.ts";
-import { cut, hang, indent, linesOf, oneLine, wrap } from "./text.ts";
+import { hang, indent, linesOf, oneLine, wrap } from "./text.ts";
+import { cut, widthOf } from "./width.ts";
 
 const LONGEST_EXCERPT = 160;
 
@@ -9,12 +10,16 @@ function quoteSource({ excerpt = "", column, length = 1 }: Place, room: number):
   const text = linesOf(excerpt).join(" ");
   if (column === undefined) return [cut(text, room), ""];
   // Tabs and escape codes grow when they are made printable, and the underline must follow.
-  const shownAt = (offset: number) => linesOf(`${excerpt.slice(0, offset)}.`).join(" ").length - 1;
-  const start = shownAt(column - 1);
-  const size = Math.max(shownAt(column - 1 + length) - start, 1);
-  const dropped = text.length > room && start > room / 2 ? start - Math.floor(room / 3) : 0;
-  const shown = dropped > 0 ? `…${text.slice(dropped + 1)}` : text;
-  return [cut(shown, room), (" ".repeat(start - dropped) + "^".repeat(size)).slice(0, room)];
+  const upTo = (offset: number) =>
+    linesOf(`${excerpt.slice(0, offset)}.`)
+      .join(" ")
+      .slice(0, -1);
+  const before = upTo(column - 1);
+  const size = Math.max(widthOf(upTo(column - 1 + length)) - widthOf(before), 1);
+  const isFarAlong = widthOf(text) > room && widthOf(before) > room / 2;
+  const lead = isFarAlong ? `…${before.slice(1 - Math.floor(room / 3))}` : before;
+  const underline = " ".repeat(widthOf(lead)) + "^".repeat(size);
+  return [cut(lead + text.slice(before.length), room), underline.slice(0, room)];
 }
 
 function renderProblem({ message, place, hint, warning }: Problem, style: Style): string[] {

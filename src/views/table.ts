@@ -1,6 +1,7 @@
 import type { Table } from "../base/change.ts";
 import type { Style } from "./style.ts";
-import { chunks, oneLine, wrap } from "./text.ts";
+import { oneLine, wrap } from "./text.ts";
+import { chunks, widthOf } from "./width.ts";
 
 const GAP = "  ";
 const NARROWEST_COLUMN = 12;
@@ -25,7 +26,7 @@ export function renderTable(table: Table, style: Style): string[] {
     table.columns.map((_, column) => oneLine(String(row[column] ?? ""))),
   );
   const natural = table.columns.map((_, column) =>
-    grid.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    grid.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? "")), 0),
   );
   const columns = fit(natural, style.width).map((width, column) => ({
     width,
@@ -34,12 +35,13 @@ export function renderTable(table: Table, style: Style): string[] {
   return grid.flatMap((row, index) => {
     const cells = columns.map(({ width }, column) => {
       const cell = row[column] ?? "";
-      return cell.length <= width ? [cell] : wrap(cell, width).flatMap((line) => chunks(line, width));
+      return widthOf(cell) <= width ? [cell] : wrap(cell, width).flatMap((line) => chunks(line, width));
     });
     return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, depth) => {
       const padded = columns.map(({ width, numeric }, column) => {
         const cell = cells[column]?.[depth] ?? "";
-        return numeric ? cell.padStart(width) : cell.padEnd(width);
+        const padding = " ".repeat(Math.max(width - widthOf(cell), 0));
+        return numeric ? padding + cell : cell + padding;
       });
       const line = padded.join(GAP).trimEnd();
       return index === 0 ? style.dim(line) : line;

@@ -1,4 +1,5 @@
 import { printable } from "../base/printable.ts";
+import { widthOf } from "./width.ts";
 
 /** Below this, wrapping is harder to read than overflow. */
 const NARROWEST = 8;
@@ -15,17 +16,13 @@ export function oneLine(text: string): string {
     .join(" ");
 }
 
-export function cut(line: string, width: number): string {
-  return line.length > width ? `${line.slice(0, Math.max(width - 1, 1))}…` : line;
-}
-
 /** Breaks at spaces, or else after a comma, as in a list of hosts. A longer word, such as a path, stays whole. */
 function wrapLine(line: string, width: number): string[] {
   const lines: string[] = [];
   let current = "";
   for (const word of line.split(/(?<= )(?! )/)) {
-    for (const piece of word.length > width ? word.split(/(?<=,)/) : [word]) {
-      if (current.trim() && current.length + piece.trimEnd().length > width) {
+    for (const piece of widthOf(word) > width ? word.split(/(?<=,)/) : [word]) {
+      if (current.trim() && widthOf(current) + widthOf(piece.trimEnd()) > width) {
         lines.push(current.trimEnd());
         current = "";
       }
@@ -35,15 +32,10 @@ function wrapLine(line: string, width: number): string[] {
   return [...lines, current];
 }
 
-/** Anyone's text as harmless lines of at most `width` characters, where it can be broken. */
+/** Anyone's text as harmless lines of at most `width` columns, where it can be broken. */
 export function wrap(text: string, width: number): string[] {
   const room = Math.max(width, NARROWEST);
-  return linesOf(text).flatMap((line) => (line.length > room ? wrapLine(line, room) : [line]));
-}
-
-/** Breaks at the edge, wherever that falls. */
-export function chunks(line: string, width: number): string[] {
-  return line.length > width ? (line.match(new RegExp(`.{1,${width}}`, "gsu")) ?? []) : [line];
+  return linesOf(text).flatMap((line) => (widthOf(line) > room ? wrapLine(line, room) : [line]));
 }
 
 export function indent(lines: string[], columns = 2): string[] {

@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { Draft } from "../../src/inventory/draft.ts";
@@ -150,6 +150,14 @@ describe("a script", () => {
     expect((await refusalOf(() => readScript(new Draft(), file, 0.2))).message).toMatch(
       /limit of 0.2 seconds/,
     );
+  });
+
+  test("that passes a limit is ended with all that it started", async () => {
+    const file = join(folderOf({ loud: '#!/bin/sh\n(sleep 600 & echo $! >"$0.pid")\nyes' }), "loud");
+    expect((await refusalOf(() => readScript(new Draft(), file))).message).toMatch(/printed more than/);
+    const folder = `/proc/${readFileSync(`${file}.pid`, "utf8").trim()}`;
+    // An orphan stays a zombie where nothing reaps it, and a zombie has no working folder.
+    await expect.poll(() => existsSync(`${folder}/cwd`), { timeout: 10_000 }).toBe(false);
   });
 
   test("is told by its first line, not by its mode", async () => {

@@ -6,11 +6,16 @@ import { fromBytes, toBytes } from "../../src/modules/ansible/file-text.ts";
 import { ansibleModules } from "../../src/modules/ansible/index.ts";
 import { readArguments } from "../../src/modules/arguments.ts";
 
-/** The bytes, as Latin-1, that a module plans for a file. */
-function edited(name, options, latin1) {
+function call(name, options) {
   const module = ansibleModules.find((one) => one.name === name);
   const { args, problems } = readArguments(module, toValue({ path: "/f", ...options }));
   expect(problems).toEqual([]);
+  return { module, args };
+}
+
+/** The bytes, as Latin-1, that a module plans for a file. */
+function edited(name, options, latin1) {
+  const { module, args } = call(name, options);
   const before = { path: "/f", type: "file", mode: 0o644, content: Buffer.from(latin1, "latin1") };
   const { changes } = module.plan(args, { before, folders: [], wanted: { identity: { umask: 0o22 } } });
   return (changes[0]?.after.content ?? before.content).toString("latin1");
@@ -56,6 +61,17 @@ test("a file in UTF-16 is refused, not mixed with UTF-8", () => {
 
 test("an expression that backtracks without end fails its task", () => {
   expect(() => edited("lineinfile", { regexp: "^(a+)+$", line: "x" }, `${"a".repeat(60)}!`)).toThrow("limit");
+});
+
+test("so does one that wait_for searches with", async () => {
+  const { module, args } = call("wait_for", { search_regex: "^(a+)+$" });
+  const host = { path: async () => ({ type: "file", content: Buffer.from(`${"a".repeat(60)}!`) }) };
+  await expect(module.inspect(args, { host })).rejects.toThrow("limit");
+});
+
+test("file does not pass over a time that it would not set", async () => {
+  const { module, args } = call("file", { modification_time: "now" });
+  await expect(module.inspect(args, {})).rejects.toThrow("modification_time: now needs state: touch");
 });
 
 test.each(["", "0999", "rwx", "u=q", "u", 0o10000, -1, true])("%j is no mode", (mode) => {

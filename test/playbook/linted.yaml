@@ -72,3 +72,8 @@ a misspelt keyword on a role:
   files: { roles/a/tasks/main.yml: "- ping:" }
   warnings: |
     1: "whn" is no keyword, so it sets a variable for the role (did you mean "when"?)
+loop_control with no loop:
+  tasks: |
+    - { ping: , loop_control: { pause: 5 } }
+  warnings: |
+    3: "loop_control" does nothing without a loop

@@ -284,3 +284,14 @@ a variable file that is no mapping:
   files: { vars/list.yaml: "- a" }
   errors: |
     vars/list.yaml:1: the file must be a mapping of variables, not a list
+a slip in a template file:
+  tasks: |
+    - template: { src: a.j2, dest: /a }
+  files: { templates/a.j2: "one\ntwo\n{{ x | nofilter }}\n" }
+  errors: |
+    templates/a.j2:3: the filter "nofilter" is not supported
+a unit on the minutes of a pause:
+  tasks: |
+    - pause: { minutes: 5m }
+  errors: |
+    3: pause's "minutes" must be a number, with no unit

@@ -301,3 +301,14 @@ test("a replacement keeps bytes that are not UTF-8", () => {
     "caf\udce9 = 2\n",
   );
 });
+
+test.each([
+  ["a\n{{ 1 + }}", 2],
+  ["{{ 1 | nofilter }}", 1],
+  ["#jinja2: lstrip_blocks: true\r\na\r\n{# open", 3],
+  ["a\n{% if true %}\n{{ 1 }}\n", 2],
+  ["{% for n in [1] %}\n{% if false %}\n{% elif nobody %}\n{% endif %}\n{% endfor %}", 3],
+  ["{% if true %}\n\n{{ nobody }}\n{% endif %}", 3],
+])("an error in the file %j is on line %i", (source, line) => {
+  expect(() => renderText(source, scope)).toThrow(expect.objectContaining({ line }));
+});

@@ -139,3 +139,21 @@ test("a long cell that repeats is given once, whole", () => {
   const [folded] = foldBlocks([{ host: "a", blocks: [{ kind: "table", table }] }], { abridge: "-v" });
   expect(folded.table.rows.map(([, cell]) => cell)).toEqual([command, "(the same)", `${command} -w`]);
 });
+
+test("wide characters take two columns in a table and over an underline, and accents none", () => {
+  const table = {
+    columns: ["name", "state"],
+    rows: [
+      ["主节点", "up"],
+      ["cafe\u0301", "down"],
+    ],
+  };
+  expect(renderTable(table, styleFor({}, {}))).toEqual(["name    state", "主节点  up", "cafe\u0301    down"]);
+  const place = { file: "a", line: 1, column: 5, length: 2, excerpt: "名前: 値x" };
+  expect(renderProblems([{ message: "bad", place }], {})).toContain("1 | 名前: 値x\n    |       ^^^\n");
+  const [first] = draw(
+    [{ kind: "code", text: "字".repeat(20) }],
+    styleFor({ isTTY: true, columns: 23 }, { NO_COLOR: "1" }),
+  );
+  expect(first).toBe(`│ ${"字".repeat(10)}`);
+});

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { formatBytes, LIMITS } from "../../base/limits.ts";
+import { Offspring } from "../../base/offspring.ts";
 import { codeOf, Refusal } from "../../base/problem.ts";
 import { decodeText } from "../../base/text-file.ts";
 import type { YamlDocument } from "../../base/yaml.ts";
@@ -18,7 +19,8 @@ interface Deadline {
 
 function outputOf(file: string, args: string[], deadline: Deadline): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const script = spawn(file, args, { stdio: ["ignore", "pipe", "pipe"] });
+    const offspring = new Offspring();
+    const script = spawn(file, args, { env: offspring.env, stdio: ["ignore", "pipe", "pipe"] });
     const chunks: Buffer[] = [];
     let size = 0;
     let errors = "";
@@ -29,13 +31,17 @@ function outputOf(file: string, args: string[], deadline: Deadline): Promise<Buf
       script.stderr.destroy();
       reject(new Refusal({ message: `the inventory script ${cause}`, place: { file }, hint }));
     };
-    const late = () => fail(`did not finish within the limit of ${deadline.seconds} seconds`);
+    const stop = (cause: string) => {
+      fail(cause);
+      offspring.kill();
+    };
+    const late = () => stop(`did not finish within the limit of ${deadline.seconds} seconds`);
     const timer = setTimeout(late, deadline.at - performance.now());
     script.stdout.on("data", (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
       if (size > LIMITS.inventoryBytes)
-        fail(`printed more than the limit of ${formatBytes(LIMITS.inventoryBytes)}`);
+        stop(`printed more than the limit of ${formatBytes(LIMITS.inventoryBytes)}`);
     });
     script.stderr.on("data", (chunk: Buffer) => {
       errors = (errors + chunk).slice(-KEPT_ERROR_CHARACTERS);

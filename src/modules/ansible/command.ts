@@ -1,5 +1,6 @@
 import { type Command, sh } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
+import type { Output } from "../../host/reader.ts";
 import { type ArgsOf, flag, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { commandResult } from "./command-result.ts";
@@ -17,10 +18,17 @@ const fields = {
 
 const wordsOf = ({ argv, cmd }: ArgsOf<typeof fields>) => argv ?? splitWords(cmd ?? "");
 
-/** Playbooks test for the exit code 2 that Ansible gives for a program that is not installed. */
+/** Playbooks test for the exit code that Ansible gives for a program that is not installed. */
+const MISSING = { code: 2, words: "no such program" };
+
 function execute([program = "", ...rest]: (Command | string)[]): Command {
-  const missing = sh`printf '%s: no such program\n' ${program} >&2; exit 2`;
+  const missing = sh`printf '%s: %s\n' ${program} ${MISSING.words} >&2; exit ${MISSING.code}`;
   return sh`command -v -- ${program} >/dev/null || { ${missing}; }; exec ${program} ${rest}`;
+}
+
+function neverStarted({ code, stdout, stderr }: Output): boolean {
+  const [, words] = /^.*: (.*)\n$/.exec(stderr.toString()) ?? [];
+  return code === MISSING.code && stdout.length === 0 && words === MISSING.words;
 }
 
 export const command = defineModule({
@@ -43,5 +51,9 @@ export const command = defineModule({
     const subject = args.cmd?.trim() ?? sh`${words}`.text;
     return { result: { cmd: words }, changes: [{ kind: "command", subject, ...invocation(script, args) }] };
   },
-  conclude: (args, [output]) => (output ? commandResult(output, { strip: args.strip_empty_ends }) : {}),
+  conclude(args, [output]) {
+    if (!output) return {};
+    const result = commandResult(output, { strip: args.strip_empty_ends });
+    return neverStarted(output) ? { ...result, changed: false } : result;
+  },
 });

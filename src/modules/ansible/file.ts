@@ -26,7 +26,7 @@ import {
 } from "./paths.ts";
 
 const time = (which: string) =>
-  oneOf(["now", "preserve"], `What touch does to the ${which} time.`).default("now");
+  oneOf(["now", "preserve"], `What touch does to the ${which} time; now by default.`).optional();
 
 const fields = {
   path: pathField("The path.").alias("dest", "name"),
@@ -91,7 +91,8 @@ function touch(args: Args, { found, wanted }: Facts): Planned[] {
     } as const;
     return [{ kind: "path", before: found, after }];
   }
-  const times = (args.access_time === "now" ? "a" : "") + (args.modification_time === "now" ? "m" : "");
+  const times =
+    (args.access_time === "preserve" ? "" : "a") + (args.modification_time === "preserve" ? "" : "m");
   if (times === "") return adjust(found, wanted);
   const stamp: Planned = {
     kind: "command",
@@ -123,6 +124,15 @@ function remove(_: Args, { found }: Facts): Planned[] {
 
 const stateOf = ({ state, recurse }: Args) => state ?? (recurse ? "directory" : "file");
 
+function checkState(args: Args): void {
+  const state = stateOf(args);
+  if (args.recurse && state !== "directory") throw new TaskFailure("recurse needs state: directory");
+  if (args.src !== undefined && state !== "link") throw new TaskFailure("src needs state: link");
+  for (const name of ["modification_time", "access_time"] as const) {
+    if (args[name] === "now" && state !== "touch") throw new TaskFailure(`${name}: now needs state: touch`);
+  }
+}
+
 export const file = defineModule({
   name: "file",
   summary: "Makes or removes a folder, link or empty file, or sets its mode and owner.",
@@ -132,8 +142,7 @@ export const file = defineModule({
   effect: "changes",
   async inspect(args, { host }): Promise<Facts> {
     const state = stateOf(args);
-    if (args.recurse && state !== "directory") throw new TaskFailure("recurse needs state: directory");
-    if (args.src !== undefined && state !== "link") throw new TaskFailure("src needs state: link");
+    checkState(args);
     const pointsAt =
       args.src && (/^[/~$]/.test(args.src) ? args.src : posix.join(posix.dirname(args.path), args.src));
     const [found, wanted, source] = await Promise.all([

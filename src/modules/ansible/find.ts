@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { pythonRegex, toText } from "../../template/index.ts";
+import { firstMatch, pythonRegex, toText } from "../../template/index.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { outputOf } from "./command-result.ts";
@@ -86,7 +86,7 @@ function filter(args: Args, now: number): (entry: Entry) => boolean {
   ];
   return (entry) => {
     const name = posix.basename(entry.path);
-    const matches = (expression: RegExp) => name.search(expression) === 0;
+    const matches = (expression: RegExp) => firstMatch(name, expression)?.index === 0;
     const actual = entry.bits & 0o170000;
     return (
       actual === (kind ?? actual) &&

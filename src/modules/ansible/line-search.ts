@@ -1,5 +1,5 @@
-import { pythonRegex } from "../../template/index.ts";
-import { inTime } from "../../template/regex/regex.ts";
+import { inTime, pythonRegex } from "../../template/index.ts";
+
 import { text } from "../fields.ts";
 import { withoutLineEnd } from "./file-text.ts";
 

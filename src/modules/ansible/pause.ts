@@ -1,7 +1,12 @@
 import { formatDuration } from "../../base/duration.ts";
 import { Unreadable } from "../../base/value.ts";
-import { duration, flag, text } from "../fields.ts";
+import { toText } from "../../template/index.ts";
+import { duration, field, flag, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+
+const minuteCount = field("duration", "How many minutes to wait.", "a number, with no unit", (value) =>
+  /^\d+(\.\d+)?$/.test(toText(value).trim()) ? Number(toText(value)) : undefined,
+);
 
 export const pause = defineModule({
   name: "pause",
@@ -12,7 +17,7 @@ export const pause = defineModule({
   example: "pause:\n  seconds: 10",
   fields: {
     seconds: duration("How long to wait.").optional(),
-    minutes: duration("How many minutes to wait.").optional(),
+    minutes: minuteCount.optional(),
     prompt: text("What to ask, or what the wait is for.").optional(),
     echo: flag("Show the answer as it is typed.").default(true),
   },

@@ -1,5 +1,4 @@
-import { pythonRegex, regexReplace } from "../../template/index.ts";
-import { inTime, matchesOf } from "../../template/regex/regex.ts";
+import { allMatches, pythonRegex, regexReplace } from "../../template/index.ts";
 import { type ArgsOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { editFields, openForEdit, planEdit } from "./file-edit.ts";
@@ -14,9 +13,6 @@ const fields = {
 };
 
 type Args = ArgsOf<typeof fields>;
-
-const allMatches = (text: string, expression: RegExp) =>
-  inTime(expression, text, () => [...matchesOf(text, expression)]);
 
 /** The start and end of the part to work on; undefined if `after` or `before` is not found. */
 function section({ after, before }: Args, text: string): [number, number] | undefined {

@@ -1,3 +1,4 @@
+import { formatPlace } from "../../base/problem.ts";
 import type { Value } from "../../base/value.ts";
 import { renderText, TemplateError } from "../../template/index.ts";
 import type { Scope } from "../../template/scope.ts";
@@ -20,20 +21,25 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
   };
 }
 
-/** A template's own `#jinja2:` line wins over the task's options. */
-function withDialect(
-  source: string,
-  { trim_blocks, lstrip_blocks }: { trim_blocks: boolean; lstrip_blocks: boolean },
-): string {
-  if (source.startsWith("#jinja2:") || (trim_blocks && !lstrip_blocks)) return source;
-  return `#jinja2: trim_blocks: ${trim_blocks}, lstrip_blocks: ${lstrip_blocks}\n${source}`;
+interface Dialect {
+  trim_blocks: boolean;
+  lstrip_blocks: boolean;
 }
 
-function renderFile(path: string, source: string, scope: Scope): string {
+/** The task's options as a `#jinja2:` line. A template's own wins over them. */
+function headerFor(source: string, { trim_blocks, lstrip_blocks }: Dialect): string {
+  if (source.startsWith("#jinja2:") || (trim_blocks && !lstrip_blocks)) return "";
+  return `#jinja2: trim_blocks: ${trim_blocks}, lstrip_blocks: ${lstrip_blocks}\n`;
+}
+
+function renderFile(file: string, source: string, dialect: Dialect, scope: Scope): string {
+  const header = headerFor(source, dialect);
   try {
-    return renderText(source, scope);
+    return renderText(header + source, scope);
   } catch (error) {
-    throw error instanceof TemplateError ? new TemplateError(`${path}: ${error.message}`, error.hint) : error;
+    if (!(error instanceof TemplateError)) throw error;
+    const line = header && error.line ? error.line - 1 : error.line;
+    throw new TemplateError(`${formatPlace({ file, line })}: ${error.message}`, error.hint);
   }
 }
 
@@ -55,7 +61,7 @@ export const template = defineModule({
       ansible_managed: "Ansible managed",
       template_destpath: args.dest,
     });
-    const text = renderFile(source.path, withDialect(authoredText(source.read(), source.path), args), scope);
+    const text = renderFile(source.path, authoredText(source.read(), source.path), args, scope);
     return inspectDelivery(args, parcelFrom(source.path, toBytes(text)), context.host);
   },
   plan(args, delivery) {

@@ -2,7 +2,7 @@ import { sh, shellCode } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import { Unread, Unreadable } from "../../base/value.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { pythonRegex } from "../../template/index.ts";
+import { firstMatch, pythonRegex } from "../../template/index.ts";
 import { type ArgsOf, duration, integer, oneOf, text } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import { outputOf } from "./command-result.ts";
@@ -61,7 +61,8 @@ async function arrived(host: HostReader, args: Args): Promise<Result | undefined
     return (await isDrained(host, port)) ? {} : undefined;
   }
   const seen = await sight(host, args, search_regex !== undefined);
-  const match = seen === undefined ? null : pythonRegex(search_regex ?? "", { multiline: true }).exec(seen);
+  const match =
+    seen === undefined ? null : firstMatch(seen, pythonRegex(search_regex ?? "", { multiline: true }));
   if (state === "stopped" || state === "absent") return match ? undefined : {};
   return match
     ? { match_groups: match.slice(1).map((group) => group ?? null), match_groupdict: { ...match.groups } }

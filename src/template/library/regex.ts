@@ -2,19 +2,15 @@ import type { Value } from "../../base/value.ts";
 import { fail } from "../error.ts";
 import { asInteger, asString, isTrue, tuple } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
-import { groupText, inTime, matchesOf, pythonRegex, regexReplace } from "../regex/regex.ts";
+import { allMatches, firstMatch, groupText, pythonRegex, regexReplace } from "../regex/regex.ts";
 import { type Builtins, builtin, variadic } from "./builtin.ts";
 
 function compile(pattern: Value, ignoreCase: Value = false, multiline: Value = false): RegExp {
   return pythonRegex(asString(pattern), { ignoreCase: isTrue(ignoreCase), multiline: isTrue(multiline) });
 }
 
-function firstMatch(text: string, regex: RegExp): RegExpExecArray | null {
-  return inTime(regex, text, () => regex.exec(text));
-}
-
 function findAll(text: string, regex: RegExp): Value[] {
-  return Array.from(matchesOf(text, regex), (match) => {
+  return allMatches(text, regex).map((match) => {
     const groups = match.slice(1).map((_, at) => groupText(match, String(at + 1), regex) ?? "");
     return groups.length > 1 ? tuple(groups) : (groups[0] ?? match[0]);
   });
@@ -49,10 +45,8 @@ export const regexFilters: Builtins = {
   }, "ignorecase? multiline?"),
   regex_findall: builtin(
     "regex multiline? ignorecase?",
-    (text, pattern, multiline = false, ignoreCase = false) => {
-      const regex = compile(pattern, ignoreCase, multiline);
-      return inTime(regex, toText(text), () => findAll(toText(text), regex));
-    },
+    (text, pattern, multiline = false, ignoreCase = false) =>
+      findAll(toText(text), compile(pattern, ignoreCase, multiline)),
   ),
   regex_escape: builtin("", (text) => toText(text).replace(/[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, "\\$&")),
 };

@@ -9,7 +9,6 @@ export interface RegexOptions {
   ignoreCase?: boolean;
   multiline?: boolean;
   dotAll?: boolean;
-  global?: boolean;
 }
 
 const MATCH_SECONDS = 5;
@@ -30,16 +29,15 @@ const translate = cached(
   (key) => new Translation(key.slice(key.indexOf(":") + 1), key.slice(0, key.indexOf(":"))),
 );
 
-/** A pattern in the dialect of Python's `re`. What has no exact equivalent is a `TemplateError`. */
-export function pythonRegex(
-  pattern: string,
-  { ignoreCase, multiline, dotAll, global }: RegexOptions = {},
-): RegExp {
+/**
+ * A pattern in the dialect of Python's `re`. What has no exact equivalent is a `TemplateError`.
+ * Run it through this file's functions: its own methods have no time limit.
+ */
+export function pythonRegex(pattern: string, { ignoreCase, multiline, dotAll }: RegexOptions = {}): RegExp {
   const translation = translate(
     `${ignoreCase ? "i" : ""}${multiline ? "m" : ""}${dotAll ? "s" : ""}:${pattern}`,
   );
-  const flags = `u${translation.flags.includes("i") ? "i" : ""}${global ? "g" : ""}`;
-  const regex = new RegExp(translation.whole.source, flags);
+  const regex = new RegExp(translation.whole.source, translation.flags.includes("i") ? "iu" : "u");
   translations.set(regex, translation);
   return regex;
 }
@@ -63,6 +61,16 @@ export function inTime<T>(regex: RegExp, text: string, work: () => T): T {
   }
 }
 
+/** Python's `re.search`, within the time limit. */
+export function firstMatch(text: string, regex: RegExp): RegExpExecArray | null {
+  return inTime(regex, text, () => regex.exec(text));
+}
+
+/** Python's `re.finditer`, within the time limit. */
+export function allMatches(text: string, regex: RegExp): RegExpExecArray[] {
+  return inTime(regex, text, () => [...matchesOf(text, regex)]);
+}
+
 /** Refuses a match whose groups Python would have filled differently. */
 function checkGroup(regex: RegExp, match: RegExpMatchArray, group: number): void {
   const translation = translations.get(regex);
@@ -84,9 +92,9 @@ export function groupText(match: RegExpMatchArray, group: string, regex?: RegExp
   return numbered ? match[Number(group)] : match.groups?.[group];
 }
 
-/** Python's `finditer`: after an empty match, it tries for a longer one at the same place. */
-export function* matchesOf(text: string, regex: RegExp): Generator<RegExpExecArray> {
-  const flags = regex.flags.replace(/[gy]/g, "");
+/** After an empty match, Python tries for a longer one at the same place. */
+function* matchesOf(text: string, regex: RegExp): Generator<RegExpExecArray> {
+  const { flags } = regex;
   const retries = translations.get(regex)?.whole.prefersEmpty;
   const scanner = new RegExp(regex.source, `${flags}g`);
   for (let match = scanner.exec(text); match; match = scanner.exec(text)) {

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.ts";
 import { cached } from "../budget.ts";
-import { fail } from "../error.ts";
+import { fail, onLine, TemplateError } from "../error.ts";
 import { strip } from "../python/text.ts";
 import { constantText } from "./calls.ts";
 import { ExpressionParser } from "./expression.ts";
@@ -8,7 +8,7 @@ import { matchAt, RAW_ADVICE, Tokens } from "./tokens.ts";
 import type { Expression, Statement, Target } from "./tree.ts";
 
 interface Dialect {
-  keepsBackslashes: boolean;
+  isFile: boolean;
   trim_blocks: boolean;
   lstrip_blocks: boolean;
 }
@@ -27,34 +27,65 @@ export function isTemplate(text: string): boolean {
 }
 
 class TemplateParser {
-  private at = 0;
+  /** The line of the tag that is being read, and how far lines have been counted. */
+  private line = 1;
+  private counted = 0;
   /** The tag that ended the last body, with its name taken. */
   private closing: { name: string; tokens: Tokens } | undefined;
 
   constructor(
     private readonly source: string,
     private readonly dialect: Dialect,
+    private at: number,
   ) {}
 
+  whole(): Statement[] {
+    try {
+      return this.body([], 0);
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error;
+      if (this.dialect.isFile) throw onLine(this.line, error);
+      if (this.line === 1) throw error;
+      return fail(`${error.message} (line ${this.line} of the template)`, error.hint);
+    }
+  }
+
+  /** Moves on to the tag at `offset`. */
+  private reach(offset: number): void {
+    for (; this.counted < offset; this.counted++) if (this.source[this.counted] === "\n") this.line++;
+  }
+
+  /** Notes on a statement the line that it starts on, for errors when it is run. */
+  private located(read: () => Statement): Statement {
+    const { line } = this;
+    return this.dialect.isFile ? { ...read(), line } : read();
+  }
+
   /** Statements up to one of the tags in `enders`, or, with none, to the end. */
-  body(enders: string[], depth: number): Statement[] {
+  private body(enders: string[], depth: number): Statement[] {
+    const opened = this.line;
     if (depth > LIMITS.depth) fail(`the template is nested more than ${LIMITS.depth} levels deep`);
     const body: Statement[] = [];
     for (let tag = matchAt(OPENER, this.source, this.at); tag; tag = matchAt(OPENER, this.source, this.at)) {
       const [opener, type, sign] = tag;
-      this.text(body, tag.index, sign, type !== "{");
-      this.at = tag.index + opener.length;
-      if (type === "{") body.push(this.output(tag.index));
+      const { index } = tag;
+      this.text(body, index, sign, type !== "{");
+      this.reach(index);
+      this.at = index + opener.length;
+      if (type === "{") body.push(this.located(() => this.output(index)));
       else if (type === "#") this.comment();
       else if (!this.raw(body)) {
         const tokens = new Tokens(this.source, this.at, BLOCK_END, false);
         const name = tokens.name();
         this.closing = { name, tokens };
         if (enders.includes(name)) return body;
-        body.push(this.statement(name, tokens, depth + 1));
+        body.push(this.located(() => this.statement(name, tokens, depth + 1)));
       }
     }
-    if (enders.length > 0) fail(`the template ends without {% ${enders.at(-1)} %}`);
+    if (enders.length > 0) {
+      this.line = opened;
+      fail(`the template ends without {% ${enders.at(-1)} %}`);
+    }
     this.text(body, this.source.length, "", false);
     return body;
   }
@@ -109,7 +140,7 @@ class TemplateParser {
         RAW_ADVICE.replace("{{ ... }}", () => tag),
       );
     }
-    const tokens = new Tokens(this.source, this.at, OUTPUT_END, this.dialect.keepsBackslashes);
+    const tokens = new Tokens(this.source, this.at, OUTPUT_END, !this.dialect.isFile);
     const value = new ExpressionParser(tokens, embed).tuple();
     this.close(tokens);
     return { kind: "output", value, source: this.source.slice(start, this.at).trimEnd() };
@@ -137,7 +168,7 @@ class TemplateParser {
     this.close(tokens);
     const body = this.body(enders, depth);
     const { name, tokens: next } = this.closing ?? { name: "", tokens };
-    if (name === "elif") return { body, otherwise: [this.statement("if", next, depth)] };
+    if (name === "elif") return { body, otherwise: [this.located(() => this.statement("if", next, depth))] };
     if (name === "else") return { body, otherwise: this.branches(next, enders.slice(-1), depth).body };
     this.close(next);
     return { body, otherwise: [] };
@@ -176,15 +207,11 @@ class TemplateParser {
   }
 }
 
-/** Jinja drops a template's last newline; the renderer puts it back, as Ansible does. */
-function parse(source: string, dialect: Dialect): Statement[] {
-  return new TemplateParser(source.replace(/\r\n?/g, "\n").replace(/\n$/, ""), dialect).body([], 0);
-}
-
 /** The first line of a template may be `#jinja2: lstrip_blocks: True`. */
-function parseWithHeader(source: string, keepsBackslashes: boolean): Statement[] {
-  const dialect = { keepsBackslashes, trim_blocks: true, lstrip_blocks: false };
-  const [header = "", settings] = /^#jinja2:(.*)\r?\n/.exec(source) ?? [];
+function parse(written: string, isFile: boolean): Statement[] {
+  const source = written.replace(/\r\n?/g, "\n");
+  const dialect = { isFile, trim_blocks: true, lstrip_blocks: false };
+  const [header = "", settings] = /^#jinja2:(.*)\n/.exec(source) ?? [];
   for (const setting of settings?.split(",") ?? []) {
     const [, name, value] =
       /^\s*(trim_blocks|lstrip_blocks)\s*:\s*["']?(true|false)["']?\s*$/i.exec(setting) ?? [];
@@ -196,7 +223,8 @@ function parseWithHeader(source: string, keepsBackslashes: boolean): Statement[]
     }
     dialect[name] = value?.toLowerCase() === "true";
   }
-  return parse(source.slice(header.length), dialect);
+  // Jinja drops a template's last newline; the renderer puts it back, as Ansible does.
+  return new TemplateParser(source.replace(/\n$/, ""), dialect, header.length).whole();
 }
 
 function embed(node: Expression): Expression {
@@ -207,10 +235,10 @@ function embed(node: Expression): Expression {
 }
 
 /** A string in a playbook. */
-export const parseInline = cached((source) => parseWithHeader(source, true));
+export const parseInline = cached((source) => parse(source, false));
 
 /** A template file. */
-export const parseFile = cached((source) => parseWithHeader(source, false));
+export const parseFile = cached((source) => parse(source, true));
 
 /** A bare expression, as after `when`. */
 export const parseExpression = cached((source): Expression => {

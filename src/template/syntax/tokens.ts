@@ -90,17 +90,13 @@ export class Tokens {
   }
 
   /** The tag as it was written, as far as that can be told without parsing it. */
-  excerpt(): string {
+  private excerpt(): string {
     const rest = this.source.slice(Math.max(0, this.start - 2), this.start + 120).trim();
     return (this.start === 0 ? rest : (/^.*?(?:\}\}|%\}|$)/m.exec(rest)?.[0] ?? rest)).replace(/\s+/g, " ");
   }
 
   refuse(cause: string, hint?: string): never {
-    const line = this.source.slice(0, this.start).split("\n").length;
-    return fail(
-      `${cause} in ${this.excerpt() || "an empty expression"}${line > 1 ? ` (line ${line} of the template)` : ""}`,
-      hint,
-    );
+    return fail(`${cause} in ${this.excerpt() || "an empty expression"}`, hint);
   }
 
   unexpected(wanted: string): never {
@@ -143,7 +139,7 @@ export class Tokens {
     return this.current.kind === "name" ? this.next().text : this.unexpected("a name");
   }
 
-  /** Returns the text that closes the tag. */
+  /** The token that closes the tag, which must come next. */
   end(): Token {
     return this.current.kind === "end" ? this.current : this.unexpected("the end");
   }

@@ -32,7 +32,12 @@ export type Expression =
   /** What stands between `set` and `endset`. */
   | { kind: "captured"; body: Statement[] };
 
-export interface Output {
+interface Tag {
+  /** Only in a template file. */
+  line?: number;
+}
+
+export interface Output extends Tag {
   kind: "output";
   value: Expression;
   source: string;
@@ -41,16 +46,18 @@ export interface Output {
 /** One name, or the names that a pair or longer list is unpacked into. */
 export type Target = string | Target[];
 
-export type Statement =
-  | { kind: "text"; text: string }
-  | Output
-  | { kind: "if"; condition: Expression; body: Statement[]; otherwise: Statement[] }
-  | {
-      kind: "for";
-      target: Target;
-      items: Expression;
-      condition?: Expression;
-      body: Statement[];
-      otherwise: Statement[];
-    }
-  | { kind: "set"; target: Target; value: Expression };
+export type Statement = Tag &
+  (
+    | { kind: "text"; text: string }
+    | Output
+    | { kind: "if"; condition: Expression; body: Statement[]; otherwise: Statement[] }
+    | {
+        kind: "for";
+        target: Target;
+        items: Expression;
+        condition?: Expression;
+        body: Statement[];
+        otherwise: Statement[];
+      }
+    | { kind: "set"; target: Target; value: Expression }
+  );

@@ -22,7 +22,7 @@ command fails by its exit code:
     - { command: sh -c 'echo out; echo err >&2; exit 3', register: r, ignore_errors: true }
     - debug: { msg: "{{ r.msg }}" }
 command that is not installed:
-  ignore: [cmd, changed, stderr, stderr_lines]
+  ignore: [cmd, stderr, stderr_lines]
   tasks:
     - { command: no-such-program now, register: r, ignore_errors: true }
 command in a folder:
