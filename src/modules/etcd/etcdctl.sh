@@ -2,12 +2,12 @@
 # etcdctl refuses a flag whose variable is set too, so every setting goes by its variable.
 
 # ctl ENDPOINTS SECONDS ARGUMENT...
-ctl() (
-  export ETCDCTL_API=3 ETCDCTL_ENDPOINTS="$1" ETCDCTL_DIAL_TIMEOUT="$2s" ETCDCTL_COMMAND_TIMEOUT="$2s"
-  export ETCDCTL_WRITE_OUT=json
+ctl() {
+  endpoints=$1 limit=$2s
   shift 2
-  exec etcdctl "$@"
-)
+  ETCDCTL_API=3 ETCDCTL_WRITE_OUT=json ETCDCTL_ENDPOINTS=$endpoints \
+    ETCDCTL_DIAL_TIMEOUT=$limit ETCDCTL_COMMAND_TIMEOUT=$limit etcdctl "$@"
+}
 
 # describe UNIT: its properties, and three more in their form.
 describe() {
@@ -15,7 +15,11 @@ describe() {
   if grep -sqx etcd /proc/[0-9]*/comm; then echo Running=yes; fi
   if command -v etcdctl >/dev/null; then echo Client=yes; fi
   [ -d /run/systemd/system ] || return 0
-  systemctl show -p LoadState,ActiveState,Result,ExecStart,Environment,FragmentPath,DropInPaths -- "$1"
+  systemctl show -p LoadState,ActiveState,Result,ExecStart,Environment,FragmentPath,DropInPaths -- "$1" && return
+  # A user who cannot ask systemd can still see that there is no such unit.
+  for folder in /etc /run /usr/local/lib /usr/lib /lib; do
+    [ ! -e "$folder/systemd/system/${1%.service}.service" ] || return 1
+  done
 }
 
 # examine URL SECONDS: prints the URL, a verdict, the quota and the status.
