@@ -74,6 +74,10 @@ export interface CommandChange {
 /** Plain data, so that the journal alone can show and undo it. */
 export type Change = PathChange | SettingChange | CommandChange;
 
+export function octal(mode: number): string {
+  return mode.toString(8).padStart(4, "0");
+}
+
 export function subjectOf(change: Change): string {
   return change.kind === "path" ? change.path : change.subject;
 }

@@ -1,7 +1,6 @@
 import { LIMITS } from "./limits.ts";
-import { type Dict, Float, type Value } from "./value.ts";
+import { type Dict, Float, integer, type Value } from "./value.ts";
 import type { Places } from "./yaml-places.ts";
-import { integer } from "./yaml-scalars.ts";
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string

@@ -1,4 +1,4 @@
-import { type Dict, Float, type Json, type Key, toJson, Unreadable, type Value } from "./value.ts";
+import { Float, type Json, type Key, toJson, Unreadable, type Value } from "./value.ts";
 
 /** An object keeps neither the kind nor the order of other keys, and `$` starts our tags. */
 const isPlainKey = (key: Key): boolean => typeof key === "string" && !/^(\$|\d+$)/.test(key);
@@ -21,5 +21,5 @@ export function unpackValue(json: Json): Value {
   if (json.$float !== undefined) return new Float(Number(json.$float));
   if (json.$unreadable !== undefined) return new Unreadable(...(json.$unreadable as ["cut", string]));
   const entries = (json.$dict ?? Object.entries(json)) as [Key, Json][];
-  return new Map(entries.map(([key, item]) => [key, unpackValue(item)])) satisfies Dict;
+  return new Map(entries.map(([key, item]) => [key, unpackValue(item)]));
 }

@@ -19,7 +19,7 @@ function distance(a: string, b: string): number {
 }
 
 /** The candidate that `word` is most likely a misspelling of. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > 200) return undefined;
   let best: string | undefined;
   let bound = Math.max(1, Math.floor(word.length / 3)) + 1;

@@ -51,3 +51,9 @@ export function toJson(value: Value): Json {
   if (!(value instanceof Map)) return value;
   return Object.fromEntries([...value].map(([key, item]) => [String(key), toJson(item)]));
 }
+
+/** An integer is a `number` wherever that is exact. */
+export function integer(value: bigint): number | bigint {
+  const small = Number(value);
+  return Number.isSafeInteger(small) ? small : value;
+}

@@ -100,10 +100,8 @@ class OutlineReader {
     const dict: Dict = new Map();
     const spans = this.places.open(dict, start);
     for (let line = this.line; line?.indent === indent; line = this.line) {
-      const key =
-        line.key === undefined || line.dash || line.key.startsWith("...")
-          ? undefined
-          : this.scalar(line.key, line.start);
+      if (line.key === undefined || line.dash || line.key.startsWith("...")) throw new NotAnOutline();
+      const key = this.scalar(line.key, line.start);
       if (typeof key !== "string" || dict.has(key)) throw new NotAnOutline();
       this.advance();
       const next = this.line;
@@ -115,7 +113,7 @@ class OutlineReader {
       const [from, to] = nests
         ? [next.start, this.end()]
         : [line.valueStart, line.valueStart + (line.value?.length ?? 0)];
-      spans.set(key, [line.start, line.start + (line.key?.length ?? 0), from, to]);
+      spans.set(key, [line.start, line.start + line.key.length, from, to]);
     }
     return dict;
   }

@@ -2,9 +2,9 @@ import { type Place, Refusal } from "./problem.ts";
 import type { Dict, Key, Value } from "./value.ts";
 
 /** Offsets in the text. An item of a list has no key, so both halves are the item. */
-export type EntrySpan = [keyStart: number, keyEnd: number, valueStart: number, valueEnd: number];
+type EntrySpan = [keyStart: number, keyEnd: number, valueStart: number, valueEnd: number];
 
-export interface Layout {
+interface Layout {
   start: number;
   entries: Map<Key, EntrySpan>;
 }

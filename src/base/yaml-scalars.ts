@@ -1,4 +1,4 @@
-import { Float, type Value } from "./value.ts";
+import { Float, integer, type Value } from "./value.ts";
 
 const WORDS = new Map<string, Value>([
   ["", null],
@@ -20,12 +20,6 @@ for (const [word, value] of Object.entries({
 const INTEGER = /^[-+]?(?:0b_*[01][01_]*|0[0-7_]*|0x_*[\da-fA-F][\da-fA-F_]*|[1-9][\d_]*(?::[0-5]?\d)*)$/;
 const FLOAT =
   /^(?:(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*)$/;
-
-/** An integer is a `number` wherever that is exact. */
-export function integer(value: bigint): number | bigint {
-  const small = Number(value);
-  return Number.isSafeInteger(small) ? small : value;
-}
 
 /** What an unquoted scalar means in YAML 1.1, as PyYAML reads it. Dates stay text. */
 export function plainScalar(text: string): Value {

@@ -56,11 +56,7 @@ class Builder {
     this.deepest = isScalar(node) ? depth : depth + 1;
     if (this.deepest > LIMITS.depth) throw tooDeep(this.places, node.range[0]);
     this.unsafe ||= node.tag === "!unsafe";
-    const value = isScalar(node)
-      ? this.scalar(node)
-      : isMap(node)
-        ? this.dict(node, depth + 1)
-        : this.list(node, depth + 1);
+    const value = isScalar(node) ? this.scalar(node) : this.collection(node, depth + 1);
     if (node.anchor)
       this.anchors.set(node.anchor, { value, size: this.size - size, height: this.deepest - depth });
     this.deepest = Math.max(deepest, this.deepest);
@@ -125,6 +121,10 @@ class Builder {
       null: value === null,
     }[kind];
     return fits ? value : this.refuse(node, `this is not a valid !!${kind}`);
+  }
+
+  private collection(node: YAMLMap.Parsed | YAMLSeq.Parsed, depth: number): Value {
+    return isMap(node) ? this.dict(node, depth) : this.list(node, depth);
   }
 
   private list(node: YAMLSeq.Parsed, depth: number): Value[] {

@@ -1,7 +1,8 @@
+import { compareText, sortedBy } from "../base/order.ts";
+
 /** Every combination of one number from each axis: `x[1-2]c[0-3]` has two axes. */
 type Box = string[][];
 
-const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 const compareDigits = (a: string, b: string): number => a.length - b.length || compareText(a, b);
 
 function compareBoxes(a: Box, b: Box): number {
@@ -49,8 +50,7 @@ export function foldHosts(names: readonly string[]): string {
     shapes.set(shape, boxes);
     boxes.push(numbers.map((number) => [number]));
   }
-  return [...shapes]
-    .sort(([a], [b]) => compareText(a, b))
+  return sortedBy(shapes, ([shape]) => shape)
     .flatMap(([shape, points]) => {
       let boxes = points;
       for (let axis = (boxes[0]?.length ?? 0) - 1; axis >= 0; axis--) boxes = mergeAlong(boxes, axis);

@@ -8,7 +8,7 @@ import { expandRange } from "./range.ts";
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.+-]{0,252}$/u;
 const WITH_PORT = /^((?:[^:[\]]|\[[^\]]*\])+):(\d+)$/;
 
-export interface HostEntry {
+interface HostEntry {
   name: string;
   /** What the spelling itself says: a port, a user. */
   implied?: Variables;

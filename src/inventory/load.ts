@@ -9,8 +9,6 @@ import { readEtcHosts } from "./sources/etc-hosts.ts";
 import { readPath } from "./sources/path.ts";
 import { openVariableFolder } from "./variable-folder.ts";
 
-export { emptyInventory };
-
 const DEFAULT_PATHS = ["inventory/hosts.yaml", "/etc/runbook/inventory"];
 const ETC_HOSTS = "/etc/hosts";
 const HOW_TO_NAME = "name a file or folder with -i, or list the hosts: -i 'ncn-m[001-003],ncn-w001'";

@@ -1,4 +1,5 @@
 import { LIMITS } from "../base/limits.ts";
+import { compareText } from "../base/order.ts";
 import { Refusal } from "../base/problem.ts";
 import { type Draft, type Group, overlay } from "./draft.ts";
 import type { Inventory, Variables } from "./inventory.ts";
@@ -60,7 +61,7 @@ export function resolveDraft(draft: Draft, folders: VariableFolder[]): Omit<Inve
   const depths = depthsUnder(draft.all);
   const priority = (group: Group) => Number(group.variables.get(PRIORITY) ?? 1);
   const weakestFirst = (a: Group, b: Group) =>
-    (depths.get(a) ?? 0) - (depths.get(b) ?? 0) || priority(a) - priority(b) || (a.name < b.name ? -1 : 1);
+    (depths.get(a) ?? 0) - (depths.get(b) ?? 0) || priority(a) - priority(b) || compareText(a.name, b.name);
   const filesOf = remembering((group: Group) => folders.map((folder) => folder.group(group.name)));
 
   function inherited(own: Group[]): Variables {

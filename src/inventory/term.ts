@@ -4,7 +4,7 @@ import { type Inventory, LOCAL_NAMES } from "./inventory.ts";
 import { expandRange } from "./range.ts";
 import { hostsInRole } from "./roles.ts";
 
-export interface Match {
+interface Match {
   hosts: readonly string[];
   /** The part of the term that names nothing. */
   unmatched?: string;

@@ -1,9 +1,9 @@
 import { didYouMean } from "../base/suggest.ts";
 import type { Dict, Value } from "../base/value.ts";
-import type { ArgsOf, Fields } from "./fields.ts";
+import type { ArgsOf, Fields, Traits } from "./fields.ts";
 import type { Module } from "./module.ts";
 
-export interface ArgumentProblem {
+interface ArgumentProblem {
   message: string;
   hint?: string;
   /** The argument at fault, as it was spelt. */
@@ -16,6 +16,11 @@ export function fieldName(module: Module, key: string): string | undefined {
   if (key === module.rest) return undefined;
   if (Object.hasOwn(module.fields, key)) return key;
   return Object.keys(module.fields).find((name) => module.fields[name]?.traits.aliases?.includes(key));
+}
+
+export function traitsOf(module: Module, key: string): Traits | undefined {
+  const name = fieldName(module, key);
+  return name === undefined ? undefined : module.fields[name]?.traits;
 }
 
 /** Checks and converts arguments. Values that are `pending` a render are only checked for their name. */

@@ -4,7 +4,7 @@ import { didYouMean } from "../base/suggest.ts";
 import { type Dict, Float, type Json, type Value } from "../base/value.ts";
 import { toText } from "../template/index.ts";
 
-interface Traits {
+export interface Traits {
   type: "text" | "integer" | "duration" | "boolean" | "list" | "mapping" | "any";
   help: string;
   required: boolean;
@@ -104,3 +104,7 @@ export const mapping = (help: string) =>
   field<Dict>("mapping", help, "a mapping", (value) => (value instanceof Map ? value : undefined));
 
 export const anything = (help: string) => field<Value>("any", help, "a value", (value) => value);
+
+/** A module's `check` for two arguments that exclude each other. */
+export const notBoth = (one: string, other: string) => (given: ReadonlySet<string>) =>
+  given.has(one) && given.has(other) ? `give ${one} or ${other}, not both` : undefined;

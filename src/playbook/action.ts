@@ -134,3 +134,10 @@ export function argumentsOf(action: Action, freeForm?: FreeForm): Map<string, Lo
   }
   return all;
 }
+
+/** Tells the entries of a task that are no keywords of its kind, but are read elsewhere. */
+export type Own = (entry: Located) => boolean;
+
+export function ownEntries(action: Action, ...more: string[]): Own {
+  return ({ key }) => key === action.entry.key || action.refused.includes(key) || more.includes(key);
+}

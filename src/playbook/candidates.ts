@@ -3,12 +3,12 @@ import { Refusal } from "../base/problem.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { readTextFile } from "../base/text-file.ts";
 import type { Dict } from "../base/value.ts";
-import { toText } from "../template/index.ts";
 import { listPlaybooks } from "./catalogue.ts";
 import { resolveInputs } from "./inputs.ts";
 import { type LoadedPlaybook, loadPlaybook } from "./load.ts";
 import { isBuiltIn } from "./paths.ts";
 import { Sources } from "./sources.ts";
+import { wordsInTags } from "./templates.ts";
 
 /** A playbook that may be the answer. */
 export interface Candidate {
@@ -30,8 +30,7 @@ function shareOf(playbook: LoadedPlaybook, all: LoadedPlaybook[], given: Dict): 
       ? playbook.inputs?.has(name)
       : name.startsWith("ansible_") || playbook.usage.mentioned.has(name);
   const own = [...given].filter(([name]) => reads(String(name)));
-  const tags = own.flatMap(([, value]) => toText(value).match(/\{\{.*?\}\}/gs) ?? []);
-  const inValues = new Set(tags.join(" ").match(/\w+/g));
+  const inValues = wordsInTags(own.map(([, value]) => value));
   return new Map([...given].filter(([name]) => reads(String(name)) || inValues.has(String(name))));
 }
 

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { sortedBy } from "../base/order.ts";
 import { Refusal } from "../base/problem.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { BUILT_IN, pathFrom, playbookName } from "./paths.ts";
@@ -16,7 +17,7 @@ export function listPlaybooks(): { name: string; file: string }[] {
       if (!files.has(name) && sources.exists(file)) files.set(name, file);
     }
   }
-  return [...files].map(([name, file]) => ({ name, file })).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return sortedBy(files, ([name]) => name).map(([name, file]) => ({ name, file }));
 }
 
 /** The absolute path of a playbook given by its path or its name. */

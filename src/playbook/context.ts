@@ -3,12 +3,12 @@ import { LIMITS } from "../base/limits.ts";
 import type { Dict, Value } from "../base/value.ts";
 import { renderEarly } from "./early.ts";
 import type { Declared } from "./handlers.ts";
-import { type Given, readText } from "./keyword.ts";
+import { type Given, readText } from "./keyword-kinds.ts";
 import { INHERITED } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Common, Node } from "./model.ts";
 
-export type Inheritable = Given<typeof INHERITED>;
+type Inheritable = Given<typeof INHERITED>;
 
 export interface RoleVariables {
   defaults: Dict;

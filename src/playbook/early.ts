@@ -1,7 +1,6 @@
 import { Refusal } from "../base/problem.ts";
 import type { Value } from "../base/value.ts";
-import { isTemplate, render, renderDeep, TemplateError, toText } from "../template/index.ts";
-import type { Scope } from "../template/scope.ts";
+import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../template/index.ts";
 import type { Context } from "./context.ts";
 import type { Located } from "./located.ts";
 

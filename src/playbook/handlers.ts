@@ -1,10 +1,11 @@
+import { ownEntries } from "./action.ts";
 import { type Context, descend, inherit } from "./context.ts";
 import { openImport } from "./imports.ts";
-import { readKeywords } from "./keyword.ts";
+import { readKeywords } from "./keyword-kinds.ts";
 import { BLOCK, HANDLER } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Handler } from "./model.ts";
-import { actionOf, isBlock, ownEntries, readAction } from "./nodes.ts";
+import { actionOf, isBlock, readAction } from "./nodes.ts";
 
 const USE_INCLUDE = "make the handler an include_tasks, and put this in its file";
 

@@ -1,5 +1,5 @@
-import { INPUT, readInput } from "./input.ts";
-import { choice, kind, part, prose, readProse, reference, schemaOf } from "./keyword.ts";
+import { INPUT, readInput } from "./declared-input.ts";
+import { choice, kind, part, prose, readProse, reference, schemaOf } from "./keyword-kinds.ts";
 
 const inputs = kind(
   { type: "object", additionalProperties: { ...schemaOf(INPUT), type: ["object", "null"] } },

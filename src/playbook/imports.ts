@@ -1,13 +1,13 @@
 import { basename, dirname } from "node:path";
-import { type Action, argumentsOf } from "./action.ts";
+import { type Action, argumentsOf, type Own } from "./action.ts";
 import { type Context, descend, inherit } from "./context.ts";
 import { earlyText } from "./early.ts";
 import { findFile } from "./files.ts";
-import { type Given, type Keywords, readKeywords, refuseKeyword } from "./keyword.ts";
+import { type Given, type Keywords, readKeywords, refuseKeyword } from "./keyword-kinds.ts";
 import { IMPORT, IMPORT_ROLE, IMPORT_TASKS } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Node } from "./model.ts";
-import { grouped, type Own, readNodes } from "./nodes.ts";
+import { grouped, readNodes } from "./nodes.ts";
 import { loadRole } from "./roles.ts";
 
 /** The arguments of an import or include, and the file or role that they name. */

@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { isTemplate } from "../template/index.ts";
-import type { Action } from "./action.ts";
+import type { Action, Own } from "./action.ts";
 import { type Context, commonOf, inherit, joined, merged, Unit } from "./context.ts";
 import { visibleHandlers } from "./handlers.ts";
 import { enterFile, findTaskFile, readOptions } from "./imports.ts";
-import { type Given, readKeywords } from "./keyword.ts";
+import { type Given, readKeywords } from "./keyword-kinds.ts";
 import { INCLUDE, INCLUDE_ROLE, INCLUDE_TASKS } from "./keywords.ts";
 import { Loading } from "./loading.ts";
 import type { Located } from "./located.ts";
 import type { Include, Included } from "./model.ts";
-import { type Own, readNodes } from "./nodes.ts";
+import { readNodes } from "./nodes.ts";
 import { findRole, RoleFiles } from "./role-files.ts";
 import { loadRole } from "./roles.ts";
 import { loopOf } from "./task.ts";

@@ -5,11 +5,12 @@ import { readTextFile } from "../base/text-file.ts";
 import type { Dict, Value } from "../base/value.ts";
 import { parseYaml } from "../base/yaml.ts";
 import { toText } from "../template/index.ts";
-import { convertInput } from "./input.ts";
+import { convertInput } from "./declared-input.ts";
 import { parseKeyValues } from "./key-values.ts";
 import type { LoadedPlaybook } from "./load.ts";
 import type { Input } from "./model.ts";
 import { pathFrom } from "./paths.ts";
+import { wordsInTags } from "./templates.ts";
 
 type Ask = (prompt: string, echo: boolean) => Promise<string | undefined>;
 
@@ -55,11 +56,7 @@ export function parseExtraVars(flags: string[]): Dict {
 
 function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVars: Dict): Problem[] {
   if (!inputs) return [];
-  const inOtherValues = new Set(
-    [...extraVars.values()]
-      .flatMap((value) => toText(value).match(/\{\{.*?\}\}/gs) ?? [])
-      .flatMap((tag) => tag.match(/\w+/g) ?? []),
-  );
+  const inOtherValues = wordsInTags(extraVars.values());
   const declared = [...inputs.keys()];
   return [...extraVars.keys()].map(String).flatMap((name) => {
     if (inputs.has(name) || usage.mentioned.has(name) || inOtherValues.has(name)) return [];

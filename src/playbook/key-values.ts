@@ -43,7 +43,7 @@ function decodeValue(written: string): string {
   return /^(["']).*(?<!\\)\1$/s.test(text) ? text.slice(1, -1) : text;
 }
 
-export interface KeyValues {
+interface KeyValues {
   pairs: Map<string, string>;
   /** The words that are no pair, spaced as they were. */
   rest: string;

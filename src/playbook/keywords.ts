@@ -17,7 +17,7 @@ import {
   texts,
   variableName,
   variables,
-} from "./keyword.ts";
+} from "./keyword-kinds.ts";
 import type { Located } from "./located.ts";
 
 const tasks = (help: string) => part(reference("tasks"), help);

@@ -1,6 +1,6 @@
 import type { Problem } from "../base/problem.ts";
 import { didYouMean } from "../base/suggest.ts";
-import { fieldName } from "../modules/arguments.ts";
+import { traitsOf } from "../modules/arguments.ts";
 import { FACT_NAMES } from "../modules/facts.ts";
 import { analyse, isTemplate } from "../template/index.ts";
 import type { LoadedPlaybook } from "./load.ts";
@@ -39,9 +39,7 @@ function isPlain(tag: string, { inputs }: LoadedPlaybook): boolean {
 
 function unquotedValues(task: Task, playbook: LoadedPlaybook): Problem[] {
   const { module, args, undo, place } = task;
-  const lines = [...args].filter(
-    ([key]) => module.fields[fieldName(module, String(key)) ?? ""]?.traits.syntax === "shell",
-  );
+  const lines = [...args].filter(([key]) => traitsOf(module, String(key))?.syntax === "shell");
   return [...lines.map(([, line]) => line), undo]
     .flatMap((line) => (typeof line === "string" ? analyse(line, "template").unquoted : []))
     .filter((tag) => !isPlain(tag, playbook))

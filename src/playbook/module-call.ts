@@ -2,14 +2,14 @@ import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../base/limits.ts";
 import type { Dict } from "../base/value.ts";
 import { authoredText } from "../modules/ansible/file-text.ts";
-import { fieldName, readArguments } from "../modules/arguments.ts";
+import { fieldName, readArguments, traitsOf } from "../modules/arguments.ts";
 import type { Module } from "../modules/module.ts";
 import { isTemplate } from "../template/index.ts";
 import { type Action, argumentsOf, type FreeForm } from "./action.ts";
 import { readVariableFile } from "./files.ts";
-import { define } from "./keyword.ts";
+import { define } from "./keyword-kinds.ts";
 import type { Located } from "./located.ts";
-import { pathFrom } from "./paths.ts";
+import { searchPaths } from "./paths.ts";
 import { checkSource, checkTemplates, holdsTemplate, readConditions } from "./templates.ts";
 
 /** The only words that Ansible takes out of a command line. Any other `a=b` belongs to the command. */
@@ -26,7 +26,7 @@ function freeFormOf(module: Module): FreeForm | undefined {
 }
 
 function checkSyntax(module: Module, key: string, at: Located): void {
-  const traits = module.fields[fieldName(module, key) ?? ""]?.traits;
+  const traits = traitsOf(module, key);
   if (isTemplate(key)) {
     checkTemplates(at.holding(key));
     at.loading.usage.incomplete = true;
@@ -72,9 +72,7 @@ function checkNamedFile(
     return;
   }
   const name = at.value;
-  const file = sources.find(
-    folders.flatMap((folder) => [pathFrom(`${folder}/${named.folder}`, name), pathFrom(folder, name)]),
-  );
+  const file = sources.find(searchPaths(folders, named.folder, name));
   if (file) named.check(at, file);
   else {
     usage.incomplete = true;

@@ -1,9 +1,9 @@
 import { findModule } from "../modules/index.ts";
-import { type Action, findAction } from "./action.ts";
+import { type Action, findAction, type Own, ownEntries } from "./action.ts";
 import { type Context, commonOf, descend, inherit } from "./context.ts";
 import { readImport } from "./imports.ts";
 import { readInclude } from "./includes.ts";
-import { readKeywords } from "./keyword.ts";
+import { readKeywords } from "./keyword-kinds.ts";
 import { BLOCK, META, META_ACTION } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Block, Meta, Node } from "./model.ts";
@@ -37,13 +37,6 @@ function readMeta(at: Located, { written }: Action, outer: Context, isOwn: Own):
   if (!action) return undefined;
   const common = commonOf(at, given.name || `meta: ${action}`, inherit(outer, given));
   return { kind: "meta", ...common, action, implicit: false };
-}
-
-/** Tells the entries of a task that are no keywords of its kind, but are read elsewhere. */
-export type Own = (entry: Located) => boolean;
-
-export function ownEntries(action: Action, ...more: string[]): Own {
-  return ({ key }) => key === action.entry.key || action.refused.includes(key) || more.includes(key);
 }
 
 export function actionOf(at: Located): Action | undefined {

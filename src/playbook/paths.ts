@@ -19,3 +19,8 @@ export function pathFrom(folder: string, path: string): string {
 export function playbookName(file: string): string {
   return posix.basename(file).replace(/\.(ya?ml|json)$/i, "");
 }
+
+/** Where a task's file is looked for, in order: in each folder's `files` or the like, then in the folder. */
+export function searchPaths(folders: string[], kind: string, name: string): string[] {
+  return folders.flatMap((folder) => [pathFrom(`${folder}/${kind}`, name), pathFrom(folder, name)]);
+}

@@ -4,7 +4,7 @@ import { type Context, commonOf, inherit, merged, Unit } from "./context.ts";
 import { earlyText } from "./early.ts";
 import { findFile, readVariableFile } from "./files.ts";
 import { readHandlers, visibleHandlers } from "./handlers.ts";
-import { type Given, readKeywords, readText } from "./keyword.ts";
+import { type Given, readKeywords, readText } from "./keyword-kinds.ts";
 import { PLAY, TASK } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Meta, Node, Play } from "./model.ts";

@@ -72,7 +72,13 @@ export function procedureOf(playbook: LoadedPlaybook): Procedure {
   const { name, file, title, description, outcome, notes, symptoms, inputs, detect, plays } = playbook;
   const tasks = plays.flatMap((play) => [...leavesOf(play)]).filter((node) => node.kind === "task");
   return {
-    ...{ name, file, title, description, outcome, notes, symptoms },
+    name,
+    file,
+    title,
+    description,
+    outcome,
+    notes,
+    symptoms,
     inputs: [...(inputs ?? [])].map(([key, input]) => inputParameter(key, input)),
     detect: detect.map(stageOf),
     stages: plays.map(stageOf),

@@ -4,7 +4,7 @@ import type { Dict } from "../base/value.ts";
 import { type Context, merged } from "./context.ts";
 import { earlyText } from "./early.ts";
 import { findFile, readVariableFile } from "./files.ts";
-import type { Given } from "./keyword.ts";
+import type { Given } from "./keyword-kinds.ts";
 import type { IMPORT_ROLE } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import { pathFrom } from "./paths.ts";

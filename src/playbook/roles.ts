@@ -14,7 +14,7 @@ import {
 import { earlyText } from "./early.ts";
 import { readHandlers } from "./handlers.ts";
 import { enterFile } from "./imports.ts";
-import { define, readKeywords, readText } from "./keyword.ts";
+import { define, readKeywords, readText } from "./keyword-kinds.ts";
 import { ROLE, ROLE_META } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Node } from "./model.ts";

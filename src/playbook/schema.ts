@@ -1,8 +1,8 @@
-import type { Field } from "../modules/fields.ts";
+import type { Traits } from "../modules/fields.ts";
 import { modules } from "../modules/index.ts";
 import type { Module } from "../modules/module.ts";
 import { HEADER } from "./header.ts";
-import { type Keywords, reference, type Schema, schemaOf } from "./keyword.ts";
+import { type Keywords, reference, type Schema, schemaOf } from "./keyword-kinds.ts";
 import * as keywords from "./keywords.ts";
 
 const COLLECTION = "^ansible\\.(builtin|legacy|posix)\\.";
@@ -26,15 +26,13 @@ const SCALARS: Record<string, Schema> = {
   duration: { type: ["number", "string", "null"], minimum: 0, pattern: "^\\d+(\\.\\d+)?[smhd]?$" },
 };
 
-function fieldSchema({ traits }: Field<unknown>): Schema {
-  const { type, help, choices, fallback } = traits;
-  const plain: Schema = choices
-    ? { enum: [...choices] }
-    : type === "list"
-      ? { type: ["array", "string", "number", "boolean"] }
-      : type === "mapping"
-        ? { type: "object" }
-        : reference(type);
+const CONTAINERS: Partial<Record<Traits["type"], Schema>> = {
+  list: { type: ["array", "string", "number", "boolean"] },
+  mapping: { type: "object" },
+};
+
+function fieldSchema({ type, help, choices, fallback }: Traits): Schema {
+  const plain = choices ? { enum: [...choices] } : (CONTAINERS[type] ?? reference(type));
   const about = { description: help, default: fallback };
   return type === "any" ? about : { ...about, anyOf: [plain, reference("template")] };
 }
@@ -44,7 +42,7 @@ function moduleSchema({ summary, fields, rest }: Module): Schema {
   const properties = Object.entries(fields)
     .filter(([name]) => name !== rest)
     .flatMap(([name, field]) =>
-      [name, ...(field.traits.aliases ?? [])].map((key) => [key, fieldSchema(field)]),
+      [name, ...(field.traits.aliases ?? [])].map((key) => [key, fieldSchema(field.traits)]),
     );
   return {
     description: summary,

@@ -3,6 +3,7 @@ import { formatDuration } from "../base/duration.ts";
 import type { Remark, Step } from "../base/procedure.ts";
 import { sh } from "../base/shell.ts";
 import { type Dict, toJson, type Value } from "../base/value.ts";
+import { traitsOf } from "../modules/arguments.ts";
 import { toText } from "../template/index.ts";
 import type { Block, Include, Meta, Node, Task, Templated } from "./model.ts";
 import { isReadOnly, leaves } from "./walk.ts";
@@ -38,7 +39,7 @@ function allOf(conditions: string[] = []): string {
 function codeOf({ module, args, effect }: Task): string {
   const argv = args.get("argv");
   const line = Array.isArray(argv) ? sh`${argv.map(toText)}`.text : args.get(module.freeForm ?? "");
-  const isCommand = effect === "runs" || module.fields[module.freeForm ?? ""]?.traits.syntax === "shell";
+  const isCommand = effect === "runs" || traitsOf(module, module.freeForm ?? "")?.syntax === "shell";
   if (isCommand && args.size === 1 && typeof line === "string" && module.name !== "script")
     return `$ ${line.trimEnd()}`;
   return args.size === 0 ? module.name : `${module.name}:\n${asYaml(args).replace(/^/gm, "  ")}`;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Playbook } from "./model.ts";
 
-export interface Match {
+interface Match {
   playbook: string;
   /** Its symptom that is most like the text. */
   symptom: string;

@@ -1,9 +1,9 @@
 import type { Dict } from "../base/value.ts";
 import { fieldName } from "../modules/arguments.ts";
 import type { Module } from "../modules/module.ts";
-import type { Action } from "./action.ts";
+import type { Action, Own } from "./action.ts";
 import { type Context, commonOf, inherit, searchFolders } from "./context.ts";
-import { type Given, readKeywords } from "./keyword.ts";
+import { type Given, readKeywords } from "./keyword-kinds.ts";
 import { type LOOP, TASK } from "./keywords.ts";
 import type { Located } from "./located.ts";
 import type { Loop, Task } from "./model.ts";
@@ -82,7 +82,7 @@ export function readTask(
   action: Action,
   module: Module | undefined,
   outer: Context,
-  isOwn: (entry: Located) => boolean,
+  isOwn: Own,
 ): Task | undefined {
   const given = readKeywords(at, TASK, "a task", (entry) => {
     if (isOwn(entry)) return true;

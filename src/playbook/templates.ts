@@ -1,6 +1,6 @@
 import type { Place } from "../base/problem.ts";
 import type { Value } from "../base/value.ts";
-import { analyse, isTemplate, TemplateError } from "../template/index.ts";
+import { analyse, isTemplate, TemplateError, toText } from "../template/index.ts";
 import type { Loading } from "./loading.ts";
 import type { Located } from "./located.ts";
 
@@ -70,4 +70,10 @@ export function readConditions(at: Located): string[] {
 /** Text for people, which is no longer a template: `{{ port }}` becomes `<port>`. */
 export function withPlaceholders(text: string): string {
   return text.replace(TAG, "<$1>").replace(/\{(?=[{%#])/g, "{ ");
+}
+
+/** Every word in the `{{ }}` of these values: the names that they may read. */
+export function wordsInTags(values: Iterable<Value>): Set<string> {
+  const tags = [...values].flatMap((value) => toText(value).match(TAG) ?? []);
+  return new Set(tags.join(" ").match(/\w+/g));
 }

@@ -42,7 +42,7 @@ const MODULES = table({
   include: "use import_tasks or include_tasks",
   import_playbook: "import_playbook stands among plays, not among tasks",
   hosts: "this looks like a play among tasks; check its indentation",
-  gather_facts: "remove the task: facts are gathered when an expression reads one",
+
   wait_for_connection: "use ping with ignore_unreachable and until, or wait_for on port 22 from localhost",
   reboot: "use command with irreversible: true, then wait_for on port 22 from localhost",
   "add_host group_by": "put the hosts in the inventory, or choose among them with when",

@@ -6,7 +6,7 @@ import { constantText } from "./syntax/calls.ts";
 import { parseExpression, parseFile, parseInline } from "./syntax/template.ts";
 import type { Expression, Statement, Target } from "./syntax/tree.ts";
 
-export interface Analysis {
+interface Analysis {
   /** The variables that it reads from its scope. */
   names: Set<string>;
   /** Attributes and keys that it spells out, wherever they stand. */

@@ -44,16 +44,3 @@ export function joinText(parts: string[], separator: string): string {
   reserveText(parts.reduce((total, part) => total + part.length + separator.length, 0));
   return parts.join(separator);
 }
-
-/** Keeps what `make` returned. Sources come from playbooks, so the cache is rarely full. */
-export function cached<T>(make: (source: string) => T): (source: string) => T {
-  const cache = new Map<string, T>();
-  return (source) => {
-    const known = cache.get(source);
-    if (known !== undefined) return known;
-    if (cache.size >= 10_000) cache.clear();
-    const made = make(source);
-    cache.set(source, made);
-    return made;
-  };
-}

@@ -1,11 +1,12 @@
-export { type Analysis, analyse } from "./analyse.ts";
+export { analyse } from "./analyse.ts";
 export { TemplateError } from "./error.ts";
 export { OMIT } from "./interpreter.ts";
 export { lazyDict } from "./lazy-dict.ts";
-export { dumpJson, parseJson } from "./library/dump-json.ts";
+export { dumpJson, parseJson } from "./library/json.ts";
 export { toBool } from "./library/scalars.ts";
+export { loopPosition } from "./loop-position.ts";
 export { isTrue } from "./python/kinds.ts";
-export { toText } from "./python/text.ts";
+export { splitLines, strip, toText } from "./python/text.ts";
 export {
   allMatches,
   expandReplacement,

@@ -1,10 +1,11 @@
 import { didYouMean } from "../base/suggest.ts";
-import { type Dict, toValue, type Value } from "../base/value.ts";
+import type { Value } from "../base/value.ts";
 import { plainScalar } from "../base/yaml-scalars.ts";
 import { spend } from "./budget.ts";
 import { fail, Missing, missingOrThrow, onLine } from "./error.ts";
 import type { Named } from "./library/builtin.ts";
 import { apply } from "./library/filters.ts";
+import { loopPosition } from "./loop-position.ts";
 import { itemOf, readUnlessMissing, sliceOf } from "./python/access.ts";
 import { negate, operate } from "./python/arithmetic.ts";
 import { COMPARISONS } from "./python/compare.ts";
@@ -22,7 +23,7 @@ export const NO_ELSE = new Missing("an inline if with no else gave no value");
 const NO_KEYWORDS: Named = new Map();
 
 /** Takes a template's text, and the value of each `{{ }}` with its tag. */
-export type Emit = (value: Value, tag?: Output) => void;
+type Emit = (value: Value, tag?: Output) => void;
 
 /** What a `{{ }}` adds to the text around it. */
 export function printed(value: Value): string {
@@ -41,19 +42,6 @@ function splice(value: Known): Value {
     "a {{ }} in a condition gave text, which is never run as code",
     "remove the braces, and compare the value itself",
   );
-}
-
-function loopVariable(items: readonly Value[], at: number): Value {
-  const { length } = items;
-  return toValue({
-    index: at + 1,
-    index0: at,
-    revindex: length - at,
-    revindex0: length - at - 1,
-    first: at === 0,
-    last: at === length - 1,
-    length,
-  });
 }
 
 /** Runs statements and expressions. A loop's body has an interpreter of its own, for its names. */
@@ -105,10 +93,7 @@ export class Interpreter {
     if (kept.length === 0) inner().run(otherwise, emit);
     for (const [at, item] of kept.entries()) {
       spend(10);
-      const loop = loopVariable(kept, at) as Dict;
-      if (at > 0) loop.set("previtem", kept[at - 1] ?? null);
-      if (at < kept.length - 1) loop.set("nextitem", kept[at + 1] ?? null);
-      inner().assign("loop", loop).assign(target, item).run(body, emit);
+      inner().assign("loop", loopPosition(kept, at)).assign(target, item).run(body, emit);
     }
   }
 

@@ -17,7 +17,9 @@ export class LazyDict extends Map<Key, Value> {
     try {
       return this.get(key) !== undefined;
     } catch (error) {
-      return Boolean(missingOrThrow(error));
+      // The entry is there, though its own template is undefined.
+      missingOrThrow(error);
+      return true;
     }
   }
 

@@ -50,3 +50,13 @@ export function section(text: string, blocks: Block[]): Block[] {
 export function displayBlocks({ text, table }: Display = {}): Block[] {
   return [...(text ? [item(text)] : []), ...(table?.rows.length ? [{ kind: "table", table } as const] : [])];
 }
+
+export function codeBlocks(text: string | undefined, language?: "diff"): Block[] {
+  return text?.trim() ? [{ kind: "code", text, language }] : [];
+}
+
+/** Leaves out the facts that have no value. */
+export function factBlocks(all: { label: string; value: string | undefined }[]): Block[] {
+  const facts = all.flatMap(({ label, value }) => (value ? { label, value } : []));
+  return facts.length > 0 ? [{ kind: "facts", facts }] : [];
+}

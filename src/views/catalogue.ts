@@ -1,6 +1,7 @@
 import type { Problem } from "../base/problem.ts";
 import { quote } from "../base/shell.ts";
 import type { Block } from "./blocks.ts";
+import { nextBlocks } from "./outcome.ts";
 import { renderProblems } from "./problems.ts";
 import type { Stream } from "./style.ts";
 import { counted } from "./text.ts";
@@ -25,11 +26,7 @@ export function listBlocks(playbooks: Listed[]): Block[] {
     { command: "runbook explain PLAYBOOK", purpose: "read its steps" },
     { command: "runbook apply PLAYBOOK --dry-run", purpose: "see what it would do" },
   ];
-  return [
-    { kind: "table", table: { columns: ["Playbook", "For"], rows } },
-    { kind: "heading", text: "Next" },
-    { kind: "commands", commands },
-  ];
+  return [{ kind: "table", table: { columns: ["Playbook", "For"], rows } }, ...nextBlocks(commands)];
 }
 
 export function lintReport(problems: Problem[], playbooks: number, stream: Stream): string {

@@ -1,5 +1,5 @@
-import { type Change, isReversible, type PathChange, subjectOf } from "../base/change.ts";
-import { type Block, displayBlocks, type Item, item } from "./blocks.ts";
+import { type Change, isReversible, octal, type PathChange, subjectOf } from "../base/change.ts";
+import { type Block, codeBlocks, displayBlocks, type Item, item } from "./blocks.ts";
 
 function countLines(diff: string): string {
   const count = (sign: string) => diff.split("\n").filter((line) => line.startsWith(sign)).length;
@@ -8,7 +8,7 @@ function countLines(diff: string): string {
 
 function pathEffects({ before, after, written, diff }: PathChange): string[] {
   if (after.type === "absent") return ["removed"];
-  const octal = (mode: number) => mode.toString(8).padStart(4, "0");
+
   const content = diff === undefined ? "content not shown" : countLines(diff);
   const effects = [after.target !== undefined && `link to ${after.target}`, written && content];
   if (before.type !== after.type) {
@@ -33,7 +33,7 @@ export function changeItem(change: Change, remark?: string): Item {
 }
 
 export function diffBlocks(diff: string | undefined): Block[] {
-  return diff ? [{ kind: "code", language: "diff", text: diff }] : [];
+  return codeBlocks(diff, "diff");
 }
 
 /** A change with all that a person needs to judge it: its diff or evidence, and its undo. */

@@ -5,10 +5,10 @@ import type { Answer, Audience } from "../journal/answer.ts";
 import { FORMAT } from "../journal/events.ts";
 import type { View } from "../journal/state.ts";
 import type { Credentials } from "../transport/transport.ts";
-import { type Block, item, type Mark } from "./blocks.ts";
+import { type Block, codeBlocks, item, type Mark } from "./blocks.ts";
 import { hostRange } from "./host-range.ts";
 import { Keyboard } from "./keyboard.ts";
-import { print, toJsonText } from "./output.ts";
+import { print, toJsonLines } from "./output.ts";
 import { plainCanvas } from "./plain-canvas.ts";
 import { credentialsAt } from "./prompts.ts";
 import { styleFor } from "./style.ts";
@@ -34,14 +34,14 @@ interface Fold {
   hosts: string[];
 }
 
-const code = (text = ""): Block[] => (text.trim() ? [{ kind: "code", text }] : []);
+const byName = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
 
 function foldItem({ answer, hosts }: Fold): Block {
   const { status, message, advice, stdout, stderr } = answer;
   const { mark, label } = STATUSES[status];
   const verdict = answer.code ? `exit ${answer.code}` : status !== "ok" && label;
-  const errors = code(stderr).flatMap((block) => [item("standard error:"), block]);
-  const body = [...code(stdout), ...errors, ...(advice ? [item(advice)] : [])];
+  const errors = codeBlocks(stderr).flatMap((block) => [item("standard error:"), block]);
+  const body = [...codeBlocks(stdout), ...errors, ...(advice ? [item(advice)] : [])];
   const text = [verdict, message].filter(Boolean).join(": ");
   const silent = stdout !== undefined && body.length === 0;
   return text
@@ -54,55 +54,55 @@ export class ExecScreen implements Audience {
   readonly hear: Audience["hear"];
   /** Absent unless a person is at a terminal. */
   readonly credentials?: Credentials;
-  readonly #canvas = plainCanvas(process.stderr);
-  readonly #folds = new Map<string, Fold>();
-  readonly #pending: Set<string>;
+  private readonly canvas = plainCanvas(process.stderr);
+  private readonly folds = new Map<string, Fold>();
+  private readonly pending: Set<string>;
 
   constructor(
     hosts: string[],
     private readonly options: { json?: boolean; stream?: boolean },
   ) {
     const { stdin, stderr } = process;
-    this.#pending = new Set(hosts);
-    if (options.stream) this.hear = (...heard) => this.#printLines(...heard);
-    if (stderr.isTTY && stdin.isTTY) this.credentials = credentialsAt(new Keyboard(this.#canvas, stderr));
+    this.pending = new Set(hosts);
+    if (options.stream) this.hear = (...heard) => this.printLines(...heard);
+    if (stderr.isTTY && stdin.isTTY) this.credentials = credentialsAt(new Keyboard(this.canvas, stderr));
     if (!stderr.isTTY || options.stream) return;
-    this.#canvas.track(() => ({
+    this.canvas.track(() => ({
       title: "Waiting for answers",
       note: formatDuration(process.uptime()),
-      body: process.uptime() > PATIENCE_SECONDS ? [item(hostRange([...this.#pending]))] : [],
+      body: process.uptime() > PATIENCE_SECONDS ? [item(hostRange([...this.pending]))] : [],
     }));
   }
 
   take(host: string, answer: Answer): void {
-    this.#pending.delete(host);
-    if (this.options.json) this.#emit([{ type: "answer", host, ...answer }]);
+    this.pending.delete(host);
+    if (this.options.json) this.emit([{ type: "answer", host, ...answer }]);
     // Each distinct answer is kept once, however many hosts give it.
     const kept = this.options.json ? { status: answer.status } : answer;
     const key = createHash("sha256").update(JSON.stringify(kept)).digest("base64");
-    const fold = this.#folds.get(key) ?? { answer: kept, hosts: [] };
+    const fold = this.folds.get(key) ?? { answer: kept, hosts: [] };
     fold.hosts.push(host);
-    this.#folds.set(key, fold);
+    this.folds.set(key, fold);
   }
 
   readonly view: View = (event) => {
-    if (event.type === "notice") this.#canvas.write([item(event.text, { mark: "warning" })]);
+    if (event.type === "notice") this.canvas.write([item(event.text, { mark: "warning" })]);
   };
 
   count(status: Status): number {
-    const folds = [...this.#folds.values()].filter(({ answer }) => answer.status === status);
+    const folds = [...this.folds.values()].filter(({ answer }) => answer.status === status);
     return folds.reduce((sum, { hosts }) => sum + hosts.length, 0);
   }
 
   async close(exitCode: number): Promise<void> {
-    await this.#canvas.close();
+    await this.canvas.close();
     const counts = ORDER.map((status) => [status, this.count(status)] as const);
     if (this.options.json)
-      return this.#emit([{ type: "summary", exitCode, counts: Object.fromEntries(counts) }]);
+      return this.emit([{ type: "summary", exitCode, counts: Object.fromEntries(counts) }]);
 
     const { stream } = this.options;
     const rank = ({ answer }: Fold) => ORDER.indexOf(answer.status);
-    const shown = [...this.#folds.values()]
+    const shown = [...this.folds.values()]
       .filter(({ answer }) => !stream || answer.status !== "ok")
       .map((fold) => ({ ...fold, range: hostRange(fold.hosts) }))
       .sort((a, b) => rank(a) - rank(b) || b.hosts.length - a.hosts.length || byName(a.range, b.range));
@@ -113,18 +113,16 @@ export class ExecScreen implements Audience {
     print([...shown.map(foldItem), ...summary], stream ? process.stderr : process.stdout);
   }
 
-  #printLines(host: string, stream: "stdout" | "stderr", lines: string[]): void {
+  private printLines(host: string, stream: "stdout" | "stderr", lines: string[]): void {
     if (this.options.json) {
-      this.#emit(lines.map((text) => ({ type: "line", host, stream, text })));
+      this.emit(lines.map((text) => ({ type: "line", host, stream, text })));
     } else {
       const label = styleFor(process[stream]).cyan(`${oneLine(host)}:`);
       process[stream].write(lines.map((line) => `${label} ${printable(`${line}\n`)}`).join(""));
     }
   }
 
-  #emit(events: object[]): void {
-    process.stdout.write(events.map((event) => toJsonText({ format: FORMAT, ...event })).join(""));
+  private emit(events: object[]): void {
+    process.stdout.write(toJsonLines(events.map((event) => ({ format: FORMAT, ...event }))));
   }
 }
-
-const byName = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });

@@ -1,19 +1,13 @@
+import { sortedBy } from "../base/order.ts";
 import type { ModuleReference, Parameter, Procedure, Stage, Step } from "../base/procedure.ts";
 import { quote } from "../base/shell.ts";
-import { type Block, item, section } from "./blocks.ts";
+import { type Block, codeBlocks, factBlocks, item, section } from "./blocks.ts";
 import { toMarkdown } from "./report/markdown.ts";
 
 const OUTCOMES = {
   cures: "It removes the cause.",
   contains: "It limits the harm, and the cause remains.",
 };
-
-const facts = (all: { label: string; value: string | undefined }[]): Block[] => {
-  const known = all.flatMap(({ label, value }) => (value ? { label, value } : []));
-  return known.length > 0 ? [{ kind: "facts", facts: known }] : [];
-};
-
-const code = (text: string | undefined): Block[] => (text ? [{ kind: "code", text }] : []);
 
 function parameterTable(parameters: Parameter[]): Block[] {
   const rows = parameters.map(({ name, takes, fallback, help }) => [name, takes, fallback, help]);
@@ -26,7 +20,7 @@ function stepBlocks(steps: Step[], prefix: string): Block[] {
   return steps.map((step, index) => {
     const number = `${prefix}.${index + 1}`;
     return item(`${number} ${step.name}`, {
-      body: [...code(step.code), ...facts(step.remarks), ...stepBlocks(step.steps, number)],
+      body: [...codeBlocks(step.code), ...factBlocks(step.remarks), ...stepBlocks(step.steps, number)],
     });
   });
 }
@@ -34,8 +28,8 @@ function stepBlocks(steps: Step[], prefix: string): Block[] {
 function stageBlocks({ name, remarks, variables, steps }: Stage, label: string, number: string): Block[] {
   return [
     { kind: "heading", text: `${label} ${number}: ${name}` },
-    ...facts(remarks),
-    ...(variables ? [item("With these variables", { body: code(variables) })] : []),
+    ...factBlocks(remarks),
+    ...(variables ? [item("With these variables", { body: codeBlocks(variables) })] : []),
     ...stepBlocks(steps, number),
   ];
 }
@@ -46,12 +40,12 @@ function procedureBlocks(procedure: Procedure): Block[] {
   const gate =
     detect.length > 0 && stages.length > 0 ? "The stages run only if a check records a finding." : undefined;
   return [
-    ...facts([
+    ...factBlocks([
       { label: "About", value: description },
       { label: "Outcome", value: outcome && OUTCOMES[outcome] },
       { label: "Runs", value: gate },
     ]),
-    ...section("Symptoms", code(symptoms.join("\n"))),
+    ...section("Symptoms", codeBlocks(symptoms.join("\n"))),
     ...section("Inputs", parameterTable(inputs)),
     ...detect.flatMap((stage, index) => stageBlocks(stage, "Check", `D${index + 1}`)),
     ...stages.flatMap((stage, index) => stageBlocks(stage, "Stage", `${index + 1}`)),
@@ -82,7 +76,7 @@ function notesBlocks(markdown: string): Block[] {
   return parts.flatMap((part, index): Block[] => {
     const lines = part.split("\n");
     const gap = index > 0 ? [item("")] : [];
-    if (part.startsWith("```")) return [...gap, ...code(lines.slice(1, -1).join("\n"))];
+    if (part.startsWith("```")) return [...gap, ...codeBlocks(lines.slice(1, -1).join("\n"))];
     if (!part.startsWith("|")) return [...gap, item(part.replace(/\n(?![-*] |\d+\. )\s*/g, " "))];
     const [columns = [], , ...rows] = lines.map((line) =>
       line
@@ -107,7 +101,7 @@ export function explainModule(reference: ModuleReference): Block[] {
   return [
     { kind: "heading", text: reference.name },
     item(referenceIntroduction(reference)),
-    ...section("Example", code(reference.example.trimEnd())),
+    ...section("Example", codeBlocks(reference.example.trimEnd())),
     ...section("Arguments", parameterTable(reference.arguments)),
     ...section("Notes", notesBlocks(reference.notes ?? "")),
   ];
@@ -133,7 +127,7 @@ function moduleSection(reference: ModuleReference): string {
 }
 
 export function modulesPage(references: ModuleReference[]): string {
-  const sorted = references.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const sorted = sortedBy(references, ({ name }) => name);
   const parts = [
     "# Modules",
     "`runbook explain MODULE` prints any section of this page. Imports, includes and `meta` are part of [the language](playbooks.md).",

@@ -1,4 +1,5 @@
 import type { Table } from "../base/change.ts";
+import { compareText, sortedBy } from "../base/order.ts";
 import { type Block, type Item, item } from "./blocks.ts";
 import { groupBy, occurrences } from "./group.ts";
 import { areScattered, hostNames } from "./host-range.ts";
@@ -23,7 +24,7 @@ export interface Folding {
   nameHosts?: boolean;
 }
 
-export interface HostBlocks {
+interface HostBlocks {
   host: string;
   blocks: Block[];
 }
@@ -49,7 +50,7 @@ function spanNumbers(texts: string[]): string {
   return (texts[0] ?? "").replace(NUMBER, () => {
     const seen = [...new Set(numbers.map((own) => own[place] ?? ""))];
     place++;
-    seen.sort((a, b) => Number(a) - Number(b) || a.length - b.length || (a < b ? -1 : 1));
+    seen.sort((a, b) => Number(a) - Number(b) || a.length - b.length || compareText(a, b));
     return seen.length > 1 ? `${seen[0]}–${seen.at(-1)}` : seen.join();
   });
 }
@@ -106,8 +107,7 @@ function shortenCode(block: Block, hint: string): Block[] {
 
 /** Blocks of one kind from many hosts, in the order in which a host says them. */
 function gather(hosts: HostBlocks[]): Said[][] {
-  const said = hosts
-    .toSorted((a, b) => (a.host < b.host ? -1 : 1))
+  const said = sortedBy(hosts, ({ host }) => host)
     .flatMap(({ host, blocks }) => {
       const seen = occurrences();
       return blocks.map((block, position) => {

@@ -9,7 +9,7 @@ const CTRL_C = 3;
 const QUIET_MS = 60;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export interface Question {
+interface Question {
   /** Printed first. */
   blocks?: Block[];
   message: string;

@@ -29,7 +29,7 @@ export interface Ledger {
   rolledBack: boolean;
 }
 
-export function standingOf(record: ChangeRecord): Standing {
+function standingOf(record: ChangeRecord): Standing {
   if (record.outcome === "not-done") return "not-made";
   if (!isInForce(record)) return "undone";
   if (record.outcome === undefined || record.outcome === "in-doubt") return "in-doubt";

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../base/printable.ts";
 import type { Block } from "./blocks.ts";
 import { draw } from "./draw.ts";
 import { type Stream, styleFor } from "./style.ts";
@@ -12,6 +13,9 @@ export function print(blocks: Block[], output: Output): void {
 
 /** JSON and a newline, with the control characters that JSON allows but a terminal would obey escaped. */
 export function toJsonText(value: unknown, indent?: number): string {
-  const spell = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value, undefined, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, spell)}\n`;
+  return `${JSON.stringify(value, undefined, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, unicodeEscape)}\n`;
+}
+
+export function toJsonLines(values: unknown[]): string {
+  return values.map((value) => toJsonText(value)).join("");
 }

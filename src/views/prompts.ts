@@ -51,10 +51,7 @@ function reversibility(changes: Change[]): Block {
   });
 }
 
-export function confirmationBlocks(
-  { title, undoing, hosts, again }: Confirmation,
-  folding: Folding,
-): Block[] {
+function confirmationBlocks({ title, undoing, hosts, again }: Confirmation, folding: Folding): Block[] {
   const describe = (change: Change) => (undoing ? undoInFull(change) : changeInFull(change, ""));
   const said = hosts.map(({ host, changes }) => ({ host, blocks: changes.flatMap(describe) }));
   const body = [

@@ -27,9 +27,6 @@ function makeStyle(coloured: boolean, width: number): Style {
   return { ...Object.fromEntries(painters), width };
 }
 
-/** No colour and no wrapping: for files and pipes, where a line is searched for as a whole. */
-export const PLAIN = makeStyle(false, Infinity);
-
 export function styleFor({ isTTY, columns }: Stream, env = process.env): Style {
   const wanted = env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : isTTY === true && env.TERM !== "dumb";
   // A serial console reports no size.

@@ -6,7 +6,7 @@ import { type Folding, foldBlocks } from "./fold.ts";
 import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 
-export interface Detail extends Folding {
+interface Detail extends Folding {
   /** Show skipped hosts, and the output of commands that worked. */
   verbose: boolean;
   diffs: boolean;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { emptyInventory, loadInventory } from "../../src/inventory/load.ts";
+import { emptyInventory } from "../../src/inventory/inventory.ts";
+import { loadInventory } from "../../src/inventory/load.ts";
 import { groupsOf } from "../../src/inventory/membership.ts";
 import { matchHosts, selectHosts } from "../../src/inventory/pattern.ts";
 import { folderOf, load, refusalOf } from "./site.ts";

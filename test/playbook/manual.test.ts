@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { generatedPages } from "../../build/manual.ts";
 import { MAGIC_NAMES } from "../../src/engine/variables.ts";
 import { modules } from "../../src/modules/index.ts";
+import { INPUT } from "../../src/playbook/declared-input.ts";
 import { HEADER } from "../../src/playbook/header.ts";
-import { INPUT } from "../../src/playbook/input.ts";
 import * as keywords from "../../src/playbook/keywords.ts";
 import { lint } from "../../src/playbook/lint.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
@@ -12,7 +12,7 @@ import { procedureOf, referenceOf } from "../../src/playbook/procedure.ts";
 import { Sources } from "../../src/playbook/sources.ts";
 import { draw } from "../../src/views/draw.ts";
 import { explainProcedure } from "../../src/views/explain.ts";
-import { PLAIN } from "../../src/views/style.ts";
+import { styleFor } from "../../src/views/style.ts";
 import { brief, load } from "./load.ts";
 
 const docs = new URL("../../docs/", import.meta.url);
@@ -65,7 +65,7 @@ plays:
           - { name: Drop, shell: "queuectl drop {{ item }}", loop: [a], when: full or late }
       - { name: Log in, probe: login hunter2, no_log: true, until: done, delay: 1 }
       - { name: End them, kill: { program: worker } }`;
-  const lines = draw(explainProcedure(procedureOf(load({ playbook })), "my fix.yaml"), PLAIN);
+  const lines = draw(explainProcedure(procedureOf(load({ playbook })), "my fix.yaml"), styleFor({}, {}));
   expect(lines.join("\n")).not.toContain("hunter2");
   expect(lines.join("\n")).toMatchInlineSnapshot(`
     "

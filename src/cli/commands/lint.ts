@@ -11,7 +11,7 @@ import { loadPlaybook } from "../../playbook/load.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { lintReport } from "../../views/catalogue.ts";
-import { toJsonText } from "../../views/output.ts";
+import { toJsonLines } from "../../views/output.ts";
 import { collect, examples, type VariableFlags, variableFlags } from "../flags.ts";
 
 interface Flags extends VariableFlags {
@@ -46,9 +46,7 @@ async function lintAll(names: string[], flags: Flags): Promise<void> {
   const problems: Problem[] = [];
   for (const file of files) problems.push(...(await problemsOf(file, extraVars, flags.inventory ?? [])));
   const { stdout } = process;
-  stdout.write(
-    flags.json ? problems.map((one) => toJsonText(one)).join("") : lintReport(problems, files.size, stdout),
-  );
+  stdout.write(flags.json ? toJsonLines(problems) : lintReport(problems, files.size, stdout));
   if (problems.some(({ warning }) => !warning)) process.exitCode = Exit.failed;
 }
 

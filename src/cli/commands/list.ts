@@ -5,7 +5,7 @@ import { loadPlaybook } from "../../playbook/load.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { type Listed, listBlocks } from "../../views/catalogue.ts";
-import { print, toJsonText } from "../../views/output.ts";
+import { print, toJsonLines } from "../../views/output.ts";
 import { examples } from "../flags.ts";
 
 /** One playbook that does not load must not hide the others. */
@@ -22,7 +22,7 @@ function describe({ name, file }: { name: string; file: string }): Listed {
 
 function list({ json = false }): void {
   const playbooks = listPlaybooks().map(describe);
-  if (json) process.stdout.write(playbooks.map((playbook) => toJsonText(playbook)).join(""));
+  if (json) process.stdout.write(toJsonLines(playbooks));
   else print(listBlocks(playbooks), process.stdout);
 }
 

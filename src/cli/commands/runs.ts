@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { listRuns } from "../../journal/store.ts";
 import { historyBlocks } from "../../views/history.ts";
-import { print, toJsonText } from "../../views/output.ts";
+import { print, toJsonLines } from "../../views/output.ts";
 import { examples } from "../flags.ts";
 
 function runs({ all = false, json = false }): void {
   const overviews = [...listRuns()];
-  if (json) process.stdout.write(overviews.map((overview) => toJsonText(overview)).join(""));
+  if (json) process.stdout.write(toJsonLines(overviews));
   else print(historyBlocks(overviews, all, new Date().toISOString()), process.stdout);
 }
 

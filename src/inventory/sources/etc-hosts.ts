@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { sortedBy } from "../../base/order.ts";
 import type { Draft } from "../draft.ts";
 
 // Only the node management network counts: `-mgmt` is a BMC, and `.hmn` and the rest are other networks.
@@ -21,7 +22,7 @@ export function readEtcHosts(draft: Draft, text: string, file: string): void {
     const [, node] = NCN.exec(name) ?? [];
     if (node !== undefined && !resolvable.has(node)) resolvable.set(node, names.has(node) ? node : name);
   }
-  const nodes = [...resolvable].sort(([a], [b]) => (a < b ? -1 : 1));
+  const nodes = sortedBy(resolvable, ([node]) => node);
   for (const [group, prefix] of Object.entries(GROUPS)) {
     for (const [node, name] of nodes.filter(([node]) => node.startsWith(prefix))) {
       const variables = name === node ? undefined : new Map([["ansible_host", name]]);

@@ -1,3 +1,4 @@
+import { sortedBy } from "../../base/order.ts";
 import { Refusal } from "../../base/problem.ts";
 import type { Dict, Value } from "../../base/value.ts";
 import type { YamlDocument } from "../../base/yaml.ts";
@@ -32,7 +33,7 @@ export function readSls(draft: Draft, hardware: Dict[], { placeOf }: YamlDocumen
     const groups = subRole ? [role, `${role}_${subRole}`] : [role];
     return [{ name: String(alias || xname), xname, groups, place: placeOf(item) }];
   });
-  for (const { name, xname, groups, place } of nodes.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const { name, xname, groups, place } of sortedBy(nodes, ({ name }) => name)) {
     for (const group of groups) draft.addHosts(draft.group(group), name, place, new Map([["xname", xname]]));
   }
 }

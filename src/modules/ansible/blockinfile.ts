@@ -3,7 +3,7 @@ import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { editFields, openForEdit, planEdit } from "./file-edit.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "./file-text.ts";
-import { insertAt, insertionPoint, ONE_POSITION, positionFields } from "./line-search.ts";
+import { checkPosition, insertAt, insertionPoint, positionFields } from "./line-search.ts";
 
 const fields = {
   ...editFields,
@@ -53,7 +53,7 @@ export const blockinfile = defineModule({
   example: "blockinfile:\n  path: /etc/hosts\n  block: |\n    10.252.1.2 api",
   fields,
   effect: "changes",
-  check: (given) => (given.has("insertafter") && given.has("insertbefore") ? ONE_POSITION : undefined),
+  check: checkPosition,
   inspect: (args, { host }) => openForEdit(args, host),
   plan(args, edit) {
     if (edit.before.type !== "absent") return planEdit(edit, (text) => placeBlock(args, text));

@@ -2,8 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type { Value } from "../../base/value.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
-import { toText } from "../../template/index.ts";
-import { spellJson } from "../../template/library/dump-json.ts";
+import { dumpJson, toText } from "../../template/index.ts";
 import { type ArgsOf, anything, flag } from "../fields.ts";
 import { type Context, defineModule } from "../module.ts";
 import { type Wanted, wantedAttributes } from "./file-attributes.ts";
@@ -40,7 +39,7 @@ interface Copies {
 
 function written(content: Value = null): Parcel {
   const isData = content instanceof Map || Array.isArray(content);
-  return { content: toBytes(isData ? spellJson(content, { ascii: true }) : toText(content ?? "")) };
+  return { content: toBytes(isData ? dumpJson(content, { ascii: true }) : toText(content ?? "")) };
 }
 
 async function fromHost(host: HostReader, src: string): Promise<Parcel> {

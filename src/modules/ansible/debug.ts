@@ -1,7 +1,6 @@
 import type { Value } from "../../base/value.ts";
-import { evaluate, holds, renderText } from "../../template/index.ts";
-import type { Scope } from "../../template/scope.ts";
-import { anything, integer, text } from "../fields.ts";
+import { evaluate, holds, renderText, type Scope } from "../../template/index.ts";
+import { anything, integer, notBoth, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { shown } from "./message.ts";
 
@@ -25,7 +24,7 @@ export const debug = defineModule({
     verbosity: integer("Skip the task unless the run has this many -v.").default(0),
   },
   effect: "none",
-  check: (given) => (given.has("msg") && given.has("var") ? "give msg or var, not both" : undefined),
+  check: notBoth("msg", "var"),
   async inspect(args, { scope, verbosity }) {
     const quiet = args.verbosity > verbosity;
     return { quiet, variable: quiet || args.var === undefined ? undefined : lookUp(args.var, scope) };

@@ -1,10 +1,11 @@
+import { octal } from "../../base/change.ts";
 import { sh } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import type { Attributes, PlannedPath } from "../../host/planned.ts";
 import type { HostReader, Identity, PathInfo } from "../../host/reader.ts";
 import { type ArgsOf, text } from "../fields.ts";
 import type { Result } from "../module.ts";
-import { fileMode, octal } from "./file-mode.ts";
+import { fileMode } from "./file-mode.ts";
 
 export const attributeFields = {
   mode: fileMode("Its permissions, in octal or symbols.").optional(),

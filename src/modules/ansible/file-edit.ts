@@ -12,7 +12,7 @@ export const editFields = {
   ...writeFields,
 };
 
-export interface Edit extends Target {
+interface Edit extends Target {
   create: boolean;
   folders: PathInfo[];
 }

@@ -42,20 +42,17 @@ export function parseMode(value: unknown): ModeRule | undefined {
   return clauses.every((clause) => CLAUSE.test(clause)) ? symbolic(clauses) : undefined;
 }
 
-export const octal = (mode: number) => mode.toString(8).padStart(4, "0");
-
 const FORMS = 'octal digits, as in "0644", or symbols, as in u=rw,g=r';
 
-export const fileMode = (help: string) =>
-  field("any", help, FORMS, (value) => (value === null ? keep : parseMode(value)));
+/** An empty `mode:` leaves the mode as it is. */
+const readMode = (value: unknown): ModeRule | undefined =>
+  value === null ? (current) => current : parseMode(value);
+
+export const fileMode = (help: string) => field("any", help, FORMS, readMode);
 
 export const copiedMode = field<ModeRule | "preserve">(
   "any",
   "Its permissions, in octal or symbols; `preserve` takes those of src.",
   `${FORMS}, or preserve`,
-  (value) => (value === "preserve" ? value : value === null ? keep : parseMode(value)),
+  (value) => (value === "preserve" ? value : readMode(value)),
 );
-
-function keep(current: number): number {
-  return current;
-}

@@ -1,5 +1,5 @@
+import { octal } from "../../base/change.ts";
 import type { Result } from "../module.ts";
-import { octal } from "./file-mode.ts";
 
 /** The file types of `st_mode`, by the field that reports each. */
 export const KINDS = {

@@ -9,7 +9,7 @@ import { absent, contentOf } from "./paths.ts";
 import { splitWords } from "./words.ts";
 
 /** A command line with `%s` for the file to check, as code that finds that file in `$1`. */
-export function validator(line: string): Command {
+function validator(line: string): Command {
   if (!line.includes("%s")) throw new TaskFailure(`validate needs %s where the file's path goes: ${line}`);
   const spell = (word: string) =>
     word

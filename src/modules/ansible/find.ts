@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { firstMatch, pythonRegex, toText } from "../../template/index.ts";
@@ -111,7 +112,7 @@ async function search(host: HostReader, folder: string, args: Args): Promise<Ent
       const at = row.indexOf(":./");
       return { path: root.replace(/\/?$/, "/") + row.slice(at + 3), ...parseStatus(row.slice(0, at)) };
     });
-  return entries.filter(filter(args, Number(now))).sort((a, b) => (a.path < b.path ? -1 : 1));
+  return sortedBy(entries.filter(filter(args, Number(now))), ({ path }) => path);
 }
 
 async function holding(host: HostReader, entries: Entry[], pattern: string): Promise<Entry[]> {

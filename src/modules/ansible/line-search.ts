@@ -1,6 +1,6 @@
 import { inTime, pythonRegex } from "../../template/index.ts";
 
-import { text } from "../fields.ts";
+import { notBoth, text } from "../fields.ts";
 import { withoutLineEnd } from "./file-text.ts";
 
 export const positionFields = {
@@ -8,7 +8,7 @@ export const positionFields = {
   insertbefore: text("Add it before the last line that matches this expression, or at BOF.").optional(),
 };
 
-export const ONE_POSITION = "give insertafter or insertbefore, not both";
+export const checkPosition = notBoth("insertafter", "insertbefore");
 
 /** Each line's match. An expression that was written for LF also finds a line that ends in CRLF. */
 export function matchLines(lines: string[], pattern: string): (RegExpExecArray | null)[] {

@@ -5,11 +5,11 @@ import { defineModule } from "../module.ts";
 import { editFields, openForEdit, planEdit } from "./file-edit.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "./file-text.ts";
 import {
+  checkPosition,
   indexOfMatch,
   insertAt,
   insertionPoint,
   matchLines,
-  ONE_POSITION,
   positionFields,
 } from "./line-search.ts";
 
@@ -73,10 +73,9 @@ export const lineinfile = defineModule({
   fields,
   effect: "changes",
   check(given) {
-    if (given.has("insertafter") && given.has("insertbefore")) return ONE_POSITION;
     if (given.has("regexp") && given.has("search_string")) return "give regexp or search_string, not both";
     const named = ["line", "regexp", "search_string"].some((name) => given.has(name));
-    return named ? undefined : "give line, regexp or search_string";
+    return named ? checkPosition(given) : "give line, regexp or search_string";
   },
   inspect: (args, { host }) => openForEdit(args, host),
   plan(args, edit) {

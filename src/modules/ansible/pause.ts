@@ -1,7 +1,7 @@
 import { formatDuration } from "../../base/duration.ts";
 import { Unreadable } from "../../base/value.ts";
 import { toText } from "../../template/index.ts";
-import { duration, field, flag, text } from "../fields.ts";
+import { duration, field, flag, notBoth, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 
 const minuteCount = field("duration", "How many minutes to wait.", "a number, with no unit", (value) =>
@@ -23,8 +23,7 @@ export const pause = defineModule({
   },
   effect: "none",
   once: true,
-  check: (given) =>
-    given.has("seconds") && given.has("minutes") ? "give seconds or minutes, not both" : undefined,
+  check: notBoth("seconds", "minutes"),
   async inspect({ minutes, seconds = minutes && minutes * 60, prompt, echo }, context) {
     if (seconds === undefined) {
       if (context.dryRun) return new Unreadable("unknown", "the answer to a pause");

@@ -1,7 +1,7 @@
 import { sh, shellCode } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import { Unreadable } from "../../base/value.ts";
-import type { HostReader, PathInfo } from "../../host/reader.ts";
+import type { HostReader, Identity, PathInfo } from "../../host/reader.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import { outputOf } from "./command-result.ts";
@@ -50,6 +50,14 @@ async function measure(
   return [found, details];
 }
 
+/** What the user may do with a path, as the three bits rwx. */
+function rightsOf(user: Identity, { type, mode = 0, uid, gid }: PathInfo): number {
+  if (type === "absent") return 0;
+  if (user.uid === 0) return type === "directory" || mode & 0o111 ? 7 : 6;
+  if (user.uid === uid) return mode >> 6;
+  return user.gid === gid ? mode >> 3 : mode;
+}
+
 /** For a dry run: a command on the host would not see the changes that are planned so far. */
 async function predict(host: HostReader, args: Args): Promise<Facts> {
   const { path, follow, get_checksum, checksum_algorithm } = args;
@@ -65,12 +73,11 @@ async function predict(host: HostReader, args: Args): Promise<Facts> {
     host.identity(),
     found.type === "link" ? look(host, path, { follow: true }) : found,
   ]);
-  const mode = end.mode ?? 0;
-  const asRoot = end.type === "absent" ? 0 : 6 | Number(end.type === "directory" || (mode & 0o111) !== 0);
-  const rights = user.uid === 0 ? asRoot : mode >> (user.uid === end.uid ? 6 : user.gid === end.gid ? 3 : 0);
+  const rights = rightsOf(user, end);
   const bits =
     { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk }[found.type] | (found.mode ?? 0o777);
   const unknown = new Unreadable("unknown", "a real run of stat");
+  const checksum = content ? digest(checksum_algorithm, content) : unknown;
   const details = {
     ...statusFields({ bits, size, uid, gid, mtime }),
     ...Object.fromEntries(["atime", "ctime", "inode", "nlink", "dev"].map((name) => [name, unknown])),
@@ -80,12 +87,7 @@ async function predict(host: HostReader, args: Args): Promise<Facts> {
     writeable: (rights & 2) !== 0,
     executable: (rights & 1) !== 0,
     lnk_source: found.type === "link" ? end.path : undefined,
-    checksum:
-      found.type === "file" && get_checksum
-        ? content
-          ? digest(checksum_algorithm, content)
-          : unknown
-        : undefined,
+    checksum: found.type === "file" && get_checksum ? checksum : undefined,
   };
   return [found, details];
 }

@@ -57,7 +57,7 @@ function setLive(name: string, from: string, to: string): PlannedSetting {
 
 export const sysctl = defineModule({
   name: "sysctl",
-  aliases: ["ansible.posix.sysctl"],
+
   summary: "Sets a kernel parameter, now and in a file for the next boot.",
   notes:
     "It sets only the parameter that is named, and loads no other from the file. A rollback restores both.",

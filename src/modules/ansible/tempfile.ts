@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
+import { octal } from "../../base/change.ts";
 import { oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { octal } from "./file-mode.ts";
 import { look, pathField, requireParent } from "./paths.ts";
 
 export const tempfile = defineModule({

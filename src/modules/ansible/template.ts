@@ -1,7 +1,6 @@
 import { formatPlace } from "../../base/problem.ts";
 import type { Value } from "../../base/value.ts";
-import { renderText, TemplateError } from "../../template/index.ts";
-import type { Scope } from "../../template/scope.ts";
+import { renderText, type Scope, TemplateError } from "../../template/index.ts";
 import { flag } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { deliveryFields, inspectDelivery, parcelFrom, planDelivery } from "./file-delivery.ts";

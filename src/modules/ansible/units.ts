@@ -11,7 +11,7 @@ export const unitFields = {
   enabled: flag("Whether it starts at boot.").optional(),
 };
 
-export type Request = ArgsOf<typeof unitFields> & { masked?: boolean; no_block?: boolean };
+type Request = ArgsOf<typeof unitFields> & { masked?: boolean; no_block?: boolean };
 
 export interface Unit {
   name: string;

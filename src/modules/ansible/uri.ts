@@ -53,7 +53,7 @@ const CONTENT_TYPES = {
 
 function encodedBody({ body = null, body_format }: Args): string | undefined {
   if (body === null || typeof body === "string") return body ?? undefined;
-  if (body_format === "json") return dumpJson(body);
+  if (body_format === "json") return dumpJson(body, { ascii: false });
   if (body_format === "raw" || !(body instanceof Map)) {
     throw new TaskFailure("this body needs body_format: json or, for a mapping, form-urlencoded");
   }

@@ -3,7 +3,7 @@ import { TaskFailure } from "../../base/task-failure.ts";
 import { Unread, Unreadable } from "../../base/value.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { firstMatch, pythonRegex } from "../../template/index.ts";
-import { type ArgsOf, duration, integer, oneOf, text } from "../fields.ts";
+import { type ArgsOf, duration, integer, notBoth, oneOf, text } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import { outputOf } from "./command-result.ts";
 import connect from "./connect.sh?raw";
@@ -83,7 +83,7 @@ export const waitFor = defineModule({
   example: "wait_for:\n  port: 8442\n  timeout: 30",
   fields,
   effect: "reads",
-  check: (given) => (given.has("port") && given.has("path") ? "give port or path, not both" : undefined),
+  check: notBoth("port", "path"),
   async inspect(args, context): Promise<Result> {
     const start = performance.now();
     const seconds = () => (performance.now() - start) / 1000;

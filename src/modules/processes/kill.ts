@@ -4,7 +4,7 @@ import { TaskFailure } from "../../base/task-failure.ts";
 import { duration, integer } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import script from "./kill.sh?raw";
-import { counted, resultOf, tableOf } from "./listing.ts";
+import { processCount, resultOf, tableOf } from "./listing.ts";
 import { select, selectionFields } from "./selection.ts";
 import type { Entry } from "./table.ts";
 
@@ -37,14 +37,14 @@ not end; they are not signalled).`,
     const targets = found.filter((process) => !process.vital);
     if (targets.length > args.max) {
       throw new TaskFailure(
-        `"${what}" matches ${counted(targets.length)}, above the limit of ${args.max}, so none was killed`,
+        `"${what}" matches ${processCount(targets.length)}, above the limit of ${args.max}, so none was killed`,
       );
     }
     const spared = found.filter((process) => process.vital).map((process) => process.pid);
     const listing = resultOf(targets, young);
     const result = { ...listing, spared, signalled: [], forced: [], survivors: [], wrappers_left: [] };
     const remarks = [
-      young > 0 && `Spares ${counted(young)} younger than ${formatDuration(args.min_age)}`,
+      young > 0 && `Spares ${processCount(young)} younger than ${formatDuration(args.min_age)}`,
       spared.length > 0 && `Spares PID ${spared.join(", ")}, which the host or this run depends on`,
       ...listing.sources.slice(0, SOURCES_SHOWN).map((source) => `Started by ${source}`),
     ];
@@ -58,7 +58,7 @@ not end; they are not signalled).`,
       changes: [
         {
           kind: "command",
-          subject: `kill ${counted(targets.length)}: ${what}`,
+          subject: `kill ${processCount(targets.length)}: ${what}`,
           script: sh`${shellCode(script)}${call}`,
           evidence: { text, table: tableOf(targets) },
           repeatable: true,

@@ -6,7 +6,7 @@ import type { Process } from "./selection.ts";
 const SECRET_OPTION = /^--?[\w-]*(token|password|passwd|secret|literal)(?==|$)/i;
 const COMMAND_LENGTH = 300;
 
-export const counted = (count: number) => `${count} ${count === 1 ? "process" : "processes"}`;
+export const processCount = (count: number) => `${count} ${count === 1 ? "process" : "processes"}`;
 
 /** The listing goes into the journal, so credentials on a command line are left out. */
 function commandOf({ argv }: Process): string {
@@ -31,7 +31,7 @@ function sourceOf({ parents, unit, name }: Process): string {
 }
 
 /** The distinct parent chains, the commonest first. */
-export function sourcesOf(found: Process[]): string[] {
+function sourcesOf(found: Process[]): string[] {
   const counts = new Map<string, number>();
   for (const source of found.map(sourceOf)) counts.set(source, (counts.get(source) ?? 0) + 1);
   return [...counts].sort(([, a], [, b]) => b - a).map(([source]) => source);

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../base/duration.ts";
 import { defineModule } from "../module.ts";
-import { counted, resultOf } from "./listing.ts";
+import { processCount, resultOf } from "./listing.ts";
 import { select, selectionFields } from "./selection.ts";
 
 export const processes = defineModule({
@@ -19,7 +19,7 @@ distinct parent chains, the commonest first) and \`processes\`, each with \`pid\
   plan(args, { found, young }) {
     const result = resultOf(found, young);
     const parts = [
-      counted(result.count),
+      processCount(result.count),
       result.count > 0 && `the oldest ${formatDuration(result.oldest)} old`,
       young > 0 && `and ${young} younger than ${formatDuration(args.min_age)}`,
     ];

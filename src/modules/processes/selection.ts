@@ -35,7 +35,7 @@ export interface Process extends Entry, Details {
   vital: boolean;
 }
 
-export interface Selection {
+interface Selection {
   found: Process[];
   /** How many more match, but for their age. */
   young: number;

@@ -6,7 +6,7 @@ import { order } from "../python/compare.ts";
 import { type Known, read } from "../python/kinds.ts";
 import { floatText, hexEscape } from "../python/text.ts";
 
-export interface YamlStyle {
+interface YamlStyle {
   indent: number;
   width: number;
   sortKeys: boolean;

@@ -6,8 +6,8 @@ import { operate } from "../python/arithmetic.ts";
 import { asInteger, asString, isTrue, members } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
 import { type Builtins, builtin } from "./builtin.ts";
-import { parseJson, spellJson } from "./dump-json.ts";
 import { dumpYaml } from "./dump-yaml.ts";
+import { dumpJson, parseJson } from "./json.ts";
 
 const ENCODINGS = new Map<string, BufferEncoding>([
   ["utf8", "utf8"],
@@ -35,16 +35,18 @@ function fromYaml(text: Value): Value {
   }
 }
 
+function marginOf(indent: Value): string | undefined {
+  if (indent === null) return undefined;
+  return typeof indent === "string" ? indent : asString(operate("*", " ", indent));
+}
+
 const toJson = (usualIndent: Value, usuallySorted: boolean) =>
   builtin(
     "indent? sort_keys? ensure_ascii? separators?",
     (value, indent = usualIndent, sortKeys = usuallySorted, ascii = true, separators = null) => {
       const [comma = null, colon = null] = separators === null ? [] : members(separators);
-      return spellJson(value, {
-        margin:
-          indent === null
-            ? undefined
-            : asString(typeof indent === "string" ? indent : operate("*", " ", indent)),
+      return dumpJson(value, {
+        margin: marginOf(indent),
         sortKeys: isTrue(sortKeys),
         ascii: isTrue(ascii),
         separators: separators === null ? undefined : [asString(comma), asString(colon)],
@@ -52,14 +54,19 @@ const toJson = (usualIndent: Value, usuallySorted: boolean) =>
     },
   );
 
+/** libyaml puts its own defaults in place of sizes that it cannot use. */
+function yamlSizes(wantedIndent: number, width: number) {
+  const indent = wantedIndent > 1 && wantedIndent < 10 ? wantedIndent : 2;
+  if (width < 0) return { indent, width: Infinity };
+  return { indent, width: width > indent * 2 ? width : 80 };
+}
+
 const toYaml = (usualIndent: number, usualFlow: Value) =>
   builtin(
     "indent? width? sort_keys? default_flow_style? explicit_start?",
     (value, indent = usualIndent, width = 80, sortKeys = true, flow = usualFlow, explicitStart = false) => {
-      const step = asInteger(indent) > 1 && asInteger(indent) < 10 ? asInteger(indent) : 2;
       const text = dumpYaml(value, {
-        indent: step,
-        width: asInteger(width) < 0 ? Infinity : asInteger(width) > step * 2 ? asInteger(width) : 80,
+        ...yamlSizes(asInteger(indent), asInteger(width)),
         sortKeys: isTrue(sortKeys),
         flow: flow === null ? null : isTrue(flow),
       });

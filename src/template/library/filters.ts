@@ -1,6 +1,6 @@
 import type { Value } from "../../base/value.ts";
 import { reserveText, spend } from "../budget.ts";
-import { fail, Missing, TemplateError } from "../error.ts";
+import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { pathOf, readUnlessMissing } from "../python/access.ts";
 import { asString, isTrue, members } from "../python/kinds.ts";
 import { type Builtin, builtin, Catalogue, type Named, variadic } from "./builtin.ts";
@@ -28,7 +28,7 @@ export function apply(name: string, target: Builtin, input: Value, args: Value[]
     return result;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    if (error.undefinedName) return new Missing(error.message, () => error.hint);
+    if (error.undefinedName) return missingOrThrow(error);
     throw error.message.includes(name) ? error : new TemplateError(`${name}: ${error.message}`, error.hint);
   }
 }

@@ -19,9 +19,9 @@ const choices = (value: Value) => (isTuple(value) ? members(value) : [value]).ma
 
 function find(input: Value, part: Value, start: Value = 0, end: Value = null): number {
   const { length } = characters(asString(input));
-  const from = asInteger(start) < 0 ? Math.max(0, length + asInteger(start)) : asInteger(start);
-  const to =
-    end === null ? length : asInteger(end) < 0 ? Math.max(0, length + asInteger(end)) : asInteger(end);
+  const position = (index: number) => (index < 0 ? Math.max(0, length + index) : index);
+  const from = position(asInteger(start));
+  const to = end === null ? length : position(asInteger(end));
   const window = asString(sliceOf(input, from, to, null));
   const at = window.indexOf(asString(part));
   return at < 0 || from > Math.min(to, length) ? -1 : from + characters(window.slice(0, at)).length;

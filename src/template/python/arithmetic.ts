@@ -1,5 +1,4 @@
-import { Float, type Value } from "../../base/value.ts";
-import { integer } from "../../base/yaml-scalars.ts";
+import { Float, integer, type Value } from "../../base/value.ts";
 import { reserveText, spend } from "../budget.ts";
 import { fail } from "../error.ts";
 import { asInteger, asNumeric, isNumeric, isTuple, kindOf, magnitude, type Numeric, tuple } from "./kinds.ts";
@@ -68,7 +67,8 @@ function calculate(operator: Operator, left: Numeric, right: Numeric): Numeric {
 }
 
 function repeat(sequence: string | Value[], times: Value): Value {
-  const count = sequence.length === 0 ? 0 * asInteger(times) : Math.max(0, asInteger(times));
+  const wanted = Math.max(0, asInteger(times));
+  const count = sequence.length === 0 ? 0 : wanted;
   if (typeof sequence === "string") {
     reserveText(sequence.length * count);
     return sequence.repeat(count);

@@ -1,5 +1,4 @@
-import { Float } from "../../base/value.ts";
-import { integer } from "../../base/yaml-scalars.ts";
+import { Float, integer } from "../../base/value.ts";
 import { fail } from "../error.ts";
 import { magnitude, type Numeric } from "./kinds.ts";
 import { strip } from "./text.ts";

@@ -1,11 +1,12 @@
 import { createContext, Script } from "node:vm";
 import { codeOf } from "../../base/problem.ts";
-import { cached, checkLength, spend } from "../budget.ts";
+import { checkLength, spend } from "../budget.ts";
+import { cached } from "../cache.ts";
 import { fail } from "../error.ts";
 import { ANY } from "./classes.ts";
 import { Translation } from "./translate.ts";
 
-export interface RegexOptions {
+interface RegexOptions {
   ignoreCase?: boolean;
   multiline?: boolean;
   dotAll?: boolean;

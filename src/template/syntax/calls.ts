@@ -1,7 +1,8 @@
 import { fail } from "../error.ts";
 import type { Catalogue } from "../library/builtin.ts";
 import { FILTERS, NAMING_ARGUMENT } from "../library/filters.ts";
-import { FUNCTIONS, findLookup, isLookup } from "../library/functions.ts";
+import { FUNCTIONS, isLookup } from "../library/functions.ts";
+import { findLookup } from "../library/lookups.ts";
 import { METHODS } from "../library/methods.ts";
 import { TESTS } from "../library/tests.ts";
 import type { Arguments, Expression } from "./tree.ts";

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../base/limits.ts";
-import { cached } from "../budget.ts";
+import { cached } from "../cache.ts";
 import { fail, onLine, TemplateError } from "../error.ts";
 import { strip } from "../python/text.ts";
 import { constantText } from "./calls.ts";

@@ -1,8 +1,7 @@
-import { Float, type Value } from "../../base/value.ts";
-import { integer } from "../../base/yaml-scalars.ts";
+import { Float, integer, type Value } from "../../base/value.ts";
 import { fail } from "../error.ts";
 
-export interface Token {
+interface Token {
   kind: "name" | "mark" | "literal" | "end";
   text: string;
   value?: Value;

@@ -13,7 +13,7 @@ import type { HostResult } from "../task.ts";
 import { startsAnew, TaskLog } from "../task-log.ts";
 import { type UndoResult, undoResult } from "../undo.ts";
 
-export interface TaskEntry {
+interface TaskEntry {
   type: "task";
   name: string;
   module: string;
@@ -71,8 +71,7 @@ class Minutes {
 
   take(event: RunEvent, state: RunState): void {
     const { at } = event;
-    const { entries } = this.sitting;
-    const { lastAt } = this.sitting;
+    const { entries, lastAt } = this.sitting;
     this.sitting.lastAt = at;
     if (startsAnew(event)) this.endTask();
     this.task?.log.take(event, state);

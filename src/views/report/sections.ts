@@ -7,7 +7,7 @@ import { ledgerBlocks } from "../ledger.ts";
 import { ENDINGS, nextBlocks } from "../outcome.ts";
 import { BOOKKEEPING, isFailure, taskItem } from "../task.ts";
 import { formatTime, secondsBetween } from "../text.ts";
-import { type Entry, isTrend, type Report } from "./model.ts";
+import { isTrend, type Report } from "./model.ts";
 import { type Depth, outcomeOf, story } from "./story.ts";
 
 export function titleOf({ title, playbook }: Report): string {
@@ -46,10 +46,11 @@ export function factsOf(report: Report): Block {
   };
 }
 
-const tasksOf = (entries: Entry[]) => entries.filter((entry) => entry.type === "task");
+const tasksOf = ({ commands }: Report) =>
+  commands.flatMap(({ entries }) => entries).filter((entry) => entry.type === "task");
 
-function evidence({ commands }: Report, folding: Folding): Block[] {
-  const results = tasksOf(commands.flatMap(({ entries }) => entries)).flatMap(({ results }) => results);
+function evidence(report: Report, folding: Folding): Block[] {
+  const results = tasksOf(report).flatMap(({ results }) => results);
   return foldByHost(
     results.filter(({ findings }) => findings?.length),
     ({ host }) => host,
@@ -59,8 +60,8 @@ function evidence({ commands }: Report, folding: Folding): Block[] {
 }
 
 /** The failures that no retry or resume has made good. */
-function failures({ commands }: Report, folding: Folding): Block[] {
-  const tasks = tasksOf(commands.flatMap(({ entries }) => entries));
+function failures(report: Report, folding: Folding): Block[] {
+  const tasks = tasksOf(report);
   const detail = { ...folding, verbose: false, diffs: false, dryRun: false };
   return [...groupBy(tasks, ({ name }) => name).values()].flatMap((tries) => {
     const latest = new Map(tries.flatMap(({ results }) => results.map((result) => [result.host, result])));
@@ -69,8 +70,8 @@ function failures({ commands }: Report, folding: Folding): Block[] {
 }
 
 /** What was looked at, and found right, once the last change had been made. */
-function verified({ commands }: Report): Block[] {
-  const tasks = tasksOf(commands.flatMap(({ entries }) => entries));
+function verified(report: Report): Block[] {
+  const tasks = tasksOf(report);
   const lastChange = tasks.findLastIndex(({ results }) => results.some(({ changes }) => changes.length > 0));
   const checks =
     lastChange < 0 ? [] : tasks.slice(lastChange + 1).filter(({ module }) => !BOOKKEEPING.test(module));

@@ -1,5 +1,6 @@
 import { subjectOf } from "../../base/change.ts";
 import { formatDuration } from "../../base/duration.ts";
+import { sortedBy } from "../../base/order.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { MARKS, type Mark } from "../blocks.ts";
 import { groupBy } from "../group.ts";
@@ -51,7 +52,10 @@ function barsOf(entry: Entry, end: string): Bar[] {
 
 /** A shared lane shows each step until its slowest host had finished. */
 function lanesOf(bars: Bar[]): { label: string; bars: Bar[] }[] {
-  const hosts = [...groupBy(bars, ({ host }) => host)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const hosts = sortedBy(
+    groupBy(bars, ({ host }) => host),
+    ([host]) => host,
+  );
   const lanes = groupBy(hosts, ([host, own]) =>
     hosts.length > OWN_LANES ? JSON.stringify(own.map(({ name, mark }) => [name, mark])) : host,
   );

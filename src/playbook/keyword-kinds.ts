@@ -11,7 +11,7 @@ import { insteadOfKeyword } from "./unsupported.ts";
 export type Schema = { [key: string]: Json | undefined };
 
 /** One key of the language: how it is read, and what editors are told of it. */
-export interface Keyword<T> {
+interface Keyword<T> {
   help: string;
   schema: Schema;
   /** Reports what is wrong, and then gives undefined. */

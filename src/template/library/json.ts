@@ -1,11 +1,12 @@
 import { JsonError, readJson } from "../../base/json.ts";
+import { unicodeEscape } from "../../base/printable.ts";
 import { Float, type Key, type Value } from "../../base/value.ts";
 import { fail } from "../error.ts";
 import { order } from "../python/compare.ts";
 import { read } from "../python/kinds.ts";
 import { floatText, spellAll } from "../python/text.ts";
 
-export interface JsonStyle {
+interface JsonStyle {
   /** One level of indentation; without it, one line. */
   margin?: string;
   sortKeys?: boolean;
@@ -14,11 +15,11 @@ export interface JsonStyle {
 }
 
 /** Python's `json.dumps`. */
-export function spellJson(root: Value, { margin, sortKeys, ascii, separators }: JsonStyle): string {
+export function dumpJson(root: Value, { margin, sortKeys, ascii, separators }: JsonStyle): string {
   const [comma, colon] = separators ?? [margin === undefined ? ", " : ",", ": "];
-  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
   const text = (string: string) =>
-    ascii ? JSON.stringify(string).replace(/[^ -~]/g, escaped) : JSON.stringify(string);
+    ascii ? JSON.stringify(string).replace(/[^ -~]/g, unicodeEscape) : JSON.stringify(string);
 
   function spell(value: Value, newline: string): string {
     const known = read(value);
@@ -37,11 +38,6 @@ export function spellJson(root: Value, { margin, sortKeys, ascii, separators }: 
     return entries.length === 0 ? "{}" : `{${inner}${spellAll(entries, entry, comma + inner)}${newline}}`;
   }
   return spell(root, margin === undefined ? "" : "\n");
-}
-
-/** JSON as Python spaces it, with keys in their order and letters unescaped. */
-export function dumpJson(value: Value, indent?: number): string {
-  return spellJson(value, { margin: indent === undefined ? undefined : " ".repeat(indent), ascii: false });
 }
 
 export function parseJson(text: string): Value {

@@ -5,7 +5,7 @@ import type { Value } from "../base/value.ts";
 import { parseYaml } from "../base/yaml.ts";
 import * as fields from "../modules/fields.ts";
 import { firstMatch, pythonRegex, TemplateError, toText } from "../template/index.ts";
-import { choice, define, flag, kind, part, prose, readKeywords, reference } from "./keyword.ts";
+import { choice, define, flag, kind, part, prose, readKeywords, reference } from "./keyword-kinds.ts";
 import type { Located } from "./located.ts";
 import type { Input } from "./model.ts";
 

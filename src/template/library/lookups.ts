@@ -1,0 +1,111 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { formatBytes, LIMITS } from "../../base/limits.ts";
+import { Offspring } from "../../base/offspring.ts";
+import { codeOf, Refusal } from "../../base/problem.ts";
+import { readFileBytes } from "../../base/text-file.ts";
+import type { Value } from "../../base/value.ts";
+import { TEXT_LIMIT } from "../budget.ts";
+import { fail, TemplateError } from "../error.ts";
+import { asString, isTrue } from "../python/kinds.ts";
+import { strip } from "../python/text.ts";
+import type { Scope } from "../scope.ts";
+import { Catalogue, type Named } from "./builtin.ts";
+
+const PIPE_SECONDS = 60;
+
+interface Lookup {
+  keywords: string[];
+  read(term: string, named: Named, scope: Scope): Value;
+}
+
+function readFile(name: string, named: Named, { folders }: Scope): string {
+  const candidates = folders.flatMap((folder) => [resolve(folder, "files", name), resolve(folder, name)]);
+  const path = [...candidates, ...(isAbsolute(name) ? [name] : [])].find(existsSync);
+  if (!path) fail(`lookup found no file ${name}`, `it looked for ${[...new Set(candidates)].join(", ")}`);
+  try {
+    const text = readFileBytes(path, TEXT_LIMIT).toString();
+    const trimmed = isTrue(named.get("rstrip") ?? true) ? strip(text, null, "end") : text;
+    return isTrue(named.get("lstrip") ?? false) ? strip(trimmed, null, "start") : trimmed;
+  } catch (error) {
+    throw error instanceof Refusal ? new TemplateError(error.message) : error;
+  }
+}
+
+function readPipe(command: string, _named: Named, { folders }: Scope): string {
+  if (command.includes("\0")) fail("a command cannot hold a NUL byte");
+  const offspring = new Offspring();
+  // On standard input, the command (which may hold a secret) is in no process list.
+  const { status, stdout, stderr, error } = spawnSync("/bin/sh", ["-c", 'eval "$(cat)"'], {
+    input: command,
+    cwd: folders[0],
+    env: offspring.env,
+    encoding: "utf8",
+    maxBuffer: LIMITS.outputBytes,
+    timeout: PIPE_SECONDS * 1000,
+    killSignal: "SIGKILL",
+  });
+  if (error) offspring.kill();
+  if (codeOf(error) === "ETIMEDOUT") fail(`the pipe lookup passed the limit of ${PIPE_SECONDS} seconds`);
+  if (codeOf(error) === "ENOBUFS")
+    fail(`the pipe lookup's output passed the limit of ${formatBytes(LIMITS.outputBytes)}`);
+  if (error) fail(`the pipe lookup could not start: ${error.message}`);
+  if (status !== 0)
+    fail(`the pipe lookup's command ended with status ${status}`, stderr.trim().slice(-500) || undefined);
+  return strip(stdout, null, "end");
+}
+
+const LOOKUPS = new Catalogue<Lookup>(
+  "lookup",
+  {
+    env: {
+      keywords: ["default"],
+      read(name, named) {
+        const [otherwise = ""] = [named.get("default")];
+        return Object.hasOwn(process.env, name) ? (process.env[name] ?? "") : otherwise;
+      },
+    },
+    file: { keywords: ["rstrip", "lstrip"], read: readFile },
+    pipe: { keywords: [], read: readPipe },
+  },
+  {
+    template: "use the template module",
+    vars: "use hostvars[inventory_hostname][name]",
+    dict: "use the dict2items filter",
+    "fileglob first_found": "use the find or stat module, with delegate_to: localhost",
+    lines: "use lookup('pipe', command).splitlines()",
+    sequence: "use range()",
+    url: "use the uri module",
+    password: "declare an input with secret: true",
+  },
+);
+
+export function findLookup(name: string, keywords: string[]): Lookup {
+  const lookup = LOOKUPS.find(name);
+  const known = [...lookup.keywords, "wantlist", "errors"];
+  const unknown = keywords.find((keyword) => !known.includes(keyword));
+  return unknown
+    ? fail(`the ${name} lookup has no argument "${unknown}"`, `it takes ${known.join(", ")}`)
+    : lookup;
+}
+
+export function lookUp(
+  [name = null, ...terms]: Value[],
+  named: Named,
+  scope: Scope,
+  wantList: boolean,
+): Value {
+  const lookup = findLookup(asString(name), [...named.keys()]);
+  const errors = named.get("errors") ?? "strict";
+  if (errors !== "strict" && errors !== "ignore") fail("a lookup's errors is strict or ignore");
+  const texts = terms.map(asString);
+  try {
+    const found = texts.map((term) => lookup.read(term, named, scope));
+    if (wantList || found.length === 0) return found;
+    return found.length === 1 ? (found[0] ?? null) : found.map(asString).join(",");
+  } catch (error) {
+    if (errors === "strict" || !(error instanceof TemplateError)) throw error;
+    return wantList ? [] : null;
+  }
+}
