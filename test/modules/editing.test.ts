@@ -74,6 +74,17 @@ test("file does not pass over a time that it would not set", async () => {
   await expect(module.inspect(args, {})).rejects.toThrow("modification_time: now needs state: touch");
 });
 
+test.each([false, true])(
+  "template names the line of an error, with lstrip_blocks: %s",
+  async (lstrip_blocks) => {
+    const module = ansibleModules.find((one) => one.name === "template");
+    const { args } = readArguments(module, toValue({ src: "a.j2", dest: "/a", lstrip_blocks }));
+    const source = () => ({ path: "/a.j2", read: () => Buffer.from("one\n{{ nobody }}\n") });
+    const scope = { get: () => undefined, names: () => [], folders: [] };
+    await expect(module.inspect(args, { source, scope })).rejects.toThrow('/a.j2:2: "nobody" is undefined');
+  },
+);
+
 test.each(["", "0999", "rwx", "u=q", "u", 0o10000, -1, true])("%j is no mode", (mode) => {
   expect(parseMode(mode)).toBeUndefined();
 });
