@@ -1,11 +1,12 @@
 import { TaskFailure } from "../base/task-failure.ts";
 import { type Dict, toValue, Unread, Unreadable } from "../base/value.ts";
 import { TimedOut } from "../host/account.ts";
-import { isTrue, TemplateError, toText } from "../template/index.ts";
+import { TemplateError, toText } from "../template/index.ts";
 import { withFacts } from "./facts.ts";
 import type { Job } from "./job.ts";
 import { countOf, firstFalse, secondsOf } from "./keywords.ts";
 import { announce, wait } from "./module-call.ts";
+import { says } from "./results.ts";
 import { type Trouble, troubleOf } from "./trouble.ts";
 import { Turn, type TurnResult } from "./turn.ts";
 import type { Variables } from "./variables.ts";
@@ -14,10 +15,6 @@ export interface ItemResult extends TurnResult {
   trouble?: Trouble;
   /** Neither `failed_when` nor `until` has a say in it. */
   final?: boolean;
-}
-
-export function says(result: Dict, flag: "changed" | "failed" | "skipped"): boolean {
-  return isTrue(result.get(flag) ?? false);
 }
 
 export function troubled(job: Job, error: unknown): ItemResult {

@@ -39,6 +39,12 @@ export class Batch {
     return this.standings.get(host) ?? new Standing();
   }
 
+  /** Whether a `rescue` or `always` has changed the host since its failure. */
+  tidied(host: string): boolean {
+    const steps = this.owner.stage.run.state.steps.get(host);
+    return this.standing(host).toRetry.cleanUp.some((step) => steps?.get(step)?.intents.size);
+  }
+
   scope(node: Common, host: string, frame: Frame): Variables {
     const { stage, play, hosts } = this.owner;
     const setting = {

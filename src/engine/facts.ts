@@ -1,9 +1,9 @@
-import { packValue, unpackValue } from "../base/packed-value.ts";
-import { rewriteStrings } from "../base/secrets.ts";
+import { packValue } from "../base/packed-value.ts";
 import { gatherFacts } from "../modules/facts.ts";
 import type { Task } from "../playbook/model.ts";
 import { leavesOf } from "../playbook/walk.ts";
 import { Unreachable } from "../transport/transport.ts";
+import { unpackDict } from "./masking.ts";
 import { login, reach } from "./route.ts";
 import type { HostMemory } from "./site.ts";
 import { FactsNeeded, type Variables } from "./variables.ts";
@@ -22,7 +22,7 @@ async function gather(scope: Variables, task: Task | undefined): Promise<void> {
   const facts =
     recorded === undefined
       ? await gatherFacts(reach(loginFor(scope, task), scope).account)
-      : unpackValue(rewriteStrings(recorded, (text) => run.secrets.unmask(text)));
+      : unpackDict(recorded, run.secrets);
   if (recorded === undefined) run.emit({ type: "gathered", host, facts: packValue(facts) });
   memory.learn(new Map([["ansible_facts", facts]]));
   memory.gathering = "done";

@@ -36,9 +36,9 @@ export class FailureRollback {
       }
     }
     for (const [host, records] of byHost) {
-      // Where nothing can go back, the play does not start over either.
-      if (records.some(isFinal) && !records.some(({ change }) => isReversible(change)))
-        this.kept.set(host, this.stepsOf(host));
+      // Where nothing goes back, by an undo or by an `always`, the play does not start over either.
+      const goesBack = records.some(({ change }) => isReversible(change)) || batch.tidied(host);
+      if (records.some(isFinal) && !goesBack) this.kept.set(host, this.stepsOf(host));
     }
   }
 

@@ -1,17 +1,18 @@
-import { packValue, unpackValue } from "../base/packed-value.ts";
-import { HIDDEN, rewriteStrings } from "../base/secrets.ts";
+import { packValue } from "../base/packed-value.ts";
+import { HIDDEN, rewriteStrings, type Secrets } from "../base/secrets.ts";
 import { type Dict, type Json, type Key, Unreadable } from "../base/value.ts";
 import type { Status, TaskFinished } from "../journal/events.ts";
 import type { Task } from "../playbook/model.ts";
 import { isReadOnly } from "../playbook/walk.ts";
 import { toText } from "../template/index.ts";
-import { says } from "./attempts.ts";
 import type { Job } from "./job.ts";
 import { flagOf, nameOf } from "./keywords.ts";
+import { unpackDict } from "./masking.ts";
+import { says } from "./results.ts";
 import type { Run } from "./run.ts";
 import type { HostMemory } from "./site.ts";
 import type { TaskResult } from "./task.ts";
-import type { Variables } from "./variables.ts";
+import type { Reads, Variables } from "./variables.ts";
 
 /** What a finished task means for the rest of the run, whether it just ran or the journal recalls it. */
 export interface Finished {
@@ -26,6 +27,8 @@ export interface Finished {
   /** A failure's result, for `rescue`. */
   result?: Dict;
   hidden: boolean;
+  /** It read a secret, and it made other text of one. */
+  readSecret?: boolean;
   derived?: boolean;
   /** In a dry run: the planned change that the values do not reflect. */
   provisional?: string;
@@ -50,26 +53,25 @@ export function setBy({ register, module, args }: Task): Key[] {
   return [...(register ? [register] : []), ...(module.rest ? args.keys() : [])];
 }
 
-/** A dry run does not call a task failed or skipped on the word of a host that it has not changed. */
-function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult): void {
-  const { task, name, step, host, stage } = job;
-  const stale = finished.status === "failed" || finished.status === "skipped" || job.displays.length > 0;
-  if (
-    finished.provisional &&
-    stale &&
-    job.planned.length === 0 &&
-    (finished.status !== "ok" || task.effect === "none")
-  ) {
-    Object.assign(finished, { status: "unknown", message: `depends on ${finished.provisional}` });
-  } else if (unrun && !trouble && job.planned.length === 0) {
-    Object.assign(finished, {
-      status: "unknown",
-      message: "a dry run runs a command only with check_mode: false",
-    });
-  }
-  if (finished.status === "ok" && job.dependsOn && job.displays.length > 0) {
-    job.displays.push({ text: `That is how it stands now, before "${job.dependsOn}".` });
-  }
+/** Whether a planned change might turn the outcome, which was worked out from a host that lacks it. */
+function isGuess({ task, displays, planned }: Job, { status }: Finished, reads: Reads): boolean {
+  if (planned.length > 0 || status === "unreachable" || status === "unknown") return false;
+  if (status === "failed" || status === "skipped") return true;
+  if (task.effect === "none") return displays.length > 0;
+  return reads.provisional !== undefined && !isReadOnly(task);
+}
+
+/** A dry run says what a task depends on, and does not guess. */
+function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult, reads: Reads): void {
+  const { task, name, step, host, stage, displays, planned } = job;
+  const unknown = (message: string) => Object.assign(finished, { status: "unknown", message });
+  if (finished.provisional && isGuess(job, finished, reads)) unknown(`depends on ${finished.provisional}`);
+  else if (unrun && !trouble && planned.length === 0)
+    unknown("a dry run runs a command only with check_mode: false");
+
+  const shown = finished.status === "ok" && displays.length > 0 ? job.dependsOn : undefined;
+  const before = planned.length > 0 ? reads.provisional : shown;
+  if (before) displays.push({ text: `That is how it stands now, before "${before}".` });
   if (finished.status !== "unknown" && !unrun) return;
   for (const variable of setBy(task)) finished.facts.set(variable, new Unreadable("unknown", name));
   if (finished.status !== "unknown") return;
@@ -99,10 +101,11 @@ export function finish(job: Job, scope: Variables, outcome: TaskResult): Finishe
     facts: task.register ? job.facts.set(task.register, result) : job.facts,
     vars: job.vars,
     hidden: job.hidden || scope.reads.hidden !== undefined,
+    readSecret: scope.reads.secrets > 0,
     derived: scope.reads.derived,
     provisional: job.dependsOn ?? scope.reads.provisional,
   };
-  if (job.stage.forecast) foresee(job, finished, outcome);
+  if (job.stage.forecast) foresee(job, finished, outcome, scope.reads);
   const { status } = finished;
   if (status === "skipped")
     finished.message = toText(result.get("false_condition") ?? result.get("skip_reason") ?? "");
@@ -130,6 +133,18 @@ function outputOf(job: Job, { result }: TaskResult): TaskFinished["output"] {
     : undefined;
 }
 
+/** Whether the journal's copy of the values would lack something, or would hold a secret that masking misses. */
+function isSecret(values: object, { readSecret }: Finished, secrets: Secrets): boolean {
+  let lacks = false;
+  const keysAndNumbers = JSON.stringify(
+    rewriteStrings(values, (text) => {
+      lacks ||= secrets.mask(text).includes(HIDDEN);
+      return "";
+    }),
+  );
+  return lacks || (readSecret === true && secrets.mask(keysAndNumbers) !== keysAndNumbers);
+}
+
 export function eventOf(job: Job, finished: Finished, outcome: TaskResult): TaskFinished {
   const { play, step, host } = job;
   const { status, hidden } = finished;
@@ -154,11 +169,7 @@ export function eventOf(job: Job, finished: Finished, outcome: TaskResult): Task
     const displays = some(job.displays.slice(0, 1).map(() => ({ text: HIDDEN })));
     return { ...event, message, displays, findings: some(job.findings.map(() => HIDDEN)), withheld: true };
   }
-  let withheld = finished.derived === true;
-  rewriteStrings(values, (text) => {
-    withheld ||= job.stage.run.secrets.mask(text).includes(HIDDEN);
-    return text;
-  });
+  const withheld = finished.derived || isSecret(values, finished, job.stage.run.secrets);
   return {
     ...event,
     message: finished.message,
@@ -171,8 +182,7 @@ export function eventOf(job: Job, finished: Finished, outcome: TaskResult): Task
 }
 
 export function recalled(run: Run, event: TaskFinished): Finished {
-  const unpack = (packed: Json = {}) =>
-    unpackValue(rewriteStrings(packed, (text) => run.secrets.unmask(text))) as Dict;
+  const unpack = (packed?: Json) => unpackDict(packed, run.secrets);
   return {
     status: event.status,
     ignored: event.ignored === true,

@@ -17,7 +17,7 @@ export const CONTROLLER: Route = { name: "localhost", address: "localhost", loca
 export class Fleet {
   claim?: Claim;
   private readonly hosts = new Map<string, Host>();
-  private readonly paths = new Map<string, Slots>();
+  private readonly queues = new Map<Host | string, Slots>();
   private readonly forgetters: (() => void)[] = [];
 
   constructor(
@@ -49,13 +49,14 @@ export class Fleet {
     return account.host.lock(this.claim, account.terms.become);
   }
 
+  /** A shell does one thing at a time. Work that waits here, and not in its input, can still be called off. */
+  inTurn<T>({ host }: Account, work: () => Promise<T>): Promise<T> {
+    return this.queue(host).pass(work);
+  }
+
   /** Two names for one machine have two shells there, which must not both pass a path's check at once. */
   alone<T>(boot: string, change: Change, work: () => Promise<T>): Promise<T> {
-    if (change.kind !== "path") return work();
-    const key = `${boot} ${change.path}`;
-    const slots = this.paths.get(key) ?? new Slots(1);
-    this.paths.set(key, slots);
-    return slots.pass(work);
+    return change.kind === "path" ? this.queue(`${boot} ${change.path}`).pass(work) : work();
   }
 
   /** A dead host is waited for only once, until a change or a wait may have brought it back. */
@@ -70,5 +71,11 @@ export class Fleet {
 
   async close(): Promise<void> {
     await Promise.all([...this.hosts.values()].map((host) => host.close()));
+  }
+
+  private queue(key: Host | string): Slots {
+    const slots = this.queues.get(key) ?? new Slots(1);
+    this.queues.set(key, slots);
+    return slots;
   }
 }

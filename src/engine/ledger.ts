@@ -15,7 +15,7 @@ import type { Result } from "../modules/module.ts";
 import { settleDoubt } from "./doubt.ts";
 import type { Job } from "./job.ts";
 import { maskChange, unmaskChange } from "./masking.ts";
-import { type Run, Stopped } from "./run.ts";
+import type { Run } from "./run.ts";
 
 export interface Proposal {
   planned: Planned;
@@ -97,13 +97,23 @@ export class Ledger {
     const records = proposals.length > 0 ? await this.record(route, account, proposals, result) : [];
     for (const { id } of doubtful)
       run.emit({ type: "applied", id, outcome: records.length > 0 ? "not-done" : "done" });
+    if (records.length === 0) return "ended";
+    await run.sync();
+    return run.fleet.inTurn(account, () => this.applyAll(account, records, proposals));
+  }
+
+  private async applyAll(
+    account: Account,
+    records: ChangeRecord[],
+    proposals: Proposal[],
+  ): Promise<"ended" | "again"> {
+    const { run } = this;
     const abandon = (from: number) => {
       for (const { id } of records.slice(from)) run.emit({ type: "applied", id, outcome: "not-done" });
     };
-    if (records.length > 0 && (!(await run.sync()) || run.stopped)) {
-      abandon(0);
-      throw new Stopped();
-    }
+    // A sync that failed has stopped the run too.
+    if (run.stopped) abandon(0);
+    run.goOn();
 
     for (const [index, record] of records.entries()) {
       const { planned, change, secretUndo } = proposals[index] as Proposal;

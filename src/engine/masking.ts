@@ -1,5 +1,7 @@
 import type { Change } from "../base/change.ts";
+import { unpackValue } from "../base/packed-value.ts";
 import { rewriteStrings, type Secrets } from "../base/secrets.ts";
+import type { Dict, Json } from "../base/value.ts";
 import type { NewEvent } from "../journal/events.ts";
 
 /** The fields of events that hold text from playbooks or hosts. */
@@ -49,6 +51,11 @@ export function maskChange(change: Change, secrets: Secrets): Change {
 
 export function unmaskChange(change: Change, secrets: Secrets): Change {
   return rewriteChange(change, String, (text) => secrets.unmask(text));
+}
+
+/** Values from the journal, with their secrets back in place. */
+export function unpackDict(packed: Json | undefined, secrets: Secrets): Dict {
+  return unpackValue(rewriteStrings(packed ?? {}, (text) => secrets.unmask(text))) as Dict;
 }
 
 /** Every event passes through here on its way to the journal and the screen. */

@@ -1,7 +1,7 @@
 import { HIDDEN } from "../base/secrets.ts";
 import { TaskFailure } from "../base/task-failure.ts";
 import { type Dict, Unread, Unreadable } from "../base/value.ts";
-import type { HostReader } from "../host/reader.ts";
+import { TimedOut } from "../host/account.ts";
 import type { Waiting } from "../journal/events.ts";
 import { fieldName, readArguments } from "../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../modules/fields.ts";
@@ -49,11 +49,25 @@ export async function wait(job: Job, seconds: number, progress: Progress): Promi
   await job.stage.run.sleep(seconds);
 }
 
-export function contextOf(job: Job, scope: Scope, host: HostReader, controller: HostReader): Context {
+/** A module waits here and not on its host, so a task's own `timeout` is kept here too. */
+function waitWithin(job: Job, limit = Number.POSITIVE_INFINITY): Context["wait"] {
+  const began = performance.now();
+  return async (seconds, reason) => {
+    const left = Math.max(0, limit - (performance.now() - began) / 1000);
+    await wait(job, Math.min(seconds, left), { reason });
+    if (seconds > left) throw new TimedOut(limit);
+  };
+}
+
+export function contextOf(
+  job: Job,
+  scope: Scope,
+  readers: Pick<Context, "host" | "controller">,
+  timeout?: number,
+): Context {
   const { run, sources, verbosity } = job.stage;
   return {
-    host,
-    controller,
+    ...readers,
     scope,
     hostName: job.host,
     dryRun: run.setup.dryRun,
@@ -68,7 +82,7 @@ export function contextOf(job: Job, scope: Scope, host: HostReader, controller: 
         throw new TaskFailure(`there is no ${name}; looked for ${[...new Set(candidates)].join(", ")}`);
       return { path, read: () => sources.bytes(path) };
     },
-    wait: (seconds, reason) => wait(job, seconds, { reason }),
+    wait: waitWithin(job, timeout),
     async ask(prompt, echo) {
       const { ask } = run.setup;
       if (!ask) return undefined;

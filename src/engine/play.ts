@@ -8,6 +8,9 @@ import { countOf, flagOf, secondsOf, titleOf } from "./keywords.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 
+const HALF_A_BLOCK =
+  "A rescue or always has run. A resume goes on inside its block, and does not repeat the tasks that had passed there.";
+
 function sizesOf(play: Play, scope: Variables, hosts: number): number[] {
   return play.serial
     .flatMap((written) => renderDeep(written, scope))
@@ -125,6 +128,8 @@ export class PlayRun {
     const everywhere = lost.some((host) => policy(host) === "rollback_all");
     const rollback = new FailureRollback(batch, everywhere ? this.hosts : failed);
     rollback.record();
+    const tidied = batch.hosts.filter((host) => batch.tidied(host));
+    if (tidied.length > 0) run.notice(HALF_A_BLOCK, tidied);
     for (const host of batch.hosts) {
       const { failures, toRetry, loss } = batch.standing(host);
       if (toRetry.steps.length + toRetry.cleanUp.length > 0) run.emit({ type: "retried", host, ...toRetry });

@@ -161,11 +161,12 @@ export async function rollBackPlays(
       host: ofHost.map(targetOf)[0] ?? "",
       changes: ofHost.map(({ change }) => change),
     }));
-    const title = `Roll back ${run.state.started?.playbook}`;
+    const title = `${cause === "expiry" ? "Undo the temporary fix of" : "Roll back"} ${run.state.started?.playbook}`;
     if (!run.stopped && !(await confirm(run, { title, undoing: true, hosts, again: false }))) run.stop();
     if (run.stopped) return;
   }
   const changes = records.map(({ id }) => id);
-  run.emit({ type: "rollback-started", cause, plays, hosts: [...run.state.steps.keys()], changes });
+  const hosts = [...new Set(plays.flatMap((play) => run.state.plays.get(play)?.hosts ?? []))];
+  run.emit({ type: "rollback-started", cause, plays, hosts, changes });
   await rollBack(run, site, records, force);
 }

@@ -87,7 +87,7 @@ function nextCommands({ id, state }: Run, ending: Ending, again: string): Summar
     `${undoing ? again : `runbook rollback ${id}`} --force`,
     "to save their version and restore ours",
   );
-  offer(open && !doubt && !conflict, forward, undoing ? "to undo the rest" : "to go on");
+  offer(open && !doubt && !conflict, forward, undoing ? "to try again" : "to go on");
   offer(ending === "nothing-to-fix", "runbook diagnose", "to look for another cause");
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
   const undoable = records.some((record) => awaitsUndo(record) && isReversible(record.change));

@@ -1,10 +1,11 @@
 import { type Dict, toValue, type Value } from "../base/value.ts";
 import { renderDeep, toText } from "../template/index.ts";
-import { type ItemResult, runItem, says, skippedBy, troubled } from "./attempts.ts";
+import { type ItemResult, runItem, skippedBy, troubled } from "./attempts.ts";
 import { withFacts } from "./facts.ts";
 import type { Job } from "./job.ts";
 import { countOf, flagOf, secondsOf } from "./keywords.ts";
 import { roundsOf } from "./loop.ts";
+import { says } from "./results.ts";
 import type { Trouble } from "./trouble.ts";
 import type { Variables } from "./variables.ts";
 
@@ -49,6 +50,7 @@ async function runLoop(job: Job, scope: Variables, rounds: Dict[]): Promise<Task
   const results: Dict[] = [];
   const outcome: Omit<TaskResult, "result"> = { failedItems: [], unrun: false };
   let failedOutput = job.output;
+  let unreachable: Trouble | undefined;
   for (const [index, round] of rounds.entries()) {
     stage.run.goOn();
     if (index > 0 && !stage.forecast && task.loop?.pause !== undefined) {
@@ -63,6 +65,11 @@ async function runLoop(job: Job, scope: Variables, rounds: Dict[]): Promise<Task
     results.push(new Map([...item.result, ...round]));
     outcome.unrun ||= item.unrun === true;
     const trouble = troubleIn(item);
+    // Another item may be for another delegate, and its answer still counts.
+    if (trouble?.kind === "unreachable" && task.delegateTo !== undefined) {
+      unreachable ??= trouble;
+      continue;
+    }
     if (trouble && trouble.kind !== "failed") return { ...outcome, result: item.result, trouble };
     if (!trouble) continue;
     outcome.failedItems.push(index);
@@ -77,12 +84,13 @@ async function runLoop(job: Job, scope: Variables, rounds: Dict[]): Promise<Task
     changed: results.some((result) => says(result, "changed")),
     skipped,
     ...(outcome.trouble && { failed: true }),
+    ...(unreachable && { unreachable: true }),
     ...(results.length > 0
       ? { msg }
       : { skipped_reason: "No items in the list", skip_reason: "No items in the list" }),
     results,
   };
-  return { ...outcome, result: toValue(whole) as Dict };
+  return { ...outcome, trouble: outcome.trouble ?? unreachable, result: toValue(whole) as Dict };
 }
 
 function single(item: ItemResult): TaskResult {

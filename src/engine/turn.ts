@@ -1,8 +1,6 @@
-import { unpackValue } from "../base/packed-value.ts";
-import { rewriteStrings } from "../base/secrets.ts";
 import { TaskFailure } from "../base/task-failure.ts";
-import { type Dict, type Json, toValue, Unread, Unreadable } from "../base/value.ts";
-import { type Account, TimedOut } from "../host/account.ts";
+import { type Dict, Unread, Unreadable } from "../base/value.ts";
+import type { Account } from "../host/account.ts";
 import { readSetting } from "../host/apply.ts";
 import { OverlaidHost } from "../host/overlay.ts";
 import type { Output } from "../host/reader.ts";
@@ -14,8 +12,10 @@ import { CONTROLLER } from "./fleet.ts";
 import type { Job } from "./job.ts";
 import { flagOf } from "./keywords.ts";
 import { Ledger, type Proposal } from "./ledger.ts";
+import { unpackDict } from "./masking.ts";
 import { argumentsOf, contextOf } from "./module-call.ts";
 import { propose } from "./proposals.ts";
+import { ofOutputs, outputsOf, resultOf } from "./results.ts";
 import { reach } from "./route.ts";
 import type { Variables } from "./variables.ts";
 
@@ -29,13 +29,8 @@ export interface TurnResult {
 /** Hosts that delegate an edit to one file each find it changed by the others. */
 const MOST_PLANS = 1000;
 
-function dictOf(...results: (Result | Dict)[]): Dict {
-  const entries = results.flatMap((result) => [...(toValue(result) as Dict)]);
-  return new Map([["changed", false], ["failed", false], ...entries]);
-}
-
 function skipped(reason: string): TurnResult {
-  return { result: dictOf({ skipped: true, skip_reason: reason }) };
+  return { result: resultOf({ skipped: true, skip_reason: reason }) };
 }
 
 /** One call of a module, for one loop item and attempt: inspect, plan, confirm, record, apply. */
@@ -58,7 +53,7 @@ export class Turn {
   async take(): Promise<TurnResult> {
     const { job, ledger } = this;
     const earlier = await ledger.catchUp((route) => this.accountFor(route.name !== this.route.name));
-    if (earlier) return { result: this.concluded(this.recorded(earlier.result)) };
+    if (earlier) return { result: this.concluded(unpackDict(earlier.result, job.stage.run.secrets)) };
     const asksFirst = job.stage.step && isReadOnly(job.task);
     if (asksFirst && !(await this.confirm([], false))) return skipped("the operator skipped it");
 
@@ -69,9 +64,8 @@ export class Turn {
       const account = this.accountFor(plan.onController);
       if (plan.changes?.length && this.onlyReads()) return { plan, result: await this.read(plan) };
 
-      const proposals = (await propose(job, this.scope, account, plan.changes ?? [])).filter((one) =>
-        ledger.lacks(one),
-      );
+      const proposed = await propose(job, this.scope, account, plan.changes ?? []);
+      const proposals = proposed.filter((one) => ledger.lacks(one));
       if (this.onlyPlans()) return this.predict(plan, route, proposals);
       const asks = job.cohort.asks && (proposals.length > 0 || (job.stage.step && !asksFirst));
       if (asks && !(await this.confirm(proposals, plans > 0))) return skipped("the operator skipped it");
@@ -94,11 +88,10 @@ export class Turn {
     const reader = (account: Account, name: string) =>
       forecast ? new OverlaidHost(account, forecast.overlay(name)) : account;
     const host = reader(this.account, this.route.name);
+    const controller = reader(this.accountFor(true), CONTROLLER.name);
     try {
-      const facts = await module.inspect(
-        args,
-        contextOf(job, scope, host, reader(this.accountFor(true), CONTROLLER.name)),
-      );
+      const context = contextOf(job, scope, { host, controller }, this.account.terms.seconds);
+      const facts = await module.inspect(args, context);
       const plan = module.plan(args, facts);
       job.hidden ||= plan.secret === true;
       return plan;
@@ -140,7 +133,7 @@ export class Turn {
     if (this.job.stage.forecast) this.weigh(commands.map(({ script }) => script.text));
     const outputs: Output[] = [];
     for (const command of commands) outputs.push(await this.account.run(command));
-    return this.withOutputs(result, outputs, true);
+    return resultOf({ changed: outputs.length > 0 }, result, ofOutputs(this.job, this.args, outputs));
   }
 
   private predict(plan: Plan, route: Route, proposals: Proposal[]): TurnResult {
@@ -148,12 +141,12 @@ export class Turn {
     const { forecast } = job.stage;
     const runs = job.task.effect === "runs" && proposals.length > 0;
     if (runs && (!forecast || this.checkMode())) return skipped("a command is not run in check mode");
-    if (runs && isReadOnly(job.task)) return { plan, result: dictOf(plan.result), unrun: true };
+    if (runs && isReadOnly(job.task)) return { plan, result: resultOf(plan.result), unrun: true };
     for (const { planned, change } of proposals) {
       job.planned.push(change);
       if (!this.checkMode()) forecast?.add(route.name, { task: job.name, step: job.step }, planned, change);
     }
-    return { plan, result: dictOf({ changed: proposals.length > 0 }, plan.result), unrun: runs };
+    return { plan, result: resultOf({ changed: proposals.length > 0 }, plan.result), unrun: runs };
   }
 
   private async confirm(proposals: Proposal[], again: boolean): Promise<boolean> {
@@ -166,29 +159,10 @@ export class Turn {
     return yes;
   }
 
-  private recorded(packed: Json | undefined): Dict {
-    const { secrets } = this.job.stage.run;
-    return unpackValue(rewriteStrings(packed ?? {}, (text) => secrets.unmask(text))) as Dict;
-  }
-
   private concluded(planned: Result | Dict): Dict {
-    const { made, failure } = this.ledger;
-    if (failure?.late && failure.output) throw new TimedOut(this.account.seconds, failure.output);
-    if (failure && !failure.output) throw new TaskFailure(failure.message ?? "a change was cut short");
-    return this.withOutputs(
-      planned,
-      made.flatMap(({ output }) => output ?? []),
-      made.length > 0,
-    );
-  }
-
-  private withOutputs(planned: Result | Dict, outputs: Output[], changed: boolean): Dict {
-    const last = outputs.at(-1);
-    if (!last) return dictOf({ changed }, planned);
-    this.job.output = last;
-    const said = (last.stderr.length > 0 ? last.stderr : last.stdout).toString().trim();
-    const byCode = last.code === 0 ? {} : { failed: true, msg: said || `it exited with ${last.code}` };
-    return dictOf({ changed }, planned, this.job.task.module.conclude?.(this.args, outputs) ?? byCode);
+    const { job, args, ledger } = this;
+    const outputs = outputsOf(ledger, this.account.seconds);
+    return resultOf({ changed: ledger.made.length > 0 }, planned, ofOutputs(job, args, outputs));
   }
 }
 

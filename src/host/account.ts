@@ -16,11 +16,11 @@ export interface Terms {
   seconds?: number;
 }
 
-/** A command ran past its time limit, and was ended. */
+/** A command or a wait ran past its time limit, and was ended. */
 export class TimedOut extends TaskFailure {
   constructor(
     seconds: number,
-    readonly output: Output,
+    readonly output?: Output,
   ) {
     super(`it ran past its time limit of ${formatDuration(seconds)}, and was ended`);
   }

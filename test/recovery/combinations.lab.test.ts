@@ -5,7 +5,7 @@ import { desksOf, gated, hostNames, note } from "./operator.ts";
 let lab;
 let desk;
 beforeAll(async () => {
-  lab = await startLab({ hosts: hostNames(27) });
+  lab = await startLab({ hosts: hostNames(32) });
   desk = desksOf(lab);
 });
 afterAll(() => lab?.stop());
@@ -147,6 +147,37 @@ describe.concurrent("a resume", () => {
   });
 });
 
+test.concurrent("Ctrl-C calls off the commands that wait for one delegate, and a resume runs each once", async () => {
+  const at = desk(2);
+  await at.write([gated({ delegate_to: at.host.name })]);
+  const runner = at.start("apply");
+  await at.logged("begun");
+  runner.kill("SIGINT");
+  await runner.waitFor("Stopping");
+  await at.open();
+  expect([(await runner.done).code, await at.log()]).toEqual([130, ["begun", "ended"]]);
+  expect([(await at.run("resume")).code, await at.log()]).toEqual([0, ["begun", "ended", "begun", "ended"]]);
+});
+
+test.concurrent("a dry run calls no task ok, and no plan sure, on a value from before a planned change", async () => {
+  const copy = (dest) => ({ copy: { dest, content: "{{ key.stdout }}" } });
+  const read = { probe: "cat /srv/key", register: "key" };
+  const at = await desk().write([note("rotate"), read, copy("/srv/key"), copy("/srv/new")]);
+  await at.host.write("/srv/key", "old");
+  expect((await at.events("apply", "-n")).finished.slice(2)).toMatchObject([
+    { status: "unknown", message: "depends on rotate" },
+    { status: "changed", displays: [{ text: expect.stringContaining('before "rotate"') }] },
+  ]);
+});
+
+test.concurrent("a wait keeps to its task's timeout, and a kept block says where it would go on", async () => {
+  const wait = { wait_for: { path: "/srv/never", timeout: 600 }, timeout: 1 };
+  const at = await desk().write([{ block: [wait], always: [note("tidy")] }], { on_failure: "keep" });
+  const { stdout } = await at.run("apply");
+  expect(stdout).toContain("time limit of 1s");
+  expect(stdout).toContain("A resume goes on inside its block");
+});
+
 describe.concurrent("a rollback", () => {
   test("reloads again, though the reload's own play was undone before", async () => {
     const reload = { shell: "echo loaded $(cat /srv/conf) >> /srv/log", undo: "reload" };
@@ -248,6 +279,29 @@ test.concurrent("the command that a dry run offers is a real run, and no placeho
   expect(summary.next[0].command).toContain(" -v -e 'token=‹secret token›'");
   expect(events.find(({ type }) => type === "notice")?.text).toContain('"ues"');
   expect((await at.run("apply", "-e", JSON.stringify({ token: "‹secret token›" }))).code).toBe(2);
+});
+
+test.concurrent("a secret that is a number or a key stays out of the journal", async () => {
+  const at = await desk().write({
+    inputs: { pin: { type: "int", secret: true } },
+    plays: [
+      {
+        hosts: "all",
+        tasks: [{ set_fact: { a: "{{ pin }}" } }, { set_fact: { b: "{{ {pin | string: 1} }}" } }],
+      },
+    ],
+  });
+  expect((await at.run("apply", "-e", "pin=9876543219")).code).toBe(0);
+  expect(await at.stored()).not.toContain("9876543219");
+});
+
+test.concurrent("a loop over delegates keeps the answers of those that it reaches", async () => {
+  const at = desk(2);
+  const each = { loop: at.hosts.map(({ name }) => name), delegate_to: "{{ item }}", run_once: true };
+  await at.write([{ probe: "echo up", ...each, ignore_unreachable: true, register: "asked" }]);
+  await stopSshd(at.host);
+  const [{ facts }] = (await at.events("apply")).finished;
+  expect(facts.asked.results).toMatchObject([{ unreachable: true }, { stdout: "up" }]);
 });
 
 test.concurrent("a play's hosts may come of another host's facts", async () => {
