@@ -166,7 +166,9 @@ export async function rollBackPlays(
     if (run.stopped) return;
   }
   const changes = records.map(({ id }) => id);
-  const hosts = [...new Set(plays.flatMap((play) => run.state.plays.get(play)?.hosts ?? []))];
+  const hosts = [...run.state.steps]
+    .filter(([, steps]) => [...steps.values()].some(({ play }) => plays.includes(play)))
+    .map(([host]) => host);
   run.emit({ type: "rollback-started", cause, plays, hosts, changes });
   await rollBack(run, site, records, force);
 }

@@ -298,10 +298,12 @@ test.concurrent("a secret that is a number or a key stays out of the journal", a
 test.concurrent("a loop over delegates keeps the answers of those that it reaches", async () => {
   const at = desk(2);
   const each = { loop: at.hosts.map(({ name }) => name), delegate_to: "{{ item }}", run_once: true };
-  await at.write([{ probe: "echo up", ...each, ignore_unreachable: true, register: "asked" }]);
+  await at.write([
+    { probe: "echo up", ...each, ignore_unreachable: true, register: "asked" },
+    { assert: { that: ["asked.results[0].unreachable", "asked.results[1].stdout == 'up'"] } },
+  ]);
   await stopSshd(at.host);
-  const [{ facts }] = (await at.events("apply")).finished;
-  expect(facts.asked.results).toMatchObject([{ unreachable: true }, { stdout: "up" }]);
+  expect((await at.events("apply")).statuses).toEqual(["unreachable", "ok", "ok"]);
 });
 
 test.concurrent("a play's hosts may come of another host's facts", async () => {

@@ -105,7 +105,8 @@ describe.concurrent("a failed play", () => {
     const { code, summary } = await at.events("apply", "-T", "2");
     expect([code, summary.hosts.unreachable, await at.log()]).toEqual([1, [at.hosts[1].name], ["one"]]);
     await at.hosts[1].boot();
-    expect((await at.run("resume")).code).toBe(0);
+    const resumed = await at.run("resume");
+    expect(resumed.code, resumed.stdout).toBe(0);
     for (const host of at.hosts) expect(await at.log(host)).toEqual(["one", "two"]);
   });
 });
