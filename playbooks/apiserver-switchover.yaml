@@ -6,6 +6,7 @@ outcome: contains
 symptoms:
   - "dial tcp 10.0.0.2:6443: i/o timeout"
   - "dial tcp 10.0.0.2:6443: connect: connection refused"
+  - "net/http: request canceled while waiting for connection"
   - "https://api-int"
   - "unexpected EOF"
   - "write: broken pipe"

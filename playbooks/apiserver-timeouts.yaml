@@ -10,6 +10,7 @@ symptoms:
   - "grpc: addrConn.createTransport failed to connect"
   - "fatal error: found pointer to free object"
   - "Error from server (Timeout): the server was unable to return a response in the time allotted"
+  - "Unable to connect to the server: context deadline exceeded"
   - "context deadline exceeded (Client.Timeout exceeded while awaiting headers)"
   - "degraded_webhook.go x509: certificate signed by unknown authority"
 notes: |

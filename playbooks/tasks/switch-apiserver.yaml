@@ -34,10 +34,14 @@
         kubeconfig: "{{ kubeconfig }}"
         wait: "{{ request_timeout }}"
 
+    - name: See whether the API server is already shutting down
+      gcp_routes: *routes
+      register: before
+
     - name: Find the API server's container
       probe: crictl ps --quiet --name '^kube-apiserver$'
       register: container
-      failed_when: container.rc != 0 or (drained.ready and not container.stdout)
+      failed_when: container.rc != 0 or (before.ready and not container.stdout)
 
   rescue:
     - name: Take the downfile back
@@ -51,7 +55,7 @@
   command: crictl stop --timeout {{ grace }} {{ container.stdout_lines | join(' ') }}
   irreversible: true
   timeout: "{{ grace + 60 }}"
-  when: container.stdout and not drained.stopping
+  when: container.stdout and not before.stopping
 
 - name: Check that its clients still reach the API
   apiserver_probe: *reads

@@ -44,7 +44,7 @@ test("a healthy site has no incident, and is left alone", async () => {
   const before = await processes();
   expect(await diagnose()).toEqual([]);
   expect(await apply()).toContain("Nothing to fix");
-  expect(await apply(["--force", "--dry-run"])).toContain("Stop the API server");
+  expect(await apply(["--force", "--dry-run"])).toContain("~ crictl stop --timeout");
   expect(await processes()).toEqual(before);
 });
 
@@ -78,6 +78,21 @@ test("nothing is restarted while the balancer does not carry the master's client
   await lab.operator.sh(`ip rule delete ${rule}`);
   expect(output).toContain('not restarted, since "Check that its clients reach the API without it" failed');
   expect([await processes(), await hasDownfile(second)]).toEqual([before, false]);
+  await until(() => hasLocalRule(second), "the local rule");
+});
+
+test("nor while the local rule stays, or the API server is in no container", async () => {
+  const before = await processes();
+  const attempt = (...flags: string[]) => apply(["--force", "-l", second.name, ...flags], 1);
+  await second.sh("systemctl kill --signal STOP openshift-gcp-routes");
+  expect(await attempt("-e", "route_timeout=0")).toContain(
+    'not restarted, since "Wait for the local rule to go',
+  );
+  await second.sh("systemctl kill --signal CONT openshift-gcp-routes; ln -s /bin/true /usr/local/bin/crictl");
+  expect(await attempt()).toContain(`since "Find the API server's container" failed`);
+  await second.sh("rm /usr/local/bin/crictl");
+  expect([await processes(), await hasDownfile(second)]).toEqual([before, false]);
+  await until(() => hasLocalRule(second), "the local rule");
 });
 
 test("a hung API server cuts off its master's clients, and no other is restarted before it", async () => {

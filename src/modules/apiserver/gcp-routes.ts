@@ -52,7 +52,13 @@ service. Elsewhere it also returns:
       ready: said("readyz") === "200",
     };
     const stopping = output.includes("[-]shutdown failed");
-    const words = Object.entries(state).map(([name, holds]) => `${name}: ${holds ? "yes" : "no"}`);
+    const words = [
+      state.active ? "service running" : "service stopped",
+      state.outside ? "outside rule" : "no outside rule",
+      state.local ? "local rule" : "no local rule",
+      state.down ? "downfile" : "no downfile",
+      `API server ${state.ready ? "ready" : stopping ? "shutting down" : "not ready"}`,
+    ];
     return {
       result: { installed: true, unit, vip, downfile: said("downfile") ?? null, stopping, ...state },
       display: { text: words.join(", ") },

@@ -9,7 +9,7 @@ export const DOWNFILE = `/run/cloud-routes/${virtualAddress}.down`;
 /** Read when an API server starts. */
 export const SHUTDOWN_DELAY = "/etc/default/kube-apiserver";
 /** The lab's API servers serve for 2 seconds after SIGTERM, where OpenShift's serve for 70. */
-export const SHORT_WAITS = "grace=6 readmit=2 request_timeout=3";
+export const SHORT_WAITS = "grace=4 readmit=2 request_timeout=3";
 
 const NAMES = ["ncn-m001", "ncn-m002", "ncn-m003"];
 const standIn = (name: string) => program(`../incidents/apiserver/${name}`);
