@@ -4,8 +4,8 @@ cases:
     given: &client |
       cat > kubectl <<'END'
       #!/bin/sh
+      [ "$3" != config ] || exec echo https://api-int:6443
       case $* in
-        *config\ view*) echo https://api-int:6443; exit ;;
         *//locked*) echo 'error: You must be logged in to the server (Unauthorized)' ;;
         *//two*) echo 'Unable to connect to the server: context deadline exceeded' ;;
         */builds) echo 'Error from server (NotFound): the server could not find the requested resource' ;;
