@@ -2,7 +2,7 @@ import { type Dict, toJson } from "../base/value.ts";
 import { savedPlaybook, savedSite } from "../engine/copies.ts";
 import { changesOf, dueFixes, expireRun } from "../engine/expire.ts";
 import { tryLogins } from "../engine/logins.ts";
-import { accountOf } from "../engine/rollback.ts";
+import { accountOf } from "../engine/route.ts";
 import { PASSWORD_VARIABLES } from "../inventory/snapshot.ts";
 import type { Summary } from "../journal/events.ts";
 import { sparingJournal } from "../journal/sparing.ts";

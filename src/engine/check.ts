@@ -9,12 +9,12 @@ import { render } from "../template/index.ts";
 import type { Transport } from "../transport/transport.ts";
 import { secretNames, secretsOf } from "./copies.ts";
 import type { Stage } from "./job.ts";
+import { forAll } from "./keywords.ts";
 import { checkHosts, hostsOf } from "./play-hosts.ts";
 import { detect } from "./playbook.ts";
 import { Run } from "./run.ts";
 import type { Site } from "./site.ts";
 import { runStarted } from "./start.ts";
-import { forAll } from "./step.ts";
 import { Variables } from "./variables.ts";
 
 /** One playbook's `detect`, alone: it takes no lock and keeps no journal. */

@@ -5,10 +5,10 @@ import { foldHosts } from "../inventory/fold.ts";
 import type { Playbook } from "../playbook/model.ts";
 import { leavesOf } from "../playbook/walk.ts";
 import type { Stage } from "./job.ts";
+import { forAll } from "./keywords.ts";
 import { choosesLater, hostsOf } from "./play-hosts.ts";
 import { login, reach } from "./route.ts";
 import type { Run } from "./run.ts";
-import { forAll } from "./step.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 

@@ -8,10 +8,10 @@ import { unpackInventory } from "../inventory/snapshot.ts";
 import type { Route } from "../journal/events.ts";
 import { type Retired, retiredInventory, shrink } from "../journal/retired.ts";
 import type { Passwords } from "./fleet.ts";
+import { forAll } from "./keywords.ts";
 import { passwordsOf } from "./route.ts";
 import type { Run } from "./run.ts";
 import { Site } from "./site.ts";
-import { forAll } from "./step.ts";
 import { troubleOf } from "./trouble.ts";
 import { Variables } from "./variables.ts";
 

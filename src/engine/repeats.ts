@@ -2,8 +2,8 @@ import { formatDuration } from "../base/duration.ts";
 import { listRuns, readRun } from "../journal/store.ts";
 import type { Playbook } from "../playbook/model.ts";
 import type { Stage } from "./job.ts";
+import { forAll } from "./keywords.ts";
 import { hostsOf } from "./play-hosts.ts";
-import { forAll } from "./step.ts";
 
 export interface RepeatLimit {
   times: number;

@@ -11,8 +11,6 @@ import type { Site } from "./site.ts";
 import { troubleOf } from "./trouble.ts";
 import { Undo, type Verdict } from "./undo-change.ts";
 
-export { accountOf };
-
 function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   const groups = new Map<string, Item[]>();
   for (const item of items) {

@@ -10,8 +10,6 @@ import { Stopped } from "./run.ts";
 import { runTask } from "./task.ts";
 import type { Variables } from "./variables.ts";
 
-export { forAll } from "./keywords.ts";
-
 /** One task at one place in a play, for the hosts that have come to it. */
 export interface Step {
   stage: Stage;

@@ -26,6 +26,9 @@ export class TimedOut extends TaskFailure {
   }
 }
 
+/** From here on, a time limit that is kept only to five seconds is exact enough. */
+const COARSE_LIMIT_SECONDS = 30;
+
 const TYPES: Record<number, PathState["type"]> = { 4: "directory", 8: "file", 10: "link" };
 
 /** A host as one task uses it: as one user, with one environment and time limit. */
@@ -65,15 +68,22 @@ export class Account implements HostReader {
   }
 
   run(invocation: Invocation | Command): Promise<Output> {
-    return this.runScript(this.script(invocation));
+    const [program, ...rest] = ("words" in invocation && invocation.words) || [];
+    if ("text" in invocation || program === undefined || this.seconds < COARSE_LIMIT_SECONDS) {
+      return this.runScript(this.script(invocation));
+    }
+    // If the program is missing, the script itself says so.
+    const script = sh`command -v -- ${program} >/dev/null && exec "\${rb_leader:-setsid}" -- ${program} ${rest}\n${invocation.script}`;
+    return this.read(sh`rb_exec ${this.seconds} ${this.script({ ...invocation, script }).text}`);
   }
 
   runScript(script: Script): Promise<Output> {
+    return this.read(sh`rb_run ${this.runArguments(script)}`);
+  }
+
+  private read(request: Command): Promise<Output> {
     return this.use(async (session) => {
-      const { status, ...output } = await session.shell.request(
-        sh`rb_run ${this.runArguments(script)}`,
-        this,
-      );
+      const { status, ...output } = await session.shell.request(request, this);
       if (status !== "ended") await this.host.replace(this.terms.become, session);
       if (status === "late") throw new TimedOut(this.seconds, output);
       return output;

@@ -102,7 +102,11 @@ export class Host {
   }
 
   private beat(): void {
-    for (const { shell, locked } of this.open) if (locked && !shell.busy) shell.send(sh`rb_beat`);
+    // A request is a heartbeat too.
+    const recent = performance.now() - HEARTBEAT_SECONDS * 1000;
+    for (const { shell, locked } of this.open) {
+      if (locked && !shell.busy && shell.lastSent < recent) shell.send(sh`rb_beat`);
+    }
   }
 
   private disconnect(): void {

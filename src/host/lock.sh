@@ -20,8 +20,6 @@ rb_watch() {
   ) </dev/null >/dev/null 2>&1 9<&- &
   rb_dog=$!
   trap - USR1
-  trap 'kill "$rb_dog" 2>/dev/null' EXIT
-  trap exit PIPE
 }
 
 # RUN HOLDER SECONDS. Prints the holder, if it is another run.

@@ -3,6 +3,9 @@
 # between rb_begin and rb_end, so a request that is cut short never runs.
 
 rb_dog=
+rb_ticker=
+trap 'kill $rb_dog $rb_ticker 2>/dev/null' EXIT
+trap exit PIPE
 
 rb_begin() {
   rb_status=ended
@@ -45,10 +48,11 @@ rb_hello() {
   rb_boot=$rb_boot.$rb_born
 
   # By its path, since busybox would prefer its own timeout, which makes no process group.
-  rb_timeout=
+  rb_timeout='' rb_leader=''
   IFS=:
   for rb_folder in $PATH; do
     [ ! -x "$rb_folder/timeout" ] || rb_timeout=${rb_timeout:-$rb_folder/timeout}
+    [ ! -x "$rb_folder/setsid" ] || rb_leader=${rb_leader:-$rb_folder/setsid}
   done
   unset IFS
   rb_setsid=
@@ -79,6 +83,26 @@ rb_repipe() {
   exit
 }
 
+# Sets rb_code. Fails if a signal to this shell ended the wait, and not the command.
+rb_wait() {
+  rb_woken=
+  wait "$rb_group" 2>/dev/null
+  rb_code=$?
+  [ "$rb_code" -le 128 ] || [ -z "$rb_woken" ]
+}
+
+# Ends what is left of a command that is late, and notes what is left of any other.
+rb_sweep() {
+  if kill -0 "-$rb_group"; then
+    if [ "$rb_status" = late ]; then
+      kill -TERM "-$rb_group" && sleep 2 && kill -KILL "-$rb_group"
+    else
+      rb_status=strays
+    fi
+  fi 2>/dev/null
+  return "$rb_code"
+}
+
 # SECONDS SHELL SCRIPT [RECEIPT]. Runs a script in its own process group, under a time limit.
 # The script goes through a pipe, to stay out of every command line and environment.
 rb_run() {
@@ -86,26 +110,45 @@ rb_run() {
   printf '%s\n' "$3" 9<&- | $rb_setsid "$rb_timeout" -k 2 "$1" "$2" 9<&- &
   rb_group=$!
   [ -z "$4" ] || ! rb_process "$rb_group" || echo "started $rb_pid $rb_born" >>"$4"
-  while :; do
-    rb_woken=
-    wait "$rb_group" 2>/dev/null
-    rb_code=$?
-    [ "$rb_code" -gt 128 ] && [ -n "$rb_woken" ] && continue
-    break
-  done
+  until rb_wait; do :; done
   case $rb_code in 124 | 137 | 143)
     read -r rb_now _ </proc/uptime
     [ $((${rb_now%.*} - ${rb_began%.*})) -lt "$1" ] || rb_status=late
     ;;
   esac
-  if kill -0 "-$rb_group" 2>/dev/null; then
-    if [ "$rb_status" = late ]; then
-      kill -TERM "-$rb_group" && sleep 1 && kill -KILL "-$rb_group"
-    else
-      rb_status=strays
-    fi 2>/dev/null
-  fi
-  return "$rb_code"
+  rb_sweep
+}
+
+# Wakes this shell every five seconds while it waits in rb_exec. One process serves all its programs.
+rb_tick() {
+  (
+    trap 'kill $!; exit' TERM
+    rb_process $$
+    rb_first=$rb_born
+    while rb_process $$ && [ "$rb_born" = "$rb_first" ] && kill -ALRM $$; do
+      sleep 5 &
+      wait $!
+    done
+  ) </dev/null >/dev/null 2>&1 9<&- &
+  rb_ticker=$!
+}
+
+# SECONDS SCRIPT. As rb_run, for a script that ends by executing one program under setsid. It saves
+# two of the four processes, and keeps the time limit only to the next tick.
+rb_exec() {
+  trap 'rb_woken=1' ALRM
+  kill -0 "${rb_ticker:-none}" 2>/dev/null || rb_tick
+  read -r rb_began _ </proc/uptime
+  (trap - INT QUIT && eval "$2") 9<&- &
+  rb_group=$!
+  until rb_wait; do
+    read -r rb_now _ </proc/uptime
+    [ $((${rb_now%.*} - ${rb_began%.*})) -gt "$1" ] || continue
+    rb_status=late rb_code=124
+    break
+  done
+  trap '' ALRM
+  rb_sweep
 }
 
 # PATH FOLLOW MOST. Prints the path, its stat, a link's target and, up to MOST bytes, a file's

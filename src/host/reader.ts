@@ -7,6 +7,8 @@ export interface Invocation {
   /** A POSIX-like shell to read the script, in place of `/bin/sh`. */
   shell?: string;
   cwd?: string;
+  /** The program and its arguments, if the script only executes them. A read then needs no shell. */
+  words?: (Command | string)[];
 }
 
 export interface Output {

@@ -42,6 +42,7 @@ export class Shell {
   private lastWords = "";
   private retired = false;
   gone = false;
+  lastSent = 0;
 
   constructor(private readonly stream: ShellStream) {
     stream.stdout.on("data", (chunk: Buffer) => this.stdout.push(chunk));
@@ -54,6 +55,7 @@ export class Shell {
 
   /** Sends code that has no reply. */
   send(code: Command): void {
+    this.lastSent = performance.now();
     this.stream.stdin.write(`${code.text}\n`);
   }
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DURATION_FORMS, parseDuration } from "../base/duration.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { type Dict, Float, type Json, type Value } from "../base/value.ts";

@@ -119,6 +119,21 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     });
   });
 
+  it("a lone program runs without a shell, in its own group, and is ended at its time limit", async () => {
+    const lone = (...words) => account().run({ script: sh`echo missing`, words });
+    const [pid, , , , group] = `${(await lone("cat", "/proc/self/stat")).stdout}`.split(" ");
+    expect(group).toBe(pid);
+    expect((await lone("pgrep", "-f", "a pattern 4002")).code).toBe(1);
+    expect(`${(await lone("no-such-program")).stdout}`).toBe("missing\n");
+    expect(`${(await lone("ls", "-l", "/proc/self/fd/")).stdout}`).not.toContain("runbook.lock");
+
+    const stubborn = `exec setsid sh -c "trap '' TERM; sleep 303"`;
+    const { status } = await account().use(({ shell }) =>
+      shell.request(sh`rb_exec 1 ${stubborn}`, { seconds: 30 }),
+    );
+    expect([status, (await machine.run("pgrep -f 'sleep 30[3]'")).stdout]).toEqual(["late", ""]);
+  });
+
   it("a change runs once however often it is sent, and never after it was settled as not begun", async () => {
     const [sent, cancelled] = [await ticket(), await ticket()];
     const script = { text: "echo ran >> /tmp/once; echo said" };

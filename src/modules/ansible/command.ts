@@ -47,9 +47,10 @@ export const command = defineModule({
     const words = wordsOf(args);
     if (!words[0]) throw new TaskFailure("the command is empty");
     if (reason) return { result: { cmd: words, ...notRun(reason).result } };
-    const script = execute(args.expand_argument_vars ? words.map((word) => expanding(word)) : words);
+    const spelt = args.expand_argument_vars ? words.map((word) => expanding(word)) : words;
+    const run = invocation(execute(spelt), args, spelt);
     const subject = args.cmd?.trim() ?? sh`${words}`.text;
-    return { result: { cmd: words }, changes: [{ kind: "command", subject, ...invocation(script, args) }] };
+    return { result: { cmd: words }, changes: [{ kind: "command", subject, ...run }] };
   },
   conclude(args, [output]) {
     if (!output) return {};

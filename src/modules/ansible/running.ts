@@ -51,7 +51,11 @@ export function notRun({ path, state }: { path: string; state: string }): Plan {
 type Surroundings = Partial<ArgsOf<typeof inputFields>> & { chdir?: string; executable?: string };
 
 /** `code` in the folder, shell and standard input that the task asks for. */
-export function invocation(code: Command | string, given: Surroundings): Invocation {
+export function invocation(
+  code: Command | string,
+  given: Surroundings,
+  words?: Invocation["words"],
+): Invocation {
   let script = typeof code === "string" ? shellCode(code) : code;
   if (given.stdin) {
     const input = Buffer.from(given.stdin_add_newline ? `${given.stdin}\n` : given.stdin);
@@ -60,5 +64,10 @@ export function invocation(code: Command | string, given: Surroundings): Invocat
   if (given.chdir && /^~|\$/.test(given.chdir)) {
     return { script: sh`cd -- ${expanding(given.chdir)} || exit\n${script}`, shell: given.executable };
   }
-  return { script, shell: given.executable, cwd: given.chdir || undefined };
+  return {
+    script,
+    shell: given.executable,
+    cwd: given.chdir || undefined,
+    words: given.stdin ? undefined : words,
+  };
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sh } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import { text, textList } from "../fields.ts";

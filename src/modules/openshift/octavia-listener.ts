@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import { TaskFailure } from "../../base/task-failure.ts";
 import type { PlannedSetting } from "../../host/planned.ts";

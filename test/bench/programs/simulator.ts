@@ -15,7 +15,7 @@ function answer(request: string, address: string): string {
       "\0",
     );
   }
-  if (request.startsWith("rb_run")) return `${address}\n`;
+  if (/^rb_(run|exec)/.test(request)) return `${address}\n`;
   if (request.startsWith("rb_look")) return "/etc/motd\0absent";
   if (request.includes("rb_write")) written.add(address);
   return "";
