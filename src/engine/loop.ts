@@ -1,7 +1,7 @@
 import { TaskFailure } from "../base/task-failure.ts";
 import { type Dict, toValue, type Value } from "../base/value.ts";
 import type { Loop } from "../playbook/model.ts";
-import { renderDeep, type Scope, toText } from "../template/index.ts";
+import { loopPosition, renderDeep, type Scope, toText } from "../template/index.ts";
 import { flagOf } from "./keywords.ts";
 
 function itemsOf({ form, source }: Loop, scope: Scope): Value[] {
@@ -17,22 +17,6 @@ function itemsOf({ form, source }: Loop, scope: Scope): Value[] {
   );
 }
 
-function position(items: Value[], index: number): Value {
-  const { length } = items;
-  return toValue({
-    index: index + 1,
-    index0: index,
-    revindex: length - index,
-    revindex0: length - index - 1,
-    first: index === 0,
-    last: index === length - 1,
-    length,
-    allitems: items,
-    previtem: items[index - 1],
-    nextitem: items[index + 1],
-  });
-}
-
 /** The variables of each round of a loop. They also go into that round's result. */
 export function roundsOf(loop: Loop, scope: Scope): Dict[] {
   const items = itemsOf(loop, scope);
@@ -43,6 +27,6 @@ export function roundsOf(loop: Loop, scope: Scope): Dict[] {
       ["ansible_loop_var", loop.variable],
     ]);
     if (loop.indexVariable) round.set(loop.indexVariable, index).set("ansible_index_var", loop.indexVariable);
-    return extended ? round.set("ansible_loop", position(items, index)) : round;
+    return extended ? round.set("ansible_loop", loopPosition(items, index).set("allitems", items)) : round;
   });
 }

@@ -3,11 +3,11 @@ import { TaskFailure } from "../base/task-failure.ts";
 import { type Dict, Unread, Unreadable } from "../base/value.ts";
 import { TimedOut } from "../host/account.ts";
 import type { Waiting } from "../journal/events.ts";
-import { fieldName, readArguments } from "../modules/arguments.ts";
+import { readArguments, traitsOf } from "../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../modules/fields.ts";
 import type { Context } from "../modules/module.ts";
 import type { Task } from "../playbook/model.ts";
-import { pathFrom } from "../playbook/paths.ts";
+import { searchPaths } from "../playbook/paths.ts";
 import { OMIT, renderDeep, renderShell, type Scope } from "../template/index.ts";
 import type { Job } from "./job.ts";
 import { Stopped } from "./run.ts";
@@ -15,7 +15,7 @@ import { Stopped } from "./run.ts";
 export function argumentsOf({ module, args }: Task, scope: Scope): ArgsOf<Fields> {
   const rendered: Dict = new Map();
   for (const [key, written] of args) {
-    const syntax = module.fields[fieldName(module, String(key)) ?? ""]?.traits.syntax;
+    const syntax = traitsOf(module, String(key))?.syntax;
     const shell = syntax === "shell" && typeof written === "string";
     const value = shell
       ? renderShell(written, scope)
@@ -73,10 +73,7 @@ export function contextOf(
     dryRun: run.setup.dryRun,
     verbosity,
     source(name, kind) {
-      const candidates = job.task.folders.flatMap((folder) => [
-        pathFrom(`${folder}/${kind}`, name),
-        pathFrom(folder, name),
-      ]);
+      const candidates = searchPaths(job.task.folders, kind, name);
       const path = sources.find(candidates) ?? sources.find(candidates, { folder: true });
       if (path === undefined)
         throw new TaskFailure(`there is no ${name}; looked for ${[...new Set(candidates)].join(", ")}`);

@@ -1,4 +1,5 @@
 import { isReload, isReversible, subjectOf } from "../base/change.ts";
+import { groupBy } from "../base/group.ts";
 import { Slots } from "../base/slots.ts";
 import { Overlay } from "../host/overlay.ts";
 import type { RollbackStarted } from "../journal/events.ts";
@@ -10,16 +11,6 @@ import { type Run, Stopped } from "./run.ts";
 import type { Site } from "./site.ts";
 import { troubleOf } from "./trouble.ts";
 import { Undo, type Verdict } from "./undo-change.ts";
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return [...groups.values()];
-}
 
 /** Splits changes wherever the step differs from the one before, which keeps their order. */
 function stretches(records: ChangeRecord[]): ChangeRecord[][] {
@@ -40,6 +31,8 @@ class Rollback {
   private readonly overlays = new Map<string, Overlay>();
   /** The hosts where a file or setting is not back, which a reload would then take up. */
   private readonly unrestored = new Set<string>();
+  /** The undo lines that did not work, and will be run again. */
+  private readonly stuck: { host: string; line: string }[] = [];
   private readonly reloaded = new Map<string, Verdict>();
   /** The plays where a reload failed, and whose `serial` protects the hosts that come after. */
   private readonly halted = new Set<string>();
@@ -56,7 +49,7 @@ class Rollback {
       const serial =
         this.run.state.plays.get(stretch[0]?.intent.play ?? "")?.serial ?? Number.POSITIVE_INFINITY;
       await new Slots(Math.min(serial, this.run.setup.forks)).each(
-        groupBy(stretch, machineOf),
+        groupBy(stretch, machineOf).values(),
         async (ofHost) => {
           for (const record of ofHost)
             if (!this.run.stopped) await this.undoOne(record, Number.isFinite(serial));
@@ -70,7 +63,11 @@ class Rollback {
     if (!verdict) return;
     this.run.emit({ type: "undone", id: record.id, ...verdict });
     if (!awaitsUndo(record)) return;
-    if (record.change.kind !== "command") this.unrestored.add(targetOf(record));
+    const { change } = record;
+    if (change.kind !== "command") this.unrestored.add(targetOf(record));
+    else if (!isReload(change) && typeof change.undo?.script === "object") {
+      this.stuck.push({ host: targetOf(record), line: change.undo.script.text });
+    }
     if (serial && isReload(record.change) && verdict.outcome === "failed")
       this.halted.add(record.intent.play);
   }
@@ -103,8 +100,17 @@ class Rollback {
     return first?.kind === "setting" && first.from !== needs.value;
   }
 
+  /** A script or a saved copy must stay for as long as an undo line that names it has to be run again. */
+  private isStillNeeded(record: ChangeRecord): boolean {
+    const { change } = record;
+    if (this.force || change.kind !== "path" || change.before.type !== "absent") return false;
+    return this.stuck.some(({ host, line }) => host === targetOf(record) && line.includes(change.path));
+  }
+
   private async attempt(record: ChangeRecord): Promise<Verdict | undefined> {
     const { run } = this;
+    if (this.isStillNeeded(record))
+      return { outcome: "postponed", message: "an undo that did not work still needs it" };
     const overlay = this.overlays.get(targetOf(record)) ?? new Overlay();
     this.overlays.set(targetOf(record), overlay);
     try {
@@ -149,16 +155,11 @@ export async function rollBackPlays(
 ): Promise<void> {
   const records = dueIn(run, plays);
   if (records.length === 0) return;
-  const byHost = groupBy(records, targetOf);
   if (!run.setup.dryRun) {
-    await lockAll(
-      run,
-      byHost.flatMap(([first]) => (first ? [accountOf(run, site, first)] : [])),
-    );
-    const hosts = byHost.map((ofHost) => ({
-      host: ofHost.map(targetOf)[0] ?? "",
-      changes: ofHost.map(({ change }) => change),
-    }));
+    const byHost = [...groupBy(records, targetOf)];
+    const accounts = byHost.map(([, [first]]) => accountOf(run, site, first));
+    await lockAll(run, accounts);
+    const hosts = byHost.map(([host, ofHost]) => ({ host, changes: ofHost.map(({ change }) => change) }));
     const title = `${cause === "expiry" ? "Undo the temporary fix of" : "Roll back"} ${run.state.started?.playbook}`;
     if (!run.stopped && !(await confirm(run, { title, undoing: true, hosts, again: false }))) run.stop();
     if (run.stopped) return;

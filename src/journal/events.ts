@@ -223,7 +223,7 @@ export type UndoOutcome =
   | "failed"
   | "in-doubt"
   | "unreachable"
-  /** A reload that waits for an undo that did not work. */
+  /** It waits for another undo, which did not work. */
   | "postponed";
 
 /** In a dry run, what would happen. */

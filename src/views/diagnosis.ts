@@ -1,7 +1,7 @@
+import { groupBy } from "../base/group.ts";
 import type { Check, Diagnosis, Gap, Verdict } from "../journal/diagnosis.ts";
 import { type Block, item, type Mark, section } from "./blocks.ts";
 import { foldByHost } from "./fold.ts";
-import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 import { nextBlocks } from "./outcome.ts";
 import { BOOKKEEPING, taskItem } from "./task.ts";

@@ -1,7 +1,7 @@
 import type { Table } from "../base/change.ts";
+import { groupBy, occurrences } from "../base/group.ts";
 import { compareText, sortedBy } from "../base/order.ts";
 import { type Block, type Item, item } from "./blocks.ts";
-import { groupBy, occurrences } from "./group.ts";
 import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 

@@ -1,6 +1,6 @@
+import { occurrences } from "../base/group.ts";
 import type { Overview } from "../journal/overview.ts";
 import { type Block, item, section } from "./blocks.ts";
-import { occurrences } from "./group.ts";
 import { formatDue } from "./ledger.ts";
 import { ENDINGS, nextBlocks } from "./outcome.ts";
 import { counted, formatTime } from "./text.ts";

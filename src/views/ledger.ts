@@ -1,11 +1,11 @@
 import { type Change, isReversible } from "../base/change.ts";
 import { formatDuration } from "../base/duration.ts";
+import { groupBy } from "../base/group.ts";
 import type { ChangeOutcome, UndoOutcome } from "../journal/events.ts";
 import { type ChangeRecord, isInForce, type RunState, temporaryFixes } from "../journal/state.ts";
 import { type Block, item, section } from "./blocks.ts";
 import { changeItem } from "./changes.ts";
 import { type Folding, foldByHost } from "./fold.ts";
-import { groupBy } from "./group.ts";
 import { formatTime, secondsBetween } from "./text.ts";
 import { UNDO_OUTCOMES } from "./undo.ts";
 

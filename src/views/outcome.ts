@@ -1,6 +1,6 @@
+import { groupBy } from "../base/group.ts";
 import type { CommandStarted, Ending, Summary } from "../journal/events.ts";
 import { type Block, item, section } from "./blocks.ts";
-import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 import type { Tone } from "./style.ts";
 import { counted } from "./text.ts";

@@ -1,7 +1,7 @@
 import { formatDuration } from "../base/duration.ts";
+import { groupBy } from "../base/group.ts";
 import { quote } from "../base/shell.ts";
 import { type Block, item } from "./blocks.ts";
-import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 import { nextBlocks } from "./outcome.ts";
 import { counted } from "./text.ts";

@@ -1,9 +1,9 @@
 import type { Change } from "../base/change.ts";
+import { groupBy } from "../base/group.ts";
 import type { TaskFinished, TaskStarted } from "../journal/events.ts";
 import { type Block, displayBlocks, type Item, item, type Mark } from "./blocks.ts";
 import { changeInFull, changeItem } from "./changes.ts";
 import { type Folding, foldBlocks } from "./fold.ts";
-import { groupBy } from "./group.ts";
 import { hostRange } from "./host-range.ts";
 
 interface Detail extends Folding {

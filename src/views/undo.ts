@@ -13,7 +13,7 @@ export const UNDO_OUTCOMES: Record<UndoOutcome, { mark: Mark; words: string }> =
   failed: { mark: "failed", words: "the undo failed" },
   "in-doubt": { mark: "failed", words: "the undo is in doubt" },
   unreachable: { mark: "failed", words: "host unreachable" },
-  postponed: { mark: "warning", words: "put off until the files are back" },
+  postponed: { mark: "warning", words: "put off" },
 };
 
 export const ROLLBACK_TITLES: Record<RollbackStarted["cause"], string> = {

@@ -84,6 +84,16 @@ describe.concurrent("a failed play", () => {
     expect([(await at.run("rollback")).code, await at.log()]).toEqual([0, ["one", "unone"]]);
   });
 
+  test("keeps a file that a failed undo line needs, and undoes the rest", async () => {
+    const saved = { copy: { dest: "/srv/saved", content: "unone\n" } };
+    const undo = "test -e /srv/open && cat /srv/saved >> /srv/log";
+    const at = await (await withConf()).write([set(2), saved, note("one", { undo }), { fail: {} }]);
+    expect([(await at.run("apply")).code, await at.host.read("/srv/conf")]).toEqual([3, "limit 1\n"]);
+    await at.open();
+    expect([(await at.run("rollback")).code, await at.log()]).toEqual([0, ["one", "unone"]]);
+    expect(await at.host.sh("ls /srv")).not.toContain("saved");
+  });
+
   test.each([
     ["r", 0, ["one", "two"]],
     ["b", 1, ["one", "unone"]],

@@ -8,12 +8,10 @@ import { fail } from "./fail.ts";
 import { fetch } from "./fetch.ts";
 import { file } from "./file.ts";
 import { find } from "./find.ts";
-import { finding } from "./finding.ts";
 import { includeVars } from "./include-vars.ts";
 import { lineinfile } from "./lineinfile.ts";
 import { pause } from "./pause.ts";
 import { ping } from "./ping.ts";
-import { probe } from "./probe.ts";
 import { raw } from "./raw.ts";
 import { replace } from "./replace.ts";
 import { script } from "./script.ts";
@@ -41,12 +39,10 @@ export const ansibleModules: Module[] = [
   fetch,
   file,
   find,
-  finding,
   includeVars,
   lineinfile,
   pause,
   ping,
-  probe,
   raw,
   replace,
   script,

@@ -1,5 +1,5 @@
+import { groupBy, occurrences } from "../../base/group.ts";
 import { foldHosts } from "../../inventory/fold.ts";
-import { groupBy, occurrences } from "../group.ts";
 import { clockOf } from "../text.ts";
 import { timeAxis, valueTicks } from "./axis.ts";
 import { html, type Markup } from "./markup.ts";

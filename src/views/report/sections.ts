@@ -1,7 +1,7 @@
 import { formatDuration } from "../../base/duration.ts";
+import { groupBy } from "../../base/group.ts";
 import { type Block, item, section } from "../blocks.ts";
 import { type Folding, foldByHost } from "../fold.ts";
-import { groupBy } from "../group.ts";
 import { hostRange } from "../host-range.ts";
 import { ledgerBlocks } from "../ledger.ts";
 import { ENDINGS, nextBlocks } from "../outcome.ts";

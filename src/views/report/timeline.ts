@@ -1,9 +1,9 @@
 import { subjectOf } from "../../base/change.ts";
 import { formatDuration } from "../../base/duration.ts";
+import { groupBy } from "../../base/group.ts";
 import { sortedBy } from "../../base/order.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { MARKS, type Mark } from "../blocks.ts";
-import { groupBy } from "../group.ts";
 import { markOf } from "../task.ts";
 import { clockOf } from "../text.ts";
 import { ROLLBACK_TITLES, UNDO_OUTCOMES } from "../undo.ts";

@@ -1,7 +1,7 @@
-import { text } from "../fields.ts";
-import { defineModule } from "../module.ts";
-import { commandResult } from "./command-result.ts";
-import { chdir, executable, inputFields, invocation } from "./running.ts";
+import { commandResult } from "./ansible/command-result.ts";
+import { chdir, executable, inputFields, invocation } from "./ansible/running.ts";
+import { text } from "./fields.ts";
+import { defineModule } from "./module.ts";
 
 export const probe = defineModule({
   name: "probe",

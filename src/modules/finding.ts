@@ -1,5 +1,5 @@
-import { text } from "../fields.ts";
-import { defineModule } from "../module.ts";
+import { text } from "./fields.ts";
+import { defineModule } from "./module.ts";
 
 export const finding = defineModule({
   name: "finding",
