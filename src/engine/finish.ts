@@ -72,6 +72,9 @@ function foresee(job: Job, finished: Finished, { trouble, unrun }: TaskResult, r
   const shown = finished.status === "ok" && displays.length > 0 ? job.dependsOn : undefined;
   const before = planned.length > 0 ? reads.provisional : shown;
   if (before) displays.push({ text: `That is how it stands now, before "${before}".` });
+  // What follows from a planned change depends on that change, and not on one before it.
+  if (planned.some(({ kind }) => kind === "command")) finished.provisional &&= name;
+  else if (planned.length > 0) finished.provisional = reads.provisional;
   if (finished.status !== "unknown" && !unrun) return;
   for (const variable of setBy(task)) finished.facts.set(variable, new Unreadable("unknown", name));
   if (finished.status !== "unknown") return;

@@ -157,7 +157,7 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     await Promise.all([other.close(), same.close()]);
   });
 
-  it("an edit through a link keeps the link, mode, owner and attributes, and is undone byte for byte", async () => {
+  it("an edit through a link keeps the link, mode and owner, and is undone byte for byte", async () => {
     const path = "/srv/it's \\a $file\n-";
     await machine.sh(
       sh`mkdir -p /srv; printf 'caf\\351\\0' > ${path}; chown nobody ${path}; chmod 4640 ${path}; ln -s ${path} /srv/link`
@@ -176,6 +176,18 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     ).toBe("700");
     expect((await undo()).outcome).toBe("done");
     expect(await state()).toBe(before);
+  });
+
+  it("an edit and its undo keep extended attributes", async () => {
+    await machine.sh(
+      `echo old > /srv/tagged; python3 -c 'import os; os.setxattr("/srv/tagged", "user.tag", b"kept")'`,
+    );
+    const tag = () =>
+      machine.sh(`python3 -c 'import os; print(os.getxattr("/srv/tagged", "user.tag").decode())'`);
+    const { undo } = await write("/srv/tagged", "new\n");
+    expect(await tag()).toBe("kept");
+    await undo();
+    expect(await tag()).toBe("kept");
   });
 
   it("a bind-mounted file is written in place", async () => {

@@ -2,7 +2,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
+import { sh } from "../../src/base/shell.ts";
 import { buildProgram } from "../../src/cli/program.ts";
+import { text } from "../../src/modules/fields.ts";
+import { defineModule } from "../../src/modules/module.ts";
 
 import { blocksOf, commandsOf, PAGES, ROOT, textOf } from "./pages.ts";
 
@@ -67,4 +70,18 @@ test("the journal line on the storage page passes its check", () => {
   const [line] = blocksOf("docs/storage.md", "json");
   const { crc, ...event } = JSON.parse(line);
   expect(crc32(JSON.stringify(event)).toString(16)).toBe(crc);
+});
+
+test("the module on the architecture page plans a change only where one is needed", async () => {
+  const [source] = blocksOf("docs/architecture.md", "ts");
+  const module = new Function("defineModule", "text", "sh", source.replace(/export const \w+ =/, "return"))(
+    defineModule,
+    text,
+    sh,
+  );
+  const now = await module.inspect({}, { host: { run: async () => ({ stdout: Buffer.from("old\n") }) } });
+  expect(module.plan({ name: "old" }, now).changes).toEqual([]);
+  expect(module.plan({ name: "new" }, now).changes).toMatchObject([
+    { from: "old", to: "new", restore: { text: "hostname old" } },
+  ]);
 });

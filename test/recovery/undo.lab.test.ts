@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startLab } from "../lab/lab.ts";
+import { until } from "../lab/machine/process.ts";
 import { keys } from "../lab/terminal.ts";
 import { desksOf, hostNames, note } from "./operator.ts";
 
@@ -17,6 +18,15 @@ const set = (value, more = {}) => ({
 });
 const needsOpen = { name: "check", probe: "test -e /srv/open" };
 const reload = { name: "reload", shell: "echo loaded $(cat /srv/conf) >> /srv/log", undo: "reload" };
+
+/** A lookup of its address that began while the host was down would fail the next connection too. */
+async function bootAgain(host) {
+  await host.boot();
+  await until(
+    async () => (await lab.operator.run(`ssh ${host.name} true`)).code === 0,
+    `${host.name} to answer`,
+  );
+}
 
 async function withConf(count = 1) {
   const at = desk(count);
@@ -114,7 +124,7 @@ describe.concurrent("a failed play", () => {
     await at.hosts[1].stop();
     const { code, summary } = await at.events("apply", "-T", "2");
     expect([code, summary.hosts.unreachable, await at.log()]).toEqual([1, [at.hosts[1].name], ["one"]]);
-    await at.hosts[1].boot();
+    await bootAgain(at.hosts[1]);
     const resumed = await at.run("resume");
     expect(resumed.code, resumed.stdout).toBe(0);
     for (const host of at.hosts) expect(await at.log(host)).toEqual(["one", "two"]);
@@ -194,7 +204,7 @@ describe.concurrent("a rollback", () => {
       3,
       ["one", "unone"],
     ]);
-    await at.host.boot();
+    await bootAgain(at.host);
     expect((await at.run("rollback")).code).toBe(0);
     for (const host of at.hosts) expect(await at.log(host)).toEqual(["one", "unone"]);
   });
