@@ -3,8 +3,9 @@ import * as failures from "../failures.ts";
 import type { Login } from "../login.ts";
 import { Unreachable } from "../transport.ts";
 
-/** What `ssh` says when the other side hangs up before the login. */
-export const HUNG_UP = /^(?:(?:kex|ssh)_exchange_identification|Connection (?:closed|reset) by).*$/m;
+/** What `ssh` says when the other side hangs up before the login, or before `ssh` could even greet it. */
+export const HUNG_UP =
+  /^(?:(?:kex|ssh)_exchange_identification|Connection (?:closed|reset) by|banner exchange: .*(?:Broken pipe|reset by peer)).*$/m;
 
 /** `ssh` exits with 255 for every cause, so only its words, which it never translates, tell them apart. */
 export function causeInStderr(stderr: string, { settings, connectSeconds }: Login): Unreachable | undefined {
@@ -31,7 +32,7 @@ export function causeInStderr(stderr: string, { settings, connectSeconds }: Logi
   const network = failures.networkFailure(stderr, settings.port, connectSeconds);
   if (network) return network;
   if (/Session open refused|open failed: .*session/.test(stderr)) return failures.noShell("");
-  return /Connection (closed|reset)/.test(stderr) ? new failures.Dropped() : undefined;
+  return /Connection (closed|reset)|Broken pipe/.test(stderr) ? new failures.Dropped() : undefined;
 }
 
 export function proxyFailure(stderr: string, login: Login): Unreachable {
