@@ -52,7 +52,7 @@ function expected(error: unknown): HostError | undefined {
 export function hostErrorOf(error: unknown, operation?: Operation): HostError {
   if (error instanceof Stopped || error instanceof FactsNeeded) throw error;
   if (operation && error instanceof CannotResume) {
-    operation.stop("failed", error.reason);
+    operation.stop("failed", error.reason, { final: error.final });
     throw new Stopped();
   }
   if (operation && error instanceof Refusal && error.exitCode === Exit.interrupted) {

@@ -20,8 +20,8 @@ export class Stopped extends Error {}
 /** One command's work on hosts: its connections, and whether it may go on. A `Run` adds a journal. */
 export class Operation {
   readonly connections: ConnectionPool;
-  /** Why nothing new is started. */
-  stopped?: { ending: Ending; reason?: string };
+  /** Why nothing new is started. It is `final` if a resume would stop at the same place. */
+  stopped?: { ending: Ending; reason?: string; final: boolean };
   private readonly stopper = new AbortController();
 
   constructor(
@@ -42,8 +42,8 @@ export class Operation {
   }
 
   /** Starts nothing new, and lets running tasks end. */
-  stop(ending: Ending = "interrupted", reason?: string): void {
-    this.stopped ??= { ending, reason };
+  stop(ending: Ending = "interrupted", reason?: string, { final = false } = {}): void {
+    this.stopped ??= { ending, reason, final };
     this.stopper.abort();
   }
 

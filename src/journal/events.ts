@@ -290,6 +290,8 @@ export interface Undone {
   saved?: string;
   /** For `failed`: all is back but what the change was marked as losing. */
   onlyLosses?: boolean;
+  /** For `unchanged`: the other run that has taken the change back, so that it needs no reload. */
+  settledBy?: string;
 }
 
 export type UndoResult = Omit<Undone, "type" | "id">;

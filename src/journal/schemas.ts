@@ -180,6 +180,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     diff: text.optional(),
     saved: text.optional(),
     onlyLosses: z.boolean().optional(),
+    settledBy: text.optional(),
   }),
   kept: event("kept", { user: text }),
   notice: event("notice", { text, hosts: texts.optional() }),

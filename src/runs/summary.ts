@@ -1,7 +1,5 @@
 import { Exit, type ExitCode } from "../base/errors/problem.ts";
 import { isReversible } from "../changes/change.ts";
-import { NOT_ALL_CHECKED } from "../engine/play/coverage.ts";
-import { NO_RESUME } from "../engine/resume/lost.ts";
 import type { Run } from "../engine/run.ts";
 import { foldHosts } from "../inventory/fold.ts";
 import type { Ending, Summary } from "../journal/events.ts";
@@ -110,17 +108,11 @@ function nextCommands(
     `${undoing ? again : `runbook rollback ${id}`} --force`,
     "to save their version and restore ours",
   );
-  // A resume has the run's own inventory and --limit, so it would pass over the same hosts.
-  const passedOver = reached === "nothing-to-fix" && stopped?.reason?.startsWith(NOT_ALL_CHECKED) === true;
   const goOn =
     reached === "nothing-to-fix" && ending === "failed"
       ? "to check again, once the cause is mended"
       : "to go on";
-  offer(
-    open && !doubt && !conflict && !passedOver && !stopped?.reason?.endsWith(NO_RESUME),
-    forward,
-    undoing ? "to try again" : goOn,
-  );
+  offer(open && !doubt && !conflict && !stopped?.final, forward, undoing ? "to try again" : goOn);
   offer(ending === "nothing-to-fix", diagnose, "to look for another cause");
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
   const undoable = records.some((record) => awaitsUndo(record) && isReversible(record.change));

@@ -143,7 +143,8 @@ export async function runPlaybook(
   const begun = [...run.state.plays.values()].some(({ phase }) => phase === "fix");
   if (playbook.detect.length > 0 && !found && !begun && !site.options.force) {
     const gap = run.stopped ? undefined : whyNotAllClear(site, playbook.detect, run.state.plays.size > 0);
-    if (gap) run.stop("failed", `${NOT_ALL_CHECKED} ${gap}`);
+    // A resume has the run's own inventory and --limit, so it would pass over the same hosts.
+    if (gap) run.stop("failed", `${NOT_ALL_CHECKED} ${gap}`, { final: true });
     return "nothing-to-fix";
   }
   const objection = run.stopped ? undefined : guard?.();

@@ -13,16 +13,18 @@ export class Lost extends Unreadable {
 }
 
 /** The advice where another resume would stop at the same place. */
-export const NO_RESUME =
-  "Roll the run back, or apply the playbook again to go on from how the hosts are now.";
+const NO_RESUME = "Roll the run back, or apply the playbook again to go on from how the hosts are now.";
 
 /** It stops the run and leaves the step open, so that no keyword ignores it and nothing is rolled back. */
 export class CannotResume extends TaskFailure {
   /** For the run's summary. */
   readonly reason: string;
+  readonly final: boolean;
 
-  constructor(why: string, advice = NO_RESUME) {
+  /** `advice` says what would let a resume go on, if anything would. */
+  constructor(why: string, advice?: string) {
     super(why);
-    this.reason = `Stopped: ${why}. ${advice}`;
+    this.reason = `Stopped: ${why}. ${advice ?? NO_RESUME}`;
+    this.final = advice === undefined;
   }
 }

@@ -118,10 +118,12 @@ export async function recallWithheld(
       )
     : again;
   // Facts and topics that the task's text does not name cannot be marked as lost.
-  if (setsValues && names.length === 0 && earlier.status !== "failed")
-    run.stop(
-      "failed",
-      new CannotResume(lost.detail, lost.unreachable && "Resume once that host is back.").reason,
+  if (setsValues && names.length === 0 && earlier.status !== "failed") {
+    const { reason, final } = new CannotResume(
+      lost.detail,
+      lost.unreachable && "Resume once that host is back.",
     );
+    run.stop("failed", reason, { final });
+  }
   return { ...earlier, facts: new Map(names.map((name) => [name, lost])) };
 }

@@ -66,7 +66,7 @@ export function hiddenByLaterRun(run: Run, record: ChangeRecord): UndoResult | u
   const [first, ...rest] = laterChanges(run, record);
   if (!first) return undefined;
   if (rest.length === 0 && reverses(first.change, record.change))
-    return { outcome: "unchanged", message: `run ${first.run} has set it back` };
+    return { outcome: "unchanged", message: `run ${first.run} has set it back`, settledBy: first.run };
   const later = (rest.at(-1) ?? first).run;
   return {
     outcome: "conflict",
@@ -97,6 +97,10 @@ export async function wouldRevive(
     subject === traitsOf(change).subject && !reload && (!attributesOnly || traitsOf(change).attributesOnly);
   const cause = `undoing it would bring back what run ${earlier.run} did, which has been rolled back`;
   return tellsAll && (await isAsFound(earlier.change))
-    ? { outcome: "unchanged", message: `it stays as it was before both runs: ${cause}` }
+    ? {
+        outcome: "unchanged",
+        message: `it stays as it was before both runs: ${cause}`,
+        settledBy: earlier.run,
+      }
     : { outcome: "conflict", message: cause };
 }

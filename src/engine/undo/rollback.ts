@@ -75,7 +75,7 @@ class Rollback {
     // A service that does not start yet may do so once its files are back.
     const goesOn = outcome === "restored" || outcome === "unchanged" || (starts && outcome === "failed");
     // A change that was never made, or that another run's rollback has settled, has no reload.
-    const isSettled = record.outcome === "not-done" || (outcome === "unchanged" && result.message);
+    const isSettled = record.outcome === "not-done" || result.settledBy !== undefined;
     if (reload && goesOn && !isSettled) return run.emit({ type: "reload-due", id: record.id });
 
     run.emit({ type: "undone", id: record.id, ...result });
