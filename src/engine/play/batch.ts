@@ -2,6 +2,7 @@ import type { Dict } from "../../base/values/value.ts";
 import { hasLeftRun } from "../../journal/state.ts";
 import type { Handler, Include, Meta, Node, Play, Task } from "../../playbook/model.ts";
 import type { RunContext } from "../executor.ts";
+import type { CleanUp } from "../retry/clean-up.ts";
 import type { LogEntry, StepLog } from "../retry/step-log.ts";
 import type { TaskOutcome } from "../task/outcome.ts";
 import { dictOf } from "../task/results.ts";
@@ -19,6 +20,8 @@ export interface Frame {
   handler?: Handler;
   /** Those that the nodes stand in. */
   includes?: readonly Include[];
+  /** Of the blocks that they stand in: each `rescue` and `always` that has run already. */
+  cleanUps?: readonly CleanUp[];
 }
 
 /** Runs nodes on these hosts, and gives those that go on. */

@@ -1,4 +1,5 @@
 import type { Block, Node } from "../../playbook/model.ts";
+import { cleanUpBy, isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import type { Batch, Frame, RunNodes } from "./batch.ts";
 import { runInclude } from "./include.ts";
 import { runMeta } from "./meta.ts";
@@ -14,7 +15,11 @@ async function runBlock(
   const { run } = batch.context;
   const earlier = new Map(hosts.map((host) => [host, batch.status(host).failures.length]));
   const rescuable = frame.rescuable || rescue.length > 0;
-  const passed = new Set(await runNodes(batch, block, hosts, { ...frame, rescuable }));
+  const own = cleanUpBy(batch, [...rescue, ...always], frame.prefix);
+  const cleanUps = own ? [...(frame.cleanUps ?? []), own] : frame.cleanUps;
+  const passed = new Set(await runNodes(batch, block, hosts, { ...frame, rescuable, cleanUps }));
+  // A host that was halted at the block's last task has no step left in it.
+  if (own) await undoCleanUp(batch, [own], [...passed], (record) => isDueAgain(run.state, record));
   if (rescue.length > 0 && !run.stopped) {
     const failed = batch
       .present(hosts)

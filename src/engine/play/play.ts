@@ -12,7 +12,7 @@ import { FailurePolicy } from "./failure-policy.ts";
 import { runNodes } from "./nodes.ts";
 
 const HALF_A_BLOCK =
-  "A rescue or always has run. A resume goes on inside its block, and does not repeat the tasks that had passed there.";
+  "A rescue or always has run. A resume goes on inside its block once it has undone their changes, and stops if one has no undo.";
 
 /** Rolls the failed hosts back as the play says, and records who leaves and what a resume tries again. */
 async function settleBatch(batch: Batch, lost: string[]): Promise<void> {

@@ -1,10 +1,12 @@
 import { hasLeftRun } from "../../journal/state.ts";
 import type { Task } from "../../playbook/model.ts";
+import { isReadOnly } from "../../playbook/walk.ts";
 import { resolveStep } from "../keywords/task.ts";
+import { type CleanUp, isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import { isOutdated, newestChanges } from "../retry/outdated.ts";
 import { goBackForRetry } from "../retry/reopen.ts";
 import { isFailure, remember, type TaskOutcome } from "../task/outcome.ts";
-import { runStep } from "../task/step.ts";
+import { finishedOn, runStep } from "../task/step.ts";
 import type { Step } from "../task/task-on-host.ts";
 import { failedCommands } from "../undo/failed-commands.ts";
 import type { Batch, Frame, LoggedStep } from "./batch.ts";
@@ -60,6 +62,24 @@ function reopenIfOutdated(batch: Batch, step: Step, host: string, { handler }: F
   batch.started.log.forget(host, step.id);
 }
 
+/** A retry may read a value again in a block that has ended. That alone is no reason to undo its `always`. */
+function undoCleanUpBefore(
+  batch: Batch,
+  step: Step,
+  hosts: string[],
+  cleanUps: readonly CleanUp[],
+): Promise<void> {
+  const { run } = batch.context;
+  const open = hosts.filter((host) => !finishedOn(run, step, host));
+  const due = step.runOnce && open.length < hosts.length ? [] : open;
+  return undoCleanUp(
+    batch,
+    cleanUps,
+    due,
+    (record) => !isReadOnly(step.task) || isDueAgain(run.state, record),
+  );
+}
+
 /** Runs the step, but for the hosts on which it is recalled from before a retry went back. */
 async function recallOrRun(
   batch: Batch,
@@ -73,6 +93,7 @@ async function recallOrRun(
   const present = hosts.filter((host) => !hasLeftRun(state, host) && !batch.status(host).settled);
   for (const host of present) reopenIfOutdated(batch, step, host, frame);
   const fresh = present.filter((host) => !log.recall(host, step.id));
+  if (frame.cleanUps) await undoCleanUpBefore(batch, step, fresh, frame.cleanUps);
   const outcomes = await runStep(context, step, step.runOnce && fresh.length > 0 ? present : fresh);
   for (const host of hosts) {
     const recalled = outcomes.has(host) ? undefined : log.recall(host, step.id);

@@ -12,7 +12,7 @@ import { runTask } from "./task.ts";
 import { recordOf, type Step, type TaskOnHost } from "./task-on-host.ts";
 
 /** How the journal says that the step ended. A host that was out of reach then is tried again. */
-function finishedOn(run: Run, step: Step, host: string): TaskFinished | undefined {
+export function finishedOn(run: Run, step: Step, host: string): TaskFinished | undefined {
   const finished = recordOf({ run, step, host })?.finished;
   return finished?.status === "unreachable" && isFailure(finished) ? undefined : finished;
 }

@@ -57,7 +57,7 @@ describe("a failed play", () => {
     expect((await at.apply({ onFailure: "keep" })).code).toBe(1);
     at.open();
     expect((await at.resume()).code).toBe(0);
-    expect(at.log()).toEqual(["a", "tidy", "b", "tidy", "loaded limit 2"]);
+    expect(at.log()).toEqual(["a", "tidy", "untidy", "b", "tidy", "loaded limit 2"]);
   });
 
   test("whose undo fails exits 3, and the undo can be run again", async () => {
