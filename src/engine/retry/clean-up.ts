@@ -5,7 +5,7 @@ import type { Node } from "../../playbook/model.ts";
 import { leaves } from "../../playbook/walk.ts";
 import { confirm } from "../apply/confirmation.ts";
 import type { Batch } from "../play/batch.ts";
-import { NO_RESUME } from "../resume/lost.ts";
+import { CannotResume } from "../resume/lost.ts";
 import { failedCommands, isSpared } from "../undo/failed-commands.ts";
 import { targetOf } from "../undo/order.ts";
 import { rollBack } from "../undo/rollback.ts";
@@ -89,11 +89,11 @@ export async function undoCleanUp(
     const obstacle = obstacleTo(record, records, run.state);
     if (obstacle === undefined) continue;
     const { task, host } = record.intent;
-    return run.stop(
-      "needs-person",
-      `Stopped: a block cannot go on on ${host}, as its rescue or always has run and may have taken away ` +
-        `what it needs, and "${task}" there ${obstacle}. ${NO_RESUME}`,
+    const { reason, final } = new CannotResume(
+      `a block cannot go on for ${host}, as its rescue or always may have taken away what it needs, ` +
+        `and "${task}" there ${obstacle}`,
     );
+    return run.stop("needs-person", reason, { final });
   }
 
   const cleaned = [...new Set(records.map(({ intent }) => intent.host))];
