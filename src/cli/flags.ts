@@ -88,6 +88,12 @@ export interface DrivingFlags extends ConnectionFlags {
   verbose?: number;
   assume?: "done" | "not-done";
   deadline?: number;
+  reason?: string;
+}
+
+/** For every command that adds to a run's history, or hands on to one that does. */
+export function reasonFlag(command: Command): Command {
+  return command.option("--reason <text>", "why, such as a ticket: kept with the run, and shown to others");
 }
 
 /** For every command that may change a host. */

@@ -21,7 +21,7 @@ export const CONTROLLER: Route = { name: "localhost", address: "localhost", loca
 
 /** The hosts that a command has used, each with its one connection. */
 export class ConnectionPool {
-  claim?: Claim;
+  private claim?: Claim;
   private readonly hosts = new Map<string, Host>();
   private readonly queues = new Map<Host | string, Semaphore>();
   private readonly forgetters: (() => void)[] = [];
@@ -48,6 +48,12 @@ export class ConnectionPool {
       seconds,
       become: become === undefined ? undefined : { user: become, password: passwords.become },
     });
+  }
+
+  /** For the locks that are held already, too. */
+  setClaim(claim: Claim): void {
+    this.claim = claim;
+    for (const host of this.hosts.values()) host.renewClaim(claim);
   }
 
   /** Throws `Held` if another run has the host. */

@@ -4,6 +4,7 @@ import type { RunStore } from "../journal/history/store.ts";
 import { type Journal, JournalFault, JournalMoved } from "../journal/journal.ts";
 import type { Operator } from "../journal/operator.ts";
 import { advance, type RunState, type View } from "../journal/state.ts";
+import { describeHolder } from "./holder.ts";
 import { type Access, Operation } from "./operation.ts";
 import { SentFiles } from "./resume/sent-files.ts";
 import { WithheldValues } from "./resume/withheld-values.ts";
@@ -44,6 +45,7 @@ export class Run extends Operation {
   /** The operator said yes to all. */
   confirmedAll = false;
   private questions: Promise<unknown> = Promise.resolve();
+  private process?: string;
   private lastChangeId: number;
   private readonly inherited: Set<Intent | UndoIntent | undefined>;
 
@@ -58,15 +60,11 @@ export class Run extends Operation {
     this.inherited = new Set([...this.state.changes.values()].flatMap((one) => [one.intent, one.undoIntent]));
   }
 
-  /** Records who takes the run in hand, and names them in the locks that it takes. */
-  begin({ command, user, machine, dryRun }: Omit<CommandStarted, "type">): void {
-    this.emit({ type: "command-started", command, user, machine, dryRun });
-    const since = this.setup.clock
-      .now()
-      .toISOString()
-      .replace(/T(.*)\..*/, " $1 UTC");
-    const what = `runbook ${command} of ${this.state.started?.playbook}, run ${this.id}`;
-    this.connections.claim = { run: this.id, holder: `${user} on ${machine}, with ${what}, since ${since}` };
+  /** Records who takes the run in hand, and names them and their `process` in the locks that it takes. */
+  begin(command: Omit<CommandStarted, "type">, process: string): void {
+    this.emit({ type: "command-started", ...command });
+    this.process = process;
+    this.describeInLocks();
   }
 
   emit(event: NewEvent): void {
@@ -105,7 +103,15 @@ export class Run extends Operation {
 
   /** Questions are asked one at a time, and none once the run is stopped. */
   queueQuestion<Answer>(ask: () => Promise<Answer>): Promise<Answer | "stop"> {
-    const answer = this.questions.then<Answer | "stop">(() => (this.stopped ? "stop" : ask()));
+    const answer = this.questions.then<Answer | "stop">(async () => {
+      if (this.stopped) return "stop";
+      this.describeInLocks(this.setup.clock.now());
+      try {
+        return await ask();
+      } finally {
+        this.describeInLocks();
+      }
+    });
     this.questions = answer.catch(() => {});
     return answer;
   }
@@ -119,5 +125,10 @@ export class Run extends Operation {
         ? `Stopped: ${error.message}.`
         : `Stopped: ${problem?.message}. To go on, ${problem?.hint}, with this run's folder copied there.`,
     );
+  }
+
+  private describeInLocks(askedAt?: Date): void {
+    if (this.process === undefined) return;
+    this.connections.setClaim({ run: this.id, holder: describeHolder(this.state, this.process, askedAt) });
   }
 }

@@ -71,6 +71,15 @@ export class Host {
     await this.use(become, async () => {});
   }
 
+  /** Changes what other runs are told of the holder. It waits for no reply. */
+  renewClaim(claim: Claim): void {
+    if (!this.claim) return;
+    this.claim = claim;
+    for (const { shell, locked } of this.open) {
+      if (locked && !shell.gone) shell.send(sh`rb_describe_holder ${claim.holder}; rb_beat`);
+    }
+  }
+
   /** Replaces a shell whose output a background process still holds, without letting go of the lock. */
   async replace(become: Become | undefined, session: Session): Promise<void> {
     if (!this.open.delete(session)) return;
@@ -93,9 +102,10 @@ export class Host {
     this.closed = true;
     clearInterval(this.heartbeat);
     // Unlock in a request, so that the host is known to be free when we exit.
+    const stillHeld = [...this.open].some(({ shell }) => shell.busy);
     const unlocks = [...this.open]
       .filter(({ locked, shell }) => locked && !shell.busy)
-      .map(({ shell }) => shell.request(sh`rb_unlock`, QUICK));
+      .map(({ shell }) => shell.request(sh`rb_unlock ${stillHeld ? "shared" : "last"}`, QUICK));
     const timeout = new AbortController();
     await Promise.race([Promise.allSettled(unlocks), sleep(3000, null, timeout).catch(() => {})]);
     timeout.abort();

@@ -5,14 +5,24 @@ export type OnLines = (stream: "stdout" | "stderr", lines: string[]) => void;
 
 const LONGEST_LINE = 65_536;
 
-/** Passes on the lines of a reply as they come, up to the line that starts with its nonce. */
-export function streamLines(shell: ShellStream, nonce: string, onLines: OnLines): void {
+/**
+ * Passes on the lines of a reply as they come, up to the line that starts with its nonce. `earlier` is the
+ * nonce of a reply that comes first.
+ */
+export function streamLines(shell: ShellStream, nonce: string, onLines: OnLines, earlier?: string): void {
   for (const name of ["stdout", "stderr"] as const) {
     const decoder = new StringDecoder();
     let pending = "";
+    let skipping = earlier !== undefined;
     const onData = (chunk: Buffer) => {
       const lines = (pending + decoder.write(chunk)).split("\n");
       pending = lines.pop() ?? "";
+      if (skipping) {
+        const last = lines.findIndex((line) => line.startsWith(`${earlier} `));
+        skipping = last < 0;
+        if (skipping) return;
+        lines.splice(0, last + 1);
+      }
       const end = lines.findIndex((line) => line.startsWith(`${nonce} `));
       if (end >= 0) {
         shell[name].off("data", onData);

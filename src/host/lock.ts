@@ -4,6 +4,7 @@ import { sh } from "../base/shell.ts";
 import { PATH_EDITS } from "./paths/library.ts";
 import { Hung, shortageBehind } from "./request.ts";
 import commands from "./scripts/commands.sh?raw";
+import holderScript from "./scripts/holder.sh?raw";
 import lock from "./scripts/lock.sh?raw";
 import receipts from "./scripts/receipts.sh?raw";
 import { QUICK, type Session } from "./session.ts";
@@ -12,20 +13,21 @@ import { library } from "./shell.ts";
 /** A run's request for a host's lock. */
 export interface Claim {
   run: string;
-  /** What another run is told when it finds the host locked: the operator, the playbook and the start time. */
+  /** What another run is told when it finds the host locked: who holds it, with what, since when and why. */
   holder: string;
 }
 
 export class Held extends Error {
   constructor(holder: string) {
-    super(`held by ${holder || "another run"}`);
+    super(`held by ${holder.trim().replace(/\s+/g, " ") || "another run"}`);
   }
 }
 
 export const HEARTBEAT_SECONDS = 5;
 /** An idle shell that holds the lock is ended after this long without a heartbeat. */
 const SILENCE_SECONDS = 25;
-const CHANGES = library(lock, receipts, commands, PATH_EDITS);
+const HOLDER = library(holderScript);
+const CHANGES = library(holderScript, lock, receipts, commands, PATH_EDITS);
 
 /** Warns of each change of another run that `rb_lock` found stuck. */
 function stuckChanges(stdout: Buffer, ownRun: string): string[] {
@@ -35,6 +37,13 @@ function stuckChanges(stdout: Buffer, ownRun: string): string[] {
       ([, run, id, pid]) =>
         `Change ${id} of run ${run} is stuck in process ${pid}, which KILL has not ended. If it wakes, the one system call that it is in may still take effect.`,
     );
+}
+
+/** The other run that holds the host, if any. It takes nothing, and a request may be sent behind it at once. */
+export async function lookAtLock({ shell }: Session): Promise<Held | undefined> {
+  shell.send(HOLDER);
+  const { status, stdout } = await shell.request(sh`rb_look_at_lock`, QUICK);
+  return status === "held" ? new Held(stdout.toString()) : undefined;
 }
 
 /**

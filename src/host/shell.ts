@@ -20,7 +20,7 @@ export interface Bounds {
   /** The time limit that the host enforces. */
   seconds: number;
   bytes?: number;
-  /** Is given the output's lines as they come. Only for a request that is alone on its shell. */
+  /** Is given the output's lines as they come. No earlier reply may be under way yet. */
   onLines?: OnLines;
 }
 
@@ -40,7 +40,7 @@ export function library(...sources: string[]): Command {
 export class Shell {
   private readonly stdout = new FrameReader();
   private readonly stderr = new FrameReader();
-  private readonly pending: { seconds: number; reject(error: Error): void }[] = [];
+  private readonly pending: { nonce: string; seconds: number; reject(error: Error): void }[] = [];
   private timer?: NodeJS.Timeout;
   private lastStderr = "";
   private retired = false;
@@ -92,8 +92,8 @@ export class Shell {
       };
       this.stdout.expect(nonce, bytes, deliver("stdout"));
       this.stderr.expect(nonce, LIMITS.outputBytes, deliver("stderr"));
-      if (this.pending.push({ seconds, reject }) === 1) this.restartTimer();
-      if (onLines) streamLines(this.stream, nonce, onLines);
+      if (onLines) streamLines(this.stream, nonce, onLines, this.pending.at(-1)?.nonce);
+      if (this.pending.push({ nonce, seconds, reject }) === 1) this.restartTimer();
       this.send(code(nonce));
     });
   }

@@ -12,6 +12,8 @@ export interface Answer {
 /** Receives each host's answer to `exec`. */
 export interface AnswerListener {
   onAnswer(host: string, answer: Answer): void;
+  /** A run holds the host. `message` says whose it is. */
+  onHeld(host: string, message: string): void;
   /** If present, it gets the output as it comes, and the answers hold none. */
   onOutput?(host: string, stream: "stdout" | "stderr", lines: string[]): void;
 }

@@ -28,7 +28,16 @@ export interface SecretHash {
   type: "int" | "bool" | "string" | "duration" | "list";
 }
 
-export interface RunStarted {
+/** Who gave a command, where and why. The first release recorded none of it but a command's `machine`. */
+export interface Origin {
+  /** The person: `RUNBOOK_OPERATOR`, or else the user behind sudo, or else the user. */
+  operator?: string;
+  machine?: string;
+  /** `--reason`. */
+  reason?: string;
+}
+
+export interface RunStarted extends Origin {
   type: "run-started";
   format: number;
   run: string;
@@ -50,9 +59,10 @@ export interface RunStarted {
 }
 
 /** A process starts to drive the run. Its events end with `summary`, unless it is killed. */
-export interface CommandStarted {
+export interface CommandStarted extends Origin {
   type: "command-started";
   command: "apply" | "resume" | "rollback" | "expire";
+  /** The account, as in `ann as root`. */
   user: string;
   machine: string;
   dryRun: boolean;
@@ -297,7 +307,7 @@ export interface Undone {
 export type UndoResult = Omit<Undone, "type" | "id">;
 
 /** A temporary fix was made permanent. */
-export interface Kept {
+export interface Kept extends Origin {
   type: "kept";
   user: string;
 }

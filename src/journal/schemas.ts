@@ -34,6 +34,8 @@ export const routeSchema: z.ZodType<Route> = z.object({
   become: text.optional(),
 });
 
+export const originShape = { operator: text.optional(), machine: text.optional(), reason: text.optional() };
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape, at: text });
 
@@ -56,10 +58,12 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
       )
       .optional(),
     schedule: text.optional(),
+    ...originShape,
   }),
   "command-started": event("command-started", {
     command: z.enum(["apply", "resume", "rollback", "expire"]),
     user: text,
+    ...originShape,
     machine: text,
     dryRun: flag,
   }),
@@ -182,7 +186,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     onlyLosses: z.boolean().optional(),
     settledBy: text.optional(),
   }),
-  kept: event("kept", { user: text }),
+  kept: event("kept", { user: text, ...originShape }),
   notice: event("notice", { text, hosts: texts.optional() }),
   summary: event("summary", {
     run: text,

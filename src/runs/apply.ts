@@ -33,7 +33,10 @@ export async function applyPlaybook(
   if (options.step || playbook.plays.some(mayChange)) needConsent(runner);
 
   const id = newRunId(clock.now());
-  const started = runStarted(id, site, playbook, clock.now(), options.schedule);
+  const started = runStarted(id, site, playbook, clock.now(), {
+    schedule: options.schedule,
+    reason: runner.reason,
+  });
   const opened = dryRun
     ? unrecorded(id, replay([started]))
     : store.create(id, started, copiesOf(site, playbook, sources));

@@ -7,7 +7,7 @@ import { destinationOf } from "../engine/keywords/route.ts";
 import { type Operation, Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { Variables } from "../engine/variables/variables.ts";
-import type { OnLines } from "../host/lines.ts";
+import { lookAtLock } from "../host/lock.ts";
 import { neverBegan, shortageBehind, withShortage } from "../host/request.ts";
 import { LinkLost, type Reply } from "../host/shell.ts";
 import { outOfProcesses, Shortage } from "../host/shortage.ts";
@@ -20,7 +20,7 @@ interface Exec {
   seconds: number;
 }
 
-/** Runs one command on each host, with no journal, receipt or lock. */
+/** Runs one command on each host, with no journal or receipt. It tells of a lock, and does not wait for it. */
 export function execOnHosts(
   operation: Operation,
   site: Site,
@@ -31,7 +31,7 @@ export function execOnHosts(
     operation.throwIfStopped();
     const user = operation.connections.user(destinationOf({ timeout: seconds }, new Variables(site, host)));
     try {
-      return await runOnce(operation, user, command, listener.onOutput?.bind(listener, host));
+      return await runOnce(operation, user, command, host, listener);
     } finally {
       await user.host.close();
     }
@@ -42,13 +42,24 @@ export function execOnHosts(
 }
 
 /** With no receipt to read, a lost link is reported and the command is not sent again. */
-function runOnce(operation: Operation, user: HostUser, command: Command, onLines?: OnLines): Promise<Answer> {
+function runOnce(
+  operation: Operation,
+  user: HostUser,
+  command: Command,
+  host: string,
+  listener: AnswerListener,
+): Promise<Answer> {
+  const onLines = listener.onOutput?.bind(listener, host);
   const { seconds } = user;
   const request = sh`rb_run ${user.runArguments(user.script(command))}`;
-  return user.use(async ({ shell }) => {
+  return user.use(async (session) => {
+    const { shell } = session;
     operation.throwIfStopped();
     try {
-      const reply = await shell.request(request, { seconds, onLines, bytes: onLines && 0 });
+      const [, reply] = await Promise.all([
+        lookAtLock(session).then((held) => held && listener.onHeld(host, held.message)),
+        shell.request(request, { seconds, onLines, bytes: onLines && 0 }),
+      ]);
       if (neverBegan(reply)) throw outOfProcesses(reply.shortage);
       return answerOf(withShortage(reply, await shortageBehind(shell, reply)), seconds, !onLines);
     } catch (error) {

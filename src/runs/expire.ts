@@ -1,4 +1,5 @@
 import { Exit, type ExitCode, type Problem, Refusal } from "../base/errors/problem.ts";
+import { currentOrigin, currentUser } from "../base/origin.ts";
 import type { Dict } from "../base/values/value.ts";
 import { destinationOfChange } from "../engine/keywords/route.ts";
 import { changesOf, dueFixes, undoDueFixes } from "../engine/undo/expiry.ts";
@@ -10,7 +11,7 @@ import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
 import { tryLogins } from "./logins.ts";
 import { siteForUndo } from "./rollback.ts";
-import { currentUser, drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
+import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { savedPlaybook, savedSite } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
 import { testUnhashedSecrets } from "./secrets/unhashed.ts";
@@ -128,7 +129,7 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
     const at = runner.clock.now().toISOString();
     const event: RunEvent = state.keptAt
       ? { type: "notice", text: "The temporary fixes were made permanent already.", at }
-      : { type: "kept", user: currentUser(), at };
+      : { type: "kept", user: currentUser(), ...currentOrigin(runner.reason), at };
     try {
       journal.append(event);
       await journal.sync();

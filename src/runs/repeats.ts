@@ -3,12 +3,22 @@ import { ifKnown } from "../engine/host-error.ts";
 import { hostsOf } from "../engine/play/hosts.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { listRuns } from "../journal/history/store.ts";
+import { awaitsUndo, type ChangeRecord, isInForce } from "../journal/state.ts";
 import type { Playbook } from "../playbook/model.ts";
 import type { Runner } from "./runner.ts";
 
 export interface RepeatLimit {
   times: number;
   seconds: number;
+}
+
+/**
+ * A change that was rolled back does not count, but one that expired was needed. So does what a failed run
+ * could not undo, or a schedule whose fix fails would kill the same processes without end.
+ */
+function counts(record: ChangeRecord): boolean {
+  if (record.undoCause === "request") return awaitsUndo(record);
+  return record.undoCause === "failure" ? isInForce(record) : record.outcome !== "not-done";
 }
 
 /** Objects if the playbook has changed any of these hosts, of this inventory, as often as the limit. */
@@ -24,7 +34,7 @@ export function tooManyRepeats(
   );
   const changedOurs = (run: string) =>
     [...store.read(run).state.changes.values()].some(
-      ({ intent, outcome }) => outcome !== "not-done" && hosts.has(intent.host),
+      (record) => counts(record) && hosts.has(record.intent.host),
     );
   const since = clock.now().getTime() - seconds * 1000;
   let repeats = 0;

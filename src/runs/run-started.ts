@@ -1,3 +1,4 @@
+import { currentOrigin } from "../base/origin.ts";
 import { rewriteStrings } from "../base/secrets.ts";
 import { toJson } from "../base/values/value.ts";
 import type { Site } from "../engine/variables/site.ts";
@@ -13,7 +14,7 @@ export function runStarted(
   site: Site,
   playbook: Playbook,
   now: Date,
-  schedule?: string,
+  { schedule, reason }: { schedule?: string; reason?: string } = {},
 ): RunEvent {
   const inputs = [...openVariables(site, playbook)].map(([name, value]) => [name, toJson(value)]);
   return {
@@ -30,6 +31,7 @@ export function runStarted(
     secrets: secretNames(playbook),
     secretHashes: site.purpose === "run" ? hashSecrets(playbook, site.extraVars) : undefined,
     schedule,
+    ...currentOrigin(reason && site.secrets.mask(reason)),
     at: now.toISOString(),
   };
 }

@@ -1,5 +1,5 @@
-import { hostname, userInfo } from "node:os";
 import { Refusal } from "../base/errors/problem.ts";
+import { currentOrigin, currentProcess, currentUser } from "../base/origin.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { RealExecutor } from "../engine/apply/executor.ts";
 import type { Passwords } from "../engine/connection-pool.ts";
@@ -23,6 +23,8 @@ export interface Runner
   /** `--yes`. */
   yes?: boolean;
   dryRun?: boolean;
+  /** `--reason`. */
+  reason?: string;
   /** Told of each run as it starts, so that a signal or a deadline can stop it. Gives the way to stop watching. */
   watch?(operation: Operation, secrets: Secrets): () => void;
 }
@@ -35,17 +37,6 @@ export const unrecorded = (id: string, state: RunState): OpenRun => ({
   save() {},
   close() {},
 });
-
-export function currentUser(): string {
-  let name = `uid ${process.getuid?.()}`;
-  try {
-    name = userInfo().username;
-  } catch {
-    // The user has no entry in /etc/passwd.
-  }
-  const { SUDO_USER } = process.env;
-  return SUDO_USER && SUDO_USER !== name ? `${SUDO_USER} as ${name}` : name;
-}
 
 /** Refuses to go on unless somebody can say yes, or has. */
 export function needConsent({ yes, dryRun, operator }: Runner): void {
@@ -91,7 +82,8 @@ export async function drive(
 ): Promise<Summary> {
   const stopWatching = runner.watch?.(run, run.secrets);
   try {
-    run.begin({ command, user: currentUser(), machine: hostname(), dryRun: runner.dryRun === true });
+    const origin = { user: currentUser(), ...currentOrigin(runner.reason) };
+    run.begin({ command, ...origin, dryRun: runner.dryRun === true }, currentProcess());
     await loadValues(run, command);
     return await conclude(run, await work(), again);
   } finally {

@@ -4,6 +4,7 @@ import { commandKind } from "../../src/changes/command/kind.ts";
 import { OverlaidHost, Overlay } from "../../src/changes/overlay.ts";
 import { pathKind } from "../../src/changes/path/kind.ts";
 import { Host } from "../../src/host/host.ts";
+import { lookAtLock } from "../../src/host/lock.ts";
 import { runOnce } from "../../src/host/receipt.ts";
 import { HostUser } from "../../src/host/user.ts";
 import { shellOverProcess } from "../../src/transport/process.ts";
@@ -273,5 +274,35 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
   it("a file past the limit is refused without being read", async () => {
     await machine.sh("truncate -s 50G /srv/huge");
     await expect(user().path("/srv/huge", { content: true })).rejects.toThrow("16 MiB");
+  });
+
+  it("a look at the lock believes only the flock, and starts no process once a run has let go", async () => {
+    const [looker, next] = [connect(), connect()];
+    const look = async () => (await looker.use(undefined, lookAtLock))?.message;
+    await host.close();
+    await machine.sh("flock /run/lock/runbook.lock true");
+    await next.lock({ run: "r3", holder: "ann" });
+    next.renewClaim({ run: "r3", holder: "ann, at a prompt" });
+    await user(60, next).run(sh`true`);
+    expect(await look()).toBe("held by ann, at a prompt");
+
+    await next.close();
+    const trapped = sh`flock() { echo forked; }; rb_look_at_lock; unset -f flock`;
+    const reply = await looker.use(undefined, ({ shell }) => shell.request(trapped, { seconds: 10 }));
+    expect([reply.status, `${reply.stdout}`]).toEqual(["ended", ""]);
+
+    // The first release leaves its words behind, as a run that is killed does.
+    await machine.sh("printf 'root on m1, with runbook apply' >/run/lock/runbook.lock.r0");
+    expect(await look()).toBeUndefined();
+    const old = machine.start([
+      "sh",
+      "-c",
+      "exec 9</run/lock/runbook.lock; flock -s 9; echo up; exec sleep 60",
+    ]);
+    await old.waitFor("up");
+    expect(await look()).toBe("held by root on m1, with runbook apply");
+    await expect(looker.lock({ run: "r4", holder: "bob" })).rejects.toThrow("held by root on m1, with");
+    old.kill("SIGKILL");
+    await looker.close();
   });
 });

@@ -39,6 +39,12 @@ async function printed(...args) {
 const fix = ["fix.yaml", "-i", "web1,web2"];
 const hourly = [...fix, "--every", "1h"];
 
+test("a reason is handed on as one line, without a secret", async () => {
+  const given = ["-e", "@secrets.yaml", "--reason", "INC-7\nnew word swordfish"];
+  for (const what of [hourly, ["--expire", "--every", "1h"]])
+    expect(await printed(...what, ...given)).toContain(" --reason 'INC-7 new word ‹secret word›' ");
+});
+
 test("every path is made absolute, and every flag is handed on", async () => {
   const flags =
     "-e @secrets.yaml -e token=7 -l web2,@some.txt --private-key key -u ann -b -f 3 -t a --max-repeats 2/90m --metrics-file m.prom";

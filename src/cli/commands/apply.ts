@@ -15,6 +15,7 @@ import {
   examples,
   inventoryFlags,
   loginFlags,
+  reasonFlag,
   variableFlags,
 } from "../flags.ts";
 import { withMetrics } from "../metrics-file.ts";
@@ -51,7 +52,7 @@ async function apply(runner: Runner, name: string, flags: Flags): Promise<void> 
 
 export function define(command: Command): void {
   command.argument("<playbook>", "a file, or a name from `runbook list`");
-  for (const add of [inventoryFlags, variableFlags, dryRunFlags]) add(command);
+  for (const add of [inventoryFlags, variableFlags, reasonFlag, dryRunFlags]) add(command);
   command
     .option("--force", "fix even if nothing was detected")
     .addOption(new Option("--step", "ask before every task").conflicts("yes"));

@@ -25,6 +25,7 @@ import {
   examples,
   inventoryFlags,
   loginFlags,
+  reasonFlag,
   seconds,
   type VariableFlags,
   variableFlags,
@@ -85,7 +86,7 @@ export function define(command: Command): void {
     "[text...]",
     "an error message, or - to read it; the incidents that are like it are looked for first",
   );
-  for (const add of [inventoryFlags, variableFlags]) add(command);
+  for (const add of [inventoryFlags, variableFlags, reasonFlag]) add(command);
   command
     .option("--json", "print the ranking, the API request, the checks and a summary as JSON Lines")
     .option("-v, --verbose", "show every task of the checks, with its output")

@@ -14,6 +14,7 @@ import {
   drivingFlags,
   dryRunFlags,
   examples,
+  reasonFlag,
   type VariableFlags,
   variableFlags,
 } from "../flags.ts";
@@ -80,7 +81,8 @@ export function define(command: Command): void {
     .argument("[run]", "only this run: an id, the start of one, or last")
     .addOption(keepOption.conflicts(["dryRun", "force"]))
     .option("--force", "in a conflict, save the other version and restore anyway");
-  for (const add of [dryRunFlags, assumeFlag, variableFlags, unattendedFlags, drivingFlags]) add(command);
+  for (const add of [dryRunFlags, assumeFlag, variableFlags, reasonFlag, unattendedFlags, drivingFlags])
+    add(command);
   command.action((name: string | undefined, flags: Flags) =>
     withMetrics(flags, { command: "expire" }, () => expire(name, flags)),
   );

@@ -2,14 +2,21 @@ import type { Command } from "commander";
 import { DiskStore } from "../../journal/history/disk-store.ts";
 import { findRun } from "../../journal/history/store.ts";
 import { type ResumeOptions, resumeRun } from "../../runs/resume.ts";
-import { assumeFlag, type DrivingFlags, drivingFlags, examples, variableFlags } from "../flags.ts";
+import {
+  assumeFlag,
+  type DrivingFlags,
+  drivingFlags,
+  examples,
+  reasonFlag,
+  variableFlags,
+} from "../flags.ts";
 import { withRunner } from "../runner.ts";
 
 export function define(command: Command): void {
   command
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--step", "ask before every task");
-  drivingFlags(variableFlags(assumeFlag(command))).action(
+  drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {
       const id = findRun(new DiskStore(), name);
       const summary = await withRunner(flags, (runner) => resumeRun(runner, id, flags));

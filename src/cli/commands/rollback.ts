@@ -8,6 +8,7 @@ import {
   drivingFlags,
   dryRunFlags,
   examples,
+  reasonFlag,
   variableFlags,
 } from "../flags.ts";
 import { withRunner } from "../runner.ts";
@@ -19,10 +20,12 @@ export function define(command: Command): void {
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--to <play>", "keep this play, by name or number, and those before it")
     .option("--force", "in a conflict, save the other version and restore anyway");
-  drivingFlags(variableFlags(assumeFlag(dryRunFlags(command)))).action(async (name: string, flags: Flags) => {
-    const id = findRun(new DiskStore(), name);
-    const summary = await withRunner(flags, (runner) => rollBackRun(runner, id, flags));
-    process.exitCode = summary.exitCode;
-  });
+  drivingFlags(variableFlags(assumeFlag(dryRunFlags(reasonFlag(command))))).action(
+    async (name: string, flags: Flags) => {
+      const id = findRun(new DiskStore(), name);
+      const summary = await withRunner(flags, (runner) => rollBackRun(runner, id, flags));
+      process.exitCode = summary.exitCode;
+    },
+  );
   examples(command, "runbook rollback --dry-run", "runbook rollback 20261225-0412 --to 1");
 }

@@ -8,7 +8,15 @@ import { installedSchedules } from "../../schedule/installed.ts";
 import { scheduleListBlocks } from "../../views/commands/schedules.ts";
 import { item } from "../../views/layout/blocks.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
-import { connectionFlags, examples, inventoryFlags, loginFlags, seconds, variableFlags } from "../flags.ts";
+import {
+  connectionFlags,
+  examples,
+  inventoryFlags,
+  loginFlags,
+  reasonFlag,
+  seconds,
+  variableFlags,
+} from "../flags.ts";
 import { type AddFlags, addSchedule } from "../schedule/add.ts";
 import { rowOf } from "../schedule/rows.ts";
 import { fixFlags, metricsFlag, withUnit } from "../unattended.ts";
@@ -71,7 +79,15 @@ function defineAdd(command: Command): void {
       "stop a run after this long (default: the interval, from 1m to 1h)",
       seconds,
     );
-  for (const add of [inventoryFlags, variableFlags, fixFlags, metricsFlag, loginFlags, connectionFlags])
+  for (const add of [
+    inventoryFlags,
+    variableFlags,
+    reasonFlag,
+    fixFlags,
+    metricsFlag,
+    loginFlags,
+    connectionFlags,
+  ])
     add(command);
   command.action((playbook: string | undefined, flags: AddFlags) =>
     addSchedule(playbook, flags, (flag) => command.getOptionValueSource(flag) === "cli"),

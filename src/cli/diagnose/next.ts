@@ -6,11 +6,11 @@ import type { Check, Diagnosis } from "../../journal/diagnosis.ts";
 import type { Candidate } from "../../playbook/diagnose/candidates.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
 import type { SurveyOptions } from "../../runs/diagnose/survey.ts";
-import { secretNames } from "../../runs/secrets/inputs.ts";
+import { secretNames, withoutInputs } from "../../runs/secrets/inputs.ts";
 import type { VariableFlags } from "../flags.ts";
 
 /** These are about the diagnosis, and not about how the site is reached. */
-const OWN_FLAGS = ["extraVars", "json", "verbose", "deadline"];
+const OWN_FLAGS = ["extraVars", "reason", "json", "verbose", "deadline"];
 
 function typedFlags(command: Command, without: string[]): string[] {
   return command.options.flatMap((option) => {
@@ -38,6 +38,12 @@ function variableFlags(command: Command, takers: Candidate[]): string[] {
   });
 }
 
+function reasonFlag(command: Command, candidates: Candidate[]): string[] {
+  const { reason, extraVars = [] } = command.opts<VariableFlags & { reason?: string }>();
+  const secret = [...PASSWORD_VARIABLES, ...candidates.flatMap(({ playbook }) => secretNames(playbook))];
+  return reason ? ["--reason", withoutInputs(reason, parseExtraVars(extraVars), secret)] : [];
+}
+
 /** What to run next, with the flags that were given. A check that failed is offered again only with its cause mended. */
 export function nextCommands(
   command: Command,
@@ -46,7 +52,14 @@ export function nextCommands(
   candidates: Candidate[],
 ): Diagnosis["next"] {
   const line = (words: string[], takers: Candidate[], last: string[], without = OWN_FLAGS) =>
-    ["runbook", ...words, ...typedFlags(command, without), ...variableFlags(command, takers), ...last]
+    [
+      "runbook",
+      ...words,
+      ...typedFlags(command, without),
+      ...variableFlags(command, takers),
+      ...reasonFlag(command, candidates),
+      ...last,
+    ]
       .map((word) => (/^[\w.-]+=[\w./:,-]*$/.test(word) ? word : quote(word)))
       .join(" ");
   const named = (name: string) => candidates.filter(({ playbook }) => playbook.name === name);
@@ -71,7 +84,7 @@ export function nextCommands(
   const wider = outsideLimit.length > 0 || gaps.some(({ kind }) => kind === "limit");
   const changes = [asRoot && "as root", longer && "with more time", wider && "on every host"].filter(Boolean);
   const added = [...(asRoot ? ["-b"] : []), ...(longer ? ["--deadline", `${Math.ceil(deadline * 3)}`] : [])];
-  const without = ["extraVars", ...(longer ? ["deadline"] : []), ...(wider ? ["limit"] : [])];
+  const without = ["extraVars", "reason", ...(longer ? ["deadline"] : []), ...(wider ? ["limit"] : [])];
   const again = {
     command: line(["diagnose"], candidates, added, without),
     purpose: `to check ${changes.join(", ")}`,

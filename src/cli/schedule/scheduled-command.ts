@@ -7,7 +7,9 @@ import { parseExtraVars } from "../../playbook/inputs.ts";
 import type { Playbook } from "../../playbook/model.ts";
 import { isBuiltIn, pathFrom } from "../../playbook/paths.ts";
 import type { PlaybookFlags, Prepared } from "../../runs/prepare.ts";
+import { withoutInputs } from "../../runs/secrets/inputs.ts";
 import { toText } from "../../template/index.ts";
+import { oneLine } from "../../views/layout/text.ts";
 import type { ConnectionFlags } from "../flags.ts";
 import type { FixFlags, UnattendedFlags } from "../unattended.ts";
 
@@ -17,6 +19,7 @@ export interface JobFlags
     FixFlags,
     UnattendedFlags {
   deadline: number;
+  reason?: string;
 }
 
 /** Guesses by name whether a variable is secret, where no playbook declares it. */
@@ -92,6 +95,15 @@ function applyArguments({ playbook, site }: Prepared, flags: JobFlags): string[]
   ];
 }
 
+/** As one line with no secret, since it goes into a unit or a crontab that every user can read. */
+function reasonOf({ reason, extraVars = [] }: JobFlags, prepared?: Prepared): string | undefined {
+  if (!reason?.trim()) return undefined;
+  const given = parseExtraVars(extraVars);
+  const masked =
+    prepared?.site.secrets.mask(reason) ?? withoutInputs(reason, given, [...given.keys()].map(String));
+  return oneLine(masked);
+}
+
 /** The arguments that a schedule gives runbook: of `apply`, or with no playbook of `expire`. */
 export function scheduledArguments(
   name: string,
@@ -108,6 +120,7 @@ export function scheduledArguments(
       "--extra-vars",
       extraVars.map((flag) => (flag.startsWith("@") ? `@${permanentPath(flag.slice(1))}` : flag)),
     ),
+    ...each("--reason", reasonOf(flags, prepared)),
     ...connection.flatMap((flag) => [`--${flag}`, String(flags[flag])]),
     ...each("--metrics-file", metricsFile && resolve(metricsFile)),
     ...["--yes", "--deadline", duration(flags.deadline), "--schedule", name],

@@ -11,8 +11,18 @@ type FieldsOf<Type> = (keyof Extract<NewEvent, { type: Type }>)[];
  * Every other field is, so a new one is safe until it is listed here.
  */
 const UNMASKED: { [Type in NewEvent["type"]]: FieldsOf<Type> } = {
-  "run-started": ["run", "playbook", "file", "inventory", "secrets", "secretHashes", "schedule"],
-  "command-started": ["command", "user", "machine"],
+  "run-started": [
+    "run",
+    "playbook",
+    "file",
+    "inventory",
+    "secrets",
+    "secretHashes",
+    "schedule",
+    "operator",
+    "machine",
+  ],
+  "command-started": ["command", "user", "operator", "machine"],
   "play-started": ["play", "phase", "hosts"],
   "task-started": ["play", "step", "module", "hosts"],
   waiting: ["step", "host"],
@@ -30,7 +40,7 @@ const UNMASKED: { [Type in NewEvent["type"]]: FieldsOf<Type> } = {
   "undo-intent": ["boot"],
   "reload-due": [],
   undone: ["outcome"],
-  kept: ["user"],
+  kept: ["user", "operator", "machine"],
   notice: ["hosts"],
   // The commands in `next` hold the run's id, and are masked as they are made.
   summary: ["run", "ending", "hosts", "next"],

@@ -2,42 +2,36 @@
 # shellcheck disable=SC2154,SC2034 # The variables are shared with protocol.sh.
 # One run at a time may change a host. All the shells of that run share the lock, on descriptor 9.
 
+rb_own_holder=
+rb_took_lock=
+
 # RUN HOLDER SECONDS. Takes the lock, or prints its holder if that is another run. From then on, the
 # shell ends if it is idle for SECONDS without a heartbeat. With the lock, it prints the changes that
 # are stuck, as lines of RUN.ID and PID.
 rb_lock() {
-  # The lock's folder must be the same for every user, and writable by all of them.
-  rb_locks=/run/lock
-  # shellcheck disable=SC3065 # dash, bash and busybox all have -k.
-  [ -k $rb_locks ] || rb_locks=/dev/shm
-  rb_file=$rb_locks/runbook.lock
+  rb_find_lock
   rb_have_processes "$rb_read_processes" || { rb_status=refused && return 1; }
-  [ -e $rb_file ] || (umask 022 && set -C && : >$rb_file) 2>/dev/null
-  [ -f $rb_file ] || { echo "$rb_file is not a file, and cannot be made" >&2 && return 1; }
-  command exec 9<$rb_file || return
+  [ -e "$rb_file" ] || (umask 022 && set -C && : >"$rb_file") 2>/dev/null
+  [ -f "$rb_file" ] || { echo "$rb_file is not a file, and cannot be made" >&2 && return 1; }
+  command exec 9<"$rb_file" || return
   # A watchdog that was started below would keep the folder locked.
   rb_start_watchdog
   # Lock the folder meanwhile, so that no other shell sees the file locked but its holder not yet named.
   {
     rb_bounded eval 'exec flock 8' || { exec 9<&- && return 1; }
     if flock -n 9; then
-      rm -f $rb_file.* 2>/dev/null
+      rm -f "$rb_file".* 2>/dev/null
       (umask 022 && set -C && printf %s "$2" >"$rb_file.$1") 2>/dev/null
+      rb_took_lock=1
     else
-      rb_holder=
-      for rb_path in "$rb_file".*; do
-        # shellcheck disable=SC3013 # dash, bash and busybox all have -nt.
-        [ -n "$rb_holder" ] && [ ! "$rb_path" -nt "$rb_holder" ] || rb_holder=$rb_path
-      done
-      if [ "$rb_holder" != "$rb_file.$1" ]; then
-        rb_status=held
-        exec 9<&-
-        head -c 2000 "$rb_holder"
-        return
-      fi
+      rb_find_holder
+      [ "$rb_holder" = "$rb_file.$1" ] || { exec 9<&- && rb_report_holder; return; }
     fi
+    rb_own_holder=$rb_file.$1
+    # The shell may have joined a task that an earlier process of this run left running.
+    [ -n "$rb_took_lock" ] || rb_describe_holder "$2"
     flock -s -w 10 9 || return
-  } 8<$rb_locks || return
+  } 8<"$rb_locks" || return
   rb_disk=$rb_disk_store/$1 rb_memory=$rb_memory_store/$1
   rb_idle_limit=$3 rb_stuck=$rb_locks/runbook.stuck.$1
   for rb_path in "$rb_locks"/runbook.stuck.*; do
@@ -50,6 +44,15 @@ rb_lock() {
   done
 }
 
+# HOLDER. Only the user who made the file can write to it, and every shell of the run is asked to.
+rb_describe_holder() {
+  # shellcheck disable=SC3067 # dash, bash and busybox all have -O.
+  [ -L "$rb_own_holder" ] || [ ! -O "$rb_own_holder" ] || printf %s "$1" >"$rb_own_holder"
+} 2>/dev/null
+
+# last|shared: whether any shell of this runner goes on holding the lock. Only a shell that found the lock
+# free knows that no task of an earlier runner does.
 rb_unlock() {
+  [ "$1" != last ] || [ -z "$rb_took_lock" ] || rb_describe_holder ""
   exec 9<&-
 }

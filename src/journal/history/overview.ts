@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isReversible } from "../../changes/change.ts";
-import { endingSchema, exitCodeSchema } from "../schemas.ts";
+import type { CommandStarted } from "../events.ts";
+import { endingSchema, exitCodeSchema, originShape } from "../schemas.ts";
 import { awaitsUndo, findingsOf, type RunState, temporaryFixes } from "../state.ts";
 
 export const overviewSchema = z.object({
@@ -8,7 +9,11 @@ export const overviewSchema = z.object({
   playbook: z.string(),
   file: z.string(),
   startedAt: z.string(),
+  /** The account of its last command. */
   user: z.string().optional(),
+  ...originShape,
+  /** Its last command, if that is not the `apply`. */
+  latest: z.object({ command: z.string(), ...originShape }).optional(),
   schedule: z.string().optional(),
   inventory: z.array(z.string()).readonly(),
   /** `unfinished`: it is running now, or was killed. */
@@ -29,6 +34,10 @@ export const overviewSchema = z.object({
 /** A run's summary for listings, so that they need not read every journal. */
 export type Overview = z.infer<typeof overviewSchema>;
 
+function latestOf({ command, user, operator = user, machine, reason }: CommandStarted): Overview["latest"] {
+  return command === "apply" ? undefined : { command, operator, machine, reason };
+}
+
 export function overviewOf(run: string, state: RunState): Overview {
   const { started, summary, command } = state;
   const made = [...state.changes.values()].filter(({ outcome }) => outcome !== "not-done");
@@ -38,6 +47,10 @@ export function overviewOf(run: string, state: RunState): Overview {
     file: started?.file ?? "",
     startedAt: started?.at ?? "",
     user: command?.user,
+    operator: started?.operator,
+    machine: started?.machine,
+    reason: started?.reason,
+    latest: command && latestOf(command),
     schedule: started?.schedule,
     inventory: started?.inventory ?? [],
     ending: summary?.ending ?? "unfinished",

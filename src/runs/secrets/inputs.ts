@@ -1,5 +1,5 @@
 import { Exit, Refusal } from "../../base/errors/problem.ts";
-import { secretsNamedIn } from "../../base/secrets.ts";
+import { Secrets, secretsNamedIn } from "../../base/secrets.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { neededTexts } from "../../engine/secrecy/masking.ts";
 import type { Site } from "../../engine/variables/site.ts";
@@ -14,7 +14,10 @@ export function secretNames({ inputs }: Playbook): string[] {
 }
 
 /** From now on, the values that the site has for these inputs are masked. */
-export function maskInputs({ secrets, extraVars }: Site, names: string[]): void {
+export function maskInputs(
+  { secrets, extraVars }: Pick<Site, "secrets" | "extraVars">,
+  names: string[],
+): void {
   for (const name of names) {
     const value = extraVars.get(name);
     if (value === undefined || value === null) continue;
@@ -25,6 +28,13 @@ export function maskInputs({ secrets, extraVars }: Site, names: string[]): void 
     secrets.add(name, toText(value));
     if (Array.isArray(value)) for (const item of value) secrets.hide(toText(item));
   }
+}
+
+/** For a command that starts no run: the text, without the values of the secrets that are named. */
+export function withoutInputs(text: string, extraVars: Dict, names: string[]): string {
+  const secrets = new Secrets();
+  maskInputs({ secrets, extraVars }, names);
+  return secrets.mask(text);
 }
 
 /** The secret inputs that stand in what the undo of these plays needs. */

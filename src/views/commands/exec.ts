@@ -28,6 +28,9 @@ const ORDER = Object.keys(STATUSES) as Status[];
 /** After this long, a terminal is told which hosts hold up the answers. */
 const SHOW_PENDING_SECONDS = 3;
 
+/** Hosts that are found held within this time are named in one line. */
+const GATHER_HELD_MILLISECONDS = 1000;
+
 interface AnswerGroup {
   answer: Answer;
   hosts: string[];
@@ -56,6 +59,9 @@ export class ExecScreen implements AnswerListener {
   private readonly canvas = plainCanvas(process.stderr);
   private readonly groups = new Map<string, AnswerGroup>();
   private readonly pending: Set<string>;
+  /** The hosts that a run holds and that have not been named yet, by what is said of the holder. */
+  private readonly held = new Map<string, string[]>();
+  private heldTimer?: NodeJS.Timeout;
 
   constructor(
     hosts: string[],
@@ -85,6 +91,11 @@ export class ExecScreen implements AnswerListener {
     this.groups.set(key, group);
   }
 
+  onHeld(host: string, message: string): void {
+    this.held.set(message, [...(this.held.get(message) ?? []), host]);
+    this.heldTimer ??= setTimeout(() => this.printHeld(), GATHER_HELD_MILLISECONDS);
+  }
+
   notice(text: string): void {
     this.canvas.write([item(text, { mark: "warning" })]);
   }
@@ -95,6 +106,7 @@ export class ExecScreen implements AnswerListener {
   }
 
   async close(exitCode: number): Promise<void> {
+    this.printHeld();
     await this.canvas.close();
     const counts = ORDER.map((status) => [status, this.count(status)] as const);
     if (this.options.json)
@@ -111,6 +123,13 @@ export class ExecScreen implements AnswerListener {
       .map(([status, count]) => `${count} ${STATUSES[status].label}`);
     const summary: Block[] = exitCode === 0 ? [] : [{ kind: "heading", text: total.join(", ") }];
     print([...shown.map(groupItem), ...summary], stream ? process.stderr : process.stdout);
+  }
+
+  private printHeld(): void {
+    clearTimeout(this.heldTimer);
+    this.heldTimer = undefined;
+    for (const [message, hosts] of this.held) this.notice(`${hostRange(hosts)}: ${message}.`);
+    this.held.clear();
   }
 
   private printLines(host: string, stream: "stdout" | "stderr", lines: string[]): void {

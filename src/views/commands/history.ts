@@ -1,7 +1,7 @@
 import { occurrences } from "../../base/group.ts";
 import type { Overview } from "../../journal/history/overview.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
-import { counted, formatTime } from "../layout/text.ts";
+import { counted, formatTime, oneLine } from "../layout/text.ts";
 import { formatDue } from "../run/change-summary.ts";
 import { endingWords, nextBlocks } from "../run/outcome.ts";
 
@@ -15,7 +15,17 @@ function recent(runs: Overview[]): Overview[] {
     .slice(0, SHOWN.runs);
 }
 
-function rowOf({ run, playbook, user = "", schedule, ending, skipped, undoable }: Overview): string[] {
+const whoOf = (person = "", machine?: string) => (machine ? `${person} on ${machine}` : person);
+
+/** The reason for a run, and who last went on with it or undid it. They are too long for the table. */
+function remarksOn({ run, reason, latest }: Overview): Block[] {
+  const later = latest && `${latest.command} by ${whoOf(latest.operator, latest.machine)}`;
+  const remarks = [reason, latest?.reason ? `${later}: ${latest.reason}` : later];
+  return remarks.flatMap((text) => (text ? item(`${run}: ${oneLine(text)}`) : []));
+}
+
+function rowOf(overview: Overview): string[] {
+  const { run, playbook, user, operator = user, machine, schedule, ending, skipped, undoable } = overview;
   const result =
     ending === "unfinished" || ending === "damaged"
       ? ending
@@ -23,7 +33,7 @@ function rowOf({ run, playbook, user = "", schedule, ending, skipped, undoable }
   return [
     run,
     playbook,
-    schedule ? "schedule" : user,
+    whoOf(schedule ? "schedule" : operator, machine),
     result,
     undoable > 0 ? counted(undoable, "change") : "",
   ];
@@ -51,8 +61,9 @@ export function historyBlocks(runs: Overview[], all: boolean, now: string): Bloc
     }),
   );
   return [
-    { kind: "table", table },
+    { kind: "table", table, unbroken: 2 },
     ...(shown.length < runs.length ? [rest] : []),
+    ...section("Who and why", shown.flatMap(remarksOn)),
     ...section("Temporary fixes in force", temporary),
     ...nextBlocks([
       ...(fixes.some(({ due }) => due <= now)

@@ -35,7 +35,8 @@ export type Block =
   | { kind: "heading"; text: string; note?: string; tone?: Tone; minor?: boolean }
   | { kind: "facts"; facts: { label: string; value: string }[] }
   | { kind: "code"; text: string; language?: "diff" }
-  | { kind: "table"; table: Table }
+  /** `unbroken`: how many of the first columns hold names to copy, which stay whole on a narrow screen. */
+  | { kind: "table"; table: Table; unbroken?: number }
   | { kind: "commands"; commands: { command: string; purpose: string }[] };
 
 export function item(text: string, rest: Omit<Item, "kind" | "text"> = {}): Item {

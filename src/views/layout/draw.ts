@@ -66,7 +66,7 @@ function drawBlock(block: Block, style: Style): string[] {
     case "code":
       return codeLines(block.text, block.language).flatMap((line) => drawCode(line, style));
     case "table":
-      return renderTable(block.table, style);
+      return renderTable(block.table, style, block.unbroken);
     case "facts": {
       const column = Math.max(...block.facts.map(({ label }) => label.length)) + 2;
       return block.facts.flatMap(({ label, value }) =>

@@ -7,9 +7,10 @@ const GAP = "  ";
 const NARROWEST_COLUMN = 12;
 
 /** Takes from the widest columns until the table fits, or none can give more. */
-function fit(widths: number[], width: number): number[] {
+function fit(widths: number[], width: number, unbroken: number): number[] {
   const room = width - GAP.length * (widths.length - 1);
-  const under = (limit: number) => widths.map((own) => Math.min(own, limit));
+  const under = (limit: number) =>
+    widths.map((own, column) => (column < unbroken ? own : Math.min(own, limit)));
   let limit = Math.min(Math.max(...widths), room);
   while (limit > NARROWEST_COLUMN && under(limit).reduce((a, b) => a + b, 0) > room) limit--;
   return under(Math.max(limit, NARROWEST_COLUMN));
@@ -21,14 +22,14 @@ export function isNumeric({ rows }: Table, column: number): boolean {
 }
 
 /** Aligned lines under a dim heading, numbers to the right. Cells are made printable here. */
-export function renderTable(table: Table, style: Style): string[] {
+export function renderTable(table: Table, style: Style, unbroken = 0): string[] {
   const grid = [table.columns, ...table.rows].map((row) =>
     table.columns.map((_, column) => oneLine(String(row[column] ?? ""))),
   );
   const natural = table.columns.map((_, column) =>
     grid.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? "")), 0),
   );
-  const columns = fit(natural, style.width).map((width, column) => ({
+  const columns = fit(natural, style.width, unbroken).map((width, column) => ({
     width,
     numeric: isNumeric(table, column),
   }));

@@ -3,6 +3,7 @@ import { groupBy } from "../../base/group.ts";
 import type {
   Answered,
   CommandStarted,
+  Origin,
   RollbackStarted,
   RunEvent,
   RunStarted,
@@ -44,7 +45,7 @@ export function isTrend({ points }: Series): boolean {
 }
 
 /** What one `apply`, `resume`, `rollback` or `expire` did. */
-export interface CommandReport extends Pick<CommandStarted, "command" | "user" | "machine"> {
+export interface CommandReport extends Pick<CommandStarted, "command" | "user" | keyof Origin> {
   at: string;
   lastAt: string;
   /** Absent while it runs, or if it was killed. */
@@ -57,7 +58,7 @@ export interface CommandReport extends Pick<CommandStarted, "command" | "user" |
 export interface Report extends Omit<RunStarted, "type" | "secretHashes">, ChangeSummary {
   at: string;
   commands: CommandReport[];
-  kept?: { at: string; user: string };
+  kept?: { at: string; user: string } & Origin;
   /** What the findings name as the incident's cause, that of the most hosts first. */
   causes?: { text: string; hosts: string[] }[];
 }
@@ -92,8 +93,18 @@ class CommandReportBuilder {
   private readonly series = new Map<string, Series>();
   private task?: { log: TaskLog; entry: TaskEntry };
 
-  constructor({ command, user, machine, at }: CommandStarted & { at: string }) {
-    this.commandReport = { command, user, machine, at, lastAt: at, entries: [], measures: [] };
+  constructor({ command, user, operator, machine, reason, at }: CommandStarted & { at: string }) {
+    this.commandReport = {
+      command,
+      user,
+      operator,
+      machine,
+      reason,
+      at,
+      lastAt: at,
+      entries: [],
+      measures: [],
+    };
   }
 
   handle(event: RunEvent, state: RunState): void {
@@ -163,8 +174,10 @@ export function buildReport(events: Iterable<RunEvent>): Report | undefined {
   for (const event of events) {
     advance(state, event);
     if (event.type === "command-started") builders.push(new CommandReportBuilder(event));
-    if (event.type === "kept") kept = { at: event.at, user: event.user };
-    else builders.at(-1)?.handle(event, state);
+    if (event.type === "kept") {
+      const { type: _, ...keeping } = event;
+      kept = keeping;
+    } else builders.at(-1)?.handle(event, state);
   }
   if (!state.started) return undefined;
   for (const builder of builders) builder.endTask();

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
+import type { Origin } from "../../journal/events.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
@@ -22,6 +23,14 @@ function causeFacts({ causes = [] }: Report): string[][] {
   return [...shown, ...(rest > 0 ? [`${rest} more, in the steps below`] : [])].map((text) => ["Cause", text]);
 }
 
+/** `RUNBOOK_OPERATOR` is anybody's to set, so the account is given too where it is another. */
+function whoOf({ user, operator, machine }: Origin & { user: string }): string {
+  const person = !operator || user.split(" as ")[0] === operator ? user : `${operator} (${user})`;
+  return machine ? `${person} on ${machine}` : person;
+}
+
+const because = ({ reason }: Origin) => (reason ? `. Reason: ${reason}` : "");
+
 /** What caused the incident, and who ran what and when. */
 export function factsOf(report: Report): Block {
   const inputs = Object.entries(report.inputs).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
@@ -29,10 +38,11 @@ export function factsOf(report: Report): Block {
   const commandFacts = report.commands.map((commandReport) => {
     const took = formatDuration(secondsBetween(commandReport.at, commandReport.lastAt));
     const ending = commandReport.summary ? `: ${endingWords(commandReport.summary).words.toLowerCase()}` : "";
+    const reason = commandReport.command === "apply" ? "" : because(commandReport);
     const label = commandReport.command.replace(/^./, (letter) => letter.toUpperCase());
     return [
       label,
-      `${formatTime(commandReport.at)}, by ${commandReport.user} on ${commandReport.machine}, for ${took}${ending}`,
+      `${formatTime(commandReport.at)}, by ${whoOf(commandReport)}, for ${took}${ending}${reason}`,
     ];
   });
   const facts = [
@@ -42,13 +52,18 @@ export function factsOf(report: Report): Block {
     ["Unreachable", hostRange(last?.hosts.unreachable ?? [])],
     ...(last?.skipped ?? []).map(({ task, hosts }) => ["Skipped", `"${task}" on ${hostRange(hosts)}`]),
     ["Run", report.run],
+    ["Reason", report.reason],
     ["Playbook", report.file],
     ["Inventory", report.inventory.join(", ")],
     ["Limit", report.limit],
     ["Inputs", [...inputs, ...report.secrets.map((name) => `${name} (secret)`)].join(", ")],
     ["Schedule", report.schedule],
     ...commandFacts,
-    ["Kept", report.kept && `${formatTime(report.kept.at)}, made permanent by ${report.kept.user}`],
+    [
+      "Kept",
+      report.kept &&
+        `${formatTime(report.kept.at)}, made permanent by ${whoOf(report.kept)}${because(report.kept)}`,
+    ],
   ];
   return {
     kind: "facts",

@@ -7,6 +7,7 @@ import { REQUESTS, resultOf } from "./requests.ts";
 import { parseScript } from "./syntax.ts";
 
 const REQUEST = /^\{ rb_begin; (.*)\nrb_end (\S+); \} <\/dev\/null\n$/s;
+const NEW_HOLDER = /^rb_describe_holder '(.*)'; rb_beat\n$/s;
 
 /** A stand-in for a `ShellStream`. It answers one request at a time, and ends those that it has begun. */
 export class FakeShell {
@@ -50,6 +51,8 @@ export class FakeShell {
 
   private async answer(text: string): Promise<void> {
     const [, request, nonce] = REQUEST.exec(text) ?? [];
+    const [, holder] = NEW_HOLDER.exec(text) ?? [];
+    if (holder) return this.describeHolder(holder.replaceAll("'\\''", "'"));
     if (!nonce) return this.learn(text);
     const process = Object.assign(new FakeProcess(this.host, this.user, this.programs), { shell: this });
     const result = await resultOf((io) => process.run(parseScript(request), io));
@@ -58,6 +61,11 @@ export class FakeShell {
     this.stdout.write(`\n${nonce} ${result.code} ${result.status}\n`);
     this.stderr.write(result.stderr);
     this.stderr.write(`\n${nonce} \n`);
+  }
+
+  private describeHolder(holder: string): void {
+    const lock = this.host.locks.get(this);
+    if (lock) lock.holder = holder;
   }
 
   /** As a real shell, it knows a request only once it has been sent the function's definition. */

@@ -137,6 +137,11 @@ test("a paste is ranked, then confirmed, and the last line fixes it", async () =
   expect((await checks([])).confirmed).toEqual([]);
 });
 
+test("a reason goes on to the fix, without a secret", async () => {
+  const { events } = await checks(["-e", "marker=/etc token=hunter2hunter2", "--reason", "hunter2hunter2?"]);
+  expect(events.at(-1).next[0].command).toMatch(/^runbook apply spool .* --reason '‹secret token›\?'$/);
+});
+
 test("an input goes only to the playbook that declares it, and a secret is not repeated", async () => {
   const { confirmed, events } = await checks(["-e", "marker=/etc token=hunter2hunter2"]);
   expect(confirmed).toEqual(["spool"]);

@@ -8,7 +8,7 @@ import { Workspace, workspacesOf } from "./workspace.ts";
 let lab;
 let workspace;
 beforeAll(async () => {
-  lab = await startLab({ hosts: hostNames(24) });
+  lab = await startLab({ hosts: hostNames(26) });
   workspace = workspacesOf(lab);
 });
 afterAll(() => lab?.stop());
@@ -61,6 +61,36 @@ describe.concurrent("locks", () => {
     await first.open();
     expect((await runner.done).code).toBe(0);
     expect((await both.run("apply")).code).toBe(0);
+  });
+
+  test("a run at a prompt is explained to a second run, and to exec, which still runs", async () => {
+    const both = workspace(2);
+    const first = await new Workspace(lab, [both.host]).write([gated()]);
+    Object.assign(first.env, { RUNBOOK_OPERATOR: "ann" });
+    const terminal = first.terminal("apply", "--reason", "INC-7 \x1b[2J$(id)\n'now'");
+    await terminal.waitFor("stop");
+    const exec = (...flags) =>
+      lab.runbook(["exec", "-i", `${both.hosts.map(({ name }) => name)},`, ...flags, "all", "echo ran"]);
+    const [second, folded, streamed] = await Promise.all([
+      (await both.write([note("second")])).run("apply"),
+      exec(),
+      exec("--stream"),
+    ]);
+    const [, said, pid, tty] =
+      /(\S+: held by ann on .* \(process (\d+), terminal (pts\/\d+)\)\. .*)/.exec(second.stdout) ?? [];
+    expect(said).toMatch(/ at a prompt since \d{4}-.* UTC\. Reason: "INC-7 \\x1b\[2J\$\(id\) 'now'"\.$/);
+    expect(await lab.operator.sh(`readlink /proc/${pid}/fd/0`)).toBe(`/dev/${tty}`);
+    expect([folded.code, folded.stderr, streamed.stderr]).toEqual([0, `! ${said}\n`, `! ${said}\n`]);
+    expect(streamed.stdout.trim().split("\n").sort()).toEqual(
+      both.hosts.map(({ name }) => `${name}: ran`).sort(),
+    );
+
+    terminal.type(`y${keys.enter}`);
+    await first.logged("begun");
+    expect((await exec()).stderr).toMatch(/pts\/\d+\)\. Reason: /);
+    await first.open();
+    await terminal.exited;
+    expect((await exec()).stderr).toBe("");
   });
 
   test("two names for one machine do not lock each other out", async () => {
