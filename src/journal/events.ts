@@ -28,16 +28,7 @@ export interface SecretHash {
   type: "int" | "bool" | "string" | "duration" | "list";
 }
 
-/** Who gave a command, where and why. The first release recorded none of it but a command's `machine`. */
-export interface Origin {
-  /** The person: `RUNBOOK_OPERATOR`, or else the user behind sudo, or else the user. */
-  operator?: string;
-  machine?: string;
-  /** `--reason`. */
-  reason?: string;
-}
-
-export interface RunStarted extends Origin {
+export interface RunStarted {
   type: "run-started";
   format: number;
   run: string;
@@ -56,15 +47,25 @@ export interface RunStarted extends Origin {
   secretHashes?: Record<string, SecretHash>;
   /** The name of the schedule that started it. */
   schedule?: string;
+  /** The person: `RUNBOOK_OPERATOR`, or else the user behind sudo, or else the user. */
+  operator?: string;
+  machine?: string;
+  /** `--reason`. */
+  reason?: string;
 }
 
+/** Who gave a command, where and why. The first release recorded none of it but a command's `machine`. */
+export type Origin = Pick<RunStarted, "operator" | "machine" | "reason">;
+
 /** A process starts to drive the run. Its events end with `summary`, unless it is killed. */
-export interface CommandStarted extends Origin {
+export interface CommandStarted {
   type: "command-started";
   command: "apply" | "resume" | "rollback" | "expire";
   /** The account, as in `ann as root`. */
   user: string;
+  operator?: string;
   machine: string;
+  reason?: string;
   dryRun: boolean;
 }
 
@@ -307,9 +308,12 @@ export interface Undone {
 export type UndoResult = Omit<Undone, "type" | "id">;
 
 /** A temporary fix was made permanent. */
-export interface Kept extends Origin {
+export interface Kept {
   type: "kept";
   user: string;
+  operator?: string;
+  machine?: string;
+  reason?: string;
 }
 
 export interface Notice {

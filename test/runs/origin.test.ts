@@ -47,7 +47,7 @@ test("a resume and a rollback have their own person and reason, and the run keep
   vi.stubEnv("RUNBOOK_OPERATOR", "cy");
   await at.rollback({ reason: "wrong site" });
 
-  expect(listing(at)).toContain(`${run}  fix       ann on ${machine}  rolled back`);
+  expect(listing(at)).toMatch(new RegExp(`${run} +fix +ann +rolled back +${machine}\n`));
   expect(listing(at)).toContain(`${run}: INC-7\n${run}: rollback by cy on ${machine}: wrong site`);
   expect(listing(at, 50), "an id stays whole").toContain(`\n${run}  fix`);
   for (const report of Object.values(reportsOf(at)))

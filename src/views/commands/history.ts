@@ -15,17 +15,25 @@ function recent(runs: Overview[]): Overview[] {
     .slice(0, SHOWN.runs);
 }
 
-const whoOf = (person = "", machine?: string) => (machine ? `${person} on ${machine}` : person);
-
 /** The reason for a run, and who last went on with it or undid it. They are too long for the table. */
 function remarksOn({ run, reason, latest }: Overview): Block[] {
-  const later = latest && `${latest.command} by ${whoOf(latest.operator, latest.machine)}`;
+  const later = latest && `${latest.command} by ${latest.operator} on ${latest.machine}`;
   const remarks = [reason, latest?.reason ? `${later}: ${latest.reason}` : later];
   return remarks.flatMap((text) => (text ? item(`${run}: ${oneLine(text)}`) : []));
 }
 
 function rowOf(overview: Overview): string[] {
-  const { run, playbook, user, operator = user, machine, schedule, ending, skipped, undoable } = overview;
+  const {
+    run,
+    playbook,
+    user = "",
+    operator = user,
+    machine = "",
+    schedule,
+    ending,
+    skipped,
+    undoable,
+  } = overview;
   const result =
     ending === "unfinished" || ending === "damaged"
       ? ending
@@ -33,9 +41,10 @@ function rowOf(overview: Overview): string[] {
   return [
     run,
     playbook,
-    whoOf(schedule ? "schedule" : operator, machine),
+    schedule ? "schedule" : operator,
     result,
     undoable > 0 ? counted(undoable, "change") : "",
+    machine,
   ];
 }
 
@@ -48,7 +57,11 @@ export function historyBlocks(runs: Overview[], all: boolean, now: string): Bloc
     ];
   }
   const shown = all ? runs : recent(runs);
-  const table = { columns: ["run (UTC)", "playbook", "by", "result", "in force"], rows: shown.map(rowOf) };
+  const from = shown.some(({ machine }) => machine) ? ["from"] : [];
+  const table = {
+    columns: ["run (UTC)", "playbook", "by", "result", "in force", ...from],
+    rows: shown.map(rowOf),
+  };
   const rest = item(counted(runs.length - shown.length, "more run"), {
     mark: "waiting",
     note: "--all shows all",

@@ -5,15 +5,18 @@ import { chunks, widthOf } from "./width.ts";
 
 const GAP = "  ";
 const NARROWEST_COLUMN = 12;
+/** Beside columns that stay whole, the others have to give more. */
+const NARROWEST_BESIDE_UNBROKEN = 8;
 
 /** Takes from the widest columns until the table fits, or none can give more. */
 function fit(widths: number[], width: number, unbroken: number): number[] {
   const room = width - GAP.length * (widths.length - 1);
   const under = (limit: number) =>
     widths.map((own, column) => (column < unbroken ? own : Math.min(own, limit)));
+  const narrowest = unbroken > 0 ? NARROWEST_BESIDE_UNBROKEN : NARROWEST_COLUMN;
   let limit = Math.min(Math.max(...widths), room);
-  while (limit > NARROWEST_COLUMN && under(limit).reduce((a, b) => a + b, 0) > room) limit--;
-  return under(Math.max(limit, NARROWEST_COLUMN));
+  while (limit > narrowest && under(limit).reduce((a, b) => a + b, 0) > room) limit--;
+  return under(Math.max(limit, narrowest));
 }
 
 export function isNumeric({ rows }: Table, column: number): boolean {
