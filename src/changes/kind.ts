@@ -41,6 +41,13 @@ export interface Traits {
   onlyReloads?: boolean;
   /** Its undo starts a program, which should read the restored files. */
   starts?: boolean;
+  /**
+   * It has a program read its files, as it is made or as it is undone. `age` prints how many milliseconds
+   * ago the program last did so, or `stopped`.
+   */
+  loads?: { program: string; onApply: boolean; onUndo: boolean; age?: Script };
+  /** Prints the units that may have stopped with it, are not on record, and do not run. */
+  stoppedDependents?: Script;
 }
 
 /** What a task has to say about the changes that its module plans. */

@@ -2,6 +2,7 @@ import { Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { quote } from "../base/shell.ts";
 import type { Dict } from "../base/values/value.ts";
+import { warnOfLooseEnds } from "../engine/undo/loose-ends.ts";
 import { rollBackPlays } from "../engine/undo/rollback.ts";
 import { Site } from "../engine/variables/site.ts";
 import { emptyInventory } from "../inventory/inventory.ts";
@@ -87,6 +88,8 @@ export function rollBackRun(
       async () => {
         await testUnhashedSecrets(context.run, force);
         await rollBackPlays(context, plays, { cause: "request", force });
+        const doubt = await warnOfLooseEnds(context.run, plays, force);
+        if (doubt) context.run.stop("needs-person", doubt);
         return "rolled-back";
       },
     );

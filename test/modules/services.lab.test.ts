@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { changeSchema } from "../../src/changes/change.ts";
 import { startLab } from "../lab/lab.ts";
 import { Workspace } from "../runs/recovery/workspace.ts";
 import { hostNames } from "../runs/tasks.ts";
@@ -243,6 +244,33 @@ test("a run that stopped a service waits for a later one that started it on its 
   const codes = [];
   for (const run of [...runs, runs[0]]) codes.push((await at.run("rollback", run)).code);
   expect([codes, await startedWith(at.host, a)]).toEqual([[3, 0, 0], AS_FOUND]);
+});
+
+test("the rollback of an edit that a later run restarted on exits 3 until the service starts again", async () => {
+  const { at, a } = await withServices();
+  const { run } = (await (await at.write([edit(a)])).events("apply")).summary;
+  await (await at.write([restart(a)])).run("apply");
+  expect(await at.run("rollback", run)).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining(`reloaded service ${a}`),
+  });
+  await at.host.sh(`systemctl restart ${a}`);
+  expect([(await at.run("rollback", run)).code, await startedWith(at.host, a)]).toEqual([0, AS_FOUND]);
+});
+
+test("the dependents of a service that the first release stopped are listed if they do not run", async () => {
+  const { at, a, b } = await withServices({ b: (a) => `Requires=${a}.service` });
+  await at.host.write(`${UNITS}/far.service`, serviceText("far", `PartOf=${b}.service`));
+  await at.host.write(
+    `${UNITS}/chore.service`,
+    `[Unit]\nRequires=${a}.service\n[Service]\nType=oneshot\nExecStart=/bin/true\n`,
+  );
+  const { stoppedDependents } = changeSchema.parse({
+    ...{ kind: "setting", subject: `service ${a}`, from: "started", to: "stopped", read: { text: "" } },
+    restore: { text: `systemctl reset-failed -- ${a} 2>/dev/null; systemctl  start -- ${a}` },
+  });
+  await at.host.sh(`systemctl stop ${a}; systemctl start ${a}`);
+  expect((await at.host.run(stoppedDependents.text)).stdout).toBe(`${b}.service\nfar.service\n`);
 });
 
 test("the stop of a transient unit and the start of a job are marked as not to be undone", async () => {

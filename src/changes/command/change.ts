@@ -17,6 +17,8 @@ export interface PlannedCommand extends Invocation {
   repeatable?: boolean;
   /** A reload is left out of a rollback that puts this setting back to another value. */
   needs?: { subject: string; value: string };
+  /** For a restart or reload: prints how many milliseconds ago the program last read its files, or `stopped`. */
+  age?: Command;
 }
 
 export const commandChangeSchema = z.object({
@@ -24,6 +26,7 @@ export const commandChangeSchema = z.object({
   subject: z.string(),
   evidence: displaySchema.optional(),
   repeatable: z.boolean(),
+  age: scriptSchema.optional(),
   /** Absent if it cannot be undone. */
   undo: z
     .object({

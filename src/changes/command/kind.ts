@@ -37,7 +37,7 @@ function undoOf(
 
 /** Shell code whose effect cannot be read back, so only its receipt tells whether it ran. */
 export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
-  traits({ subject, repeatable, undo }) {
+  traits({ subject, repeatable, undo, age }) {
     const script = undo?.script === "on-host" ? undefined : undo?.script;
     return {
       subject,
@@ -51,12 +51,17 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
       unverified: undo?.reload === false,
       undoIfSucceeded: undo?.ifSucceeded,
       reload: undo?.reload ? { script, needs: undo.needs } : undefined,
+      loads:
+        undo?.reload || age
+          ? { program: undo?.needs?.subject ?? subject, onApply: true, onUndo: true, age }
+          : undefined,
     };
   },
   async describe(bare, task) {
     const planned = withKeywords(bare, task);
     const { kind, subject, evidence, repeatable = false } = planned;
-    const shown = task.hiddenAs === undefined ? { subject, evidence } : { subject: task.hiddenAs };
+    const age = planned.age && task.userWithoutSecrets().script(planned.age);
+    const shown = task.hiddenAs === undefined ? { subject, evidence, age } : { subject: task.hiddenAs };
     return { planned, change: { kind, ...shown, repeatable, undo: undoOf(planned, task) } };
   },
   show({ subject, evidence, undo }) {

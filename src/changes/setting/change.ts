@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Command } from "../../base/shell.ts";
 import { scriptSchema } from "../../host/script.ts";
+import { missingFromOldStop } from "./first-release.ts";
 
 export interface PlannedSetting {
   kind: "setting";
@@ -17,6 +18,8 @@ export interface PlannedSetting {
   reload?: Command;
   /** `restore` starts a program, which should read the restored files. `reload` then restarts it. */
   starts?: boolean;
+  /** For a program's state: prints how many milliseconds ago it started, or `stopped`. */
+  age?: Command;
   /** Shown with the change. */
   caveat?: string;
 }
@@ -30,18 +33,14 @@ const fields = z.object({
   restore: scriptSchema.optional(),
   reload: scriptSchema.optional(),
   starts: z.boolean().optional(),
+  age: scriptSchema.optional(),
+  stoppedDependents: scriptSchema.optional(),
   caveat: z.string().optional(),
 });
 
 export type SettingChange = z.infer<typeof fields>;
 
-/** The first release recorded the stop of a service without a reload, so it could start on the run's files. */
-function withRestart(change: SettingChange): SettingChange {
-  const { subject, restore, reload } = change;
-  const start = /systemctl +start -- (?=\S+$)/;
-  if (reload || !subject.startsWith("service ") || !restore || !start.test(restore.text)) return change;
-  const text = restore.text.replace(start, "systemctl daemon-reload; systemctl restart -- ");
-  return { ...change, starts: true, reload: { ...restore, text } };
-}
-
-export const settingChangeSchema = fields.overwrite(withRestart);
+export const settingChangeSchema = fields.overwrite((change) => ({
+  ...change,
+  ...missingFromOldStop(change),
+}));

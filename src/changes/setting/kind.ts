@@ -16,7 +16,7 @@ async function withoutDoubt(user: HostUser, change: SettingChange, outcome: Outc
 
 /** A value that can be read and set, such as a unit's state. */
 export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
-  traits: ({ subject, from, restore, reload, starts }) => ({
+  traits: ({ subject, from, to, restore, reload, starts, age, stoppedDependents }) => ({
     subject,
     key: subject,
     reversible: restore !== undefined,
@@ -26,14 +26,21 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     valueBefore: from,
     reload: reload && { script: reload, needs: { subject, value: from } },
     starts,
+    loads:
+      restore && (starts || to === "started")
+        ? { program: subject, onApply: !starts, onUndo: starts === true, age }
+        : undefined,
+    stoppedDependents,
   }),
   async describe(planned, task) {
     const { kind, subject, from, to, read, starts, caveat } = planned;
     const user = task.userWithoutSecrets();
-    const [restore, reload] = [planned.restore, planned.reload].map((one) => one && user.script(one));
+    const [restore, reload, age] = [planned.restore, planned.reload, planned.age].map(
+      (one) => one && user.script(one),
+    );
     return {
       planned,
-      change: { kind, subject, from, to, read: user.script(read), restore, reload, starts, caveat },
+      change: { kind, subject, from, to, read: user.script(read), restore, reload, starts, age, caveat },
     };
   },
   show: ({ subject, from, to, caveat }) => ({

@@ -10,6 +10,7 @@ import { runPlay } from "../play/play.ts";
 import type { Run } from "../run.ts";
 import { recalled } from "../task/finished-event.ts";
 import { remember } from "../task/outcome.ts";
+import { warnOfLooseEnds } from "./loose-ends.ts";
 import { rollBackPlays } from "./rollback.ts";
 
 /** An undo that fails this often is left to a person, and not run every few minutes for ever. */
@@ -113,9 +114,11 @@ export async function undoDueFixes(
     else safe.push(id);
   }
   if (!run.stopped) await rollBackPlays(context, safe, { cause: "expiry", force });
+  const doubt = await warnOfLooseEnds(run, safe, force);
   if (objections.length > 0) {
     const ways = `\`runbook expire --keep ${run.id}\` keeps it for good; \`runbook rollback ${run.id}\` undoes the run unchecked.`;
     run.stop("needs-person", [...objections, ways].join("\n"));
   }
+  if (doubt) run.stop("needs-person", doubt);
   return "rolled-back";
 }

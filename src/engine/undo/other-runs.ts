@@ -1,45 +1,20 @@
 import { type Change, kindOf, traitsOf } from "../../changes/change.ts";
 import type { UndoResult } from "../../journal/events.ts";
-import { listRuns } from "../../journal/history/store.ts";
 import { awaitsUndo, type ChangeRecord, isInForce } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
+import { type OtherChange, onSameHost } from "./history.ts";
 
 // Two runs may change one thing, and be rolled back in either order. The later one found the earlier
 // one's change in place, so its undo would bring that back.
-
-interface OtherChange extends ChangeRecord {
-  run: string;
-}
-
-/** The changes of the runs that were at work after this one began, oldest first. They are read once a command. */
-const known = new WeakMap<Run, OtherChange[]>();
-
-function readOthers({ id, state, setup: { store } }: Run): OtherChange[] {
-  const began = state.started?.at ?? "";
-  return [...listRuns(store)]
-    .filter(({ run, changedHosts, endedAt }) => run !== id && changedHosts > 0 && (endedAt ?? began) >= began)
-    .filter(({ ending, undoable }) => ending !== "done" || undoable > 0)
-    .flatMap(({ run }) => [...store.read(run).state.changes.values()].map((record) => ({ ...record, run })))
-    .filter(({ outcome, change }) => outcome !== "not-done" && traitsOf(change).readable)
-    .sort((a, b) => a.intent.at.localeCompare(b.intent.at));
-}
 
 const isBelow = (path?: string, folder?: string) => folder !== undefined && path?.startsWith(`${folder}/`);
 
 /** Whether the later change is to the same thing, or to a folder that held it. */
 function covers(later: Change, earlier: Change): boolean {
   const [outer, inner] = [traitsOf(later), traitsOf(earlier)];
+  if (!outer.readable || !inner.readable) return false;
   return (
     outer.subject === inner.subject || (outer.removes === true && isBelow(inner.path, outer.path) === true)
-  );
-}
-
-function onSameHost(run: Run, { intent }: ChangeRecord): OtherChange[] {
-  const others = known.get(run) ?? readOthers(run);
-  known.set(run, others);
-  return others.filter(
-    ({ intent: { boot, route } }) =>
-      boot === intent.boot || (route.address === intent.route.address && route.port === intent.route.port),
   );
 }
 

@@ -9,6 +9,7 @@ import { hostErrorOf } from "../host-error.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";
 import { failedCommands, isSpared } from "./failed-commands.ts";
+import { otherChanges } from "./history.ts";
 import { dueForUndo, targetOf, undoOrder } from "./order.ts";
 import { Reloads } from "./reloads.ts";
 
@@ -144,6 +145,8 @@ export async function rollBackPlays(
   const { run, executor } = context;
   const records = dueForUndo(run.state, plays);
   if (records.length === 0) return;
+  // The operator should hear of a damaged journal before the question.
+  otherChanges(run);
   const byHost = [...groupBy(records, targetOf)];
   await executor.lock(() =>
     byHost.map(([, [first]]) => run.connections.user(destinationOfChange(run.site, first))),

@@ -3,6 +3,7 @@ import type { PlannedCommand } from "../../changes/command/change.ts";
 import type { PlannedSetting } from "../../changes/setting/change.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { library } from "../../host/shell.ts";
+import { unitAge } from "./age.ts";
 import source from "./state.sh?raw";
 import { type Properties, unitSubject } from "./systemctl.ts";
 
@@ -84,6 +85,7 @@ export function planStartOrStop(unit: UnitState, options: string[] = []): Planne
     to: running ? "stopped" : "started",
     read: sh`case $(systemctl is-active -- ${id}) in active|activating|reloading) echo started ;; ?*) echo stopped ;; esac`,
     apply: systemctl(running ? "stop" : "start", id, options),
+    age: unitAge(id, "start"),
     ...(running ? undoOfStop(unit) : undoOfStart(unit)),
   };
 }
@@ -124,6 +126,7 @@ export function planRestartOrReload(
     reload: onRestoredFiles(unit, scriptWith([])),
     repeatable: true,
     needs: whileStarted(unit.id),
+    age: unitAge(unit.id, verb),
   };
 }
 

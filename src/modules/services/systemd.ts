@@ -2,6 +2,7 @@ import { sh } from "../../base/shell.ts";
 import type { PlannedCommand } from "../../changes/command/change.ts";
 import { flag, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { UNIT_FILES_AGE } from "./age.ts";
 import { inspectUnit, planUnit, unitFields, unitResult } from "./units.ts";
 
 const DAEMON_RELOAD: PlannedCommand = {
@@ -10,6 +11,7 @@ const DAEMON_RELOAD: PlannedCommand = {
   script: sh`systemctl daemon-reload`,
   undo: "reload",
   repeatable: true,
+  age: UNIT_FILES_AGE,
 };
 
 const ACTIONS = ["state", "enabled", "masked", "daemon_reload"];

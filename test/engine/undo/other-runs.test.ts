@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { setLimit } from "../../runs/tasks.ts";
+import { reload, setLimit } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 
 const LIVE = "/proc/sys/net/core/somaxconn";
@@ -90,4 +90,67 @@ test("an undo that exits 0 and leaves another value is not called restored", asy
   at.host.files.write = (path, content) => write(path, path === LIVE ? "128\n" : content);
   const { code, stdout } = await at.rollback();
   expect([code, stdout]).toEqual([3, expect.stringContaining("it is 128, and was 100")]);
+});
+
+describe("a file that another run has had a program read", () => {
+  async function runsOf(...playbooks) {
+    const at = fakeWorkspace();
+    at.host.write("/srv/conf", "limit 100\n");
+    const runs = [];
+    for (const playbook of playbooks) runs.push((await at.write(playbook).apply()).summary.run);
+    return { at, runs };
+  }
+
+  test("is restored with exit 3, until the program has read it again", async () => {
+    const { at, runs } = await runsOf([setLimit(500)], [reload]);
+    for (const options of [{ dryRun: true }, { force: true }, {}]) {
+      const { code, notices } = await at.rollback({ run: runs[0], ...options });
+      expect([code, notices]).toMatchObject([
+        3,
+        [{ hosts: ["node1"], text: expect.stringMatching(new RegExp(`${runs[1]} ran .* /srv/conf`)) }],
+      ]);
+    }
+    expect(at.host.read("/srv/conf")).toBe("limit 100\n");
+    expect((await at.rollback({ run: runs[0], force: true })).code).toBe(0);
+    for (const run of runs.toReversed()) expect((await at.rollback({ run })).code).toBe(0);
+    expect(at.log().at(-1)).toBe("loaded limit 100");
+  });
+
+  test("is so too if that was in the other run's rollback", async () => {
+    const { at, runs } = await runsOf([reload], [setLimit(500)]);
+    const codes = [];
+    for (const run of runs) codes.push((await at.rollback({ run })).code);
+    expect([codes, at.log().at(-1)]).toEqual([[0, 3], "loaded limit 500"]);
+  });
+
+  test.each([
+    ["before the edit", [[reload], [setLimit(500)]], 1],
+    ["as this rollback does too", [[setLimit(500), reload], [reload]], 0],
+  ])("is restored with exit 0 if that was %s", async (_, playbooks, which) => {
+    const { at, runs } = await runsOf(...playbooks);
+    expect([(await at.rollback({ run: runs[which] })).code, at.log().at(-1)]).toEqual([
+      0,
+      "loaded limit 100",
+    ]);
+  });
+
+  test("expires with exit 3 if a play that stays has had it read", async () => {
+    const { at } = await runsOf([
+      { hosts: "all", temporary: { for: "1h" }, tasks: [setLimit(500)] },
+      { hosts: "all", tasks: [reload] },
+    ]);
+    at.clock.advance(7200);
+    const { code, notices } = await at.expire();
+    expect([code, notices[0].text]).toEqual([3, expect.stringContaining("A play that stays")]);
+  });
+
+  test("is restored with a warning if that run's journal is damaged", async () => {
+    const { at, runs } = await runsOf([setLimit(500)], [reload]);
+    at.store.runs.get(runs[1]).journal.write("#", 20);
+    const { notices } = await at.rollback({ run: runs[0] });
+    expect([notices.map(({ text }) => text), at.host.read("/srv/conf")]).toEqual([
+      [expect.stringContaining(`journal of run ${runs[1]} cannot be read`)],
+      "limit 100\n",
+    ]);
+  });
 });

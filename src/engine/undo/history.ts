@@ -1,0 +1,61 @@
+import { Refusal } from "../../base/errors/problem.ts";
+import { traitsOf } from "../../changes/change.ts";
+import type { RunStore } from "../../journal/history/store.ts";
+import type { ChangeRecord } from "../../journal/state.ts";
+import type { Run } from "../run.ts";
+
+export interface OtherChange extends ChangeRecord {
+  run: string;
+}
+
+const known = new WeakMap<Run, OtherChange[]>();
+
+/** Undefined if the run's journal cannot be read. */
+function changesSince(store: RunStore, run: string, began: string): ChangeRecord[] | undefined {
+  try {
+    const { ending, endedAt = began, changedHosts, undoable } = store.overview(run);
+    if (ending === "damaged") return undefined;
+    if (changedHosts === 0 || endedAt < began || (ending === "done" && undoable === 0)) return [];
+    return [...store.read(run).state.changes.values()];
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+function readOthers(run: Run): OtherChange[] {
+  const { store } = run.setup;
+  const others = store
+    .ids()
+    .filter((id) => id !== run.id)
+    .map((id) => ({ id, records: changesSince(store, id, run.state.started?.at ?? "") }));
+  // A scheduled run may have been pruned since the list was read.
+  const damaged = others.filter(({ id, records }) => !records && store.ids().includes(id));
+  for (const { id } of damaged) {
+    run.notice(
+      `The journal of run ${id} cannot be read, so this rollback cannot tell whether that run changed the same things, ` +
+        `or restarted a service on this run's files. Check that by hand; \`runbook show ${id}\` says what is damaged.`,
+    );
+  }
+  return others
+    .flatMap(({ id, records = [] }) => records.map((record) => ({ ...record, run: id })))
+    .filter(
+      ({ outcome, change }) =>
+        outcome !== "not-done" && (traitsOf(change).readable || traitsOf(change).loads),
+    )
+    .sort((a, b) => a.intent.at.localeCompare(b.intent.at));
+}
+
+/** The changes of the runs that were at work after this one began, oldest first. They are read once a command. */
+export function otherChanges(run: Run): OtherChange[] {
+  const others = known.get(run) ?? readOthers(run);
+  known.set(run, others);
+  return others;
+}
+
+export function onSameHost(run: Run, { intent }: ChangeRecord): OtherChange[] {
+  return otherChanges(run).filter(
+    ({ intent: { boot, route } }) =>
+      boot === intent.boot || (route.address === intent.route.address && route.port === intent.route.port),
+  );
+}

@@ -1,0 +1,97 @@
+import { groupBy } from "../../base/group.ts";
+import { Semaphore } from "../../base/semaphore.ts";
+import { subjectOf, traitsOf } from "../../changes/change.ts";
+import { firstFew } from "../../changes/path/inspect/report.ts";
+import type { Script } from "../../host/script.ts";
+import type { ChangeRecord } from "../../journal/state.ts";
+import { hostErrorOf } from "../host-error.ts";
+import { Stopped } from "../operation.ts";
+import type { Run } from "../run.ts";
+import { targetOf } from "./order.ts";
+import { type StaleProgram, stalePrograms } from "./stale-programs.ts";
+import { ChangeOnHost } from "./undo.ts";
+
+/** What a script printed on the change's host and when it was sent, or why it could not be run. */
+async function ask(run: Run, record: ChangeRecord, script: Script) {
+  try {
+    const { user } = new ChangeOnHost(run, record);
+    // The login must not count as time that the script took.
+    await user.boot();
+    const sentAt = run.setup.clock.now().getTime();
+    const { code, stdout, stderr } = await user.runScript(script);
+    return code === 0
+      ? { printed: `${stdout}`.trim(), sentAt }
+      : { failure: `${stderr}`.trim() || `exit code ${code}` };
+  } catch (error) {
+    return { failure: error instanceof Stopped ? "the run was stopped" : hostErrorOf(error).message };
+  }
+}
+
+/** Whether the host shows that the program has stopped, or has read its files since they were restored. */
+async function isFresh(run: Run, { age, files }: StaleProgram): Promise<boolean> {
+  // A script with a masked secret in it would ask about some other name.
+  if (!age || age.text.includes("‹") || !files[0]) return false;
+  const restoredAt = Math.max(...files.map(({ undone }) => Date.parse(undone?.at ?? "")));
+  const { printed = "", sentAt = 0 } = await ask(run, files[0], age);
+  return printed === "stopped" || (/^\d+$/.test(printed) && sentAt - Number(printed) > restoredAt);
+}
+
+async function staleWarning(run: Run, stale: StaleProgram): Promise<string | undefined> {
+  if (await isFresh(run, stale)) return undefined;
+  const { program, by, files } = stale;
+  const paths = firstFew([...new Set(files.map(({ change }) => subjectOf(change)))]);
+  const who = by.run === run.id ? "A play that stays" : `Run ${by.run}`;
+  const [did, remedy] =
+    program === subjectOf(by.change) && !traitsOf(by.change).readable
+      ? [`ran \`${program}\``, "run that again"]
+      : [`started or reloaded ${program}`, "restart it"];
+  return `${who} ${did} while this run's change to ${paths} was in place. If it read that, it still has what was undone: ${remedy}.`;
+}
+
+async function dependentsWarning(run: Run, record: ChangeRecord): Promise<string | undefined> {
+  const { stoppedDependents } = traitsOf(record.change);
+  if (!stoppedDependents) return undefined;
+  const onHost = traitsOf(new ChangeOnHost(run, record).change).stoppedDependents;
+  const { printed, failure } = await ask(run, record, onHost ?? stoppedDependents);
+  const cause = `The release that made this run did not record which units stopped along with ${subjectOf(record.change)}`;
+  if (printed === undefined) return `${cause}, and they could not be listed: ${failure}.`;
+  const units = printed.split("\n").filter(Boolean).join(", ");
+  return units
+    ? `${cause}. These depend on it and are not running: ${units}. Start those that should run.`
+    : undefined;
+}
+
+/**
+ * Names what may still be wrong though its change is undone, and gives the reason to exit 3 if anything is.
+ * Each rollback looks again. With `force`, the operator vouches for what an earlier one restored.
+ */
+export async function warnOfLooseEnds(
+  run: Run,
+  plays: string[],
+  force: boolean,
+): Promise<string | undefined> {
+  if (run.stopped) return undefined;
+  const since = force ? (run.state.command?.at ?? "") : "";
+  const isBack = ({ undone, intent }: ChangeRecord) =>
+    (undone?.at ?? "") >= since && plays.includes(intent.play);
+  const warnings: { host: string; text: string }[] = [];
+  const byHost = groupBy([...run.state.changes.values()], targetOf);
+  await new Semaphore(run.setup.forks).each(byHost, async ([host, ofHost]) => {
+    const ending = (...outcomes: string[]) =>
+      ofHost.filter((record) => isBack(record) && outcomes.includes(record.undone?.outcome ?? ""));
+    const undone = ending("restored", "unchanged").filter(({ outcome }) => outcome !== "not-done");
+    const texts = await Promise.all([
+      ...stalePrograms(run, ofHost, ending("restored")).map((stale) => staleWarning(run, stale)),
+      ...undone.map((record) => dependentsWarning(run, record)),
+    ]);
+    for (const text of new Set(texts)) if (text) warnings.push({ host, text });
+  });
+  for (const [text, alike] of groupBy(warnings, ({ text }) => text))
+    run.notice(
+      text,
+      alike.map(({ host }) => host),
+    );
+  return warnings.length > 0
+    ? "A service may not be as the run found it. Each rollback looks again; with --force, it takes your word."
+    : undefined;
+}

@@ -1,0 +1,55 @@
+import { groupBy } from "../../base/group.ts";
+import { traitsOf } from "../../changes/change.ts";
+import type { Script } from "../../host/script.ts";
+import type { ChangeRecord } from "../../journal/state.ts";
+import type { Run } from "../run.ts";
+import { type OtherChange, onSameHost } from "./history.ts";
+
+/** A time at which a run, or its rollback, had a program read its files. */
+interface Load {
+  program: string;
+  at: string;
+  worked: boolean;
+  age?: Script;
+  by: OtherChange;
+}
+
+/** A program that was last loaded while `files` were as the run left them. */
+export interface StaleProgram extends Load {
+  files: ChangeRecord[];
+}
+
+function loadsBy(by: OtherChange): Load[] {
+  const { change, intent, outcome, undone } = by;
+  const { loads } = traitsOf(change);
+  if (!loads || outcome === "not-done") return [];
+  const { program, age, onApply, onUndo } = loads;
+  const found: Load[] = [];
+  if (onApply) found.push({ program, age, by, at: intent.at, worked: outcome === "done" });
+  if (onUndo && (undone?.outcome === "restored" || undone?.outcome === "failed"))
+    found.push({ program, age, by, at: undone.at, worked: undone.outcome === "restored" });
+  return found;
+}
+
+/**
+ * A rollback repeats only the restarts and reloads that it undoes. Those of other runs, and of plays that
+ * stay, may have taken up a file that is now restored. `restored` is a part of `ofHost`.
+ */
+export function stalePrograms(run: Run, ofHost: ChangeRecord[], restored: ChangeRecord[]): StaleProgram[] {
+  const edits = restored.filter(({ change }) => traitsOf(change).path && !traitsOf(change).attributesOnly);
+  if (!edits[0]) return [];
+  const loads = [...onSameHost(run, edits[0]), ...ofHost.map((record) => ({ ...record, run: run.id }))]
+    .flatMap(loadsBy)
+    .sort((a, b) => a.at.localeCompare(b.at));
+  return [...groupBy(loads, ({ program }) => program).values()].flatMap((ofProgram) => {
+    const lastGood = ofProgram.findLast(({ worked }) => worked)?.at ?? "";
+    const loadOf = ({ intent, undone }: ChangeRecord) =>
+      undone && lastGood < undone.at
+        ? ofProgram.findLast(({ at }) => at > intent.at && at < undone.at)
+        : undefined;
+    const files = edits.filter(loadOf);
+    const last = files[0] && loadOf(files[0]);
+    // What this rollback has to reload, it answers for itself.
+    return last && !(last.by.run === run.id && last.by.undoCause) ? [{ ...last, files }] : [];
+  });
+}
