@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { TaskFailure } from "./errors/task-failure.ts";
 import { quote } from "./shell.ts";
+import { CUT } from "./text/cut.ts";
 import { Spellings } from "./text/spellings.ts";
 import { type Span, TextSet } from "./text/text-set.ts";
 
@@ -24,6 +25,10 @@ const PLACEHOLDERS = new RegExp(`${NAMED.source}|${NUMBERED.source}|${HIDDEN}`, 
 
 /** Shorter text that is made of a secret is left, as it is likely a count or a flag. */
 export const SHORTEST_DERIVED = 6;
+
+/** Of a secret that was cut. A shorter piece would be found beside many a cut by chance. */
+const SHORTEST_PIECE = 3;
+const LONGEST_PIECE = 16 * 1024;
 
 /** Whether text holds a private key, bare or in a kubeconfig. */
 export function holdsKey(text: string): boolean {
@@ -129,7 +134,8 @@ export class Secrets {
     parts = cutOut(parts, findNamed, maskOf);
     // Before the other exact texts, of which one may be only a line of a secret that is spelled here whole.
     parts = cutOut(parts, (open) => this.spellings.findIn(open), hidden);
-    return cutOut(parts, (open) => this.exact.findIn(open), hidden);
+    parts = cutOut(parts, (open) => this.exact.findIn(open), hidden);
+    return text.includes(CUT) ? cutOut(parts, (open) => this.piecesAtCuts(open), hidden) : parts;
   }
 
   mask(text: string): string {
@@ -169,6 +175,24 @@ export class Secrets {
   /** Undoes `maskNeeded`. */
   unmask(text: string): string {
     return this.unmaskNamed(text).replace(NUMBERED, (_, id: string) => this.textOf(id));
+  }
+
+  /** A module or a host may have cut its text in the middle of a secret. */
+  private piecesAtCuts(text: string): Span[] {
+    const sets = [this.exact, this.spellings];
+    const spans: Span[] = [];
+    let start = 0;
+    for (const part of text.split(CUT)) {
+      const end = start + part.length;
+      const head =
+        start > 0 ? Math.max(...sets.map((set) => set.endedAtStart(part.slice(0, LONGEST_PIECE)))) : 0;
+      if (head >= SHORTEST_PIECE) spans.push({ start, end: start + head });
+      const rest = part.slice(head >= SHORTEST_PIECE ? head : 0).slice(-LONGEST_PIECE);
+      const tail = end < text.length ? Math.max(...sets.map((set) => set.startedAtEnd(rest))) : 0;
+      if (tail >= SHORTEST_PIECE) spans.push({ start: end - tail, end });
+      start = end + CUT.length;
+    }
+    return spans;
   }
 
   private replaceSecrets(text: string, unnamed: (secret: string) => string): string {

@@ -9,6 +9,7 @@ const IN_URL = /(?:%\p{AHex}{2}){1,64}/u;
 const IN_HTML = /&(?:#\d{1,6}|#x\p{AHex}{1,5}|amp|lt|gt|quot|apos);/u;
 const ESCAPE = new RegExp([BACKSLASHED, IN_URL, IN_HTML].map(({ source }) => source).join("|"), "gu");
 const UNIT = new RegExp(`${ESCAPE.source}|[^]`, "gu");
+const HALF_AN_ESCAPE = /(?:%\p{AHex}?|&#?\w{0,6}|\\[uUx]\p{AHex}{0,3})$/u;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 function decode(escaped: string): string {
@@ -70,5 +71,16 @@ export class Spellings {
       if (start < end) spans.push({ start, end });
     }
     return spans;
+  }
+
+  /** As `TextSet`'s, in any spelling. The text may end in the middle of an escape. */
+  startedAtEnd(text: string): number {
+    const { plain, starts } = tracedForm(text.replace(HALF_AN_ESCAPE, ""));
+    return text.length - (starts[plain.length - this.forms.startedAtEnd(plain)] ?? text.length);
+  }
+
+  endedAtStart(text: string): number {
+    const { plain, ends } = tracedForm(text);
+    return ends[this.forms.endedAtStart(plain) - 1] ?? 0;
   }
 }

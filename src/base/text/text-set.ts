@@ -32,6 +32,31 @@ export class TextSet {
     return spans;
   }
 
+  /** The length of the longest end of `text` that one of them starts with. */
+  startedAtEnd(text: string): number {
+    return this.longest(
+      text,
+      (one, length) => text[text.length - length] === one[0] && text.endsWith(one.slice(0, length)),
+    );
+  }
+
+  /** The length of the longest start of `text` that one of them ends with. */
+  endedAtStart(text: string): number {
+    return this.longest(
+      text,
+      (one, length) => one[one.length - length] === text[0] && text.startsWith(one.slice(-length)),
+    );
+  }
+
+  private longest(text: string, overlaps: (one: string, length: number) => boolean): number {
+    let found = 0;
+    for (const one of this.texts) {
+      for (let length = Math.min(one.length, text.length); length > found; length--)
+        if (overlaps(one, length)) found = length;
+    }
+    return found;
+  }
+
   private prepare() {
     const longestFirst = [...this.texts].sort((a, b) => b.length - a.length);
     const starts = longestFirst.map((text) => text.slice(0, START).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

@@ -1,4 +1,5 @@
 import { rewriteStrings } from "../../base/secrets.ts";
+import { hideCredentials } from "../../base/text/credentials.ts";
 import type { ChangeKind } from "../kind.ts";
 import { applyPath, settlePath } from "./apply.ts";
 import { contentOf, type PathChange, type PlannedPath } from "./change.ts";
@@ -39,6 +40,7 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     ...rewriteStrings(change, shown),
     kind: "path",
     path: needed(change.path),
+    diff: change.diff && hideCredentials(shown(change.diff)),
     before: { ...change.before, target: rewriteStrings(change.before.target, needed) },
     after: { ...change.after, target: rewriteStrings(change.after.target, needed) },
     losses: change.losses?.map((loss) => ({ ...loss, what: shown(loss.what) })),

@@ -1,4 +1,3 @@
-import { applyPatch } from "diff";
 import { sh } from "../../base/shell.ts";
 import { fits, type PathState, stateOf } from "../../host/path-state.ts";
 import { erase } from "../../host/paths/library.ts";
@@ -8,7 +7,7 @@ import type { HostUser } from "../../host/user.ts";
 import type { Drift, EarlierUndo } from "../kind.ts";
 import type { PathChange } from "./change.ts";
 import { backupPath, editPath, type PathEdit, temporaryPath } from "./edit.ts";
-import { hunks } from "./hunks.ts";
+import { hunksSince } from "./hunks.ts";
 import { readBack } from "./inspect/read-back.ts";
 import { findNames } from "./inspect/survey.ts";
 import { editOutcome, explain } from "./outcome.ts";
@@ -171,15 +170,9 @@ export async function diffSinceRun(
   { diff, before }: PathChange,
   { now }: Drift,
 ): Promise<string | undefined> {
-  if (diff === undefined || diff.includes("‹") || !now?.content) return undefined;
+  if (diff === undefined || !now?.content) return undefined;
   const backup = await backupPath(user, receipt);
   const old =
     before.type === "absent" ? "" : (await user.path(backup, { content: true })).content?.toString();
-  try {
-    const left = old === undefined ? false : applyPatch(old, `${diff}\n`);
-    return left === false ? undefined : hunks(Buffer.from(left), now.content);
-  } catch {
-    // A diff that was cut short is no patch.
-    return undefined;
-  }
+  return old === undefined ? undefined : hunksSince(old, diff, now.content);
 }

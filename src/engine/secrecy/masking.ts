@@ -1,4 +1,6 @@
 import { HIDDEN, rewriteStrings, type Secrets } from "../../base/secrets.ts";
+import { hideCredentials } from "../../base/text/credentials.ts";
+import { CUT } from "../../base/text/cut.ts";
 import { unpackValue } from "../../base/values/packed.ts";
 import type { Dict, Json } from "../../base/values/value.ts";
 import { type Change, kindOf } from "../../changes/change.ts";
@@ -53,6 +55,17 @@ export function maskChange(change: Change, secrets: Secrets): Change {
   });
 }
 
+export interface ShownOutput {
+  stdout?: Buffer | string;
+  stderr?: Buffer | string;
+  cut?: readonly string[];
+}
+
+/** The whole stream, masked so that it can be cut. Its host may have cut it already, at the limit. */
+export function maskStream(output: ShownOutput, stream: "stdout" | "stderr", secrets: Secrets): string {
+  return secrets.mask(`${output[stream] ?? ""}${output.cut?.includes(stream) ? CUT : ""}`);
+}
+
 /** The texts of a change that its undo needs. */
 export function neededTexts(change: Change): string[] {
   const texts: string[] = [];
@@ -99,5 +112,6 @@ export function maskEvent(event: NewEvent, secrets: Secrets): NewEvent {
     masked.changes = masked.changes.map(({ id, change }) => ({ id, change: maskChange(change, secrets) }));
   if (masked.type === "task-finished")
     masked.planned = masked.planned?.map((one) => maskChange(one, secrets));
+  if (masked.type === "undone") masked.diff &&= hideCredentials(masked.diff);
   return masked;
 }

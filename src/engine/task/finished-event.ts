@@ -1,17 +1,16 @@
 import type { Secrets } from "../../base/secrets.ts";
+import { endOf } from "../../base/text/cut.ts";
 import { packValue } from "../../base/values/packed.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { TaskFinished } from "../../journal/events.ts";
-import { unpackDict } from "../secrecy/masking.ts";
+import { maskStream, type ShownOutput, unpackDict } from "../secrecy/masking.ts";
 import type { TaskOutcome } from "./outcome.ts";
 import type { TaskOnHost } from "./task-on-host.ts";
 
 const SHOWN_CHARACTERS = 4000;
 
-/** The end of a stream. It is masked before it is cut, or half a secret could pass. */
-function tailOf(stream: Buffer | string | undefined, secrets: Secrets): string | undefined {
-  const masked = secrets.mask(`${stream ?? ""}`.slice(-8 * SHOWN_CHARACTERS)).trimEnd();
-  return (masked.length > SHOWN_CHARACTERS ? `…${masked.slice(-SHOWN_CHARACTERS)}` : masked) || undefined;
+function tailOf(output: ShownOutput, stream: "stdout" | "stderr", secrets: Secrets): string | undefined {
+  return endOf(maskStream(output, stream, secrets).trimEnd(), SHOWN_CHARACTERS) || undefined;
 }
 
 const ifAny = <T>(items: readonly T[]) => (items.length > 0 ? [...items] : undefined);
@@ -39,8 +38,8 @@ export function eventOf(
     advice: outcome.hint,
     output: output && {
       code: output.code,
-      stdout: tailOf(output.stdout, run.secrets),
-      stderr: tailOf(output.stderr, run.secrets),
+      stdout: tailOf(output, "stdout", run.secrets),
+      stderr: tailOf(output, "stderr", run.secrets),
     },
     displays: ifAny(outcome.displays),
     findings: ifAny(outcome.findings),

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { CUT } from "../../base/text/cut.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { type Change, kindOf, type Proposal } from "../../changes/change.ts";
 import type { Output } from "../../host/reader.ts";
@@ -137,7 +138,8 @@ export class ModuleCall {
   conclude(planned: Result | Dict, changed: boolean, outputs: Output[]): CallResult {
     const output = outputs.at(-1);
     if (!output) return { result: resultOf({ changed }, planned) };
-    const said = (output.stderr.length > 0 ? output.stderr : output.stdout).toString().trim();
+    const stream = output.stderr.length > 0 ? "stderr" : "stdout";
+    const said = `${output[stream]}${output.cut?.includes(stream) ? CUT : ""}`.trim();
     const byCode = output.code === 0 ? {} : { failed: true, msg: said || `it exited with ${output.code}` };
     return {
       result: resultOf({ changed }, planned, this.task.module.conclude?.(this.args, outputs) ?? byCode),

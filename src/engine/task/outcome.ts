@@ -3,6 +3,7 @@ import type { Dict } from "../../base/values/value.ts";
 import type { Change } from "../../changes/change.ts";
 import type { Status, TaskFinished } from "../../journal/events.ts";
 import { toText } from "../../template/index.ts";
+import type { ShownOutput } from "../secrecy/masking.ts";
 import type { HostMemory } from "../variables/site.ts";
 import type { ItemResult } from "./item-result.ts";
 import { sizeOf } from "./result-size.ts";
@@ -32,7 +33,7 @@ export interface TaskOutcome {
   readonly displays: readonly Display[];
   readonly planned: readonly Change[];
   readonly failedItems: readonly number[];
-  readonly output?: { code: number; stdout?: Buffer | string; stderr?: Buffer | string };
+  readonly output?: ShownOutput & { code: number };
   /** A command was listed and not run. */
   readonly unrun?: boolean;
 }

@@ -1,3 +1,4 @@
+import { endOf } from "../../base/text/cut.ts";
 import { type Change, kindOf, traitsOf } from "../../changes/change.ts";
 import type { Drift } from "../../changes/kind.ts";
 import { OverlaidHost, Overlay } from "../../changes/overlay.ts";
@@ -10,7 +11,7 @@ import { receiptOf, recordAssumedOutcome, recordOutcome } from "../apply/open-ch
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
-import { unmaskChange } from "../secrecy/masking.ts";
+import { maskStream, unmaskChange } from "../secrecy/masking.ts";
 import { isSpared } from "./failed-commands.ts";
 import { hiddenByLaterRun, laterRun, wouldRevive } from "./other-runs.ts";
 
@@ -91,9 +92,11 @@ async function recordUndoIntent(
   return { run: run.id, id, undo: attempt, boot };
 }
 
-function resultOf({ outcome, message, output, late }: Outcome): UndoResult {
+function resultOf({ secrets }: Run, { outcome, message, output, late }: Outcome): UndoResult {
   if (outcome === "done") return { outcome: "restored" };
-  const said = output && `${output.stderr}${output.stdout}`.trim().slice(-1000);
+  const said =
+    output &&
+    endOf((maskStream(output, "stderr", secrets) + maskStream(output, "stdout", secrets)).trim(), 1000);
   const ending = late ? "it ran past its time limit" : `it exited with ${output?.code}`;
   return { outcome: "failed", message: message ?? [ending, said].filter(Boolean).join(": ") };
 }
@@ -114,7 +117,7 @@ async function runReload(
     if (open && commandOutcome(open, await readReceipt(user, open)).outcome === "done")
       return { outcome: "restored" };
     const outcome = await runOnce(user, await recordUndoIntent(run, user, record), script);
-    if (!needsAnotherLook(outcome)) return resultOf(outcome);
+    if (!needsAnotherLook(outcome)) return resultOf(run, outcome);
   }
   return { outcome: "failed", message: "its reload was cut short each time" };
 }
@@ -156,7 +159,7 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
       const onlyLosses = traitsOf(change).lossy && (await onHost.compare(false)).ours;
       return { outcome: "failed", message: `it is not as the run found it: ${differs}`, saved, onlyLosses };
     }
-    return { ...resultOf(undone), saved };
+    return { ...resultOf(run, undone), saved };
   }
   return { outcome: "failed", message: "it changed each time between looking and undoing" };
 }

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { startOf } from "../../base/text/cut.ts";
 import type { Output } from "../../host/reader.ts";
 
 /** Why a program failed: the last line of its standard error, or else its exit status. */
@@ -16,7 +17,7 @@ export function jsonOutput<T>(what: string, output: Output, shape: z.ZodType<T>)
   try {
     printed = JSON.parse(`${output.stdout}`);
   } catch {
-    throw refuse(`${output.stdout}`.trim().slice(0, 200) || "it printed nothing");
+    throw refuse(startOf(`${output.stdout}`.trim(), 200) || "it printed nothing");
   }
   const parsed = shape.safeParse(printed);
   if (parsed.success) return parsed.data;

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
+import { startOf } from "../../base/text/cut.ts";
 import { type ArgsOf, duration, text } from "../fields.ts";
 import functions from "./etcdctl.sh?raw";
 
@@ -60,7 +61,7 @@ export function parseAnswer<T>(schema: z.ZodType<T>, answer: string): T | undefi
 /** etcdctl's last words are often only "context deadline exceeded", with the cause in a log entry before them. */
 export function causeIn(said: string): string {
   const cause = /connection error: desc = \\"(.*?)\\"/.exec(said)?.[1] ?? /Error: (.*)$/.exec(said)?.[1];
-  return (cause ?? said.replace(/^curl: \(\d+\) /, "")).trim().slice(0, 240);
+  return startOf((cause ?? said.replace(/^curl: \(\d+\) /, "")).trim(), 240);
 }
 
 /** `doing` completes "cannot ...". */

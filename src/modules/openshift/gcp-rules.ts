@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { startOf } from "../../base/text/cut.ts";
 
 /** Whether the virtual IP's traffic is taken from other hosts, and from this one's own clients. */
 export interface Redirects {
@@ -38,7 +39,7 @@ function parseTable(listing: string) {
   try {
     return tableShape.parse(JSON.parse(listing)).nftables;
   } catch {
-    throw new TaskFailure(`nft did not print the table gcp-vips as JSON: ${listing.slice(0, 200)}`);
+    throw new TaskFailure(`nft did not print the table gcp-vips as JSON: ${startOf(listing, 200)}`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import type { Table } from "../../base/display.ts";
 import { groupBy } from "../../base/group.ts";
+import { startOf } from "../../base/text/cut.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import { type Process, RELAYS, type Selection } from "./selection.ts";
 
@@ -18,7 +19,7 @@ function commandOf({ argv }: Process): string {
     return SECRET_OPTION.test(word) ? word.replace(/=.*/s, "=***") : word;
   });
   const line = words.join(" ").replace(/\s/g, " ");
-  return line.length > COMMAND_LENGTH ? `${line.slice(0, COMMAND_LENGTH)}...` : line;
+  return startOf(line, COMMAND_LENGTH);
 }
 
 /** A parent that runs a script is known by the script. */

@@ -5,6 +5,7 @@ import { localShortage } from "../../base/errors/local-shortage.ts";
 import { codeOf, Refusal } from "../../base/errors/problem.ts";
 import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { ProcessTree } from "../../base/process-tree.ts";
+import { endOf } from "../../base/text/cut.ts";
 import { readFileBytes } from "../../base/text/file.ts";
 import type { Value } from "../../base/values/value.ts";
 import { TEXT_LIMIT } from "../budget.ts";
@@ -55,7 +56,7 @@ function readPipe(command: string, _named: Named, { folders }: Scope): string {
     fail(`the pipe lookup's output passed the limit of ${formatBytes(LIMITS.outputBytes)}`);
   if (error) fail(`the pipe lookup could not start: ${error.message}`);
   if (status !== 0)
-    fail(`the pipe lookup's command ended with status ${status}`, stderr.trim().slice(-500) || undefined);
+    fail(`the pipe lookup's command ended with status ${status}`, endOf(stderr.trim(), 500) || undefined);
   return strip(stdout, null, "end");
 }
 

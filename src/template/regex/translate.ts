@@ -1,4 +1,5 @@
 import { LIMITS } from "../../base/limits.ts";
+import { startOf } from "../../base/text/cut.ts";
 import { fail } from "../error.ts";
 import { ANY, type Cursor, character, characterClass, literal, shorthand } from "./classes.ts";
 
@@ -50,7 +51,7 @@ export class Translation implements Cursor {
   }
 
   refuse(cause: string): never {
-    return fail(`cannot use the regular expression ${this.pattern.slice(0, 200)}: ${cause}`);
+    return fail(`cannot use the regular expression ${startOf(this.pattern, 200)}: ${cause}`);
   }
 
   private groupsAfter(count: number): number[] {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { startOf } from "../../../base/text/cut.ts";
 
 export const LOST = "its data is lost";
 
@@ -73,7 +74,7 @@ const field = (line: string, name: string) => {
 /** A JSON line may have been cut inside its stack, so its fields are taken one by one. */
 function shortened(line: string): string {
   const fields = line.includes('{"level"') ? ["msg", "error"].flatMap((name) => field(line, name) ?? []) : [];
-  return (fields.join(": ") || line.replace(/^[\d:. -]+ [A-Z] \| /, "")).trim().slice(0, 300);
+  return startOf((fields.join(": ") || line.replace(/^[\d:. -]+ [A-Z] \| /, "")).trim(), 300);
 }
 
 function causeOf(whole: string): Cause {

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { startOf } from "../../../base/text/cut.ts";
 import type { Evidence, Look } from "./request-evidence.ts";
 import { connectionOpens, handshakeSteps, networkStop, type Stop, TIMED_OUT } from "./request-network.ts";
 
@@ -16,7 +17,7 @@ const day = (date: Date) => date.toISOString().replace(/T(.{5}).*/, " $1 UTC");
 function wordsOf({ status, said }: Look, seconds: number): string {
   const words = said.replace(/\[\+\]\S+ (ok|excluded: ok)(\\n| )?|\b[EWI]\d{4} [\d:.]+ +\d+ \S+\] /g, "");
   if (!words) return status === TIMED_OUT ? `nothing in ${seconds}s` : `nothing, and exited with ${status}`;
-  return words.length > SAID_CHARACTERS ? `${words.slice(0, SAID_CHARACTERS)}…` : words;
+  return startOf(words, SAID_CHARACTERS);
 }
 
 function certificateFault({ certificate, began }: Evidence): string | undefined {

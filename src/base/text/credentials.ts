@@ -1,0 +1,97 @@
+// A configuration file's passwords are not known to a run, so they are told by where they stand.
+
+export const CREDENTIAL = "‹credential›";
+
+const pattern = (source: string) => new RegExp(source, "dgi");
+const raw = String.raw;
+
+/** The end of a key, as in `db_password` or `apiKey`. A key that goes on, as `password_file`, is none. */
+const KEY = `(?:${[
+  "(?<!no)passw(?:or)?d",
+  "passphrase|secret|token|credentials?|requirepass|masterauth|authtok|(?:bind|root)pw|psk",
+  "(?:api|auth|secret|access|private|encryption|preshared)[_-]?key",
+  // In nginx, these name a server.
+  "(?<![a-z]|(?:proxy|cgi|uwsgi|grpc|memcached)_)pass",
+  "(?<=[_.-])pwd?",
+].join("|")})`;
+const QUOTED = raw`"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'`;
+const WORD = raw`(?<value>${QUOTED}|(?:\\.|\S)+)`;
+/** What may stand before the key that a line is about. */
+const LEAD = raw`^[\s#;/-]*(?:export\s+)?["']?[\w.-]{0,80}?`;
+const ASSIGNS = raw`["']?\]?\s*(?:=>|:=|[=:])\s*`;
+
+const VALUES = [
+  raw`${LEAD}${KEY}${ASSIGNS}(?<value>(?:${QUOTED})(?=[\s,;]|$)|\S(?:.*\S)?)`,
+  raw`${KEY}${ASSIGNS}(?<value>${QUOTED}|[^\s"']+)`,
+  // With more words, it is prose or a line of PAM's.
+  raw`${LEAD}${KEY}\s+(?![=:])(?<value>${QUOTED}|\S+?);?(?:\s+[#!].*|\s*)$`,
+  raw`(?<!\S)--[\w-]{0,80}?${KEY}\s+(?!-)${WORD}`,
+  raw`<[\w.:-]{0,80}?${KEY}>(?<value>[^<]+)<`,
+  raw`\bstats\s+auth\s+[^\s:]*:${WORD}`,
+  // HAProxy's userlist, and a .netrc.
+  raw`^[\s#]*(?:user|machine|default|login)\s.*?(?<=\s)(?:insecure-)?password\s+${WORD}`,
+  // A URL may list several servers, each with its own user.
+  raw`(?:://|(?<=@[\w.:-]{1,255}),)[^\s/:@,]*:(?<value>(?:(?!,[\w.-]*:)[^\s/"'])+)@`,
+  raw`\bauthorization\b[\s:="'\\]{1,8}(?:basic|bearer)\\?\s+(?<value>[^\s"']+)`,
+  raw`(?<value>\$(?:[1567y]|2[abxy]?|gy|apr1|md5|sha1|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*)\$[\w./+=,$-]{20,})`,
+  raw`\{(?:s?sha\d*|s?md5|crypt)\}(?<value>[\w./+=$]{13,})`,
+].map(pattern);
+
+/** A switch, a path, a reference to a value that is kept elsewhere, or the start of a nested one. */
+const ORDINARY = [
+  /^(?:|yes|no|true|false|on|off|none|null|~|[01*]|required|optional|[{[]|\{\}|\[\]|[|>][+-]?)[,;]?$/i,
+  /^(?:file:\/*|~|\.\.?)?\/(?:etc|run|var|usr|opt|srv|home|root|tmp|mnt|dev|proc|data|secrets?|\.\w+)\/[\w./@%-]+[,;]?$/,
+  /^(?:\$\{\w+\}|\$[A-Z_]+|\{\{[^{}]*\}\}|‹[^›]*›)[,;]?$/,
+  // The sources of nsswitch.conf's `passwd`.
+  /^(?:files|compat|sss)(?:\s|$)/,
+];
+
+function hideValues(line: string, values: RegExp): string {
+  let [hidden, at] = ["", 0];
+  for (const { indices } of line.matchAll(values)) {
+    const [from = 0, to = 0] = indices?.groups?.value ?? [];
+    const quotes = /^(["']).*\1$/s.test(line.slice(from, to)) ? 1 : 0;
+    const value = line.slice(from + quotes, to - quotes);
+    if (ORDINARY.some((form) => form.test(value))) continue;
+    hidden += line.slice(at, from + quotes) + CREDENTIAL;
+    at = to - quotes;
+  }
+  return hidden + line.slice(at);
+}
+
+const OPENS_BLOCK = new RegExp(raw`${KEY}["']?:\s*[|>][+-]?\s*$`, "i");
+const NAMES_VARIABLE = new RegExp(raw`^[\s-]*name:\s*["']?[\w.-]*${KEY}["']?\s*$`, "i");
+const ITS_VALUE = pattern(raw`^\s*value:\s*(?<value>\S(?:.*\S)?)`);
+const indentOf = (line: string) => line.search(/[^\s-]|$/);
+
+/** Unified hunks without the values that are plainly credentials. Every line keeps its place and its sign. */
+export function hideCredentials(diff: string): string {
+  // In YAML a value may follow its key's line: as a block, or as the `value` of a variable's `name`.
+  let blockIndent = Number.POSITIVE_INFINITY;
+  let isNamed = false;
+  const hideLine = (line: string): string => {
+    if (line.trim() === "") return line;
+    const indent = line.search(/\S/);
+    if (indent > blockIndent) return line.slice(0, indent) + CREDENTIAL;
+    blockIndent = OPENS_BLOCK.test(line) ? indentOf(line) : Number.POSITIVE_INFINITY;
+    const hidden = (isNamed ? [ITS_VALUE, ...VALUES] : VALUES).reduce(hideValues, line);
+    isNamed = NAMES_VARIABLE.test(line) || (isNamed && /^\s*value:/.test(line));
+    return hidden;
+  };
+  // A placeholder is one word to the patterns. No file that has a diff holds a NUL.
+  return diff
+    .replace(/‹[^‹›\n]*›/g, (placeholder) => placeholder.replaceAll(" ", "\0"))
+    .replace(/(?<=^|\n)([ +-])([^\r\n]*)/g, (_, sign: string, line: string) => sign + hideLine(line))
+    .replaceAll("\0", " ");
+}
+
+/** Whether hiding credentials could have made `hidden` of the line. */
+export function standsFor(hidden: string, line: string): boolean {
+  const [first = "", ...rest] = hidden.split(CREDENTIAL);
+  const last = rest.pop();
+  if (last === undefined) return hidden === line;
+  let at = line.startsWith(first) ? first.length : -1;
+  for (const piece of rest)
+    at = at < 0 || !line.includes(piece, at) ? -1 : line.indexOf(piece, at) + piece.length;
+  return at >= 0 && line.slice(at).endsWith(last);
+}
