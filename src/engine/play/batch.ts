@@ -1,14 +1,19 @@
 import type { Dict } from "../../base/values/value.ts";
-import { hasLeftRun } from "../../journal/state.ts";
+import { type ChangeRecord, hasLeftRun } from "../../journal/state.ts";
 import type { Handler, Include, Meta, Node, Play, Task } from "../../playbook/model.ts";
 import type { RunContext } from "../executor.ts";
-import type { CleanUp } from "../retry/clean-up.ts";
 import type { LogEntry, StepLog } from "../retry/step-log.ts";
 import type { TaskOutcome } from "../task/outcome.ts";
 import { dictOf } from "../task/results.ts";
 import { Variables } from "../variables/variables.ts";
 import type { FailurePolicy } from "./failure-policy.ts";
 import { HostStatus } from "./host-status.ts";
+
+/** What a block's `rescue` and `always` had changed when the walk came to the block. */
+export interface CleanUp {
+  readonly records: readonly ChangeRecord[];
+  has(step: string): boolean;
+}
 
 /** Where in the play's nesting a node runs. */
 export interface Frame {

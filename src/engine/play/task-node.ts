@@ -2,14 +2,14 @@ import { hasLeftRun } from "../../journal/state.ts";
 import type { Task } from "../../playbook/model.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import { resolveStep } from "../keywords/task.ts";
-import { type CleanUp, isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
+import { isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import { isOutdated, newestChanges } from "../retry/outdated.ts";
 import { goBackForRetry } from "../retry/reopen.ts";
 import { isFailure, remember, type TaskOutcome } from "../task/outcome.ts";
 import { finishedOn, runStep } from "../task/step.ts";
 import type { Step } from "../task/task-on-host.ts";
 import { failedCommands } from "../undo/failed-commands.ts";
-import type { Batch, Frame, LoggedStep } from "./batch.ts";
+import type { Batch, CleanUp, Frame, LoggedStep } from "./batch.ts";
 
 /** Asks what to do about a failure that nothing will rescue. Any answer but a retry is kept for the batch's end. */
 async function askToRetry(batch: Batch, { name, id }: Step, hosts: string[]): Promise<boolean> {

@@ -2,7 +2,8 @@ import { packValue, unpackValue } from "../../base/values/packed.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { LoopStarted } from "../../journal/events.ts";
 import { isInForce, type StepRecord } from "../../journal/state.ts";
-import { isTemplate, LazyDict } from "../../template/index.ts";
+import { holdsTemplate } from "../../playbook/lint/templates.ts";
+import { LazyDict } from "../../template/index.ts";
 import type { Run } from "../run.ts";
 import { mustWithhold, unpackDict } from "../secrecy/masking.ts";
 import { ResultSize } from "../task/result-size.ts";
@@ -16,11 +17,6 @@ function mapDeep(value: Value, replace: (dict: Map<unknown, Value>) => Value | u
   if (Array.isArray(value)) return value.map((item) => mapDeep(item, replace));
   if (!(value instanceof Map)) return value;
   return replace(value) ?? new Map([...value].map(([key, item]) => [key, mapDeep(item, replace)]));
-}
-
-function holdsTemplate(value: Value): boolean {
-  if (typeof value === "string") return isTemplate(value);
-  return (Array.isArray(value) || value instanceof Map) && [...value.values()].some(holdsTemplate);
 }
 
 /** The list of one loop on one host. The journal knows a loop's rounds by position, so the list must not change. */

@@ -4,7 +4,7 @@ import { awaitsUndo, type ChangeRecord, type RunState } from "../../journal/stat
 import type { Node } from "../../playbook/model.ts";
 import { leaves } from "../../playbook/walk.ts";
 import { confirm } from "../apply/confirmation.ts";
-import type { Batch } from "../play/batch.ts";
+import type { Batch, CleanUp } from "../play/batch.ts";
 import { CannotResume } from "../resume/lost.ts";
 import { failedCommands, isSpared } from "../undo/failed-commands.ts";
 import { targetOf } from "../undo/order.ts";
@@ -12,12 +12,6 @@ import { rollBack } from "../undo/rollback.ts";
 
 // A `rescue` or `always` may take away what its block needs. So before a resume or a retry goes on
 // inside the block, what they changed is undone, and they run again after it.
-
-/** What a block's `rescue` and `always` had changed when the walk came to the block. */
-export interface CleanUp {
-  readonly records: readonly ChangeRecord[];
-  has(step: string): boolean;
-}
 
 /** Undefined if these nodes have no change in force, as on every first walk. */
 export function cleanUpBy({ context, play }: Batch, nodes: Node[], prefix: string): CleanUp | undefined {
