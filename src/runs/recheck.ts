@@ -1,25 +1,96 @@
-import type { Retried } from "../journal/events.ts";
-import type { RunState } from "../journal/state.ts";
+import { unpackValue } from "../base/values/packed.ts";
+import type { Run } from "../engine/run.ts";
+import type { TaskFinished } from "../journal/events.ts";
+import { type ChangeRecord, isInForce, type RunState, type StepRecord } from "../journal/state.ts";
+import type { Play } from "../playbook/model.ts";
+import { type VariablesRead, variablesRead } from "../playbook/variable-flow.ts";
+import { leavesOf } from "../playbook/walk.ts";
 
-/**
- * After an independent play failed, the later plays went on without it. A resume now tries it again, so
- * what they read and verified is out of date. These are their steps that changed nothing, to be run again.
- */
-export function stepsToRecheck({ left, plays, steps }: RunState): Retried[] {
+/** The finished plays after an independent one that failed. One that was cut short keeps its values. */
+export function playsToRecheck({ left, plays }: RunState): string[] {
   const failed = new Set([...left.values()].filter(({ stays }) => stays).map(({ play }) => play));
   const inOrder = [...plays.values()];
   const first = inOrder.findIndex(({ play }) => failed.has(play));
-  // A play that was cut short goes on with the values that it had.
-  const later = new Set(
-    inOrder.filter(({ finished }, index) => finished && index > first).map(({ play }) => play),
+  return inOrder.flatMap(({ play, finished }, index) =>
+    first >= 0 && index > first && finished ? play : [],
   );
-  if (first < 0) return [];
-  return [...steps].flatMap(([host, ofHost]) => {
-    const stale = [...ofHost].filter(
-      ([, { play, intents, finished }]) => later.has(play) && intents.size === 0 && !finished?.findings,
-    );
-    return stale.length > 0
-      ? { type: "retried" as const, host, steps: [], cleanUp: stale.map(([step]) => step) }
-      : [];
+}
+
+const namesSetBy = ({ facts, vars }: TaskFinished) =>
+  [facts, vars].flatMap((packed) => {
+    const values = unpackValue(packed ?? {});
+    return values instanceof Map ? [...values.keys()].map(String) : [];
   });
+
+/** Tells the steps that saw a host as it was before the run changed it, and whose view still counts. */
+class EarlierReadings {
+  private readonly changes: ChangeRecord[];
+  private readonly reads: { play: string; read: VariablesRead }[];
+
+  constructor(
+    private readonly run: Run,
+    plays: readonly Play[],
+  ) {
+    this.changes = [...run.state.changes.values()].filter(isInForce);
+    this.reads = plays.map((play) => ({
+      play: play.id,
+      read: variablesRead(play, [...leavesOf(play)], [run.site.extraVars]),
+    }));
+  }
+
+  /** The test for the steps of one host. */
+  on(host: string): (step: string, record: StepRecord) => boolean {
+    const own = this.changes.filter(({ intent }) => intent.host === host || intent.route.name === host);
+    return (step, { play, finished, changesBefore = 0 }) => {
+      if (!finished || finished.status === "skipped") return false;
+      const isLater = ({ id }: ChangeRecord) => id > changesBefore;
+      const [ownNext, anyNext] = [own.find(isLater), this.changes.find(isLater)];
+      const next = this.ranForOthers(play, step) ? anyNext : ownNext;
+      if (next && (next.intent.play === play || finished.withheld)) return true;
+      // A change may rest on the value, or a check after the change may compare with it.
+      const names = namesSetBy(finished);
+      const isRead = (read: VariablesRead) => names.some((name) => read.has(name));
+      return (
+        this.readsFrom(next).some(isRead) ||
+        this.readsFrom(anyNext).some((read) => read.acrossHosts && isRead(read))
+      );
+    };
+  }
+
+  private ranForOthers(play: string, step: string): boolean {
+    const { plays, steps } = this.run.state;
+    return plays.get(play)?.hosts.some((host) => !steps.get(host)?.has(step)) === true;
+  }
+
+  /** What the change's play, and those after it, read. */
+  private readsFrom(change: ChangeRecord | undefined): VariablesRead[] {
+    const first = this.reads.findIndex(({ play }) => play === change?.intent.play);
+    return first < 0 ? [] : this.reads.slice(first).map(({ read }) => read);
+  }
+}
+
+/**
+ * The `later` plays went on without an independent one, which a resume now tries again. So what they read
+ * and verified is out of date, and their steps that changed nothing are reopened.
+ */
+export function recheck(run: Run, plays: readonly Play[], later: string[]): void {
+  if (later.length === 0) return;
+  const readings = new EarlierReadings(run, plays);
+  const keptOn = new Map(later.map((play) => [play, new Set<string>()]));
+  const reopened = [...run.state.steps].map(([host, ofHost]) => {
+    const isEarlier = readings.on(host);
+    const cleanUp: string[] = [];
+    for (const [step, record] of ofHost) {
+      if (!keptOn.has(record.play) || record.intents.size > 0 || record.finished?.findings) continue;
+      if (isEarlier(step, record)) keptOn.get(record.play)?.add(host);
+      else cleanUp.push(step);
+    }
+    return { host, cleanUp };
+  });
+  for (const { host, cleanUp } of reopened)
+    if (cleanUp.length > 0) run.emit({ type: "retried", host, steps: [], cleanUp });
+  for (const [play, hosts] of keptOn) {
+    const name = run.state.plays.get(play)?.name;
+    if (hosts.size > 0) run.notice(`A resume keeps what "${name}" read before a change.`, [...hosts]);
+  }
 }

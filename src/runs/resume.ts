@@ -6,7 +6,7 @@ import type { OpenRun } from "../journal/history/store.ts";
 import { awaitsUndo } from "../journal/state.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
-import { stepsToRecheck } from "./recheck.ts";
+import { playsToRecheck, recheck } from "./recheck.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { playbookCopy, savedPlaybook, savedSite } from "./saved-run.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
@@ -56,12 +56,12 @@ export function resumeRun(
 
     const { run, executor } = newRun(runner, opened, site, step);
     const saveSources = () => opened.save("playbook", playbookCopy(playbook.file, sources));
-    const rechecks = stepsToRecheck(opened.state);
+    const outdated = playsToRecheck(opened.state);
     const wasDone = opened.state.summary?.ending === "done";
     return drive(runner, run, { command: "resume", again: `runbook resume ${id}` }, () => {
       warnOfUnhashedSecrets(run);
       if (wasDone) run.notice("This run had already finished, so nothing is done again.");
-      for (const event of rechecks) run.emit(event);
+      recheck(run, playbook.plays, outdated);
       return runPlaybook({ run, executor, sources, saveSources }, playbook);
     });
   });

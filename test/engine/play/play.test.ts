@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fails, needsOpen, note } from "../../runs/tasks.ts";
+import { fails, needsOpen, note, setLimit } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 
 test("a play's hosts may come of another host's facts", async () => {
@@ -117,6 +117,24 @@ describe("an independent play", () => {
     expect([(await at.resume()).code, at.log()]).toEqual([1, [...UNDONE, "one", "unone"]]);
     at.open();
     expect([(await at.resume()).code, at.log().slice(5)]).toEqual([0, ["one", "two"]]);
+  });
+
+  const readConf = (register) => ({ probe: "cat /srv/conf", register });
+  const compare = { assert: { that: "before.stdout == 'limit 1' and after.stdout == 'limit 2'" } };
+  const seesTwo = [
+    { probe: "cat /srv/log", register: "log" },
+    { debug: { msg: "{{ 'two' in log.stdout }}" } },
+  ];
+  test.each([
+    ["in its play", [[readConf("before"), setLimit(2), readConf("after"), compare, ...seesTwo]]],
+    ["in a later play", [[readConf("before"), ...seesTwo], [setLimit(2)], [readConf("after"), compare]]],
+  ])("leaves a resume with what was read before a change %s, and renews the rest", async (_, later) => {
+    const at = fakeWorkspace().write([plays()[0], ...later.map((tasks) => ({ hosts: "all", tasks }))]);
+    at.host.write("/srv/conf", "limit 1\n");
+    expect((await at.apply()).stdout).toContain("false");
+    at.open();
+    const { code, stdout } = await at.resume();
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/keeps what .* read before a change.*true/s)]);
   });
 
   test("does not keep a host that it cannot reach, or that is in doubt", async () => {
