@@ -14,7 +14,7 @@ import { siteForUndo } from "./rollback.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { savedPlaybook, savedSite } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
-import { testUnhashedSecrets } from "./secrets/unhashed.ts";
+import { withUnhashedSecrets } from "./secrets/unhashed.ts";
 
 export interface ExpireOptions {
   force?: boolean;
@@ -53,10 +53,9 @@ async function expireRun(
   maskInputs(site, state.started?.secrets ?? []);
   const { playbook, sources } = savedPlaybook(store, id, site.extraVars);
   const { run, executor } = newRun(runner, { id, state, journal: deferredJournal(opened) }, site);
-  return drive(runner, run, { command: "expire", again: `runbook expire ${id}` }, async () => {
-    await testUnhashedSecrets(run, force);
-    return undoDueFixes({ run, executor, sources }, playbook, events, force);
-  });
+  return drive(runner, run, { command: "expire", again: `runbook expire ${id}` }, () =>
+    withUnhashedSecrets(run, force, () => undoDueFixes({ run, executor, sources }, playbook, events, force)),
+  );
 }
 
 function passOver(id: string, error: unknown, { onPassedOver }: ExpireOptions): ExitCode {

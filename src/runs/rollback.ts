@@ -13,7 +13,7 @@ import { parseExtraVars } from "../playbook/inputs.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { savedSite } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
-import { testUnhashedSecrets } from "./secrets/unhashed.ts";
+import { withUnhashedSecrets } from "./secrets/unhashed.ts";
 
 export interface RollbackOptions {
   /** The last play to keep, by name or number. */
@@ -81,17 +81,13 @@ export function rollBackRun(
       await siteForUndo(runner, opened, plays, parseExtraVars(extraVars)),
     );
     const flags = `${to === undefined ? "" : ` --to ${quote(to)}`}${force && runner.dryRun ? " --force" : ""}`;
-    return drive(
-      runner,
-      context.run,
-      { command: "rollback", again: `runbook rollback ${id}${flags}` },
-      async () => {
-        await testUnhashedSecrets(context.run, force);
+    return drive(runner, context.run, { command: "rollback", again: `runbook rollback ${id}${flags}` }, () =>
+      withUnhashedSecrets(context.run, force, async () => {
         await rollBackPlays(context, plays, { cause: "request", force });
         const doubt = await warnOfLooseEnds(context.run, plays, force);
         if (doubt) context.run.stop("needs-person", doubt);
         return "rolled-back";
-      },
+      }),
     );
   });
 }

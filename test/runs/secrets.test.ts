@@ -86,8 +86,27 @@ describe("in a run of the first release", () => {
     const at = await stoppedRun([token, note("{{ pw }}")]);
     asFirstRelease(at);
     at.host.files.remove("/srv/sesame");
-    expect((await at.rollback(given("sesame", { force: true }))).code).toBe(0);
+    expect((await at.rollback(given("sesame", { force: true }))).code).toBe(3);
     expect(at.log()).toEqual(["sesame", "unsesame"]);
+  });
+
+  test.each(["rollback", "expire"])(
+    "%s does not exit 0 after an undo with an unchecked secret",
+    async (command) => {
+      const at = await stoppedRun([note("plain"), note("{{ pw }}", { name: "grant" })]);
+      asFirstRelease(at);
+      const { code, summary } = await at[command](given("other"));
+      expect([code, at.log()]).toEqual([3, ["plain", "sesame", "unother", "unplain"]]);
+      expect(summary.reason).toContain(
+        'The undo of "grant" used the secret "pw", which could not be checked',
+      );
+    },
+  );
+
+  test("a secret that no undo needs is no cause for doubt", async () => {
+    const at = await stoppedRun([note("{{ pw }}", { undo: "true" })]);
+    asFirstRelease(at);
+    expect(await at.rollback(given("other"))).toMatchObject({ code: 0, notices: [] });
   });
 
   test.each(["resume", "rollback"])("%s says that a secret could not be checked", async (command) => {
