@@ -32,7 +32,7 @@ export const snapshotSchema = z.object({
 type Snapshot = z.output<typeof snapshotSchema>;
 
 /** The passwords, and the variables that they are made from, as in `ansible_password: "{{ root_pw }}"`. */
-function secretNames(sets: Variables[]): string[] {
+export function passwordNames(sets: Pick<Variables, "get">[]): string[] {
   const candidates = new Set(PASSWORD_VARIABLES);
   const found = new Set<string>();
   for (const name of candidates) {
@@ -63,7 +63,7 @@ export function packInventory(inventory: Inventory): Json {
   const hosts = [...inventory.hosts.keys()];
   const perHost = [...inventory.hosts.values(), inventory.localhost ?? NO_VARIABLES];
   const sets = [...new Set(perHost)];
-  const withheld = secretNames(sets);
+  const withheld = passwordNames(sets);
   const packed = (set: Variables) =>
     packValue(new Map([...set].filter(([name]) => !withheld.includes(name))));
   const setIndexes = new Map(sets.map((set, index) => [set, index]));

@@ -9,6 +9,7 @@ import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import type { Playbook } from "../playbook/model.ts";
 import { Sources } from "../playbook/sources.ts";
 import { secretNames } from "./secrets/inputs.ts";
+import { withoutSecrets, withSecrets } from "./secrets/playbook-files.ts";
 
 // What a run keeps beside its journal, so that it can be taken up again whatever becomes of the files.
 
@@ -51,7 +52,7 @@ export function openVariables(site: Site, playbook: Playbook): Map<string, Value
 }
 
 export function playbookCopy(file: string, sources: Sources): Json {
-  return { file, files: sources.snapshot() } satisfies z.input<typeof playbookSchema>;
+  return { file, files: withoutSecrets(sources.snapshot()) } satisfies z.input<typeof playbookSchema>;
 }
 
 export function copiesOf(site: Site, playbook: Playbook, sources: Sources): Record<CopyName, Json> {
@@ -87,7 +88,7 @@ export function savedPlaybook(
   extraVars: Dict,
 ): { playbook: LoadedPlaybook; sources: Sources } {
   const { file, files } = parseCopy(store, run, "playbook", playbookSchema);
-  const sources = new Sources(files);
+  const sources = new Sources(withSecrets(files));
   try {
     return { playbook: loadPlaybook(file, sources, extraVars), sources };
   } catch (error) {

@@ -4,7 +4,9 @@ import { CUT } from "../../base/text/cut.ts";
 import { unpackValue } from "../../base/values/packed.ts";
 import type { Dict, Json } from "../../base/values/value.ts";
 import { type Change, kindOf } from "../../changes/change.ts";
+import { passwordNames } from "../../inventory/snapshot.ts";
 import type { NewEvent } from "../../journal/events.ts";
+import { isTemplate } from "../../template/index.ts";
 
 type FieldsOf<Type> = (keyof Extract<NewEvent, { type: Type }>)[];
 
@@ -53,6 +55,14 @@ export function maskChange(change: Change, secrets: Secrets): Change {
     shown: (text) => secrets.mask(text),
     needed: (text) => secrets.maskNeeded(text),
   });
+}
+
+/** From now on, the passwords among the variables that a task has set are masked. */
+export function hidePasswords(variables: Dict, secrets: Secrets): void {
+  for (const name of passwordNames([variables])) {
+    const value = variables.get(name);
+    if (typeof value === "string" && !isTemplate(value)) secrets.hide(value);
+  }
 }
 
 export interface ShownOutput {

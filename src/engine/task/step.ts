@@ -5,6 +5,7 @@ import { Stopped } from "../operation.ts";
 import { FilesRead } from "../resume/sent-files.ts";
 import { holdValues, recallWithheld, storeAfterLoop } from "../resume/withheld-step.ts";
 import type { Run } from "../run.ts";
+import { hidePasswords } from "../secrecy/masking.ts";
 import { TaskSecrecy } from "../secrecy/task-secrecy.ts";
 import { eventOf, recalled } from "./finished-event.ts";
 import { isFailure, remember, sizeOfOutcome, type TaskOutcome } from "./outcome.ts";
@@ -21,6 +22,7 @@ async function runAfresh({ executor }: RunContext, on: TaskOnHost): Promise<Task
   const { run, host, step } = on;
   const reached = await runTask(executor, on);
   const outcome = (await executor.conclude?.(on, reached)) ?? reached;
+  for (const set of [outcome.facts, outcome.vars]) if (set.size > 0) hidePasswords(set, run.secrets);
   const event = eventOf(on, outcome);
   const storedAs = event.withheld ? holdValues(on, outcome) : undefined;
   if (storedAs && outcome.status !== "unreachable") await storeAfterLoop(on);
