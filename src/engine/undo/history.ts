@@ -47,7 +47,7 @@ function readOthers(run: Run): OtherChange[] {
 }
 
 /** The changes of the runs that were at work after this one began, oldest first. They are read once a command. */
-export function otherChanges(run: Run): OtherChange[] {
+function otherChanges(run: Run): OtherChange[] {
   const others = known.get(run) ?? readOthers(run);
   known.set(run, others);
   return others;

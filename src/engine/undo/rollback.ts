@@ -8,8 +8,8 @@ import type { RunContext } from "../executor.ts";
 import { hostErrorOf } from "../host-error.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";
+import { matchHiddenPieces } from "../resume/hidden-pieces.ts";
 import { failedCommands, isSpared } from "./failed-commands.ts";
-import { otherChanges } from "./history.ts";
 import { dueForUndo, targetOf, undoOrder } from "./order.ts";
 import { Reloads } from "./reloads.ts";
 
@@ -146,7 +146,7 @@ export async function rollBackPlays(
   const records = dueForUndo(run.state, plays);
   if (records.length === 0) return;
   // The operator should hear of a damaged journal before the question.
-  otherChanges(run);
+  await matchHiddenPieces(run, records);
   const byHost = [...groupBy(records, targetOf)];
   await executor.lock(() =>
     byHost.map(([, [first]]) => run.connections.user(destinationOfChange(run.site, first))),
