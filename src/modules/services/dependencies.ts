@@ -1,7 +1,7 @@
-import { sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { runsOnce, type UnitState, unitState } from "./state.ts";
-import { showUnit } from "./systemctl.ts";
+import { namesIn, showUnit } from "./systemctl.ts";
+import { readUnitFiles } from "./unit-files.ts";
 
 const PULLS_IN = ["Requires", "Wants", "BindsTo", "Triggers"];
 const STOPS_ON_START = ["Conflicts", "ConflictedBy"];
@@ -9,10 +9,6 @@ const STOPS_ON_STOP = ["RequiredBy", "RequisiteOf", "BoundBy", "ConsistsOf", "Pr
 
 /** Nearly every unit names these, and no task changes them. */
 const BACKGROUND = /\.(slice|device|scope)$|^(sysinit|basic|shutdown|umount)\.target$|^-\.mount$|@\./;
-
-/** systemctl quotes a name that holds a backslash, in some versions. */
-const unquote = (name: string) =>
-  name.replace(/^"(.*)"$/, (_, inner: string) => inner.replace(/\\(.)/g, "$1"));
 
 /** Whether it is ours to stop once it has been pulled in. A mount or a target may be in use by others by then. */
 function keepsRunning(unit: UnitState): boolean {
@@ -23,14 +19,10 @@ function keepsRunning(unit: UnitState): boolean {
 
 /** Adds the dependencies in the unit's files, for a task that has systemd load these first. */
 export async function withEdits(host: HostReader, unit: UnitState): Promise<UnitState> {
-  const { stdout } = await host.run(
-    sh`systemctl cat -- ${unit.id}; grep -hs '' /etc/systemd/system/${unit.id}.d/*.conf`,
-  );
+  const named = await readUnitFiles(host, unit.id, unit.status);
   const status = { ...unit.status };
-  for (const [, key = "", names] of `${stdout}`.matchAll(
-    /^\s*(Requires|Wants|BindsTo|Conflicts)\s*=([^%\\\n]*)$/gm,
-  ))
-    status[key] = `${status[key] ?? ""} ${names}`;
+  for (const key of ["Requires", "Wants", "BindsTo", "Conflicts"])
+    status[key] = [status[key] ?? "", ...named("Unit", key)].join(" ");
   return { ...unit, status };
 }
 
@@ -43,7 +35,7 @@ export async function unitsAffected(
   const seen = new Set([unit.id]);
   const affected: UnitState[] = [];
   const related = async ({ status }: UnitState, properties: string[], running: boolean) => {
-    const names = properties.flatMap((property) => status[property]?.match(/\S+/g) ?? []).map(unquote);
+    const names = properties.flatMap((property) => namesIn(status[property]));
     const fresh = names.filter((name) => !BACKGROUND.test(name) && !seen.has(name) && seen.add(name));
     const units = await Promise.all(
       fresh.map(async (name) => unitState(host, name, await showUnit(host, name))),

@@ -4,6 +4,7 @@ import type { HostReader } from "../../host/reader.ts";
 import { library } from "../../host/shell.ts";
 import source from "./links.sh?raw";
 import { fileNameOf, systemctlOutput, unitSubject } from "./systemctl.ts";
+import { readUnitFiles } from "./unit-files.ts";
 
 const FUNCTIONS = library(source);
 
@@ -35,22 +36,10 @@ export function isAsWanted(
   return wanted === (now === SETTINGS[setting].on[0]) && !(setting === "mask" && now === "masked-runtime");
 }
 
-async function alsoEnabled(host: HostReader, unit: string): Promise<string[]> {
-  const [, prefix = "", instance = ""] = /^([^@]*)(?:@(.*))?\.\w+$/.exec(unit) ?? [];
-  const specifiers: Record<string, string> = {
-    "%p": prefix,
-    "%i": instance,
-    "%N": unit.replace(/\.\w+$/, ""),
-  };
-  const { stdout } = await host.run(sh`exec systemctl cat -- ${unit}`);
-  return [...`${stdout}`.matchAll(/^\s*Also\s*=(.*)$/gm)]
-    .flatMap(([, names = ""]) => names.match(/\S+/g) ?? [])
-    .map((name) => name.replace(/%[piN]/g, (specifier) => specifiers[specifier] ?? ""));
-}
-
 export async function readLinks(host: HostReader, names: string[]): Promise<Links> {
   const found = new Set(names.map(fileNameOf));
-  for (const unit of found) for (const other of await alsoEnabled(host, unit)) found.add(other);
+  for (const unit of found)
+    for (const other of (await readUnitFiles(host, unit))("Install", "Also")) found.add(other);
   const units = [...found];
   const output = await host.run(sh`${FUNCTIONS}unit_links ${units}`);
   return { units, listing: systemctlOutput(output, `read the links of ${names[0]}`).trim() };

@@ -5,7 +5,7 @@ import type { HostReader } from "../../host/reader.ts";
 import { library } from "../../host/shell.ts";
 import { unitAge } from "./age.ts";
 import source from "./state.sh?raw";
-import { type Properties, unitSubject } from "./systemctl.ts";
+import { namesIn, type Properties, unitSubject } from "./systemctl.ts";
 
 const FUNCTIONS = library(source);
 const RUNNING = ["active", "activating", "reloading"];
@@ -43,7 +43,7 @@ function systemctl(verb: string, name: string, options: string[] = []): Command 
 /** A unit that was not yet up when the run came to it need not stay up. */
 function onRestoredFiles({ id, status }: UnitState, command: Command): Command {
   const check = status.ActiveState === "active" ? sh` && stays_up ${id}` : [];
-  const services = id.endsWith(".socket") ? (status.Triggers?.match(/\S+/g) ?? []) : [];
+  const services = id.endsWith(".socket") ? namesIn(status.Triggers) : [];
   return sh`${FUNCTIONS}act() { ${command}; }; load_units ${id} && act_without ${services}${check}`;
 }
 

@@ -18,6 +18,12 @@ export async function showUnit(host: HostReader, name: string): Promise<Properti
   return Object.fromEntries([...rows].map((row) => row.slice(1)));
 }
 
+/** Splits a list of names. systemctl quotes one that holds a backslash, in some versions. */
+export const namesIn = (list = "") =>
+  (list.match(/\S+/g) ?? []).map((name) =>
+    name.replace(/^"(.*)"$/, (_, inner: string) => inner.replace(/\\(.)/g, "$1")),
+  );
+
 /** Names a unit in the plan and the journal. */
 export const unitSubject = (name: string) => `service ${name.replace(/\.service$/, "")}`;
 
