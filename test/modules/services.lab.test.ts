@@ -273,13 +273,32 @@ test("the dependents of a service that the first release stopped are listed if t
   expect((await at.host.run(stoppedDependents.text)).stdout).toBe(`${b}.service\nfar.service\n`);
 });
 
-test("the stop of a transient unit and the start of a job are marked as not to be undone", async () => {
+test("a transient service is made again as it was, or the rollback says that another runs in its place", async () => {
   const { at } = await withServices();
-  await at.host.sh("systemd-run -q --unit once sleep 9999");
+  const look = () =>
+    at.host.sh(`cd /proc/$(systemctl show -p MainPID --value brief); tr '\\0' '\\n' <cmdline; tr '\\0' '\\n' <environ | grep ^WORD=
+      systemctl show -p Transient,CPUWeight brief; ls /run/systemd/transient`);
+  await at.host.sh(`systemd-run -q --unit brief -E 'WORD=two words' sh -c 'sleep 9999; echo "$1" 9%' ';' 'a\\$b'
+    systemctl set-property brief CPUWeight=20`);
+  const before = await look();
+  await applyAndRollBack(at, [stop("brief")]);
+  expect(await look()).toBe(before);
+
+  await at.write([stop("brief"), { command: "systemd-run --unit brief sleep 5555", undo: "true" }]);
+  await at.run("apply");
+  expect(await at.run("rollback")).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("is not defined as it was"),
+  });
+});
+
+test("the stop of a transient timer and the start of a job are marked as not to be undone", async () => {
+  const { at } = await withServices();
+  await at.host.sh("systemd-run -q --unit once --on-active=1h sleep 9999");
   await at.host.write(`${UNITS}/job.service`, "[Service]\nType=oneshot\nExecStart=/bin/true\n");
-  await at.write([stop("once"), start("job")]);
+  await at.write([stop("once.timer"), start("job")]);
   const { stdout } = await at.run("apply", "--dry-run");
-  for (const unit of ["once", "job"])
+  for (const unit of ["once.timer", "job"])
     expect(stdout).toMatch(new RegExp(`service ${unit} .*cannot be undone`));
 });
 

@@ -6,6 +6,7 @@ import { library } from "../../host/shell.ts";
 import { unitAge } from "./age.ts";
 import source from "./state.sh?raw";
 import { namesIn, type Properties, unitSubject } from "./systemctl.ts";
+import { type TransientCopy, transientCopy } from "./transient.ts";
 
 const FUNCTIONS = library(source);
 const RUNNING = ["active", "activating", "reloading"];
@@ -15,14 +16,18 @@ export interface UnitState {
   id: string;
   running: boolean;
   status: Properties;
+  /** For a transient unit that can be made again after a stop. */
+  copy?: TransientCopy;
 }
 
-export function unitState(host: HostReader, name: string, status: Properties): UnitState {
+export async function unitState(host: HostReader, name: string, status: Properties): Promise<UnitState> {
   const id = status.Id ?? name;
   const planned = host.planned(unitSubject(id));
+  const mayCopy = status.Transient === "yes" && (await host.identity()).uid === 0;
   return {
     id,
     status,
+    copy: mayCopy ? transientCopy(id, status) : undefined,
     running: planned ? planned === "started" : RUNNING.includes(status.ActiveState ?? ""),
   };
 }
@@ -48,16 +53,16 @@ function onRestoredFiles({ id, status }: UnitState, command: Command): Command {
 }
 
 function undoOfStop(unit: UnitState): Pick<PlannedSetting, "restore" | "reload" | "starts" | "caveat"> {
-  const { id, status } = unit;
-  // A transient unit, as of systemd-run, is gone once it has stopped.
-  if (status.Transient === "yes") return {};
+  const { id, status, copy } = unit;
+  if (status.Transient === "yes" && !copy) return {};
+  const start = (verb: string) => onRestoredFiles(unit, copy?.start(verb) ?? systemctl(verb, id));
   // A restart of these would stop all that depends on them.
   const again = /\.(target|mount|automount|swap|slice)$/.test(id) ? "start" : "restart";
   const obstacle = { masked: "is masked", "not-found": "has no unit file" }[status.LoadState ?? ""];
   return {
     starts: true,
-    restore: onRestoredFiles(unit, systemctl("start", id)),
-    reload: onRestoredFiles(unit, systemctl(again, id)),
+    restore: start("start"),
+    reload: start(again),
     caveat: obstacle && `cannot start again while it ${obstacle}`,
   };
 }
@@ -77,14 +82,15 @@ function undoOfStart(unit: UnitState): Pick<PlannedSetting, "restore" | "reload"
 
 /** Stops the unit if it runs, and otherwise starts it. */
 export function planStartOrStop(unit: UnitState, options: string[] = []): PlannedSetting {
-  const { id, running } = unit;
+  const { id, running, copy } = unit;
+  const apply = systemctl(running ? "stop" : "start", id, options);
   return {
     kind: "setting",
     subject: unitSubject(id),
     from: running ? "started" : "stopped",
     to: running ? "stopped" : "started",
     read: sh`case $(systemctl is-active -- ${id}) in active|activating|reloading) echo started ;; ?*) echo stopped ;; esac`,
-    apply: systemctl(running ? "stop" : "start", id, options),
+    apply: running && copy ? sh`${copy.save} && ${apply}` : apply,
     age: unitAge(id, "start"),
     ...(running ? undoOfStop(unit) : undoOfStart(unit)),
   };
@@ -95,7 +101,7 @@ export function planAlongWith(unit: UnitState, cause: string): PlannedSetting {
   const planned = planStartOrStop(unit);
   return {
     ...planned,
-    apply: sh`:`,
+    apply: unit.running && unit.copy ? unit.copy.save : sh`:`,
     caveat: [
       unit.status.TriggeredBy?.includes(cause) && !unit.running
         ? `once ${cause} triggers it`

@@ -57,7 +57,7 @@ export async function inspectUnit(name: string, request: Request, context: Conte
     asksFileState ? host.run(sh`exec systemctl is-enabled -- ${name}`) : undefined,
   ]);
   if (fileState) status.UnitFileState = fileState.stdout.toString().trim();
-  const state = unitState(host, name, status);
+  const state = await unitState(host, name, status);
 
   // A unit with no [Install] section has nothing to enable or disable.
   const isFixed = ["static", "generated", "transient"].includes(status.UnitFileState ?? "");
