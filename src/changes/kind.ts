@@ -75,10 +75,12 @@ export interface Proposal<Planned, Change> {
 /** A change against its host now: as the run left it, as the run found it, or neither. */
 export interface Drift {
   as: "left" | "found" | "conflict";
-  /** For a conflict: what is there. */
+  /** For a conflict: what is there. Otherwise, what has changed since an earlier undo put it back. */
   differs?: string;
   /** The conflict is the run's own doing, so the undo goes ahead. */
   ours?: boolean;
+  /** An earlier undo has put back all that it could. */
+  returned?: boolean;
   now?: PathInfo;
 }
 

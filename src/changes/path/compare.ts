@@ -5,7 +5,7 @@ import type { Drift } from "../kind.ts";
 import type { OverlaidHost } from "../overlay.ts";
 import type { PathChange } from "./change.ts";
 import { type ReadBack, readBack } from "./inspect/read-back.ts";
-import { differencesOf, finalLosses, foundState, inWords, lookAt } from "./verify.ts";
+import { contentDifferences, differencesOf, finalLosses, foundState, inWords, lookAt } from "./verify.ts";
 
 function sinceRun(now: PathInfo, { after, written }: PathChange): string {
   if (now.type === "absent") return "it has been removed";
@@ -34,9 +34,17 @@ async function drift(
   }
 
   const differences = [...differencesOf(change, now, read), ...finalLosses(change)];
-  if (differences.length === 0) return { as: "found", now };
+  if (differences.length === 0) {
+    const since = read?.returned ? inWords(contentDifferences(change, now, read)) : "";
+    return {
+      as: "found",
+      now,
+      differs: since ? `it was put back before, and since then: ${since}` : undefined,
+    };
+  }
   // An earlier undo has brought back all that it could.
   if (differences.every(({ ours }) => ours)) return conflict(inWords(differences), true);
+  if (read?.returned) return conflict(`it was put back before, but ${inWords(differences)}`);
   if (!fits(now, foundState(change))) return conflict(sinceRun(now, change));
   return conflict(`it is ${after.type === "absent" ? "there again" : "back"}, but ${inWords(differences)}`);
 }
@@ -53,5 +61,9 @@ export async function comparePath(
     receipt && host.isUntouched(change.path) ? readBack(host.user, receipt, change) : undefined,
   ]);
   const found = await drift(host, change, now, read);
-  return { ...found, ours: found.ours || partial.undo || (partial.change && read?.hasSteps) };
+  return {
+    ...found,
+    returned: read?.returned,
+    ours: found.ours || partial.undo || (partial.change && read?.hasSteps),
+  };
 }

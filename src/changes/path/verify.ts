@@ -40,10 +40,19 @@ function stateDifferences(now: PathState, change: PathChange): Difference[] {
 /** All that the host can show to differ from how the run found the path. */
 export function differencesOf(change: PathChange, now: PathState, read: ReadBack | undefined): Difference[] {
   const { before } = change;
-  if (read?.returned) return read.others.filter(({ ours }) => ours);
   if (before.type === "absent") return now.type === "absent" ? [] : [{ text: "it is still there" }];
   if (now.type === "absent") return [{ text: "it is not there" }];
   if (now.type !== before.type) return [{ text: `it is a ${now.type}, and was a ${before.type}` }];
+  if (read?.returned) return read.losses;
+  return contentDifferences(change, now, read);
+}
+
+/** How a path of the right type differs. */
+export function contentDifferences(
+  change: PathChange,
+  now: PathState,
+  read: ReadBack | undefined,
+): Difference[] {
   return [...stateDifferences(now, change), ...(read?.attributes ?? []), ...(read?.others ?? [])];
 }
 

@@ -13,6 +13,7 @@ import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
 import { maskStream, unmaskChange } from "../secrecy/masking.ts";
 import { isSpared } from "./failed-commands.ts";
+import { targetOf } from "./order.ts";
 import { hiddenByLaterRun, laterRun, wouldRevive } from "./other-runs.ts";
 
 const MOST_TRIES = 5;
@@ -37,14 +38,26 @@ export class ChangeOnHost {
   }
 
   /** `overlay` holds what a dry run has undone so far. */
-  compare(undoneInPart: boolean, overlay = new Overlay()): Promise<Drift> {
+  async compare(undoneInPart: boolean, overlay = new Overlay()): Promise<Drift> {
     const partial = { change: this.record.outcome === "failed", undo: undoneInPart };
-    return kindOf(this.change).compare(
+    const drift = await kindOf(this.change).compare(
       new OverlaidHost(this.user, overlay),
       this.change,
       partial,
       receiptOf(this.run, this.record),
     );
+    return drift.returned && this.wasTakenBack() ? { as: "found" } : drift;
+  }
+
+  /** Whether the run had made the path that it removed, or a folder above it, and that is undone as well. */
+  private wasTakenBack(): boolean {
+    const { run, record } = this;
+    const removed = `${traitsOf(record.change).path}/`;
+    return [...run.state.changes.values()].some((other) => {
+      const { path, creates } = traitsOf(other.change);
+      const isEarlier = other.id < record.id && targetOf(other) === targetOf(record);
+      return isEarlier && creates && removed.startsWith(`${path}/`) && other.undone?.outcome === "restored";
+    });
   }
 
   /** The result of an undo that has nothing to do, or must not do it. Undefined if it goes ahead. */
@@ -56,7 +69,7 @@ export class ChangeOnHost {
       ? hiddenByLaterRun(run, record)
       : await wouldRevive(run, record, (other) => this.isAsFound(other));
     if (byOthers && !(force && byOthers.outcome === "conflict")) return byOthers;
-    if (isFound) return { outcome: "unchanged" };
+    if (isFound) return { outcome: "unchanged", message: drift.differs };
     if (drift.as === "left" || drift.ours || force) return undefined;
     const later = laterRun(run, record);
     return {
@@ -143,7 +156,9 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
     if (earlier === "done") return { outcome: "restored" };
 
     const drift = await onHost.compare(earlier === "partial");
-    if (drift.as === "found" && open) return { outcome: "restored" };
+    // What has changed since this very rollback put it back comes of its other undos and its reloads.
+    const message = run.inherits(record.undoIntent) ? drift.differs : undefined;
+    if (drift.as === "found" && open) return { outcome: "restored", message };
     const result = await onHost.resultWithoutUndo(drift, force);
     if (result) return result;
 

@@ -211,6 +211,31 @@ describe("a removal", () => {
     expect(await fixture.state()).toBe(before);
   });
 
+  scenario("that lost a socket is not taken for mended once it cannot be seen", async (fixture) => {
+    await fixture.onOtherDisk();
+    await fixture.sh("mkdir run; xattrs socket run/sock; echo old > run/conf; touch run/only-here");
+    await fixture.apply([remove("run")]);
+    await fixture.rollback();
+    const backup = await fixture.sh("dirname /var/lib/runbook/*/1.old/only-here");
+    for (const [hide, show, said] of [
+      ["mv run away", "mv away run", "it is not there"],
+      ["mount -t tmpfs over run", "umount run", "is now a mount point"],
+      [`mv ${backup} ${backup}.away`, `mv ${backup}.away ${backup}`, "cannot be checked"],
+    ]) {
+      await fixture.sh(hide);
+      expect(await fixture.rollback({ force: true })).toMatchObject({
+        code: 3,
+        said: expect.stringContaining(said),
+      });
+      await fixture.sh(show);
+    }
+    await fixture.sh("rm run/sock; echo new > run/conf");
+    expect(await fixture.rollback()).toMatchObject({
+      code: 0,
+      said: "it was put back before, and since then: @/run/conf has other content",
+    });
+  });
+
   scenario("marks a hard link whose other name it cannot find", async (fixture) => {
     await fixture.onOtherDisk();
     await fixture.sh("mkdir hidden; echo old > f; ln f hidden/f; mount -t tmpfs over hidden");

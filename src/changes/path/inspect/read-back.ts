@@ -17,13 +17,15 @@ export interface ReadBack {
   attributes: Difference[];
   /** In a tree, its hard links, and the processes that used it. */
   others: Difference[];
+  /** What a removal's copy lost and still lacks, or why that cannot be told. */
+  losses: Difference[];
   /** Some of what a removed tree held is not in it. */
   lacksEntries: boolean;
   /** Its backup is a copy, which is still there. */
   hasCopy: boolean;
   /** The change began steps that can be left half way. */
   hasSteps: boolean;
-  /** An undo has put back all that it could. Earlier changes may have been undone since, so only its losses count. */
+  /** An undo has put back all that it could. Earlier changes may have been undone since, and programs at work, so its content no longer counts. */
   returned: boolean;
   /** The inode of a file with hard links that was written in place, if it no longer stands at the path. */
   parted?: string;
@@ -32,6 +34,7 @@ export interface ReadBack {
 const NOTHING_RECORDED: ReadBack = {
   attributes: [],
   others: [],
+  losses: [],
   lacksEntries: false,
   hasCopy: false,
   hasSteps: false,
@@ -88,6 +91,13 @@ function againstCopy(report: Report, { path, links = [], losses = [] }: PathChan
   ];
 }
 
+/** The losses are found by holding the path against its copy, so without that they are not known to be mended. */
+function lossesIn(report: Report, others: Difference[], path: string): Difference[] {
+  if (report.one("backup") === undefined)
+    return [{ text: `the backup of ${path} is gone, so what it lost cannot be checked` }];
+  return report.one("mount") === undefined ? others.filter(({ ours }) => ours) : others;
+}
+
 export async function readBack(user: HostUser, receipt: ReceiptId, change: PathChange): Promise<ReadBack> {
   const { path, before, after, links = [], losses = [] } = change;
   if (before.type === "absent") return NOTHING_RECORDED;
@@ -115,6 +125,7 @@ export async function readBack(user: HostUser, receipt: ReceiptId, change: PathC
       ours: name === CAPABILITY && losesCapability,
     })),
     others,
+    losses: lossesIn(report, others, path),
     lacksEntries: /^" /m.test(report.one("tree") ?? ""),
     hasCopy,
     hasSteps: /^(in-place|ended \d+ torn)$/m.test(recorded),
