@@ -46,6 +46,8 @@ export interface Traits {
    * ago the program last did so, or `stopped`.
    */
   loads?: { program: string; onApply: boolean; onUndo: boolean; age?: Script };
+  /** For a change that a later one of its plan brings about: succeeds if that has left it as it was. */
+  untouched?: Script;
   /** Prints the units that may have stopped with it, are not on record, and do not run. */
   stoppedDependents?: Script;
 }

@@ -180,6 +180,24 @@ describe("the units that systemd changes along with a service", () => {
     expect([await startedWith(at.host, a), await startedWith(at.host, b)]).toEqual([AS_FOUND, AS_FOUND]);
   });
 
+  test("are not on record as changed if systemd left them alone", async () => {
+    const { at, a, b } = await withServices({ b: (a) => `Requires=${a}.service` });
+    await at.host.write(`${UNITS}/${a}.service.d/stay.conf`, "[Unit]\nRefuseManualStop=yes\n");
+    await at.host.sh("systemctl daemon-reload");
+    await at.write([stop(a), restart(a)].map((task) => ({ ...task, ignore_errors: true })));
+    const { events } = await at.events("apply");
+    const outcomes = new Map(
+      events.filter(({ type }) => type === "applied").map((one) => [one.id, one.outcome]),
+    );
+    const changes = events.flatMap(({ changes = [] }) => changes);
+    expect(changes.map(({ id, change }) => [change.subject, outcomes.get(id)])).toEqual([
+      [`service ${b}`, "not-done"],
+      [`service ${a}`, "failed"],
+      [`service ${b} restarts along with ${a}`, "not-done"],
+      [`systemctl restart ${a}`, "failed"],
+    ]);
+  });
+
   test("stop again, if its restart pulled them in", async () => {
     const { at, a, b } = await withServices({ b: (a) => `Wants=${a}.service` });
     await at.host.sh(`systemctl stop ${a}`);

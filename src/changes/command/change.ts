@@ -19,6 +19,8 @@ export interface PlannedCommand extends Invocation {
   needs?: { subject: string; value: string };
   /** For a restart or reload: prints how many milliseconds ago the program last read its files, or `stopped`. */
   age?: Command;
+  /** For a change that a later one of its plan brings about: succeeds if that has left it as it was. */
+  untouched?: Command;
 }
 
 export const commandChangeSchema = z.object({
@@ -27,6 +29,7 @@ export const commandChangeSchema = z.object({
   evidence: displaySchema.optional(),
   repeatable: z.boolean(),
   age: scriptSchema.optional(),
+  untouched: scriptSchema.optional(),
   /** Absent if it cannot be undone. */
   undo: z
     .object({

@@ -37,7 +37,7 @@ function undoOf(
 
 /** Shell code whose effect cannot be read back, so only its receipt tells whether it ran. */
 export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
-  traits({ subject, repeatable, undo, age }) {
+  traits({ subject, repeatable, undo, age, untouched }) {
     const script = undo?.script === "on-host" ? undefined : undo?.script;
     return {
       subject,
@@ -46,6 +46,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
       repeatable,
       readable: false,
       hasOutput: true,
+      untouched,
       undoLine: undo?.reload ? undefined : script?.text,
       onlyReloads: undo?.reload,
       unverified: undo?.reload === false,
@@ -60,8 +61,11 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
   async describe(bare, task) {
     const planned = withKeywords(bare, task);
     const { kind, subject, evidence, repeatable = false } = planned;
-    const age = planned.age && task.userWithoutSecrets().script(planned.age);
-    const shown = task.hiddenAs === undefined ? { subject, evidence, age } : { subject: task.hiddenAs };
+    const [age, untouched] = [planned.age, planned.untouched].map(
+      (one) => one && task.userWithoutSecrets().script(one),
+    );
+    const shown =
+      task.hiddenAs === undefined ? { subject, evidence, age, untouched } : { subject: task.hiddenAs };
     return { planned, change: { kind, ...shown, repeatable, undo: undoOf(planned, task) } };
   },
   show({ subject, evidence, undo }) {
@@ -76,6 +80,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
     return {
       ...rewriteStrings({ ...change, undo: undefined }, shown),
       kind: "command",
+      untouched: rewriteStrings(change.untouched, needed),
       undo: undo &&
         script && {
           reload: undo.reload,

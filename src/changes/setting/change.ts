@@ -20,6 +20,8 @@ export interface PlannedSetting {
   starts?: boolean;
   /** For a program's state: prints how many milliseconds ago it started, or `stopped`. */
   age?: Command;
+  /** For a change that a later one of its plan brings about: succeeds if that has left it as it was. */
+  untouched?: Command;
   /** Shown with the change. */
   caveat?: string;
 }
@@ -34,6 +36,7 @@ const fields = z.object({
   reload: scriptSchema.optional(),
   starts: z.boolean().optional(),
   age: scriptSchema.optional(),
+  untouched: scriptSchema.optional(),
   stoppedDependents: scriptSchema.optional(),
   caveat: z.string().optional(),
 });

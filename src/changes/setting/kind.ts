@@ -16,7 +16,7 @@ async function withoutDoubt(user: HostUser, change: SettingChange, outcome: Outc
 
 /** A value that can be read and set, such as a unit's state. */
 export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
-  traits: ({ subject, from, to, restore, reload, starts, age, stoppedDependents }) => ({
+  traits: ({ subject, from, to, restore, reload, starts, age, untouched, stoppedDependents }) => ({
     subject,
     key: subject,
     reversible: restore !== undefined,
@@ -30,17 +30,33 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
       restore && (starts || to === "started")
         ? { program: subject, onApply: !starts, onUndo: starts === true, age }
         : undefined,
+    untouched,
     stoppedDependents,
   }),
   async describe(planned, task) {
     const { kind, subject, from, to, read, starts, caveat } = planned;
     const user = task.userWithoutSecrets();
-    const [restore, reload, age] = [planned.restore, planned.reload, planned.age].map(
-      (one) => one && user.script(one),
-    );
+    const [restore, reload, age, untouched] = [
+      planned.restore,
+      planned.reload,
+      planned.age,
+      planned.untouched,
+    ].map((one) => one && user.script(one));
     return {
       planned,
-      change: { kind, subject, from, to, read: user.script(read), restore, reload, starts, age, caveat },
+      change: {
+        kind,
+        subject,
+        from,
+        to,
+        read: user.script(read),
+        restore,
+        reload,
+        starts,
+        age,
+        untouched,
+        caveat,
+      },
     };
   },
   show: ({ subject, from, to, caveat }) => ({

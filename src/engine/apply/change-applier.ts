@@ -10,7 +10,7 @@ import type { Intent } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Result } from "../../modules/module.ts";
 import type { Run } from "../run.ts";
-import { maskChange, unpackDict } from "../secrecy/masking.ts";
+import { maskChange, unmaskChange, unpackDict } from "../secrecy/masking.ts";
 import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
 import { recordOf } from "../task/task-on-host.ts";
 import { askAboutDoubt } from "./doubt.ts";
@@ -43,8 +43,11 @@ export class ChangeApplier {
       const { user } = intent.route.name === call.host.route.name ? call.host : call.controller;
       await run.connections.lock(user);
       complete = true;
-      for (const record of intent.changes.flatMap(({ id }) => run.state.changes.get(id) ?? []))
-        if (!(await this.enter(record, await this.earlierOutcome(user, record)))) complete = false;
+      for (const record of this.recordsOf(intent)) {
+        const tookEffect = await this.enter(record, await this.earlierOutcome(user, record));
+        if (!tookEffect && !traitsOf(record.change).untouched) complete = false;
+      }
+      if (complete || this.failure) await this.readBackSideEffects(user);
     }
     return complete || this.failure ? this.conclude(this.plannedResult(intents.at(-1))) : undefined;
   }
@@ -65,7 +68,11 @@ export class ChangeApplier {
       run.emit({ type: "applied", id, outcome: changes.length > 0 ? "not-done" : "done" });
     if (changes.length === 0) return true;
     await run.sync();
-    return run.connections.queueForHost(target.user, () => this.applyInOrder(target.user, changes));
+    return run.connections.queueForHost(target.user, async () => {
+      const applied = await this.applyInOrder(target.user, changes);
+      await this.readBackSideEffects(target.user);
+      return applied;
+    });
   }
 
   /** The call's result, from what was planned and what the changes printed. Throws for one that was cut short. */
@@ -82,6 +89,23 @@ export class ChangeApplier {
 
   private get intents(): Intent[] {
     return recordOf(this.call.on)?.intents.get(this.call.id) ?? [];
+  }
+
+  private recordsOf({ changes }: Intent): ChangeRecord[] {
+    return changes.flatMap(({ id }) => this.run.state.changes.get(id) ?? []);
+  }
+
+  /** A side effect is entered as done before its cause is made, so that no crash can lose it. It may not have come. */
+  private async readBackSideEffects(user: HostUser): Promise<void> {
+    const { run, made } = this;
+    for (const { id, change, outcome } of this.intents.flatMap((intent) => this.recordsOf(intent))) {
+      const at = made.findIndex((one) => one.change === change);
+      if (at < 0 || outcome !== "done" || !traitsOf(change).untouched) continue;
+      const { untouched } = traitsOf(unmaskChange(change, run.secrets));
+      if (!untouched || (await user.runScript(untouched)).code !== 0) continue;
+      run.emit({ type: "applied", id, outcome: "not-done" });
+      made.splice(at, 1);
+    }
   }
 
   private get failure(): Outcome | undefined {

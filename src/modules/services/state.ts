@@ -96,12 +96,20 @@ export function planStartOrStop(unit: UnitState, options: string[] = []): Planne
   };
 }
 
+/** Succeeds if the unit has the state that it was planned from, has not started since, and has no job waiting. */
+function untouched({ id, status }: UnitState): Command {
+  const lines = ["ActiveState", "InactiveExitTimestampMonotonic"].map((key) => `${key}=${status[key]}`);
+  return sh`now=$(systemctl show -p ActiveState,InactiveExitTimestampMonotonic,Job -- ${id}) &&
+[ "$(printf '%s\n' "$now" | grep -Evx 'Job=0?' | sort)" = ${lines.join("\n")} ]`;
+}
+
 /** For a unit that systemd starts or stops along with `cause`. It is on record so that it is undone. */
-export function planAlongWith(unit: UnitState, cause: string): PlannedSetting {
+export function planAlongWith(unit: UnitState, cause: string, mayComeLater: boolean): PlannedSetting {
   const planned = planStartOrStop(unit);
   return {
     ...planned,
     apply: unit.running && unit.copy ? unit.copy.save : sh`:`,
+    untouched: mayComeLater ? undefined : untouched(unit),
     caveat: [
       unit.status.TriggeredBy?.includes(cause) && !unit.running
         ? `once ${cause} triggers it`
@@ -142,6 +150,7 @@ export function planRestartAlongWith(unit: UnitState, cause: string): PlannedCom
     ...planRestartOrReload(unit.id, unit, "restart", []),
     subject: `${unitSubject(unit.id)} restarts along with ${cause}`,
     script: sh`:`,
+    untouched: untouched(unit),
     // The undo of the cause restarts it again, if it runs.
     reload: onRestoredFiles(unit, systemctl("start", unit.id)),
   };

@@ -89,11 +89,13 @@ export function planUnit(unit: Unit, { state, enabled, masked, no_block }: Reque
     wrong?.settings.includes(setting) ? [planLinks(name, setting, wanted, wrong.links)] : [];
   const verb = verbFor(unit, state);
   const refreshes = verb === "restart" || verb === "reload";
+  // A socket, timer or path starts its service at some later time, which no read after the task can rule out.
+  const triggers = verb !== "stop" && [unit, ...unit.affected].some(({ status }) => status.Triggers);
   return [
     ...(masked === false ? set("mask", false) : []),
     ...set("boot", enabled === true),
     // These come first, as systemd may change them even if the unit itself then fails.
-    ...unit.affected.map((other) => planAlongWith(other, name)),
+    ...unit.affected.map((other) => planAlongWith(other, name, triggers)),
     ...unit.restarted.map((other) => planRestartAlongWith(other, name)),
     ...(refreshes ? [planRestartOrReload(name, unit, verb, options)] : []),
     ...(verb && !refreshes ? [planStartOrStop(unit, options)] : []),
