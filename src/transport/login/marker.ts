@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Readable } from "node:stream";
+import { startOf } from "../../base/text/cut.ts";
 import type { ShellStream } from "../transport.ts";
 import { Watchdog } from "../watchdog.ts";
 
@@ -61,7 +62,7 @@ export function lastLines(text: string, count = 3): string {
   return lines
     .filter(Boolean)
     .slice(-count)
-    .map((line) => line.slice(0, SHOWN_CHARACTERS))
+    .map((line) => startOf(line, SHOWN_CHARACTERS))
     .join(" ");
 }
 

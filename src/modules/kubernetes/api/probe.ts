@@ -1,8 +1,12 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
+import { startOf } from "../../../base/text/cut.ts";
 import { integer, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { clientFields, withClient } from "./kubectl.ts";
+
+/** Less than the host keeps, so that a cut is marked. */
+const SAID_CHARACTERS = 480;
 
 /** Any other error, such as a refused certificate, says nothing about the server's health. */
 const SERVER_FAULTS: [RegExp, string][] = [
@@ -20,7 +24,7 @@ function faultOf(said: string, server: string): string {
     const found = pattern.exec(error)?.[0];
     if (found) return found.replace(pattern, words);
   }
-  throw new TaskFailure(`cannot ask ${server}: ${said}`);
+  throw new TaskFailure(`cannot ask ${server}: ${startOf(said, SAID_CHARACTERS)}`);
 }
 
 export const apiserverProbe = defineModule({
