@@ -7,6 +7,7 @@ import type { Become } from "../transport/transport.ts";
 import { checksum } from "./bytes.ts";
 import type { Host } from "./host.ts";
 import { parseLook } from "./path-info.ts";
+import { isPlainProgram, plainWords } from "./plain-programs.ts";
 import type { HostReader, Identity, Invocation, Output, PathInfo } from "./reader.ts";
 import { Hung, shortageBehind, within } from "./request.ts";
 import type { Script } from "./script.ts";
@@ -87,14 +88,23 @@ export class HostUser implements HostReader {
     return sh`${this.seconds} ${shell} ${sh`eval ${text} </dev/null`.text}`;
   }
 
-  run(invocation: Invocation | Command): Promise<Output> {
-    const [program, ...rest] = ("words" in invocation && invocation.words) || [];
-    if ("text" in invocation || program === undefined) {
-      return this.runScript(this.script(invocation));
-    }
+  /** The request for a command that changes nothing. */
+  readRequest(given: Invocation | Command): Command {
+    const invocation: Invocation = "text" in given ? { script: given } : given;
+    const { script, shell, words = shell ? undefined : plainWords(script) } = invocation;
+    const [program, ...rest] = words ?? [];
+    if (program === undefined) return sh`rb_run ${this.runArguments(this.script(invocation))}`;
     // If the program is missing, fall through to the script, for the shell's own message and exit code.
-    const script = sh`command -v -- ${program} >/dev/null && exec "\${rb_setsid:-setsid}" -- ${program} ${rest}\n${invocation.script}`;
-    return this.read(sh`rb_exec ${this.seconds} ${this.script({ ...invocation, script }).text}`);
+    const lines = [
+      ...(isPlainProgram(program) ? [sh`rb_exec_plain ${program} ${rest}\n`] : []),
+      sh`command -v -- ${program} >/dev/null && exec "\${rb_setsid:-setsid}" -- ${program} ${rest}\n`,
+      script,
+    ];
+    return sh`rb_exec ${this.seconds} ${this.script({ ...invocation, script: sh`${lines}` }).text}`;
+  }
+
+  run(invocation: Invocation | Command): Promise<Output> {
+    return this.read(this.readRequest(invocation));
   }
 
   runScript(script: Script): Promise<Output> {

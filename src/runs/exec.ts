@@ -1,7 +1,7 @@
 import { TaskFailure } from "../base/errors/task-failure.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { Semaphore } from "../base/semaphore.ts";
-import { type Command, sh } from "../base/shell.ts";
+import type { Command } from "../base/shell.ts";
 import { hostErrorOf } from "../engine/host-error.ts";
 import { destinationOf } from "../engine/keywords/route.ts";
 import { type Operation, Stopped } from "../engine/operation.ts";
@@ -51,7 +51,7 @@ function runOnce(
 ): Promise<Answer> {
   const onLines = listener.onOutput?.bind(listener, host);
   const { seconds } = user;
-  const request = sh`rb_run ${user.runArguments(user.script(command))}`;
+  const request = user.readRequest(command);
   return user.use(async (session) => {
     const { shell } = session;
     operation.throwIfStopped();

@@ -25,7 +25,8 @@ rb_begin() {
   rb_status=ended rb_busy=1 rb_shortage='' rb_refusals_before=''
   rb_time_limit 600 10
   # A request that may take longer than this sets a deadline of its own.
-  [ -z "$rb_idle_limit" ] || { rb_clock && [ $((rb_now + 1500)) -lt "$rb_idle_deadline" ]; } || rb_clear_deadline
+  [ -z "$rb_idle_limit" ] || { rb_clock && [ $((rb_now + 1500)) -lt "$rb_idle_deadline" ]; } ||
+    { rb_idle_deadline=0 && rb_tell_watchdog idle; }
 }
 
 # NONCE. No command can learn the nonce, so no output can pass for the end of a reply.
@@ -39,8 +40,12 @@ rb_end() {
 
 # A heartbeat. Without another one in time, the watchdog ends the shell, which frees the lock.
 rb_beat() {
-  [ -z "$rb_idle_limit" ] || { rb_new_deadline "$rb_idle_limit" && rb_end_at_deadline $$; }
-  rb_idle_deadline=${rb_deadline:-0}
+  [ -n "$rb_idle_limit" ] || return 0
+  rb_clock
+  # Requests come faster than the watchdog needs to hear of them.
+  rb_gain=$((rb_now + rb_idle_limit * 100 - rb_idle_deadline))
+  [ "$rb_gain" -lt 0 ] || [ "$rb_gain" -ge $((rb_idle_limit * 8)) ] || return 0
+  rb_new_deadline "$rb_idle_limit" && rb_idle_deadline=$((rb_deadline - 1)) && rb_tell_watchdog "idle $rb_idle_limit"
 }
 
 # PID. Sets rb_parent, rb_process_group, rb_start_time and rb_identity, which is "PID START": a later
@@ -157,8 +162,8 @@ rb_run() {
   return "$rb_code"
 }
 
-# SECONDS SCRIPT. As rb_run, for a read-only script that ends by executing one program under
-# $rb_setsid. It takes one process in all, as it needs no pipe and no second shell.
+# SECONDS SCRIPT. As rb_run, for a read-only script that ends by executing one program, under $rb_setsid
+# or by rb_exec_plain. It takes one process in all, as it needs no pipe and no second shell.
 rb_exec() {
   rb_prepare "$rb_read_processes" "$1" || return
   (trap - INT QUIT && exec 7<&- 9<&- && eval "$2") &
@@ -168,6 +173,20 @@ rb_exec() {
   rb_note_end $?
   [ "$rb_status" = ended ] || rb_clear_deadline
   return "$rb_code"
+}
+
+# NAME ARGUMENT... For rb_exec: executes the system's own copy of a program in plain-programs.ts, with no
+# process group. Returns if PATH leads to another copy, which may be a script.
+rb_exec_plain() {
+  rb_rest=$PATH:
+  while [ -n "$rb_rest" ]; do
+    rb_folder=${rb_rest%%:*} rb_rest=${rb_rest#*:}
+    [ -x "${rb_folder:-.}/$1" ] || continue
+    case $rb_folder in /bin | /usr/bin) ;; *) return 0 ;; esac
+    # Busybox would prefer a built-in program of that name.
+    [ -z "$BB_ASH_VERSION" ] || return 0
+    exec "$@"
+  done
 }
 
 # CODE. Sets rb_code to that of the task that led rb_group. Sets rb_status to "late" if it passed its

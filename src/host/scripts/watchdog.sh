@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2154,SC2034 # The variables are shared with protocol.sh.
-# A shell's watchdog is one background process that holds one deadline: that of the running task or
-# request, or, between requests, that of the shell's next heartbeat. It outlives a shell that is killed
+# A shell's watchdog is one background process that keeps two deadlines: that of the running task or
+# request and, while there is none, that of the shell's next heartbeat. It outlives a shell that is killed
 # during a task. Deadlines reach it through a pipe, so setting one starts no process and writes no file.
 # All times are in hundredths of a second since boot.
 
@@ -33,6 +33,7 @@ rb_start_watchdog() {
     : | rb_watch &
     echo $!
   )
+  rb_idle_deadline=0
   command exec 7<"/proc/$rb_watchdog/fd/7"
 }
 
@@ -73,14 +74,24 @@ rb_watch() {
   # The pipe is opened again because a subshell of bash 5.2 dies at `exec 7<&0`.
   exec 7</proc/self/fd/0 >/dev/null 2>&1 3>&- 9<&-
   rb_process $$
-  rb_shell=$rb_identity rb_target=''
+  rb_shell=$rb_identity rb_target='' rb_idle_limit=''
   rb_read_deadlines
   while rb_running "$rb_shell" || rb_has_task; do
     rb_forget_ended_child
     rb_clock
+    [ -z "$rb_idle_limit" ] || rb_mind_idleness
     [ -z "$rb_target" ] || [ "$rb_now" -lt "$rb_deadline" ] || rb_expire
     rb_read_deadlines
   done
+}
+
+# A running task counts as a heartbeat. Without either, the shell itself becomes the target.
+rb_mind_idleness() {
+  if [ -n "$rb_target" ]; then
+    rb_idle_deadline=$((rb_now + rb_idle_limit * 100))
+  elif [ "$rb_now" -ge "$rb_idle_deadline" ]; then
+    rb_target=$$ rb_tree='' rb_deadline=$rb_now rb_next_signal=TERM
+  fi
 }
 
 rb_has_task() {
@@ -132,19 +143,29 @@ rb_read_deadlines() {
   rb_clock
   rb_wake=$((rb_now + rb_interval))
   [ -z "$rb_target" ] || [ "$rb_deadline" -gt "$rb_wake" ] || rb_wake=$rb_deadline
+  [ -z "$rb_idle_limit" ] || [ "$rb_idle_deadline" -gt "$rb_wake" ] || rb_wake=$rb_idle_deadline
   rb_left=$((rb_wake > rb_now ? rb_wake - rb_now : 0))
   rb_left=$((rb_left / 100)).$((rb_left / 10 % 10))$((rb_left % 10)) rb_sleeper=
   # With `command`, a fork that fails does not end the watchdog, which then polls.
   # shellcheck disable=SC2016 # eval expands these.
   command eval 'PATH=$rb_safe_path sleep "$rb_left" & rb_sleeper=$!' >/proc/self/fd/7
   while read -r rb_first rb_second rb_third rb_fourth; do
-    if [ "$rb_first" = stop ]; then
+    case $rb_first in
+    stop)
       kill -KILL "$rb_sleeper"
       wait
       exit
-    fi
-    rb_deadline=$rb_first rb_target=$rb_second rb_tree=$rb_third rb_tree_record=$rb_fourth rb_next_signal=TERM
-    [ -z "$rb_target" ] || [ "$rb_deadline" -ge "$rb_wake" ] || kill -KILL "$rb_sleeper"
+      ;;
+    idle)
+      rb_clock
+      rb_idle_limit=$rb_second rb_idle_deadline=$((rb_now + 1 + ${rb_second:-0} * 100))
+      [ -z "$rb_idle_limit" ] || [ "$rb_idle_deadline" -ge "$rb_wake" ] || kill -KILL "$rb_sleeper"
+      ;;
+    *)
+      rb_deadline=$rb_first rb_target=$rb_second rb_tree=$rb_third rb_tree_record=$rb_fourth rb_next_signal=TERM
+      [ -z "$rb_target" ] || [ "$rb_deadline" -ge "$rb_wake" ] || kill -KILL "$rb_sleeper"
+      ;;
+    esac
   done
   wait
 }

@@ -54,6 +54,7 @@ export const PROGRAMS = {
   set: (words, _, { variables }) => void variables.set("1", operands(words)[0]),
   eval: (words, io, process) => process.evaluate(words.join(" "), io),
   command: (words, _, { programs }) => !Object.hasOwn(programs, operands(words.slice(0, 3), "-v")[0]),
+  rb_exec_plain() {},
   setsid: ([, ...words], io, process) => process.call(words, io),
   async exec(words, io, process) {
     throw new Ended(await process.call(words, io));
