@@ -68,8 +68,8 @@ export class OverlaidHost implements HostReader {
     return this.user.run(invocation);
   }
 
-  lookInto(path: string, code: Command): Promise<Output> {
-    return this.user.lookInto(path, code);
+  lookInto(path: string, code: Command, store?: string): Promise<Output> {
+    return this.user.lookInto(path, code, store);
   }
 
   planned(subject: string): string | undefined {

@@ -8,6 +8,8 @@ const TYPES: Record<number, PathState["type"]> = { 4: "directory", 8: "file", 10
 /** `stat -c '%s %f %u %g %Y %U %G'`. A group from a directory service may have spaces in its name. */
 const STAT = /^(\d+) ([\da-f]+) (\d+) (\d+) (-?\d+) (\S+) (.+)$/;
 
+const NEWLINE = 10;
+
 /** Up to `count` fields that each end with a NUL, and the bytes after them. */
 function takeFields(bytes: Buffer, count: number): { fields: string[]; rest: Buffer } {
   const fields: string[] = [];
@@ -22,14 +24,15 @@ function takeFields(bytes: Buffer, count: number): { fields: string[]; rest: Buf
 }
 
 /** Parses what `rb_look` printed for the path `written`. `rest` is a file's content, if that was asked for. */
-export function parseLook(written: string, stdout: Buffer): { info: PathInfo; rest: Buffer } {
+export function parseLook(written: string, stdout: Buffer): { info: PathInfo; rest?: Buffer } {
   const { fields, rest } = takeFields(stdout, 3);
-  const [path, stat = rest.toString("utf8", 0, 200), target] = fields;
+  const endsWithStat = fields.length === 1 && rest.at(-1) === NEWLINE;
+  const [path, stat = rest.toString("utf8", 0, 1000).replace(/\n$/, ""), target] = fields;
   if (path && (stat === "absent" || stat === "orphan")) {
     return { info: { path, type: "absent", parentExists: stat === "absent" }, rest: Buffer.alloc(0) };
   }
   const [, size, bits, uid, gid, mtime, owner, group] = STAT.exec(stat) ?? [];
-  if (!path || bits === undefined || target === undefined) {
+  if (!path || bits === undefined || (target === undefined && !endsWithStat)) {
     throw new TaskFailure(
       `cannot read ${written}: the host's \`stat\` printed ${JSON.stringify(stat)}, which is not what coreutils prints`,
     );
@@ -46,5 +49,6 @@ export function parseLook(written: string, stdout: Buffer): { info: PathInfo; re
     owner,
     group,
   };
-  return { info: info.type === "link" ? { ...info, target } : info, rest };
+  if (endsWithStat && info.type === "link") throw new TaskFailure(`${path} changed while it was read`);
+  return { info: info.type === "link" ? { ...info, target } : info, rest: endsWithStat ? undefined : rest };
 }

@@ -54,8 +54,11 @@ export interface HostReader {
   run(invocation: Invocation | Command): Promise<Output>;
   /** Throws `TaskFailure` if the content is unreadable or past the size limit. */
   path(path: string, options?: { content?: boolean; follow?: boolean }): Promise<PathInfo>;
-  /** Runs our own code that reads a path, or a tree, as it really is. Throws `Hung` if the path does not answer. */
-  lookInto(path: string, code: Command): Promise<Output>;
+  /**
+   * Runs our own code that reads a path, or a tree, as it really is, and perhaps the state folder `store`.
+   * Throws `Hung` if either does not answer.
+   */
+  lookInto(path: string, code: Command, store?: string): Promise<Output>;
   /** The last value that this dry run planned for a setting; always undefined in a real run. */
   planned(subject: string): string | undefined;
 }

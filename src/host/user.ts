@@ -164,6 +164,7 @@ export class HostUser implements HostReader {
 
     const { info, rest } = parseLook(written, stdout);
     if (info.type !== "file" || !content) return info;
+    if (!rest) throw new TaskFailure(`${info.path} changed while it was read`);
     if ((info.size ?? 0) > most || cut.length > 0) {
       throw new TaskFailure(
         `${info.path} is larger than ${formatBytes(most)}, the limit for a file that is read or edited`,
@@ -172,11 +173,11 @@ export class HostUser implements HostReader {
     return { ...info, content: rest, sum: checksum(rest) };
   }
 
-  async lookInto(path: string, code: Command): Promise<Output> {
-    const store = await this.store();
-    // Once both have answered, a large tree may take the task's whole time.
-    const work = sh`[ -e ${path} ]; [ -e ${store}/none ]; rb_allow 0\n${code}`;
-    return this.bounded(`${path}, or the state folder ${store},`, sh`eval ${work.text}`);
+  lookInto(path: string, code: Command, store?: string): Promise<Output> {
+    const tries = [path, ...(store ? [`${store}/none`] : [])].map((each) => sh`[ -e ${each} ];`);
+    // Once they have answered, a large tree may take the task's whole time.
+    const work = sh`${tries} rb_allow 0\n${code}`;
+    return this.bounded(store ? `${path}, or the state folder ${store},` : path, sh`eval ${work.text}`);
   }
 
   planned(): undefined {

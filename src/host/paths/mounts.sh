@@ -64,10 +64,15 @@ rb_has_no_mount() {
   return 1
 }
 
-# FROM TO. After rb_read_mounts, whether a rename can take the one to the other.
+# FROM TO. After rb_read_mounts, whether a rename can take the one to the other. Sets rb_born to when
+# FROM was made.
 rb_same_disk() {
   rb_find_mounts "$2" && set -- "$1" "$2" "$rb_outer" && rb_find_mounts "$1" && [ "$rb_outer" = "$3" ] &&
-    rb_line=$(stat -c %d -- "${1%/*}/" "${2%/*}/") && [ "${rb_line%"$rb_newline"*}" = "${rb_line#*"$rb_newline"}" ]
+    rb_line=$(stat -c '%d %.9W' -- "${1%/*}/" "${2%/*}/" "$1") || return
+  # shellcheck disable=SC2086 # Three pairs of numbers.
+  set -- $rb_line
+  rb_born=$6
+  [ "$1" = "$3" ]
 }
 
 # PATH... Deletes copies and backups of runbook's own, but nothing that holds a mount.

@@ -32,7 +32,7 @@ rb_remove() {
       return 1
     fi
     # The time of its birth tells it from another path that is made in its place.
-    stat -c 'born %.9W' -- "$3" >>"$rb_receipt" || :
+    echo "born $rb_born" >>"$rb_receipt" || :
     return
   fi
   rb_copy "$1" "$3" "$3.part" || rb_fail no-backup || return

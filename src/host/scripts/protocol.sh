@@ -209,7 +209,8 @@ rb_note_end() {
 }
 
 # PATH FOLLOW MOST. Prints the path, its stat, a link's target and, up to MOST bytes, a file's
-# content, with a NUL between them, for path-info.ts to parse. Only for rb_bounded.
+# content, with a NUL between them, for path-info.ts to parse. With neither target nor content to
+# print, the stat ends with a newline, which spares a process. Only for rb_bounded.
 rb_look() {
   rb_path=$1
   if [ "$2" = follow ] && [ -L "$1" ] && rb_line=$(readlink -f -- "$1" && echo .); then
@@ -224,11 +225,13 @@ rb_look() {
     echo "$rb_folder: Permission denied" >&2
     return 1
   fi
-  rb_line=$(stat -c '%s %f %u %g %Y %U %G' -- "$rb_path") || return
+  set -- '%s %f %u %g %Y %U %G' "$3"
+  [ -L "$rb_path" ] || { [ "$2" -gt 0 ] && [ -f "$rb_path" ]; } || exec stat -c "$1" -- "$rb_path"
+  rb_line=$(stat -c "$1" -- "$rb_path") || return
   printf '%s\0' "$rb_line"
   [ ! -L "$rb_path" ] || readlink -n -- "$rb_path" || return
   printf '\0'
-  if [ "$3" -gt 0 ] && [ -f "$rb_path" ] && [ ! -L "$rb_path" ] && [ "${rb_line%% *}" -le "$3" ]; then
+  if [ "$2" -gt 0 ] && [ -f "$rb_path" ] && [ ! -L "$rb_path" ] && [ "${rb_line%% *}" -le "$2" ]; then
     # A large file may take its time on a slow link.
     [ "${rb_line%% *}" -lt 32768 ] || rb_allow 0
     exec cat -- "$rb_path"

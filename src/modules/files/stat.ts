@@ -6,7 +6,7 @@ import { outputOf } from "../commands/result.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
-import { inspectPath, pathField, resultPath } from "./common/paths.ts";
+import { expandPath, inspectPath, pathField, resultPath } from "./common/paths.ts";
 import { KINDS, parseStatus, STATUS_FORMAT, statusFields } from "./common/status.ts";
 import { digest } from "./common/write.ts";
 import script from "./stat.sh?raw";
@@ -30,10 +30,12 @@ async function measure(
   { path, follow, get_checksum, checksum_algorithm }: Args,
 ): Promise<Facts> {
   const summer = get_checksum ? `${checksum_algorithm}sum` : "";
-  const settings = sh`path=${expanding(path)} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}`;
+  const expanded = await expandPath(host, path);
+  const word = expanded === path ? expanding(path) : expanded;
+  const settings = sh`path=${word} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}`;
   const [found, output] = await Promise.all([
     inspectPath(host, path, { follow }),
-    host.run(sh`${settings}\n${shellCode(script)}`),
+    host.lookInto(expanded, sh`${settings}\n${shellCode(script)}`),
   ]);
   if (found.type === "absent" || output.stdout.length === 0) return [found];
   const [status = "", access = "", sum = "", ...leadsTo] = outputOf(output, `read ${path}`)

@@ -22,7 +22,7 @@ export class Report {
 }
 
 export async function inspect(host: HostReader, path: string, call: Command): Promise<Report> {
-  const { stdout, stderr, cut } = await host.lookInto(path, pathScript(source, call));
+  const { stdout, stderr, cut } = await host.lookInto(path, pathScript(source, call), await host.store());
   const fields = stdout.toString().split("\0").slice(0, -1);
   const pairs = fields.flatMap((value, at): [string, string][] =>
     at % 2 ? [[fields[at - 1] ?? "", value]] : [],

@@ -15,16 +15,20 @@ export const pathField = (help: string) =>
     return typeof path === "string" && path !== "" && !path.includes("\0") ? path : undefined;
   });
 
-/** Inspects a path from a playbook, after the host has expanded any `$NAME` in it. */
+const VARIABLE = /\$[{A-Za-z_]/;
+
+/** A path from a playbook, once the host has expanded any `$NAME` in it. */
+export async function expandPath(host: HostReader, path: string): Promise<string> {
+  if (!VARIABLE.test(path)) return path;
+  return outputOf(await host.run(sh`printf %s ${expanding(path)}`), `expand ${path}`);
+}
+
 export async function inspectPath(
   host: HostReader,
   path: string,
   options?: Parameters<HostReader["path"]>[1],
 ): Promise<PathInfo> {
-  const expanded = /\$[{A-Za-z_]/.test(path)
-    ? outputOf(await host.run(sh`printf %s ${expanding(path)}`), `expand ${path}`)
-    : path;
-  return host.path(expanded.replace(/(?<=[^/])\/+$/, ""), options);
+  return host.path((await expandPath(host, path)).replace(/(?<=[^/])\/+$/, ""), options);
 }
 
 /** The path as results give it: as written, unless the host had to expand it. */
