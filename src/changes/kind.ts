@@ -123,6 +123,10 @@ export interface ChangeKind<Planned, Change> {
 
   /** Whether the host is still as planned after a prompt. A kind that checks as it applies needs none. */
   isCurrent?(user: HostUser, change: Change): Promise<boolean>;
+  /** The file as the change leaves it, if all of that is known. */
+  fileAfter?(proposal: Proposal<Planned, Change>): PathInfo | undefined;
+  /** Whether the host does nothing at all for the change unless the file is still exactly so. */
+  checksFirst?(planned: Planned, file: PathInfo): boolean;
   /** Makes the change at most once under its receipt. */
   apply(user: HostUser, receipt: ReceiptId, proposal: Proposal<Planned, Change>): Promise<Outcome>;
   /** Finds out what became of a change that an earlier process recorded. */

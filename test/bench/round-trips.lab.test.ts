@@ -29,7 +29,7 @@ function countingTransport(host) {
   return transport;
 }
 
-test("a task that reads takes one round trip, and one that changes a file takes two", async () => {
+test("a task that reads takes one round trip, and one that changes a file takes two at most", async () => {
   const lab = await startLab();
   onTestFinished(() => lab.stop());
   const transport = countingTransport(lab.operator);
@@ -49,7 +49,7 @@ test("a task that reads takes one round trip, and one that changes a file takes 
     "command ok: 1",
     "copy changed: 2",
     "file changed: 2",
-    "lineinfile changed: 2",
+    "lineinfile changed: 1",
     "lineinfile ok: 1",
     "replace changed: 2",
     "shell ok: 1",

@@ -9,6 +9,7 @@ import { runOnce } from "../../src/host/receipt.ts";
 import { HostUser } from "../../src/host/user.ts";
 import { shellOverProcess } from "../../src/transport/process.ts";
 import { startLab } from "../lab/lab.ts";
+import { until } from "../lab/machine/process.ts";
 import { useShell } from "../runs/recovery/site.ts";
 
 const SHELLS = ["dash", "bash", "busybox"];
@@ -48,6 +49,29 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
       return { ...output, late };
     },
   };
+
+  describe("a plain program", () => {
+    const hasEnded = async () => (await machine.run("pgrep -fx 'cat /srv/silent'")).code === 1;
+    beforeAll(() => machine.sh("mkfifo /srv/silent"));
+
+    it("is ended at its limit", async () => {
+      expect([(await WAYS.read("cat /srv/silent", 1)).late, await hasEnded()]).toEqual([true, true]);
+    });
+
+    it("is ended by an abort", async () => {
+      const reading = WAYS.read("cat /srv/silent");
+      await until(async () => !(await hasEnded()), "cat to start");
+      await host.abort();
+      expect((await reading).code).toBe(143);
+    });
+
+    it("gets a process group if PATH leads to a script of its name", async () => {
+      await machine.sh(
+        `printf '#!/bin/sh\\ncut -d" " -f1,5 /proc/$$/stat' >/usr/local/bin/who; chmod +x /usr/local/bin/who`,
+      );
+      expect(`${(await WAYS.read("who")).stdout}`).toMatch(/^(\d+) \1\n$/);
+    });
+  });
 
   async function edit(path, after, { on = host, between = "", ...more } = {}) {
     const as = user(60, on);
@@ -133,7 +157,7 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
 
   it("a lone program runs without a shell, in its own group, and is ended at its time limit", async () => {
     const lone = (...words) => user().run({ script: sh`echo missing`, words });
-    const [pid, , , , group] = `${(await lone("cat", "/proc/self/stat")).stdout}`.split(" ");
+    const [pid, , , , group] = `${(await lone("sed", "", "/proc/self/stat")).stdout}`.split(" ");
     expect(group).toBe(pid);
     expect((await lone("pgrep", "-f", "a pattern 4002")).code).toBe(1);
     expect(`${(await lone("no-such-program")).stdout}`).toBe("missing\n");

@@ -53,6 +53,15 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
   // The host checks the path and its mounts as it applies, but not what was said to be undoable.
   isCurrent: async (user, { path, after, losses }) =>
     after.type !== "absent" || losses !== undefined || !(await surveyRemoval(user, path)).losses,
+  fileAfter({ planned, change: { before, after } }) {
+    const content = contentOf(planned);
+    if (!content || before.type !== "file" || before.uid !== after.uid || before.gid !== after.gid)
+      return undefined;
+    return { ...planned.before, ...after, content, size: content.length, mtime: undefined };
+  },
+  // `validate` runs before the check, and would fail the task for content that is planned on an old state.
+  checksFirst: (planned, file) =>
+    planned.before === file && !planned.validate && contentOf(planned) !== undefined,
   apply: applyPath,
   settle: settlePath,
   settleUndo: settleRestore,

@@ -1,5 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { kindOf, type Proposal } from "../../changes/change.ts";
+import type { HostReader } from "../../host/reader.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
@@ -12,6 +13,7 @@ import { announce, type Progress, type TaskOnHost } from "../task/task-on-host.t
 import { undoChange } from "../undo/undo.ts";
 import { ChangeApplier } from "./change-applier.ts";
 import { lockAll } from "./locks.ts";
+import { RecentWrites } from "./recent-writes.ts";
 
 /** When many hosts delegate edits to one file, each edit makes the others' plans stale. Cap the re-planning. */
 const MOST_PLANS = 1000;
@@ -24,6 +26,8 @@ async function isCurrent(user: HostUser, [first]: Proposal[]): Promise<boolean> 
 
 /** A real run: inspect, plan, confirm, record, apply. */
 export class RealExecutor implements Executor {
+  private readonly recentWrites = new RecentWrites();
+
   constructor(protected readonly run: Run) {}
 
   lock(users: () => HostUser[]): Promise<void> {
@@ -48,10 +52,10 @@ export class RealExecutor implements Executor {
     return undoChange(this.run, record, force);
   }
 
-  protected plan(call: ModuleCall): Promise<Plan> {
+  protected plan(call: ModuleCall, host: HostReader = call.host.user): Promise<Plan> {
     this.run.throwIfStopped();
     return call.plan({
-      host: call.host.user,
+      host,
       controller: call.controller.user,
       dryRun: false,
       wait: (seconds, reason) => this.wait(call.on, seconds, { reason }),
@@ -66,7 +70,12 @@ export class RealExecutor implements Executor {
     if (asksFirst && !(await barrier.confirm(host, [], false))) return skipped(SKIPPED);
 
     for (let plans = 0; plans < MOST_PLANS; plans++) {
-      const plan = await this.plan(call);
+      // What is shown at a prompt, or only listed, has been read.
+      const mayRecall =
+        plans === 0 && call.task.effect === "changes" && !barrier.asks && !call.keywords.checkMode;
+      const plan = await (mayRecall
+        ? this.recentWrites.plan(call.host.user, (reader) => this.plan(call, reader))
+        : this.plan(call));
       if (plan.changes?.length && call.isReadOnlyCommand) return call.read(plan);
       const proposals = applier.outstanding(await call.propose(plan));
       if (call.keywords.checkMode) return call.check(plan, proposals);
@@ -77,8 +86,10 @@ export class RealExecutor implements Executor {
         if (!(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
         if (!(await isCurrent(target.user, proposals))) continue;
       }
-      if (await applier.apply(target, proposals, plan.result))
-        return { plan, ...applier.conclude(plan.result) };
+      if (!(await applier.apply(target, proposals, plan.result))) continue;
+      const concluded = applier.conclude(plan.result);
+      this.recentWrites.note(target.user, proposals);
+      return { plan, ...concluded };
     }
     throw new TaskFailure("the host changed each time between planning and applying");
   }

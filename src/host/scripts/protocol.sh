@@ -184,7 +184,7 @@ rb_exec_plain() {
     [ -x "${rb_folder:-.}/$1" ] || continue
     case $rb_folder in /bin | /usr/bin) ;; *) return 0 ;; esac
     # Busybox would prefer a built-in program of that name.
-    [ -z "$BB_ASH_VERSION" ] || return 0
+    ! PATH=/dev/null command -v "$1" >/dev/null || return 0
     exec "$@"
   done
 }

@@ -6,6 +6,9 @@ const PORT = "2223";
 const ROUND_TRIP_MS = 50;
 const EACH = 15;
 
+/** Two files in turn, as a second edit of one file would be spared its read. */
+const fileOf = (index: number) => `/srv/far${index % 2}.conf`;
+
 /** The median milliseconds from one task's end to the next, for reads and for edits. */
 async function timePerTask(bench: BenchLab, roundTrip: number): Promise<{ read: number; edit: number }> {
   const { operator } = bench.lab;
@@ -13,18 +16,18 @@ async function timePerTask(bench: BenchLab, roundTrip: number): Promise<{ read: 
   const times = (task: (index: number) => object) => Array.from({ length: EACH }, (_, index) => task(index));
   const tasks = [
     ...times(() => ({ command: "uname -n", changed_when: false })),
-    ...times((index) => ({ lineinfile: { path: "/srv/far.conf", regexp: "^turn", line: `turn ${index}` } })),
+    ...times((index) => ({ lineinfile: { path: fileOf(index), regexp: "^turn", line: `turn ${index}` } })),
   ];
   await operator.write("/root/far.yaml", stringify([{ hosts: "all", gather_facts: false, tasks }]));
   const route = `ansible_host=127.0.0.1 ansible_port=${PORT} ansible_ssh_common_args=-oHostKeyAlias=${host.name}`;
   await operator.write("/root/far.ini", `${host.name} ${route}\n`);
-  await host.write("/srv/far.conf", "turn none\n");
+  for (const index of [0, 1]) await host.write(fileOf(index), "turn none\n");
 
   const { finished } = await bench.withServer("relay", [PORT, host.address, String(roundTrip)], () =>
     bench.apply(["/root/far.yaml", "-i", "/root/far.ini"], tasks.length),
   );
   const edits = finished.filter(({ status }) => status === "changed").length;
-  const left = await host.read("/srv/far.conf");
+  const left = await host.read(fileOf(EACH - 1));
   check(edits === EACH && left === `turn ${EACH - 1}\n`, `${edits} edits were made, and left: ${left}`);
 
   const ends = finished.map(({ at }) => Date.parse(at));

@@ -63,7 +63,7 @@ The runner holds one open file for each host. It starts here with the usual soft
 
 ## A slow link
 
-A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each round trip. One host runs 15 commands and 15 \`lineinfile\` edits through it, with and without the delay. The figure is what the delay adds to the median task, divided by ${delay.milliseconds} ms, and it is held to its bar as a whole number. An edit takes one round trip to read the file, and one to back it up, write it and get the receipt.
+A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each round trip. One host runs 15 commands and 15 \`lineinfile\` edits through it, with and without the delay. The figure is what the delay adds to the median task, divided by ${delay.milliseconds} ms, and it is held to its bar as a whole number. An edit takes one round trip to read the file, and one to back it up, write it and get the receipt. These edits take two files in turn, as an edit of the file that was just written needs only the second.
 
 ## Start-up
 
