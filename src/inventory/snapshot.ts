@@ -96,13 +96,13 @@ async function readAgain({ sources, playbookFolder }: Snapshot): Promise<Invento
   }
 }
 
-/** The site as it was packed, with the passwords that its sources hold now. */
-export async function unpackInventory(snapshot: Snapshot): Promise<Inventory> {
+/** The site as it was packed, with the passwords that its sources hold now, or else that `own` does. */
+export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Promise<Inventory> {
   const { sources, playbookFolder, hosts, withheld } = snapshot;
   const sets = snapshot.variables.map(
     (set) => new Map([...set].map(([name, value]) => [String(name), value])),
   );
-  const current = withheld.length > 0 ? await readAgain(snapshot) : undefined;
+  const current = own ?? (withheld.length > 0 ? await readAgain(snapshot) : undefined);
   const restored = (index: number, now: Variables | undefined): Variables => {
     const kept = sets[snapshot.variablesOf[index] ?? 0] ?? NO_VARIABLES;
     const secrets = [...(now ?? [])].filter(([name]) => withheld.includes(name));

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { Refusal } from "../base/errors/problem.ts";
 import { packedDictSchema, packValue } from "../base/values/packed.ts";
 import type { Dict, Json, Value } from "../base/values/value.ts";
-import { Site } from "../engine/variables/site.ts";
+import { Site, type SiteSetup } from "../engine/variables/site.ts";
+import type { Inventory } from "../inventory/inventory.ts";
 import { PASSWORD_VARIABLES, packInventory, snapshotSchema, unpackInventory } from "../inventory/snapshot.ts";
 import type { CopyName, RunStore } from "../journal/history/store.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
@@ -99,12 +100,17 @@ export function savedPlaybook(
   }
 }
 
+export interface SiteNow extends Pick<SiteSetup, "passwords" | "purpose"> {
+  /** For a run that another machine made: this machine's inventory, which has what the copy leaves out. */
+  ownInventory?: Inventory;
+}
+
 /** `given` may hold the secrets and passwords again, and nothing else: the rest of a run is fixed. */
 export async function savedSite(
   store: RunStore,
   run: string,
   given: Dict,
-  now: Pick<Site, "passwords" | "purpose">,
+  { ownInventory, ...now }: SiteNow,
 ): Promise<Site> {
   const { options, inputs, extraVars, secrets } = parseCopy(store, run, "options", optionsSchema);
   const other = [...given.keys()]
@@ -116,6 +122,6 @@ export async function savedSite(
       hint: "to use other values, roll the run back and apply the playbook again",
     });
   }
-  const inventory = await unpackInventory(parseCopy(store, run, "inventory", snapshotSchema));
+  const inventory = await unpackInventory(parseCopy(store, run, "inventory", snapshotSchema), ownInventory);
   return new Site({ ...now, inventory, options, inputs, extraVars: new Map([...extraVars, ...given]) });
 }
