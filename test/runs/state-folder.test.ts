@@ -54,3 +54,11 @@ test("a journal that another program cuts stops the run", async () => {
     expect.stringContaining("has cut"),
   ]);
 });
+
+test("a lack of processes is not blamed on the journal's disk", () => {
+  const error = Object.assign(new Error("spawnSync flock EAGAIN"), {
+    code: "EAGAIN",
+    syscall: "spawnSync flock",
+  });
+  expect(new DiskStore("/nowhere").unwritable(error).message).toBe("this machine allows no more processes");
+});

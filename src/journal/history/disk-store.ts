@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { localShortage } from "../../base/errors/local-shortage.ts";
 import { codeOf, Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
 import type { Json } from "../../base/values/value.ts";
 import type { RunEvent } from "../events.ts";
@@ -80,6 +81,8 @@ export class DiskStore implements RunStore {
   }
 
   unwritable(error: unknown): Refusal {
+    const shortage = localShortage(error);
+    if (shortage) return new Refusal(shortage, Exit.failed);
     const message = `cannot write the journal on the disk that holds ${this.location}: ${messageOf(error)}`;
     const hint = "make room there, or keep runs elsewhere, as with RUNBOOK_STATE_DIR=/dev/shm/runbook";
     return new Refusal({ message, hint }, Exit.failed);
