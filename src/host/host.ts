@@ -7,9 +7,9 @@ import {
   type Transport,
   Unreachable,
 } from "../transport/transport.ts";
-import { endRunningTasks } from "./abort.ts";
+import { endOverdueTask, endRunningTasks } from "./abort.ts";
 import { type Claim, HEARTBEAT_SECONDS, takeLock } from "./lock.ts";
-import { QUICK, type Session, startSession } from "./session.ts";
+import { deservesPipes, QUICK, type Session, startSession } from "./session.ts";
 import { LinkLost } from "./shell.ts";
 
 export interface HostOptions {
@@ -54,6 +54,10 @@ export class Host {
         if (session.shell.gone) throw new LinkLost();
         if (this.claim) session.locked ??= this.lockOnce(session, this.claim);
         await session.locked;
+        if (await deservesPipes(session)) {
+          await this.replace(become, session);
+          return await this.use(become, work);
+        }
         return await work(session);
       } catch (error) {
         if (!(error instanceof LinkLost)) throw error;
@@ -156,6 +160,8 @@ export class Host {
       const connection = this.connection;
       try {
         const session = await startSession(await (await connection).shell(become));
+        session.shell.onOverdue = async (request) =>
+          endOverdueTask(await (await connection).shell(become), session.pid, request);
         this.reached = true;
         this.open.add(session);
         return session;

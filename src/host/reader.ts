@@ -9,6 +9,11 @@ export interface Invocation {
   cwd?: string;
   /** The program and its arguments, if the script only executes them. A read then needs no shell. */
   words?: (Command | string)[];
+  /**
+   * It runs even if the host has room for only one process. A read must have `words`, of a program that
+   * starts no other. A change must use nothing but the shell's builtins and `sleep 0.1`.
+   */
+  frugal?: boolean;
 }
 
 export interface Output {

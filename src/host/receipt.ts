@@ -2,7 +2,7 @@ import { TaskFailure } from "../base/errors/task-failure.ts";
 import { LIMITS } from "../base/limits.ts";
 import { type Command, sh } from "../base/shell.ts";
 import type { Output } from "./reader.ts";
-import { findShortage, Hung, shortageBehind, within, withShortage } from "./request.ts";
+import { BE_FRUGAL, findShortage, Hung, shortageBehind, within, withShortage } from "./request.ts";
 import type { Script } from "./script.ts";
 import type { Session } from "./session.ts";
 import type { Reply, Shell } from "./shell.ts";
@@ -40,10 +40,11 @@ function endMark(receipt: ReceiptId): string {
   return `runbook-end-${receipt.run}-${receiptName(receipt)}`;
 }
 
-function send(user: HostUser, { shell }: Session, code: Command): Promise<Reply> {
+function send(user: HostUser, { shell }: Session, code: Command, receipt?: ReceiptId): Promise<Reply> {
   return shell.request(sh`${within(user)}; ${code}`, {
     seconds: user.seconds,
     bytes: LIMITS.outputBytes + 200,
+    receipt: receipt && `${receipt.run}.${receiptName(receipt)}`,
   });
 }
 
@@ -80,6 +81,7 @@ function refusal(reply: Reply, { message }: Error): Reply {
 /** Sends an `rb_change`. After a lost link, the same request reads the receipt. */
 function change<T>(
   user: HostUser,
+  receipt: ReceiptId,
   request: Command,
   subject: string | undefined,
   conclude: (reply: Reply, shell: Shell) => Promise<T>,
@@ -88,10 +90,10 @@ function change<T>(
   return user.use(async (session) => {
     // Only of a request that was never sent before can a shell know that it has not begun.
     const first = ++shells === 1;
-    let reply = await send(user, session, request);
+    let reply = await send(user, session, request, receipt);
     // The shell now keeps receipts in memory, and there is time for another try.
     if (first && reply.status === "hung-claiming-store" && user.answerSeconds < user.seconds)
-      reply = await send(user, session, request);
+      reply = await send(user, session, request, receipt);
 
     const unknown = await whyUnknown(user, session, reply, subject);
     if (unknown && !(first && /^(refused|hung-claiming)/.test(reply.status))) throw unknown;
@@ -108,7 +110,7 @@ export function perform(
   path?: string,
 ): Promise<Reply> {
   const request = sh`${setUp}; rb_change ${receiptName(receipt)} ${receipt.boot} ${work}`;
-  return change(user, request, path, async (reply, shell) => {
+  return change(user, receipt, request, path, async (reply, shell) => {
     const { status, code } = reply;
     if (status === "refused" || (status === "ended" && code === 0)) return reply;
     const shortage = await findShortage(shell, reply);
@@ -135,10 +137,16 @@ export function storeOf(user: HostUser, run: string): Promise<Session["store"]> 
   }));
 }
 
-export function runOnce(user: HostUser, receipt: ReceiptId, script: Script): Promise<Outcome> {
+/** See `Invocation` for `frugal`. */
+export function runOnce(
+  user: HostUser,
+  receipt: ReceiptId,
+  script: Script,
+  frugal = false,
+): Promise<Outcome> {
   const work = sh`rb_command ${endMark(receipt)} ${user.runArguments(script)}`;
-  const request = sh`rb_change ${receiptName(receipt)} ${receipt.boot} ${work}`;
-  return change(user, request, undefined, async (reply, shell) => {
+  const request = sh`${frugal ? BE_FRUGAL : []}rb_change ${receiptName(receipt)} ${receipt.boot} ${work}`;
+  return change(user, receipt, request, undefined, async (reply, shell) => {
     const found = commandOutcome(receipt, reply);
     const { outcome, output, message } = found;
     if (reply.status === "refused" || outcome === "in-doubt") return found;

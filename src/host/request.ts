@@ -26,6 +26,9 @@ export function within({ seconds, answerSeconds }: TimeLimits): Command {
   return sh`rb_time_limit ${seconds} ${answerSeconds}`;
 }
 
+/** Goes before a request that can do with one process: see frugal.sh. */
+export const BE_FRUGAL = sh`rb_be_frugal; `;
+
 /** Whether the shell refused a request, or could not start its task. Either way nothing ran. */
 export function neverBegan({ status }: Reply): boolean {
   return status === "refused" || status === "unstarted";

@@ -6,6 +6,7 @@ import { type ShellStream, Unreachable } from "../transport/transport.ts";
 import { type Hello, parseHello } from "./hello.ts";
 import { Hung } from "./request.ts";
 import bounded from "./scripts/bounded.sh?raw";
+import frugal from "./scripts/frugal.sh?raw";
 import protocol from "./scripts/protocol.sh?raw";
 import shortage from "./scripts/shortage.sh?raw";
 import watchdog from "./scripts/watchdog.sh?raw";
@@ -17,9 +18,11 @@ export interface Session extends Hello {
   shell: Shell;
   /** Set once this shell has been asked to hold the lock. */
   locked?: Promise<void>;
+  /** It needs pipes, and the host had no room for them. It takes only frugal requests until there is. */
+  unpiped?: boolean;
 }
 
-const PROTOCOL = library(shortage, watchdog, bounded, protocol);
+const PROTOCOL = library(shortage, frugal, watchdog, bounded, protocol);
 /** As `rb_begin` sets it. */
 export const QUICK = { seconds: 10 };
 const OPEN_FILES = /rb-open-files (\w+)\n/;
@@ -64,7 +67,14 @@ async function greetFirst(shell: Shell, stream: ShellStream): Promise<Reply> {
 function sessionOf(shell: Shell, { status, shortage, stdout, stderr }: Reply): Session {
   if (status === "refused") throw outOfProcesses(shortage);
   if (status === "hung") throw new Hung(stderr.toString().trim().split("\n").at(-1) ?? "", QUICK.seconds);
-  return { shell, ...parseHello(stdout) };
+  return { shell, ...parseHello(stdout), unpiped: status === "unpiped" };
+}
+
+/** Whether a shell that had to do without pipes can now be replaced by one that has them. */
+export async function deservesPipes({ shell, unpiped }: Session): Promise<boolean> {
+  return (
+    unpiped === true && (await shell.request(sh`rb_have_processes "$rb_read_processes"`, QUICK)).code === 0
+  );
 }
 
 export async function startSession(stream: ShellStream): Promise<Session> {

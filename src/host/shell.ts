@@ -22,12 +22,22 @@ export interface Bounds {
   bytes?: number;
   /** Is given the output's lines as they come. No earlier reply may be under way yet. */
   onLines?: OnLines;
+  /** `RUN.NAME` of the change that it makes. */
+  receipt?: string;
+}
+
+/** A request whose reply should have come by now. */
+export interface Overdue extends Pick<Bounds, "seconds" | "receipt"> {
+  /** It has been found overdue before. */
+  again: boolean;
 }
 
 /** The shell went away before its reply. What the request did is unknown. */
 export class LinkLost extends Error {}
 
-/** Time beyond the host's own limit, after which its watchdog is taken to be gone. */
+/** A reply is overdue this long after the host's own limit, and again each time that as long has passed. */
+const OVERDUE_SECONDS = 4;
+/** Time beyond the host's own limit, after which a reply is no longer waited for. */
 export const GRACE_SECONDS = 30;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
@@ -40,12 +50,15 @@ export function library(...sources: string[]): Command {
 export class Shell {
   private readonly stdout = new FrameReader();
   private readonly stderr = new FrameReader();
-  private readonly pending: { nonce: string; seconds: number; reject(error: Error): void }[] = [];
+  private readonly pending: (Bounds & { nonce: string; reject(error: Error): void })[] = [];
   private timer?: NodeJS.Timeout;
   private lastStderr = "";
   private retired = false;
+  private minding = false;
   gone = false;
   lastSent = 0;
+  /** Is not called again until it has settled. */
+  onOverdue?: (request: Overdue) => Promise<void>;
 
   constructor(private readonly stream: ShellStream) {
     stream.stdout.on("data", (chunk: Buffer) => this.stdout.push(chunk));
@@ -69,7 +82,7 @@ export class Shell {
   /** As `request`, for code that prints the nonce lines itself. */
   exchange(
     code: (nonce: string) => Command,
-    { seconds, bytes = LIMITS.outputBytes, onLines }: Bounds,
+    { seconds, bytes = LIMITS.outputBytes, onLines, receipt }: Bounds,
   ): Promise<Reply> {
     if (this.gone) return Promise.reject(new LinkLost("the connection was lost"));
     return new Promise((resolve, reject) => {
@@ -93,7 +106,7 @@ export class Shell {
       this.stdout.expect(nonce, bytes, deliver("stdout"));
       this.stderr.expect(nonce, LIMITS.outputBytes, deliver("stderr"));
       if (onLines) streamLines(this.stream, nonce, onLines, this.pending.at(-1)?.nonce);
-      if (this.pending.push({ nonce, seconds, reject }) === 1) this.restartTimer();
+      if (this.pending.push({ nonce, seconds, receipt, reject }) === 1) this.restartTimer();
       this.send(code(nonce));
     });
   }
@@ -126,12 +139,28 @@ export class Shell {
       if (this.retired) this.close();
       return;
     }
-    const seconds = first.seconds + GRACE_SECONDS;
-    const giveUp = () => {
-      first.reject(new TaskFailure(`the host gave no answer in ${formatDuration(seconds)}`));
-      this.close();
+    const { seconds, receipt, reject } = first;
+    const checkAt = (past: number, delay: number) => {
+      this.timer = setTimeout(() => check(past), Math.min(delay * 1000, LONGEST_TIMER));
     };
-    this.timer = setTimeout(giveUp, Math.min(seconds * 1000, LONGEST_TIMER));
+    const check = (past: number) => {
+      if (past === GRACE_SECONDS) {
+        reject(new TaskFailure(`the host gave no answer in ${formatDuration(seconds + past)}`));
+        return this.close();
+      }
+      const next = Math.min(past + OVERDUE_SECONDS, GRACE_SECONDS);
+      checkAt(next, next - past);
+      void this.mind({ seconds, receipt, again: past > OVERDUE_SECONDS });
+    };
+    checkAt(OVERDUE_SECONDS, seconds + OVERDUE_SECONDS);
+  }
+
+  private async mind(request: Overdue): Promise<void> {
+    if (this.minding) return;
+    this.minding = true;
+    // If the host cannot be reached for this, the request's own end tells of it.
+    await this.onOverdue?.(request).catch(() => {});
+    this.minding = false;
   }
 }
 

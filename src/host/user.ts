@@ -9,7 +9,7 @@ import type { Host } from "./host.ts";
 import { parseLook } from "./path-info.ts";
 import { isPlainProgram, plainWords } from "./plain-programs.ts";
 import type { HostReader, Identity, Invocation, Output, PathInfo } from "./reader.ts";
-import { Hung, shortageBehind, within } from "./request.ts";
+import { BE_FRUGAL, Hung, neverBegan, shortageBehind, within } from "./request.ts";
 import type { Script } from "./script.ts";
 import type { Session } from "./session.ts";
 import type { Reply } from "./shell.ts";
@@ -104,18 +104,22 @@ export class HostUser implements HostReader {
   }
 
   run(invocation: Invocation | Command): Promise<Output> {
-    return this.read(this.readRequest(invocation));
+    const request = this.readRequest(invocation);
+    return "frugal" in invocation && invocation.frugal
+      ? this.read(sh`${BE_FRUGAL}${request}`, true)
+      : this.read(request);
   }
 
   runScript(script: Script): Promise<Output> {
     return this.read(sh`rb_run ${this.runArguments(script)}`);
   }
 
-  private read(request: Command): Promise<Output> {
+  private read(request: Command, frugal = false): Promise<Output> {
     return this.use(async (session) => {
       const reply = await session.shell.request(request, this);
       const { status, shortage: _, ...output } = reply;
-      const shortage = await shortageBehind(session.shell, reply);
+      // A program that starts no other cannot have been spoilt by a shortage.
+      const shortage = frugal && !neverBegan(reply) ? undefined : await shortageBehind(session.shell, reply);
       if (status === "late" || status === "strays") await this.host.replace(this.options.become, session);
       if (shortage) throw shortage;
       if (status === "late") throw new TimedOut(this.seconds, output);

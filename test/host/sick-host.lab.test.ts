@@ -74,8 +74,7 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
   let ids = 0;
 
   /** A run of its own on the host. `before` are the words that start its shell. */
-  function connect({ before = [], seconds = 60 } = {}) {
-    const run = `r${++ids}`;
+  function connect({ before = [], seconds = 60, run = `r${++ids}` } = {}) {
     const warnings = [];
     const shell = async () => shellOverProcess(machine().spawn([...before, "/bin/sh"]));
     const transport = { connect: async () => ({ shell, close() {} }) };
@@ -139,6 +138,38 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     await at.host.close();
     expect(await isFree()).toBe(false);
     await machine().sh(": >/tmp/go");
+    await until(isFree, "the lock to be free");
+  });
+
+  it("with its watchdog killed, a command, a read and an edit are still ended at their limit", async () => {
+    const [command, read, edit] = [1, 2, 3].map(() => connect({ seconds: 1, run: "unwatched" }));
+    await machine().write(`${await disk("/mnt/unwatched")}/f`, "old");
+    const watchdogs = [];
+    for (const at of [command, read, edit]) {
+      await at.lock();
+      const { stdout } = await at.as.use(({ shell }) => shell.request(sh`echo "$rb_watchdog"`, at.as));
+      watchdogs.push(Number(stdout));
+    }
+    const proposal = await edit.plan("/mnt/unwatched/f", { type: "file", content: Buffer.from("new") });
+    const receipt = await edit.receipt();
+    const wake = await hang(machine(), "/mnt/unwatched");
+    // A watchdog that is stopped is not replaced before the task, as one that is dead would be.
+    await machine().sh(`kill -STOP ${watchdogs[2]}`);
+    const [changed, ...said] = await Promise.all([
+      command.command(`kill -KILL ${watchdogs[0]}; trap '' TERM; sleep 301`),
+      messageOf(read.as.run(sh`kill -KILL ${watchdogs[1]}; sleep 301`)),
+      messageOf(pathKind.apply(edit.as, receipt, proposal)),
+    ]);
+    expect([changed.late, ...said]).toEqual([
+      true,
+      "it ran past its time limit of 1s, and was ended",
+      "/mnt/unwatched/f did not answer in 1s, so how the change ended is not known yet",
+    ]);
+    expect((await machine().run("pgrep -xf 'sleep 301'")).stdout).toBe("");
+    await machine().sh(`kill -KILL ${watchdogs[2]}`);
+    await expect(pathKind.settle(edit.as, receipt, proposal.change)).rejects.toThrow(/stuck in process \d+/);
+    await wake();
+    await Promise.all([command, read, edit].map(({ host }) => host.close()));
     await until(isFree, "the lock to be free");
   });
 

@@ -95,7 +95,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
 
   async apply(user, receipt, { planned, change }) {
     if (change.undo?.script === "on-host") await saveUndoOnHost(user, receipt, undoScript(user, planned));
-    return runOnce(user, receipt, user.script(planned));
+    return runOnce(user, receipt, user.script(planned), planned.frugal);
   },
   settle: async (user, receipt) => commandOutcome(receipt, await readReceipt(user, receipt)),
 

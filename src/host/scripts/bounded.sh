@@ -41,7 +41,7 @@ rb_tree_was_late() {
 
 # WORK... Runs a read. Sets rb_status to "hung" if it had to be ended.
 rb_bounded() {
-  rb_prepare_tree "$rb_read_processes" || return
+  rb_prepare_tree "$rb_read_processes" || { rb_make_do "$rb_answer_seconds" "$@"; return; }
   (exec 9<&- && rb_begin_tree && "$@") &
   wait $! 2>/dev/null
   rb_code=$?
@@ -54,7 +54,7 @@ rb_bounded() {
 # Sets rb_status as the work did, or to "broken" if that died, and rb_stage to what it last told.
 rb_supervised() {
   rb_stage=
-  rb_prepare_tree "$rb_change_processes" || return
+  rb_prepare_tree "$rb_change_processes" || { rb_change_frugally "$@"; return; }
   {
     rb_told=$(
       trap : HUP
@@ -84,7 +84,7 @@ rb_supervised() {
 # WORD. The shell reads this pipe to its end, so a process that may hang must not keep it open.
 # It is opened for reading too, so that a shell that was killed causes no SIGPIPE.
 rb_tell_shell() {
-  echo "$1" 2>/dev/null 1<>"/proc/$rb_tree/fd/1"
+  [ -z "$rb_tree" ] || echo "$1" 2>/dev/null 1<>"/proc/$rb_tree/fd/1"
 }
 
 # PID RECORD. For the watchdog: ends a tree at once. A process that KILL cannot end yet runs no more

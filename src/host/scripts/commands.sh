@@ -43,6 +43,7 @@ rb_note_start() {
 # MARK SECONDS SHELL SCRIPT. Runs a command for rb_change.
 rb_command() {
   rb_choose_output
+  [ -n "$rb_tree" ] || { rb_command_alone "$@"; return; }
   {
     {
       rb_run "$2" "$3" "$4" rb_note_start 2>&1 >&3 3>&-
@@ -52,4 +53,31 @@ rb_command() {
     } | rb_capture "$rb_output.err" "$1"
   } 3>&1 2>/dev/null | rb_capture "$rb_output.out" "$1" >/dev/null 2>&1
   rb_keep_output
+}
+
+# As rb_command, for a frugal script and in one process, which keeps the lock and its own time limit.
+rb_command_alone() {
+  rb_clock
+  rb_deadline=$((rb_now + 1 + $2 * 100))
+  (
+    trap '' HUP
+    # shellcheck disable=SC2317,SC2329 # The script calls it.
+    sleep() { rb_spin; }
+    rb_note_start && eval "$4"
+  ) >"$rb_output.out" 2>"$rb_output.err"
+  rb_code=$? rb_status=ended
+  rb_clock
+  [ "$rb_now" -lt "$rb_deadline" ] || rb_code=124 rb_status=late
+  printf '\n%s\n' "$1" >>"$rb_output.out"
+  printf '\n%s\n' "$1" >>"$rb_output.err"
+  rb_note "ended $rb_code $rb_status"
+  rb_keep_output
+}
+
+# Waits a tenth of a second with no process, by watching the clock. Exits at rb_deadline.
+rb_spin() {
+  rb_clock
+  rb_wake=$((rb_now + 10))
+  while [ "$rb_now" -lt "$rb_wake" ]; do rb_clock; done
+  [ "$rb_now" -lt "$rb_deadline" ] || exit 124
 }

@@ -10,7 +10,8 @@ rb_took_lock=
 # are stuck, as lines of RUN.ID and PID.
 rb_lock() {
   rb_find_lock
-  rb_have_processes "$rb_read_processes" || { rb_status=refused && return 1; }
+  rb_be_frugal
+  rb_have_processes 1 || { rb_status=refused && return 1; }
   [ -e "$rb_file" ] || (umask 022 && set -C && : >"$rb_file") 2>/dev/null
   [ -f "$rb_file" ] || { echo "$rb_file is not a file, and cannot be made" >&2 && return 1; }
   command exec 9<"$rb_file" || return

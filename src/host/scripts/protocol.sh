@@ -7,6 +7,7 @@
 rb_idle_limit=
 rb_idle_deadline=0
 rb_busy=
+rb_unpiped=
 # A shell that is ended during a request may leave a task behind, which still needs the watchdog.
 trap 'rb_exit $?' EXIT
 trap 'exit 1' PIPE
@@ -22,7 +23,7 @@ rb_exit() {
 }
 
 rb_begin() {
-  rb_status=ended rb_busy=1 rb_shortage='' rb_refusals_before=''
+  rb_status=ended rb_busy=1 rb_shortage='' rb_refusals_before='' rb_frugal=''
   rb_time_limit 600 10
   # A request that may take longer than this sets a deadline of its own.
   [ -z "$rb_idle_limit" ] || { rb_clock && [ $((rb_now + 1500)) -lt "$rb_idle_deadline" ]; } ||
@@ -87,10 +88,13 @@ rb_hello() {
   rb_find_process_limits
   # A command cannot open /dev/stdout or /dev/stderr if they are sockets, or pipes of another user's.
   if [ ! -p /dev/stdout ] || [ ! -w /dev/stdout ]; then
-    rb_have_processes "$rb_read_processes" && rb_status=needs-pipes || rb_status=refused
-    return
+    ! rb_have_processes "$rb_read_processes" || { rb_status=needs-pipes && return; }
+    # This shell takes only frugal requests, until there is room for another to replace it.
+    rb_unpiped=1 rb_read_processes=$rb_change_processes
   fi
+  rb_be_frugal
   rb_bounded rb_try_folders || return
+  [ -z "$rb_unpiped" ] || rb_status=unpiped
 
   read -r rb_boot </proc/sys/kernel/random/boot_id
   # A container restarts without a new boot id.
@@ -165,7 +169,7 @@ rb_run() {
 # SECONDS SCRIPT. As rb_run, for a read-only script that ends by executing one program, under $rb_setsid
 # or by rb_exec_plain. It takes one process in all, as it needs no pipe and no second shell.
 rb_exec() {
-  rb_prepare "$rb_read_processes" "$1" || return
+  rb_prepare "$rb_read_processes" "$1" || { rb_exec_frugally "$@"; return; }
   (trap - INT QUIT && exec 7<&- 9<&- && eval "$2") &
   rb_group=$!
   rb_end_child_at_deadline "$rb_group"

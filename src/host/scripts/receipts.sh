@@ -10,7 +10,7 @@ rb_disk_hung=
 # FOLDER. Makes a private folder, and fails unless this user owns it and its parent: below /var/tmp
 # or /dev/shm, another user could have made them first.
 rb_own() {
-  [ -d "$1" ] || (umask 077 && mkdir -p "$1") || return
+  [ -d "$1" ] || (umask 077 && exec mkdir -p "$1") || return
   # shellcheck disable=SC3067 # dash, bash and busybox all have -O.
   [ -O "${1%/*}" ] && [ -O "$1" ]
 }
@@ -62,6 +62,7 @@ rb_change() {
 
 # ID BOOT. Says how a change ended, and cancels it if it has not begun.
 rb_settle() {
+  rb_be_frugal
   rb_receipts=$rb_disk
   rb_supervised rb_cancel_and_report "$1" "$2"
   rb_explain_hang $?

@@ -28,6 +28,8 @@ rb_pause() {
 rb_start_watchdog() {
   # shellcheck disable=SC3013 # dash, bash and busybox all have -ef.
   [ ! "/proc/$rb_watchdog/fd/7" -ef /proc/self/fd/7 ] || return 0
+  # A shell that cannot fork ends, and frugal requests need what room is left.
+  rb_have_processes "$rb_read_processes" || return
   # The substitution returns once the watchdog has closed its output, and by then it has its pipe.
   rb_watchdog=$(
     : | rb_watch &
@@ -72,7 +74,7 @@ rb_watch() {
   trap '' HUP
   # The shell cannot look for the pipe on descriptor 0, which each `read <FILE` replaces for a moment.
   # The pipe is opened again because a subshell of bash 5.2 dies at `exec 7<&0`.
-  exec 7</proc/self/fd/0 >/dev/null 2>&1 3>&- 9<&-
+  exec 7</proc/self/fd/0 >/dev/null 2>&1 3>&- 8<&- 9<&-
   rb_process $$
   rb_shell=$rb_identity rb_target='' rb_idle_limit=''
   rb_read_deadlines

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # end_processes GRACE TARGETS WRAPPERS
 # GRACE is in tenths of a second, and the lists are of PID:START. Prints "LIST PID..." lines.
+# It must stay frugal: builtins and `sleep 0.1` only, with no pipe or subshell.
 
 # Sets $alive to those of its arguments that still run. It forks nothing.
 keep_alive() {

@@ -18,7 +18,8 @@ export const kill = defineModule({
   summary: "Ends processes with TERM, then KILL after a grace period, and checks that they are gone.",
   notes: `It selects as \`processes\` does, and shows each one's age, user and terminal before it acts. Only \
 the listed processes are signalled, each known by its PID and start time. No match is \`ok\`. It spares PID 1, \
-the shell that it works through, \`runbook\` itself, and their ancestors. It cannot be undone, and is safe to repeat.
+the shell that it works through, \`runbook\` itself, and their ancestors. It cannot be undone, and is safe to repeat. \
+It works on a host that has room for only one more process.
 
 Returns what \`processes\` does, and lists of PIDs: \`spared\`, \`signalled\`, \`forced\` (needed KILL), \
 \`survivors\` (these fail the task) and \`wrappers_left\` (parents that were given the same command line and did \
@@ -68,6 +69,7 @@ not end; they are not signalled).`,
           script: sh`${shellCode(script)}${call}`,
           evidence: { text, table: tableOf(targets) },
           repeatable: true,
+          frugal: true,
         },
       ],
     };

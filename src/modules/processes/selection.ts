@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path/posix";
-import { sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { type ArgsOf, duration, field, text, textList } from "../fields.ts";
 import {
@@ -8,6 +7,7 @@ import {
   checkAllVisible,
   type Details,
   type Entry,
+  frugally,
   type ProcessTable,
   parseStat,
   readDetails,
@@ -81,7 +81,7 @@ function vitalPids(table: ProcessTable): Set<number> {
 
 /** A login sees its own processes, whatever else is hidden from it. */
 async function asksForOwn(host: HostReader, { user }: Selector): Promise<boolean> {
-  return user !== undefined && `${(await host.run(sh`id -un`)).stdout}`.trim() === user;
+  return user !== undefined && `${(await host.run(frugally("id", "-un"))).stdout}`.trim() === user;
 }
 
 /** The matching is done here, so no command line on the host holds what is searched for. */

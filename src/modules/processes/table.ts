@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
-import type { HostReader } from "../../host/reader.ts";
+import type { HostReader, Invocation } from "../../host/reader.ts";
 
 /** The unit of times in /proc, whatever the kernel's own clock rate. */
 export const TICKS_PER_SECOND = 100;
@@ -21,7 +21,7 @@ export interface Entry {
 
 export interface ProcessTable {
   entries: Map<number, Entry>;
-  /** The shell that read the table. */
+  /** The process that read the table. */
   reader: number;
   ageOf(entry: Entry): number;
 }
@@ -58,16 +58,23 @@ export function parseStat(stat: string): Entry {
   };
 }
 
+/** Runs one program in /proc, with no shell around it, so that a host that is out of processes can be listed. */
+export function frugally(...words: (Command | string)[]): Invocation {
+  return { script: sh`${words}`, words, cwd: "/proc", frugal: true };
+}
+
 /**
  * One `grep` reads any number of files. It puts the file's name before each NUL-ended record,
  * so no process can pose as another through its name or arguments.
  */
-const dump = (files: Command | string[]) => sh`LC_ALL=C grep -sazH '' ${files}`;
+const dump = (...files: (Command | string)[]) => frugally("grep", "-sazH", "", ...files);
 
-async function readRecords(host: HostReader, script: Command): Promise<Map<string, string[]>> {
-  const { stdout, stderr, cut } = await host.run(sh`cd /proc && { ${script}; }`);
+/** Both programs exit with 1 or 2 if a process has ended meanwhile. */
+async function readRecords(host: HostReader, program: Invocation): Promise<Map<string, string[]>> {
+  const { code, stdout, stderr, cut } = await host.run(program);
   if (cut.includes("stdout")) throw new TaskFailure("the process table is larger than a task's output limit");
-  if (stdout.length === 0 && stderr.length > 0) throw new TaskFailure(`cannot read /proc: ${stderr}`.trim());
+  if (code > 2 || (code === 2 && stdout.length === 0 && stderr.length > 0))
+    throw new TaskFailure(`cannot read /proc: ${`${stderr}`.trim() || `exit code ${code}`}`);
   const records = new Map<string, string[]>();
   for (const record of stdout.toString().split("\0")) {
     const colon = record.indexOf(":");
@@ -81,7 +88,7 @@ async function readRecords(host: HostReader, script: Command): Promise<Map<strin
 
 /** Costs one fork, and cannot block on a process that is stuck in the kernel. */
 export async function readTable(host: HostReader): Promise<ProcessTable> {
-  const records = await readRecords(host, sh`${dump(sh`[0-9]*/stat uptime`)}; printf 'reader:%s' $$`);
+  const records = await readRecords(host, dump(sh`[0-9]*/stat self/stat uptime`));
   const uptime = Number.parseFloat(records.get("uptime")?.[0] ?? "");
   if (Number.isNaN(uptime))
     throw new TaskFailure("cannot list processes: it takes Linux's /proc and GNU grep");
@@ -90,7 +97,7 @@ export async function readTable(host: HostReader): Promise<ProcessTable> {
     .map(([, [stat = ""]]) => parseStat(stat));
   return {
     entries: new Map(entries.map((entry) => [entry.pid, entry])),
-    reader: Number(records.get("reader")?.[0]),
+    reader: Number.parseInt(records.get("self/stat")?.[0] ?? "", 10),
     ageOf: (entry) => Math.max(0, Math.floor(uptime - entry.start / TICKS_PER_SECOND)),
   };
 }
@@ -100,13 +107,13 @@ export async function readDetails(host: HostReader, pids: number[]): Promise<Map
   const details = new Map<number, Details>();
   if (pids.length === 0) return details;
   const files = pids.flatMap((pid) => [`${pid}/cmdline`, `${pid}/cgroup`]);
-  const records = await readRecords(
-    host,
-    sh`${dump(files)}; stat --printf '%n:%U %u\\0' ${pids} 2>/dev/null`,
-  );
+  const [records, owners] = await Promise.all([
+    readRecords(host, dump(...files)),
+    readRecords(host, frugally("stat", "--printf", "%n:%U %u\\0", ...pids.map(String))),
+  ]);
   for (const pid of pids) {
     const argv = records.get(`${pid}/cmdline`);
-    const [name, uid] = records.get(String(pid))?.[0]?.split(/ (?=\d+$)/) ?? [];
+    const [name, uid] = owners.get(String(pid))?.[0]?.split(/ (?=\d+$)/) ?? [];
     if (!argv || !name || !uid) continue;
     const unit = /\/([^/\n]+\.service)$/m.exec(records.get(`${pid}/cgroup`)?.[0] ?? "")?.[1];
     details.set(pid, { argv, user: name === "UNKNOWN" ? uid : name, uid: Number(uid), unit });
