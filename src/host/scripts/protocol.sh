@@ -189,6 +189,7 @@ rb_exec_plain() {
     case $rb_folder in /bin | /usr/bin) ;; *) return 0 ;; esac
     # Busybox would prefer a built-in program of that name.
     ! PATH=/dev/null command -v "$1" >/dev/null || return 0
+    # shellcheck disable=SC2093 # The loop ends here.
     exec "$@"
   done
 }
