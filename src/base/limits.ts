@@ -6,6 +6,8 @@ export const LIMITS = {
   inventoryBytes: 64 * MiB,
   hosts: 100_000,
   editedFileBytes: 16 * MiB,
+  /** All the files that a run copies for another machine to send. */
+  copiedBytes: 8 * MiB,
   outputBytes: 4 * MiB,
   /** What one task keeps on one host, as JSON, and what all the tasks of a run keep. */
   resultBytes: 64 * MiB,

@@ -1,6 +1,8 @@
+import type { Dict } from "../base/values/value.ts";
 import type { HostUser } from "../host/user.ts";
 import type { UndoResult } from "../journal/events.ts";
 import type { ChangeRecord } from "../journal/state.ts";
+import type { Included, Play } from "../playbook/model.ts";
 import type { Sources } from "../playbook/sources.ts";
 import type { Run } from "./run.ts";
 import type { CallResult, ModuleCall } from "./task/module-call.ts";
@@ -29,11 +31,18 @@ export interface Executor {
   undo(record: ChangeRecord, force: boolean): Promise<UndoResult>;
 }
 
+/** What an include has just loaded, and the variables that it gives each host. */
+export interface Ahead {
+  play: Play;
+  included: Included;
+  locals: Map<string, Dict>;
+}
+
 /** What all the plays of one command share. */
 export interface RunContext {
   run: Run;
   executor: Executor;
   sources: Sources;
-  /** Stores the playbook's files again, after an include has read more of them. */
-  saveSources?(): void;
+  /** Stores the playbook's files again, once more have been read. It first looks for those that `ahead` names. */
+  saveSources?(ahead?: Ahead | "all"): void;
 }

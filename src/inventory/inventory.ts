@@ -17,6 +17,8 @@ export interface Inventory {
   runGroups?: ReadonlyMap<string, readonly string[]>;
   /** The roles, such as `workers`, that the sources lack, and that `groups` has as empty groups. */
   emptyRoles?: readonly string[];
+  /** In a run's copy: the passwords that were left out, and could not be read again. */
+  lostPasswords?: readonly string[];
   /** The variables of `localhost` where `hosts` does not list it; `variablesOf` reads them. */
   localhost?: Variables;
 }

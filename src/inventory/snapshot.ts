@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { Refusal } from "../base/errors/problem.ts";
+import { credentialNames, Withheld } from "../base/values/credentials.ts";
 import { packedDictSchema, packValue } from "../base/values/packed.ts";
-import type { Json } from "../base/values/value.ts";
+import { type Json, Unreadable, type Value } from "../base/values/value.ts";
 import { type Inventory, NO_VARIABLES, type Variables } from "./inventory.ts";
 
 export const PASSWORD_VARIABLES: ReadonlySet<string> = new Set([
@@ -25,8 +26,10 @@ export const snapshotSchema = z.object({
   /** Each group's name, and its hosts as ranges of indexes in `hosts`: the first, and how many. */
   groups: z.array(z.tuple([z.string(), z.array(z.tuple([z.number(), z.number()]))])),
   emptyRoles: texts.optional(),
-  /** The names of the variables that were left out. */
+  /** The names of the passwords, which were left out. */
   withheld: texts,
+  /** The names of the other secrets. A set that had one has an unreadable value in its place. */
+  credentials: texts.optional(),
 });
 
 type Snapshot = z.output<typeof snapshotSchema>;
@@ -58,14 +61,29 @@ function rangesOf(indexes: number[]): [number, number][] {
   return ranges;
 }
 
-/** The inventory as JSON, without its passwords. */
-export function packInventory(inventory: Inventory): Json {
+/** Each distinct set of variables. */
+export const variableSets = ({ hosts, localhost }: Inventory): Variables[] => [
+  ...new Set([...hosts.values(), localhost ?? NO_VARIABLES]),
+];
+
+const LEFT_OUT = new Unreadable("cut", "withheld");
+
+/** The inventory as JSON, without its passwords and the variables that are named as `secret`. */
+export function packInventory(
+  inventory: Inventory,
+  secret: ReadonlySet<string> = credentialNames(variableSets(inventory)),
+): Json {
   const hosts = [...inventory.hosts.keys()];
   const perHost = [...inventory.hosts.values(), inventory.localhost ?? NO_VARIABLES];
-  const sets = [...new Set(perHost)];
+  const sets = variableSets(inventory);
   const withheld = passwordNames(sets);
-  const packed = (set: Variables) =>
-    packValue(new Map([...set].filter(([name]) => !withheld.includes(name))));
+  const credentials = [...secret].filter(
+    (name) => !withheld.includes(name) && sets.some((set) => set.has(name)),
+  );
+  const packed = (set: Variables) => {
+    const open = [...set].filter(([name]) => !withheld.includes(name));
+    return packValue(new Map(open.map(([name, value]) => [name, secret.has(name) ? LEFT_OUT : value])));
+  };
   const setIndexes = new Map(sets.map((set, index) => [set, index]));
   const hostIndexes = new Map(hosts.map((host, index) => [host, index]));
   return {
@@ -80,6 +98,7 @@ export function packInventory(inventory: Inventory): Json {
     ]),
     emptyRoles: inventory.emptyRoles && [...inventory.emptyRoles],
     withheld,
+    credentials: credentials.length > 0 ? credentials : undefined,
   } satisfies z.input<typeof snapshotSchema>;
 }
 
@@ -96,21 +115,28 @@ async function readAgain({ sources, playbookFolder }: Snapshot): Promise<Invento
   }
 }
 
-/** The site as it was packed, with the passwords that its sources hold now, or else that `own` does. */
+/** The site as it was packed, with the secrets that its sources hold now, or else that `own` does. */
 export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Promise<Inventory> {
-  const { sources, playbookFolder, hosts, withheld } = snapshot;
+  const { sources, playbookFolder, hosts, withheld, credentials = [] } = snapshot;
   const sets = snapshot.variables.map(
     (set) => new Map([...set].map(([name, value]) => [String(name), value])),
   );
-  const current = own ?? (withheld.length > 0 ? await readAgain(snapshot) : undefined);
+  const current = own ?? (withheld.length + credentials.length > 0 ? await readAgain(snapshot) : undefined);
   const restored = (index: number, now: Variables | undefined): Variables => {
     const kept = sets[snapshot.variablesOf[index] ?? 0] ?? NO_VARIABLES;
-    const secrets = [...(now ?? [])].filter(([name]) => withheld.includes(name));
+    const secrets: [string, Value][] = [...(now ?? [])].filter(([name]) => withheld.includes(name));
+    for (const name of credentials.filter((one) => kept.has(one))) {
+      const value = now?.get(name);
+      secrets.push([name, value === undefined ? new Withheld(name, "the inventory") : value]);
+    }
     return secrets.length > 0 ? new Map([...kept, ...secrets]) : kept;
   };
+  const setsNow = current && withheld.length > 0 ? variableSets(current) : [];
+  const lost = withheld.filter((name) => !setsNow.some((set) => set.has(name)));
   return {
     sources,
     playbookFolder,
+    lostPasswords: lost.length > 0 ? lost : undefined,
     hosts: new Map(hosts.map((host, index) => [host, restored(index, current?.hosts.get(host))])),
     groups: new Map(
       snapshot.groups.map(([name, ranges]) => [

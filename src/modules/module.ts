@@ -38,6 +38,15 @@ export interface Plan {
   secret?: boolean;
 }
 
+/** A file or folder of the playbook's. On another machine than the run's own, it is not at `path`. */
+export interface Source {
+  path: string;
+  mode?: number;
+  read(): Buffer;
+  /** For a folder: all that is in it, sorted, with a slash after each folder. It refuses more than `most`. */
+  contents(most?: number): string[] | undefined;
+}
+
 /** All that a module may look at. */
 export interface Context {
   host: HostReader;
@@ -51,7 +60,7 @@ export interface Context {
   /** How many times `-v` was given. */
   verbosity: number;
   /** A file or folder of the playbook's, searched for as Ansible does. Throws `TaskFailure` if there is none. */
-  source(name: string, folder: "files" | "templates" | "vars"): { path: string; read(): Buffer };
+  source(name: string, folder: "files" | "templates" | "vars"): Source;
   /** Sleeps, and tells the operator what for. It throws to end the task if the run is stopped. */
   wait(seconds: number, reason: string): Promise<void>;
   /** A line from the operator; undefined if there is no terminal to ask at. */

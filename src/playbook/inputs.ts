@@ -2,6 +2,7 @@ import { Exit, type Problem, Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { readTextFile } from "../base/text/file.ts";
+import { Withheld } from "../base/values/credentials.ts";
 import type { Dict, Value } from "../base/values/value.ts";
 import { toText } from "../template/index.ts";
 import { parseYaml } from "../yaml/yaml.ts";
@@ -56,7 +57,7 @@ export function parseExtraVars(flags: string[]): Dict {
 
 function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVars: Dict): Problem[] {
   if (!inputs) return [];
-  const inOtherValues = wordsInTags(extraVars.values());
+  const inOtherValues = wordsInTags([...extraVars.values()].filter((value) => !(value instanceof Withheld)));
   const declared = [...inputs.keys()];
   return [...extraVars.keys()].map(String).flatMap((name) => {
     if (inputs.has(name) || usage.mentioned.has(name) || inOtherValues.has(name)) return [];
@@ -104,7 +105,7 @@ async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: V
 export function problemsOfGiven(playbook: LoadedPlaybook, extraVars: Dict): Problem[] {
   const invalid = [...(playbook.inputs ?? [])].flatMap(([name, input]) => {
     const given = extraVars.get(name);
-    const result = given === undefined ? undefined : check(name, input, given);
+    const result = given === undefined || given instanceof Withheld ? undefined : check(name, input, given);
     return result && "message" in result ? result : [];
   });
   return [...unusedNames(playbook, extraVars), ...invalid];
@@ -115,10 +116,15 @@ export async function resolveInputs(playbook: LoadedPlaybook, extraVars: Dict, a
   const values: Dict = new Map(extraVars);
   const problems = problemsOfGiven(playbook, extraVars);
   for (const [name, input] of playbook.inputs ?? []) {
-    const given = extraVars.has(name) ? extraVars.get(name) : input.default;
+    const known = extraVars.has(name) ? extraVars.get(name) : input.default;
+    const withheld = known instanceof Withheld;
+    const given = withheld ? undefined : known;
     // Do not prompt for inputs if the run will be refused anyway.
     const asker = problems.length > 0 ? undefined : ask;
-    const result = given === undefined ? await askFor(name, input, asker) : check(name, input, given);
+    const result =
+      given === undefined
+        ? await askFor(name, withheld ? { ...input, secret: true } : input, asker)
+        : check(name, input, given);
     if ("value" in result) values.set(name, result.value);
     else if (given === undefined) problems.push(result);
   }

@@ -26,3 +26,6 @@ export function mayChange(play: Play): boolean {
     node.kind === "task" ? !isReadOnly(node) : node.kind === "include" && !node.known,
   );
 }
+
+/** Whether the node is under `no_log`, or may be once a template is rendered. */
+export const mayBeHidden = (node?: Task | Include | Meta) => (node?.noLog ?? false) !== false;

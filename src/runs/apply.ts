@@ -5,12 +5,12 @@ import type { Summary } from "../journal/events.ts";
 import { newRunId } from "../journal/history/store.ts";
 import { replay } from "../journal/state.ts";
 import { mayChange } from "../playbook/walk.ts";
+import { copiesOf, keepCopies } from "./history/copies/write.ts";
 import { tryLogins } from "./logins.ts";
 import { type PlaybookFlags, prepare } from "./prepare.ts";
 import { type RepeatLimit, tooManyRepeats } from "./repeats.ts";
 import { runStarted } from "./run-started.ts";
 import { drive, needConsent, newRun, type Runner, unrecorded } from "./runner.ts";
-import { copiesOf, playbookCopy } from "./saved-run.ts";
 
 export interface ApplyOptions extends PlaybookFlags {
   /** Ask before every task. */
@@ -42,7 +42,7 @@ export async function applyPlaybook(
     : store.create(id, started, copiesOf(site, playbook, sources));
   try {
     const { run, executor } = newRun(runner, opened, site, options.step);
-    const saveSources = () => opened.save("playbook", playbookCopy(playbook.file, sources));
+    const saveSources = keepCopies(runner, opened, { site, playbook, sources });
     const guard = () => options.maxRepeats && tooManyRepeats(runner, site, playbook, options.maxRepeats);
     const again = options.commandLine?.(site.secrets) ?? `runbook apply ${playbook.name}`;
     runner.view(started, run.state);

@@ -9,10 +9,11 @@ import type { RunEvent, Summary } from "../journal/events.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
+import { withheldNames } from "./history/copies/read.ts";
 import { tryLogins } from "./logins.ts";
 import { siteForUndo } from "./rollback.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
-import { savedPlaybook, savedSite } from "./saved-run.ts";
+import { savedPlaybook, savedSite, useSavedPlaybook } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
 import { withUnhashedSecrets } from "./secrets/unhashed.ts";
 
@@ -30,8 +31,8 @@ export interface ExpireOptions {
 const GRAVEST_FIRST = [Exit.interrupted, Exit.needsPerson, Exit.failed, Exit.held];
 
 /** One `-e` serves all the runs, and each takes only its own secrets from it. */
-function secretsFor({ started }: RunState, given: Dict): Dict {
-  const names = new Set([...(started?.secrets ?? []), ...PASSWORD_VARIABLES]);
+function secretsFor({ started }: RunState, given: Dict, more: string[] = []): Dict {
+  const names = new Set([...(started?.secrets ?? []), ...PASSWORD_VARIABLES, ...more]);
   return new Map([...given].filter(([name]) => names.has(String(name))));
 }
 
@@ -48,10 +49,16 @@ async function expireRun(
   const { events, state } = store.read(id);
   const plays = dueFixes(state, clock.now()).map(({ play }) => play);
   if (plays.length === 0) return undefined;
-  const secrets = await withSecretsToUndo(state, plays, secretsFor(state, given), ask);
+  const secrets = await withSecretsToUndo(
+    state,
+    plays,
+    secretsFor(state, given, withheldNames(store, id)),
+    ask,
+  );
   const site = await savedSite(store, id, secrets, { passwords, purpose: dryRun ? "dry-run" : "run" });
   maskInputs(site, state.started?.secrets ?? []);
   const { playbook, sources } = savedPlaybook(store, id, site.extraVars);
+  useSavedPlaybook(site, playbook, sources);
   const { run, executor } = newRun(runner, { id, state, journal: deferredJournal(opened) }, site);
   return drive(runner, run, { command: "expire", again: `runbook expire ${id}` }, () =>
     withUnhashedSecrets(run, force, () => undoDueFixes({ run, executor, sources }, playbook, events, force)),

@@ -82,6 +82,7 @@ export async function prepare(
     passwords,
     purpose,
   });
+  site.sources = sources;
   maskInputs(site, secretNames(playbook));
   checkPlaybook(site, playbook);
   return { playbook, sources, site };

@@ -6,9 +6,10 @@ import type { OpenRun } from "../journal/history/store.ts";
 import { awaitsUndo } from "../journal/state.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
+import { keepCopies } from "./history/copies/write.ts";
 import { playsToRecheck, recheck } from "./recheck.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
-import { playbookCopy, savedPlaybook, savedSite } from "./saved-run.ts";
+import { savedPlaybook, savedSite } from "./saved-run.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
 import { warnOfUnhashedSecrets } from "./secrets/unhashed.ts";
@@ -55,7 +56,7 @@ export function resumeRun(
     checkSecrets(opened.state.started, site.extraVars);
 
     const { run, executor } = newRun(runner, opened, site, step);
-    const saveSources = () => opened.save("playbook", playbookCopy(playbook.file, sources));
+    const saveSources = keepCopies(runner, opened, { site, playbook, sources });
     const outdated = playsToRecheck(opened.state);
     const wasDone = opened.state.summary?.ending === "done";
     return drive(runner, run, { command: "resume", again: `runbook resume ${id}` }, () => {

@@ -4,7 +4,7 @@ import { toJson } from "../base/values/value.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { FORMAT, type RunEvent } from "../journal/events.ts";
 import type { Playbook } from "../playbook/model.ts";
-import { openVariables } from "./saved-run.ts";
+import { openVariables } from "./history/copies/variables.ts";
 import { hashSecrets } from "./secrets/hashes.ts";
 import { secretNames } from "./secrets/inputs.ts";
 

@@ -30,7 +30,9 @@ export class MemoryStore {
   }
 
   readCopy(id, name) {
-    return JSON.parse(this.runs.get(id).copies[name]);
+    const text = this.runs.get(id).copies[name];
+    if (text === undefined) throw new Refusal({ message: `cannot read the run's copy of its ${name}` });
+    return JSON.parse(text);
   }
 
   create(id, started, copies) {
@@ -58,6 +60,7 @@ export class MemoryStore {
       close() {},
     };
     const save = (name, json) => {
+      this.beforeWrite();
       run.copies[name] = JSON.stringify(json);
     };
     return { id, state, journal, save, close: () => Object.assign(run, { held: false }) };

@@ -20,7 +20,7 @@ test.each([
 ])("a run's copy of %j", (marked) => {
   const text = marked.replace(/[«»]/g, "");
   const { file } = fakeWorkspace().writeBeside("fix.yaml", text);
-  const copy = withoutSecrets({ [file]: text });
+  const copy = withoutSecrets({ [file]: text }).files;
   expect(copy[file]).toBe(marked.replace(/«.*?»/gs, '"‹withheld›"'));
   expect(withSecrets(copy)[file]).toBe(text);
 });

@@ -95,3 +95,31 @@ export function standsFor(hidden: string, line: string): boolean {
     at = at < 0 || !line.includes(piece, at) ? -1 : line.indexOf(piece, at) + piece.length;
   return at >= 0 && line.slice(at).endsWith(last);
 }
+
+const NAME = new RegExp(`${KEY}s?$`, "i");
+
+/** Whether a variable, key or file of this name is plainly a credential. */
+export const isCredentialName = (name: string) => NAME.test(name);
+
+/** Whether a value under such a name is the credential itself. */
+export const isCredentialValue = (value: string) => !ORDINARY.some((form) => form.test(value));
+
+const MAY_HOLD_ONE = /pass|secret|token|credential|auth|pw|psk|key|@|\$\w+\$|\{(?:s?sha|s?md5|crypt)/i;
+/** A template's tag, or what a shell puts in. */
+const SUBSTITUTION = /\{\{[^\n]{0,500}?\}\}|\$\([^\n]{0,500}\)|\$\{[^\n}]{0,500}\}/g;
+const SHELL_VARIABLE = /(?<=[=\s"':])\$\w+(?![\w$])/g;
+
+const asDiff = (text: string) => text.replace(/^/gm, " ");
+
+/** Whether a file's text, which may be a template or a script, has a credential written in it. */
+export function holdsCredential(text: string): boolean {
+  if (!MAY_HOLD_ONE.test(text)) return false;
+  const written = text.replace(SUBSTITUTION, "$$X");
+  const diff = asDiff(text.startsWith("#!") ? written.replace(SHELL_VARIABLE, "$$X") : written);
+  return hideCredentials(diff) !== diff;
+}
+
+/** A whole file's text without its credentials. */
+export function withoutCredentials(text: string): string {
+  return holdsCredential(text) ? hideCredentials(asDiff(text)).replace(/^ /gm, "") : text;
+}

@@ -1,10 +1,14 @@
+import { Refusal } from "../../base/errors/problem.ts";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Handler, Include, Included } from "../../playbook/model.ts";
+import { ON_FIRST_MACHINE } from "../../playbook/sources.ts";
 import { leaves } from "../../playbook/walk.ts";
 import { type Inclusion, includeKeywords } from "../keywords/include.ts";
 import { LoopList } from "../resume/loop-list.ts";
+import { CannotResume } from "../resume/lost.ts";
+import type { Variables } from "../variables/variables.ts";
 import type { Batch, Frame, RunNodes } from "./batch.ts";
 import { resolveControlNode } from "./control-node.ts";
 
@@ -15,10 +19,16 @@ function identityOf({ node, topics }: Handler): string {
   return JSON.stringify([first?.place, topics]);
 }
 
-function load(include: Include, inclusion: Inclusion, frame: Frame): Loaded {
+function load(include: Include, inclusion: Inclusion, frame: Frame, { site }: Variables): Loaded {
   if (frame.prefix.split(">").length > LIMITS.depth)
     throw new TaskFailure(`includes are nested deeper than the limit of ${LIMITS.depth}`);
-  return { ...inclusion, included: include.load(inclusion.target) };
+  try {
+    return { ...inclusion, included: include.load(inclusion.target) };
+  } catch (error) {
+    if (!site.sources.elsewhere || !(error instanceof Refusal)) throw error;
+    const why = `"${inclusion.target}" cannot be included from the run's copy of its files: ${error.message}`;
+    throw new CannotResume(why, ON_FIRST_MACHINE);
+  }
 }
 
 /** Under `run_once`: the host that went into the include before a resume, or else the first. */
@@ -59,11 +69,12 @@ export async function runInclude(
   const step = { id: frame.prefix + include.id, name: include.name };
   const { values, going } = await resolveControlNode(batch, include, hosts, frame, (scope) =>
     includeKeywords(include, scope, scope.host === leader, LoopList.ofInclude(run, scope, step)).map(
-      (inclusion) => load(include, inclusion, frame),
+      (inclusion) => load(include, inclusion, frame, scope),
     ),
   );
   try {
-    if (!include.known) saveSources?.();
+    for (const { loaded, locals } of include.known ? [] : groupsOf(going, values))
+      saveSources?.({ play: batch.play, included: loaded.included, locals });
   } catch (error) {
     run.stopAsUnwritable(error);
   }

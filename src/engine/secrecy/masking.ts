@@ -7,6 +7,7 @@ import { type Change, kindOf } from "../../changes/change.ts";
 import { passwordNames } from "../../inventory/snapshot.ts";
 import type { NewEvent } from "../../journal/events.ts";
 import { isTemplate } from "../../template/index.ts";
+import { hideCredentialsIn } from "./credentials.ts";
 
 type FieldsOf<Type> = (keyof Extract<NewEvent, { type: Type }>)[];
 
@@ -63,6 +64,9 @@ export function hidePasswords(variables: Dict, secrets: Secrets): void {
     const value = variables.get(name);
     if (typeof value === "string" && !isTemplate(value)) secrets.hide(value);
   }
+  // A registered result is the host's own data.
+  for (const [name, value] of variables)
+    if (!(value instanceof Map && value.has("changed"))) hideCredentialsIn(name, value, secrets);
 }
 
 export interface ShownOutput {

@@ -15,7 +15,7 @@ import type { ItemKeywords } from "../keywords/task.ts";
 import { neededTexts } from "../secrecy/masking.ts";
 import { withFacts } from "../variables/facts.ts";
 import type { Variables } from "../variables/variables.ts";
-import { contextOf, type Surroundings } from "./module-context.ts";
+import { contextOf, type Surroundings, saveFilesRead } from "./module-context.ts";
 import { resultOf } from "./results.ts";
 import type { TaskOnHost } from "./task-on-host.ts";
 
@@ -82,6 +82,7 @@ export class ModuleCall {
       const context = contextOf(on, scope, surroundings, this.keywords.destination.seconds);
       return task.module.plan(args, await task.module.inspect(args, context));
     });
+    saveFilesRead(on);
     if (plan.secret) on.secrecy.noteSecretResult();
     return plan;
   }

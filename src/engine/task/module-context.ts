@@ -2,6 +2,8 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { TimedOut } from "../../host/user.ts";
 import type { Context } from "../../modules/module.ts";
 import { searchPaths } from "../../playbook/paths.ts";
+import { findSource } from "../../playbook/task-files.ts";
+import { mayBeHidden } from "../../playbook/walk.ts";
 import { Stopped } from "../operation.ts";
 import type { TaskOnHost } from "./task-on-host.ts";
 
@@ -23,6 +25,17 @@ function waitWithin(
   };
 }
 
+/** Stores the files that the run has newly read, before anything is done with them. */
+export function saveFilesRead({ run, sources, saveSources }: TaskOnHost): void {
+  if (!sources.copies.changed) return;
+  try {
+    saveSources?.();
+  } catch (error) {
+    run.stopAsUnwritable(error);
+    throw new Stopped();
+  }
+}
+
 export function contextOf(
   on: TaskOnHost,
   scope: Context["scope"],
@@ -37,15 +50,16 @@ export function contextOf(
     verbosity: run.setup.verbosity,
     source(name, kind) {
       const candidates = searchPaths(step.task.folders, kind, name);
-      const path = sources.find(candidates) ?? sources.find(candidates, { folder: true });
-      if (path === undefined)
+      const source = on.scope.fromCopy(() => findSource(sources, candidates, mayBeHidden(step.task)));
+      if (!source)
         throw new TaskFailure(`there is no ${name}; looked for ${[...new Set(candidates)].join(", ")}`);
       const read = () => {
-        const bytes = sources.bytes(path);
-        if (kind !== "vars" && !on.scope.reads.optional) on.filesRead.add(run.sentFiles.check(path, bytes));
+        const bytes = on.scope.fromCopy(source.read);
+        if (kind !== "vars" && !on.scope.reads.optional)
+          on.filesRead.add(run.sentFiles.check(source.path, bytes));
         return bytes;
       };
-      return { path, read };
+      return { ...source, read, contents: () => on.scope.fromCopy(source.contents) };
     },
     wait: waitWithin(on, surroundings.wait, timeout),
     async ask(prompt, echo) {

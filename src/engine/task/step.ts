@@ -10,7 +10,7 @@ import { TaskSecrecy } from "../secrecy/task-secrecy.ts";
 import { eventOf, recalled } from "./finished-event.ts";
 import { isFailure, remember, sizeOfOutcome, type TaskOutcome } from "./outcome.ts";
 import { runTask } from "./task.ts";
-import { recordOf, type Step, type TaskOnHost } from "./task-on-host.ts";
+import { intentsOf, recordOf, type Step, type TaskOnHost } from "./task-on-host.ts";
 
 /** How the journal says that the step ended. A host that was out of reach then is tried again. */
 export function finishedOn(run: Run, step: Step, host: string): TaskFinished | undefined {
@@ -38,7 +38,7 @@ async function runOnHost(
   host: string,
   readAgain: string[],
 ): Promise<TaskOutcome | undefined> {
-  const { run, sources } = context;
+  const { run, sources, saveSources } = context;
   const finished = finishedOn(run, step, host);
   if (finished && !finished.withheld) {
     const outcome = recalled(finished, run.secrets);
@@ -48,7 +48,7 @@ async function runOnHost(
   if (run.stopped) return undefined;
   const scope = step.scopeOf(host);
   const secrecy = new TaskSecrecy(run.secrets, scope.reads);
-  const on = { run, sources, step, host, scope, barrier, secrecy, filesRead: new FilesRead() };
+  const on = { run, sources, saveSources, step, host, scope, barrier, secrecy, filesRead: new FilesRead() };
   try {
     return await (finished
       ? recallWithheld(on, finished, () => readAgain.push(host))
@@ -83,6 +83,15 @@ export async function runStep(
     const outcome = await runOnHost(context, step, barrier, host, readAgain);
     if (outcome) outcomes.set(host, outcome);
   });
+  if (fresh.some((host) => intentsOf({ run, step, host }).some(({ route }) => route.local))) {
+    // It may have written a file that a later task sends.
+    context.sources.changedHere = true;
+    try {
+      context.saveSources?.("all");
+    } catch (error) {
+      run.stopAsUnwritable(error);
+    }
+  }
   if (readAgain.length > 0)
     run.notice(
       `The hidden result of "${name}" was read again, as the run has not changed the host since.`,

@@ -28,6 +28,7 @@ export interface Step {
 export interface TaskOnHost {
   readonly run: Run;
   readonly sources: Sources;
+  readonly saveSources?: () => void;
   readonly step: Step;
   readonly host: string;
   readonly scope: Variables;

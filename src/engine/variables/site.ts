@@ -2,6 +2,7 @@ import { Secrets } from "../../base/secrets.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { OnFailure } from "../../playbook/model.ts";
+import { Sources } from "../../playbook/sources.ts";
 import type { Passwords } from "../connection-pool.ts";
 
 /** The flags that shape a run. They are kept with it, so that a resume goes on in the same way. */
@@ -55,7 +56,7 @@ export interface SiteSetup {
   /** From `-k` and `-K`. */
   passwords?: Passwords;
   /** Playbooks can read this, as `ansible_check_mode` and `runbook_diagnosing`. */
-  purpose?: "run" | "dry-run" | "diagnose";
+  purpose?: "run" | "dry-run" | "diagnose" | "look-ahead";
 }
 
 /** The inventory, the operator's variables, and what has been learnt of each host. */
@@ -67,6 +68,8 @@ export class Site {
   readonly passwords: Passwords;
   readonly secrets = new Secrets();
   readonly purpose: SiteSetup["purpose"];
+  /** Where lookups read their files. */
+  sources = new Sources();
   private readonly memories = new Map<string, HostMemory>();
   private groupsValue?: Dict;
   private addedGroups: Inventory["groups"] = new Map();

@@ -1,11 +1,18 @@
+import { isCredentialName } from "../../base/text/credentials.ts";
+import { Withheld } from "../../base/values/credentials.ts";
 import { type Dict, type Key, Unread, type Value } from "../../base/values/value.ts";
 import { LOCAL_NAMES } from "../../inventory/inventory.ts";
 import { groupsOf, variablesOf } from "../../inventory/membership.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { FACT_NAMES } from "../../modules/system/facts/gather.ts";
 import type { Include, Meta, Play, Task } from "../../playbook/model.ts";
+import { NotInCopy } from "../../playbook/sources.ts";
+import { type LookupOptions, lookUpFile } from "../../playbook/task-files.ts";
+import { mayBeHidden } from "../../playbook/walk.ts";
 import { lazyDict, OMIT, renderDeep, type Scope, TemplateError } from "../../template/index.ts";
 import { CannotResume, Lost } from "../resume/lost.ts";
+import { withheldBy } from "../resume/withheld-text.ts";
+import { hideCredentialsIn } from "../secrecy/credentials.ts";
 import { hideDerived } from "../secrecy/derived.ts";
 import type { HostMemory, Site } from "./site.ts";
 
@@ -119,6 +126,7 @@ export class Variables implements Scope {
     const value = this.find(name);
     if (PASSWORD_VARIABLES.has(name) && typeof value === "string") this.site.secrets.hide(value);
     if (value instanceof Lost) throw this.cannotResume(value);
+    if (value === undefined) this.refuseLostPassword(name);
     if (value !== undefined && this.memory.hidden.has(name)) this.noteHidden(name, value);
     if (VOLATILE.has(name)) this.reads.volatile = true;
     return value;
@@ -130,8 +138,10 @@ export class Variables implements Scope {
     const { node, play } = this.position;
     if (memory.hidden.has(name)) this.reads.hidden ??= name;
     if (this.locals.has(name)) return this.locals.get(name);
+    const withheld = withheldBy(name);
+    if (withheld) throw this.cannotResume(new Lost(withheld.why), withheld.advice);
     if (Object.hasOwn(MAGIC, name)) return MAGIC[name]?.(this);
-    if (site.inputs.has(name)) return site.extraVars.get(name);
+    if (site.inputs.has(name)) return this.checked(name, site.extraVars.get(name));
     const given = this.written(name, [site.extraVars, node?.params]);
     if (given !== undefined) return given;
 
@@ -143,11 +153,10 @@ export class Variables implements Scope {
     const fact = name.startsWith("ansible_") ? this.fact(name.slice("ansible_".length)) : undefined;
     if (fact !== undefined) return fact;
     if (!FACT_NAMES.has(name) && memory.gathered.has(name)) return memory.gathered.get(name);
-    const ofSite = this.written(name, [
-      variablesOf(site.inventory, this.host),
-      node?.defaults,
-      play?.defaults,
-    ]);
+    const ofHost = variablesOf(site.inventory, this.host);
+    // A login goes on without its password, since a key or -k may do.
+    if (!ofHost.has(name) && !PASSWORD_VARIABLES.has(name)) this.refuseLostPassword(name);
+    const ofSite = this.written(name, [ofHost, node?.defaults, play?.defaults]);
     return ofSite === undefined && name === "ansible_host" && play ? this.host : ofSite;
   }
 
@@ -182,6 +191,30 @@ export class Variables implements Scope {
     this.reads.volatile = true;
   }
 
+  readFile(candidates: string[], options: Omit<LookupOptions, "hidden">): Buffer | undefined {
+    const isSecret = (name: string) => PASSWORD_VARIABLES.has(name) || isCredentialName(name);
+    const hidden = mayBeHidden(this.position.node) || [...this.rendering].some(isSecret);
+    const onlyFiles = this.site.purpose === "look-ahead";
+    return this.fromCopy(() => lookUpFile(this.site.sources, candidates, { ...options, hidden, onlyFiles }));
+  }
+
+  beforeCommand(): void {
+    const [folder = "."] = this.folders;
+    if (this.site.purpose === "look-ahead") throw new TemplateError("no command is run ahead of its task");
+    if (!this.site.sources.lacksFolder(folder)) return;
+    const why = `a pipe lookup runs in ${folder}, which this machine lacks`;
+    throw this.cannotResume(new Lost(why), "Make that folder, with what the command needs, and try again.");
+  }
+
+  /** A file that the run's copy lacks stops the run, and does not fail the task. */
+  fromCopy<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      throw error instanceof NotInCopy ? this.cannotResume(new Lost(error.message), error.advice) : error;
+    }
+  }
+
   noteHidden(name: string, value: Value): void {
     const { reads } = this;
     reads.hidden ??= name;
@@ -190,9 +223,9 @@ export class Variables implements Scope {
   }
 
   /** The error for an evaluation that needs something which the run had, and a resume has not. */
-  cannotResume(lost: Lost): Error {
+  cannotResume(lost: Lost, advice?: string): Error {
     if (lost.unreachable) return lost.unreachable;
-    if (!this.reads.optional) return new CannotResume(lost.detail);
+    if (!this.reads.optional) return new CannotResume(lost.detail, advice);
     this.reads.lost = true;
     return new Unread(lost);
   }
@@ -230,6 +263,17 @@ export class Variables implements Scope {
     if (this.memory.gathering === "allowed") throw new FactsNeeded(this.host);
   }
 
+  private refuseLostPassword(name: string): void {
+    if (this.site.inventory.lostPasswords?.includes(name))
+      this.checked(name, new Withheld(name, "the inventory"));
+  }
+
+  private checked(name: string, value: Value | undefined): Value | undefined {
+    if (value instanceof Withheld) throw this.cannotResume(new Lost(value.detail), value.advice);
+    if (value !== undefined) hideCredentialsIn(name, value, this.site.secrets);
+    return value;
+  }
+
   private written(name: string, layers: Layer[]): Value | undefined {
     const value = layers.find((layer) => layer?.has(name))?.get(name);
     if (value === undefined) return undefined;
@@ -237,7 +281,9 @@ export class Variables implements Scope {
       throw new TemplateError(`the variable "${name}" is defined in terms of itself`);
     this.rendering.add(name);
     try {
-      return renderDeep(value, this);
+      const rendered = renderDeep(value, this);
+      // What a template gives of another variable was looked at when that was read.
+      return typeof value === "string" && !isCredentialName(name) ? rendered : this.checked(name, rendered);
     } finally {
       this.rendering.delete(name);
     }

@@ -7,7 +7,7 @@ import type { RunState } from "../state.ts";
 import type { Overview } from "./overview.ts";
 
 /** What a run keeps beside its journal. */
-export type CopyName = "playbook" | "inventory" | "options";
+export type CopyName = "playbook" | "inventory" | "options" | "files";
 
 /** A run that this process alone may write to, until it is closed. */
 export interface OpenRun {

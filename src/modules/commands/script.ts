@@ -1,4 +1,5 @@
 import { sh } from "../../base/shell.ts";
+import { withoutCredentials } from "../../base/text/credentials.ts";
 import { isText, printBytes } from "../../host/bytes.ts";
 import { text } from "../fields.ts";
 import { authoredText, toBytes } from "../files/common/text.ts";
@@ -51,7 +52,7 @@ export const script = defineModule({
     const code = sh`copy=$(mktemp /dev/shm/runbook.XXXXXX 2>/dev/null || mktemp) || exit
 trap 'rm -f "$copy"' EXIT; trap 'exit 143' TERM
 ${printBytes(content)} >"$copy" && chmod 700 "$copy" && ${interpreter} "$copy" ${words}`;
-    const evidence = isText(content) ? { text: content.toString() } : undefined;
+    const evidence = isText(content) ? { text: withoutCredentials(content.toString()) } : undefined;
     return {
       result: {},
       changes: [{ kind: "command", subject: cmd.trim(), evidence, ...invocation(code, { chdir }) }],

@@ -1,4 +1,3 @@
-import { readdirSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type { Value } from "../../base/values/value.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
@@ -12,7 +11,7 @@ import {
   inspectFileCopy,
   planFileCopy,
   type SourceFile,
-  sourceFileAt,
+  sourceFileOf,
 } from "./common/file-copy.ts";
 import { fileMode } from "./common/mode.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./common/paths.ts";
@@ -47,24 +46,22 @@ async function fromHost(host: HostReader, src: string): Promise<SourceFile> {
   return { content: contentOf(found), name: posix.basename(src), mode: found.mode };
 }
 
-async function inspectTree(args: Args, root: string, { host, source }: Context): Promise<Copies> {
+async function inspectTree(
+  args: Args,
+  root: string,
+  names: string[],
+  { host, source }: Context,
+): Promise<Copies> {
   const top = posix.join(args.dest, args.src?.endsWith("/") ? "" : posix.basename(root));
-  const names = readdirSync(root, { recursive: true, encoding: "utf8" }).sort();
-  const folderNames = new Set([
-    "",
-    ...names.filter((name) => statSync(posix.join(root, name)).isDirectory()),
-  ]);
+  const isFolder = (name: string) => name.endsWith("/");
+  const folderNames = ["", ...names.filter(isFolder).map((name) => name.slice(0, -1))];
   const inspectOne = async (name: string) => {
-    const path = posix.join(root, name);
-    return inspectFileCopy(
-      { ...args, dest: posix.join(top, name) },
-      sourceFileAt(path, source(path, "files").read()),
-      host,
-    );
+    const file = source(posix.join(root, name), "files");
+    return inspectFileCopy({ ...args, dest: posix.join(top, name) }, sourceFileOf(file, file.read()), host);
   };
   const [folders, files] = await Promise.all([
-    Promise.all([...folderNames].map((name) => inspectPath(host, posix.join(top, name), { follow: true }))),
-    Promise.all(names.filter((name) => !folderNames.has(name)).map(inspectOne)),
+    Promise.all(folderNames.map((name) => inspectPath(host, posix.join(top, name), { follow: true }))),
+    Promise.all(names.filter((name) => !isFolder(name)).map(inspectOne)),
   ]);
   const above = folders[0] ? await missingParents(host, folders[0]) : [];
   const missing = [...above, ...folders.filter(({ type }) => type === "absent")];
@@ -80,9 +77,8 @@ async function inspectCopies(args: Args, context: Context): Promise<Copies> {
   if (args.src === undefined) return one(fromContent(args.content));
   if (args.remote_src) return one(fromHost(host, args.src));
   const source = context.source(args.src, "files");
-  if (statSync(source.path, { throwIfNoEntry: false })?.isDirectory())
-    return inspectTree(args, source.path, context);
-  return one(sourceFileAt(source.path, source.read()));
+  const names = source.contents();
+  return names ? inspectTree(args, source.path, names, context) : one(sourceFileOf(source, source.read()));
 }
 
 export const copy = defineModule({

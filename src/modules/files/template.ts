@@ -3,7 +3,7 @@ import type { Value } from "../../base/values/value.ts";
 import { renderText, type Scope, TemplateError } from "../../template/index.ts";
 import { flag } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { destinationFields, inspectFileCopy, planFileCopy, sourceFileAt } from "./common/file-copy.ts";
+import { destinationFields, inspectFileCopy, planFileCopy, sourceFileOf } from "./common/file-copy.ts";
 import { newFolders, pathField } from "./common/paths.ts";
 import { authoredText, toBytes } from "./common/text.ts";
 
@@ -16,6 +16,8 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
     },
     names: () => [...scope.names(), ...extra.keys()],
     folders: scope.folders,
+    readFile: scope.readFile?.bind(scope),
+    beforeCommand: scope.beforeCommand?.bind(scope),
     printed: (texts, sources) => scope.printed?.(texts, sources),
   };
 }
@@ -61,7 +63,7 @@ export const template = defineModule({
       template_destpath: args.dest,
     });
     const text = renderFile(source.path, authoredText(source.read(), source.path), args, scope);
-    return inspectFileCopy(args, sourceFileAt(source.path, toBytes(text)), context.host);
+    return inspectFileCopy(args, sourceFileOf(source, toBytes(text)), context.host);
   },
   plan(args, fileCopy) {
     const { result, changes } = planFileCopy(args, fileCopy);

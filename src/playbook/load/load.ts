@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { Problem } from "../../base/errors/problem.ts";
+import { Withheld } from "../../base/values/credentials.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { AFFECTED, affectedNamesIn, hasOpenInclude } from "../affected.ts";
 import { type Given, readKeywords, readText } from "../grammar/keyword-kinds.ts";
@@ -45,7 +46,7 @@ function withInputs(context: Context, inputs: Map<string, Input> | undefined): C
   const known: Dict = new Map();
   for (const [name, input] of inputs ?? []) {
     const value = context.extraVars.get(name) ?? input.default;
-    const result = value === undefined ? undefined : convertInput(input, value);
+    const result = value === undefined || value instanceof Withheld ? undefined : convertInput(input, value);
     if (result && "value" in result) known.set(name, result.value);
   }
   return { ...context, extraVars: merged(context.extraVars, known) };

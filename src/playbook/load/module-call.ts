@@ -44,8 +44,10 @@ function checkTemplateFile(at: Located, file: string): void {
   const source = session.attempt(at.place, () => authoredText(bytes, file));
   if (source !== undefined) checkSource(session, source, "file", () => ({ file }));
   // Add the template to the run's copy of the playbook only if storing it as text keeps every byte.
-  if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(bytes.toString()))
+  if (isUtf8(bytes) && bytes.length <= LIMITS.playbookBytes && !/[\0\r\ufeff]/.test(bytes.toString())) {
     session.sources.text(file);
+    session.sources.templates.add(file);
+  }
 }
 
 /** Arguments that name a file with templates of its own. */
@@ -73,7 +75,9 @@ function checkNamedFile(
   }
   const name = at.value;
   const file = sources.find(searchPaths(folders, named.folder, name));
-  if (file) named.check(at, file);
+  // The task stops the run if it comes to need the file.
+  if (file && sources.isLeftOut(file)) usage.incomplete = true;
+  else if (file) named.check(at, file);
   else {
     usage.incomplete = true;
     at.warn(`there is no file "${name}"`, `put it in ${folders[0]}/${named.folder}`);

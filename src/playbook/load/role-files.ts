@@ -10,16 +10,14 @@ import type { Located } from "./located.ts";
 import { staticText } from "./static-render.ts";
 
 const ENDINGS = [".yml", ".yaml", ".json", ""];
-const SHARED_ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles";
 
 export type RoleOptions = Given<typeof IMPORT_ROLE>;
 
 export function findRole(at: Located, name: string, { playFolder, roles }: Context): string | undefined {
   const { sources } = at.session;
-  const shared = (process.env.ANSIBLE_ROLES_PATH ?? SHARED_ROLES).split(":").filter(Boolean);
   const folders = [
     `${playFolder}/roles`,
-    ...shared.map((folder) => pathFrom(process.cwd(), folder)),
+    ...sources.folders.roles,
     ...roles.map(({ path }) => dirname(path)),
   ];
   const candidates = [...folders, playFolder].map((folder) => pathFrom(folder, name));

@@ -1,11 +1,13 @@
 import { Refusal } from "../../base/errors/problem.ts";
 import type { Value } from "../../base/values/value.ts";
 import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../../template/index.ts";
+import type { Sources } from "../sources.ts";
+import { lookUpFile } from "../task-files.ts";
 import type { Context } from "./context.ts";
 import type { Located } from "./located.ts";
 
 /** The variables that are known before there is a host. */
-function staticScope(context: Context): Scope {
+function staticScope(context: Context, sources: Sources): Scope {
   const { playState, ofRoles, roles, playFolder } = context;
   const places = new Map([["playbook_dir", playFolder]]);
   if (roles[0]) places.set("role_path", roles[0].path).set("role_name", roles[0].name);
@@ -24,6 +26,7 @@ function staticScope(context: Context): Scope {
   const open = new Set<string>();
   const scope: Scope = {
     folders: [playFolder],
+    readFile: (candidates, options) => lookUpFile(sources, candidates, { ...options, hidden: false }),
     names: () => layers.flatMap((layer) => [...layer.keys()].map(String)),
     get(name) {
       if (known.has(name)) return known.get(name);
@@ -50,7 +53,7 @@ export function renderStatic(
   if (!isTemplate(source)) return source;
   return at.session.attempt(at.place, () => {
     try {
-      return render(source, staticScope(context));
+      return render(source, staticScope(context, at.session.sources));
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
       const hint = `this is read before there is a host, from -e and the play's variables only; ${instead}`;

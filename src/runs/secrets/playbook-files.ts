@@ -1,8 +1,12 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from "yaml";
 import { Refusal } from "../../base/errors/problem.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { holdsKey } from "../../base/secrets.ts";
+import { holdsCredential, isCredentialName } from "../../base/text/credentials.ts";
 import { readTextFile } from "../../base/text/file.ts";
+import { isLiteralCredential, namesReadBy } from "../../base/values/credentials.ts";
 import type { Value } from "../../base/values/value.ts";
+import { isWithheldText, withheldText } from "../../engine/resume/withheld-text.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { VariablesRead } from "../../playbook/variable-flow.ts";
@@ -18,13 +22,9 @@ import { parseYaml } from "../../yaml/yaml.ts";
 type Files = Record<string, string>;
 
 const WITHHELD = "‹withheld›";
-const MAY_HOLD_ONE = /ansible_\w*(?:pass|private_key)|\bsecret["']?\s*:/;
+const MAY_HOLD_ONE = /pass|secret|token|credential|auth|pw|psk|key|runbook_withheld/i;
 /** It says only where a value is found. */
 const REFERENCE = /^\s*\{\{(?:(?!\}\}).)*\}\}\s*$/s;
-
-/** Stands for a password that could not be read again. */
-const GONE =
-  "{{ withheld_password | mandatory('a password is no longer where the playbook had it: put it back, or give it with -e @FILE') }}";
 
 /** A scalar, at one of the places where it or an alias of it stands. */
 interface Leaf {
@@ -94,6 +94,16 @@ const variablesAt = ({ path }: Leaf) =>
       : /(^|\.)(vars|set_fact)$/.test(path[index - 1] ?? ""),
   );
 
+/** The variable or input that `-e` could give in place of the scalar. */
+const variableOf = (leaf: Leaf) =>
+  isDefault(leaf) ? leaf.path[1] : variablesAt(leaf).findLast((name) => /^[a-z_]\w*$/i.test(name));
+
+const PROSE = /^(?:name|title|description|help|msg|fail_msg|success_msg|finding|prompt|\d+)$/;
+
+/** In a command, `$name` is no credential. */
+const asScript = ({ path, text }: Leaf) =>
+  /(^|\.)(shell|raw|probe|cmd|undo)$/.test(path.at(-1) ?? "") ? `#!\n${text}` : text;
+
 /** Rewrites the text at each scalar once, however many aliases lead to it. */
 function replaceAt(text: string, edits: { start: number; end: number; text: string }[]): string {
   return [...new Map(edits.map((edit) => [edit.end, edit])).values()]
@@ -101,49 +111,96 @@ function replaceAt(text: string, edits: { start: number; end: number; text: stri
     .reduce((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
 }
 
-/** Without the defaults of secret inputs, the passwords, and the variables that those are made from. */
-export function withoutSecrets(files: Files): Files {
+/** Whether the scalar stands under a credential's name, as a variable, an argument or an input's default. */
+const isUnderCredential = (leaf: Leaf) =>
+  leaf.path[0] === "inputs"
+    ? isDefault(leaf) && [leaf.path[1] ?? "", ...leaf.path.slice(3)].some(isCredentialName)
+    : leaf.path.some(isCredentialName);
+
+/** Comments, which nothing needs, and which may hold a password that was once in use. */
+function secretComments(text: string, scalars: Leaf[], holdsSecret: (text: string) => boolean) {
+  return [...text.matchAll(/(?<=^|\s)#.*/g)]
+    .filter(({ 0: comment }) => holdsCredential(comment) || holdsSecret(comment))
+    .filter(({ index }) => !scalars.some(({ entryStart, end }) => entryStart <= index && index < end))
+    .map(({ 0: comment, index }) => ({ start: index, end: index + comment.length, text: "#" }));
+}
+
+export interface Redacted {
+  files: Files;
+  /** The variables whose values were left out. */
+  names: string[];
+  /** The variables that a credential is made from, which may be the inventory's. */
+  behind: string[];
+}
+
+/**
+ * Without the defaults of secret inputs, the passwords, keys and credentials, and the variables that those
+ * are made from. `holdsSecret` tells a text that has the value of a known secret in it.
+ */
+export function withoutSecrets(files: Files, holdsSecret = (_text: string) => false): Redacted {
   const own = Object.entries(files).filter(([file]) => !isBuiltIn(file));
-  if (!own.some(([, text]) => MAY_HOLD_ONE.test(text))) return files;
+  if (!own.some(([, text]) => MAY_HOLD_ONE.test(text) || holdsCredential(text) || holdsSecret(text)))
+    return { files, names: [], behind: [] };
   const parsed = own.map(([file, text]) => ({ file, text, scalars: scalarsOf(text, file) }));
   const read = new VariablesRead();
+  const behind = new Set<string>();
   // A password's template may read the address or the user, which are no secrets.
+  const isLogin = (leaf: Leaf) => leaf.path.some((key) => PASSWORD_VARIABLES.has(key));
   const isPassword = (leaf: Leaf) =>
-    leaf.path.some((key) => PASSWORD_VARIABLES.has(key)) ||
+    isLogin(leaf) ||
+    isUnderCredential(leaf) ||
     variablesAt(leaf).some((name) => read.spells(name) && !name.startsWith("ansible_"));
   const rest = new Set(parsed.flatMap(({ scalars }) => scalars));
   for (let found = [...rest].filter(isPassword); found.length > 0; found = [...rest].filter(isPassword)) {
-    for (const leaf of found) if (rest.delete(leaf)) read.addTemplates(leaf.text);
+    for (const leaf of found) {
+      rest.delete(leaf);
+      read.addTemplates(leaf.text);
+      for (const name of namesReadBy(leaf.text)) behind.add(name);
+    }
   }
+  const isPlain = (leaf: Leaf) =>
+    isUnderCredential(leaf) && !isLogin(leaf)
+      ? isLiteralCredential(leaf.text) && !/^\d{1,3}$/.test(leaf.text)
+      : !REFERENCE.test(leaf.text);
+  // Names and descriptions are prose, in which "token: ..." is no credential.
+  const isProse = (leaf: Leaf) => variableOf(leaf) === undefined && PROSE.test(leaf.path.at(-1) ?? "");
+  const names = new Set<string>();
   const copies = parsed.map(({ file, text, scalars }) => {
     const inputs = scalars.some(isDefault) ? secretInputs(text, file) : [];
     const isSecret = (leaf: Leaf) =>
       (isDefault(leaf) && inputs.includes(leaf.path[1] ?? "")) ||
-      (!rest.has(leaf) && !REFERENCE.test(leaf.text)) ||
-      leaf.text === GONE;
-    return [
-      file,
-      replaceAt(
-        text,
-        scalars.filter(isSecret).map((leaf) => ({ ...leaf, text: `"${WITHHELD}"` })),
-      ),
-    ];
+      (!rest.has(leaf) && isPlain(leaf)) ||
+      isWithheldText(leaf.text) ||
+      leaf.text === WITHHELD ||
+      holdsKey(leaf.text) ||
+      (!isProse(leaf) && (holdsSecret(leaf.text) || holdsCredential(asScript(leaf))));
+    const secrets = scalars.filter(isSecret);
+    for (const name of secrets.map(variableOf)) if (name !== undefined) names.add(name);
+    const edits = secrets.map((leaf) => ({ ...leaf, text: `"${WITHHELD}"` }));
+    const comments = scalars.length > 0 ? secretComments(text, scalars, holdsSecret) : [];
+    return [file, replaceAt(text, [...edits, ...comments])];
   });
-  return { ...files, ...Object.fromEntries(copies) };
+  return { files: { ...files, ...Object.fromEntries(copies) }, names: [...names], behind: [...behind] };
 }
 
-function restore(copy: string, file: string): string {
-  const now = orNothing(() => readTextFile(file, LIMITS.playbookBytes)) ?? "";
+function restore(copy: string, file: string, elsewhere: boolean): string {
+  const now = (elsewhere ? undefined : orNothing(() => readTextFile(file, LIMITS.playbookBytes))) ?? "";
   const placeOf = ({ path }: Leaf) => JSON.stringify(path);
   const current = new Map(
     scalarsOf(now, file).map((leaf) => [placeOf(leaf), now.slice(leaf.start, leaf.end)]),
   );
-  const withheld = scalarsOf(copy, file).filter(({ text }) => text === WITHHELD);
+  const stored = scalarsOf(copy, file);
+  const withheld = stored.filter(({ text }) => text === WITHHELD);
+  // A task's place is a number, which names another task once one has been put in or taken out.
+  const isMoved = (leaf: Leaf) =>
+    variableOf(leaf) === undefined &&
+    !leaf.path.some((key) => PASSWORD_VARIABLES.has(key)) &&
+    [...current.keys()].join() !== [...new Set(stored.map(placeOf))].join();
   return replaceAt(
     copy,
     withheld.map((leaf) => {
       const text = current.get(placeOf(leaf));
-      if (text !== undefined) return { ...leaf, text };
+      if (text !== undefined && !isMoved(leaf)) return { ...leaf, text };
       // Without its default, an input is asked for.
       if (isDefault(leaf) && leaf.path.length === 3 && leaf.entryStart < leaf.start)
         return {
@@ -151,17 +208,22 @@ function restore(copy: string, file: string): string {
           end: leaf.end + (/^ *,/.exec(copy.slice(leaf.end))?.[0].length ?? 0),
           text: "",
         };
-      return isDefault(leaf) ? { ...leaf, text: `"${WITHHELD}"` } : { ...leaf, text: JSON.stringify(GONE) };
+      return isDefault(leaf)
+        ? { ...leaf, text: `"${WITHHELD}"` }
+        : { ...leaf, text: JSON.stringify(withheldText(variableOf(leaf))) };
     }),
   );
 }
 
-/** With the secrets that the files hold now, at the same keys. A password that is gone fails where it is used. */
-export function withSecrets(copies: Files): Files {
+/**
+ * With the secrets that the files hold now, at the same keys, unless the run was made `elsewhere`. One that
+ * is gone stops the run where it is used.
+ */
+export function withSecrets(copies: Files, elsewhere = false): Files {
   return Object.fromEntries(
     Object.entries(copies).map(([file, copy]) => [
       file,
-      copy.includes(WITHHELD) ? restore(copy, file) : copy,
+      copy.includes(WITHHELD) ? restore(copy, file, elsewhere) : copy,
     ]),
   );
 }

@@ -22,12 +22,22 @@ interface Lookup {
   read(term: string, named: Named, scope: Scope): Value;
 }
 
-function readFile(name: string, named: Named, { folders }: Scope): string {
-  const candidates = folders.flatMap((folder) => [resolve(folder, "files", name), resolve(folder, name)]);
-  const path = [...candidates, ...(isAbsolute(name) ? [name] : [])].find(existsSync);
-  if (!path) fail(`lookup found no file ${name}`, `it looked for ${[...new Set(candidates)].join(", ")}`);
+function readFirst(candidates: string[]): Buffer | undefined {
+  const path = candidates.find(existsSync);
+  return path === undefined ? undefined : readFileBytes(path, TEXT_LIMIT);
+}
+
+function readFile(name: string, named: Named, scope: Scope): string {
+  const inFolders = scope.folders.flatMap((folder) => [
+    resolve(folder, "files", name),
+    resolve(folder, name),
+  ]);
+  const candidates = [...new Set([...inFolders, ...(isAbsolute(name) ? [resolve(name)] : [])])];
+  const options = { optional: named.get("errors") === "ignore", maxBytes: TEXT_LIMIT };
   try {
-    const text = readFileBytes(path, TEXT_LIMIT).toString();
+    const bytes = scope.readFile ? scope.readFile(candidates, options) : readFirst(candidates);
+    if (!bytes) fail(`lookup found no file ${name}`, `it looked for ${candidates.join(", ")}`);
+    const text = bytes.toString();
     const trimmed = isTrue(named.get("rstrip") ?? true) ? strip(text, null, "end") : text;
     return isTrue(named.get("lstrip") ?? false) ? strip(trimmed, null, "start") : trimmed;
   } catch (error) {
@@ -35,13 +45,14 @@ function readFile(name: string, named: Named, { folders }: Scope): string {
   }
 }
 
-function readPipe(command: string, _named: Named, { folders }: Scope): string {
+function readPipe(command: string, _named: Named, scope: Scope): string {
   if (command.includes("\0")) fail("a command cannot hold a NUL byte");
+  scope.beforeCommand?.();
   const processTree = new ProcessTree();
   // On standard input, the command (which may hold a secret) is in no process list.
   const { status, stdout, stderr, error } = spawnSync("/bin/sh", ["-c", 'eval "$(cat)"'], {
     input: command,
-    cwd: folders[0],
+    cwd: scope.folders[0],
     env: processTree.env,
     encoding: "utf8",
     maxBuffer: LIMITS.outputBytes,

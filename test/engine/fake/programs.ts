@@ -50,6 +50,10 @@ export const PROGRAMS = {
     if (format !== "%s" && format !== "%s\\n") throw new NotFaked(`the format ${format}`);
     out(format === "%s" ? text : `${text}\n`);
   },
+  base64(words, { input, out }) {
+    if (words.join(" ") !== "-d") throw new NotFaked(`base64 ${words.join(" ")}`);
+    out(Buffer.from(`${input}`, "base64"));
+  },
   export: ([setting], _, { variables }) => void variables.set(...setting.split(/=(.*)/s, 2)),
   set: (words, _, { variables }) => void variables.set("1", operands(words)[0]),
   eval: (words, io, process) => process.evaluate(words.join(" "), io),

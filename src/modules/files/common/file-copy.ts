@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, flag } from "../../fields.ts";
-import type { Plan } from "../../module.ts";
+import type { Plan, Source } from "../../module.ts";
 import { describe, wantedAttributes } from "./attributes.ts";
 import { copiedMode } from "./mode.ts";
 import {
@@ -41,10 +40,8 @@ export interface FileCopy extends Target {
   folders: PathInfo[];
 }
 
-export function sourceFileAt(path: string, content: Buffer): SourceFile {
-  // A resumed run reads its own copy of a file, which may be gone from its place.
-  const status = statSync(path, { throwIfNoEntry: false });
-  return { content, name: posix.basename(path), mode: status && status.mode & 0o7777 };
+export function sourceFileOf({ path, mode }: Source, content: Buffer): SourceFile {
+  return { content, name: posix.basename(path), mode };
 }
 
 /** The source may be a promise, so that reading it from the host shares a round trip with reading `dest`. */

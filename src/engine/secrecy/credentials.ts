@@ -1,0 +1,10 @@
+import { type Secrets, SHORTEST_DERIVED } from "../../base/secrets.ts";
+import { credentialsIn } from "../../base/values/credentials.ts";
+import type { Key, Value } from "../../base/values/value.ts";
+import { isTemplate } from "../../template/index.ts";
+
+/** From now on, what stands under a credential's name in the variable is masked, so no journal has it. */
+export function hideCredentialsIn(name: Key, value: Value, secrets: Secrets): void {
+  for (const text of credentialsIn(name, value))
+    if (text.length >= SHORTEST_DERIVED && !isTemplate(text)) secrets.hide(text);
+}
