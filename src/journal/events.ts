@@ -2,6 +2,7 @@ import type { Display } from "../base/display.ts";
 import type { ExitCode } from "../base/errors/problem.ts";
 import type { Json } from "../base/values/value.ts";
 import type { Change } from "../changes/change.ts";
+import type { Expiry } from "./expiry.ts";
 
 /** The version of the journal, and of `--json`. Fields and event types may be added within one. */
 export const FORMAT = 1;
@@ -336,6 +337,8 @@ export interface Summary {
   findings: number;
   /** The tasks that the operator skipped at a prompt. */
   skipped?: { task: string; hosts: string[] }[];
+  /** What will end its temporary fixes. It is shown and not stored, since schedules come and go. */
+  expiry?: Expiry;
   /** What to run next, the likeliest first. */
   next: { command: string; purpose: string }[];
 }

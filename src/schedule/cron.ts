@@ -1,10 +1,14 @@
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../base/errors/problem.ts";
-import { quote } from "../base/shell.ts";
+import { quote, sh } from "../base/shell.ts";
+import { splitWords } from "../transport/config/syntax.ts";
 import { cronTimes, nextCronTime } from "./cron-times.ts";
 import { editCrontab, readCrontab } from "./crontab.ts";
-import { namesIn, removeIfEmpty, userConfigFolder, writeFiles } from "./files.ts";
+import { removeIfEmpty, thisAccount, writeFiles } from "./files.ts";
+import { gather } from "./gather.ts";
+import { type Invocation, invocationOf } from "./invocation.ts";
+import type { Machine } from "./machine.ts";
 import {
   heading,
   isRoot,
@@ -19,7 +23,8 @@ const CRON_FOLDER = "/etc/cron.d";
 /** The `path` of an entry that goes in the user's crontab, and not in a file. */
 const CRONTAB = "(a line of your crontab)";
 
-const folder = () => join(isRoot() ? "/etc" : userConfigFolder(), "runbook/schedules");
+const folder = ({ root, configFolder } = thisAccount()) =>
+  join(root ? "/etc" : configFolder, "runbook/schedules");
 const scriptPath = (name: string) => join(folder(), `${name}.sh`);
 const entryPath = (name: string) => join(CRON_FOLDER, `runbook-${name}`);
 const markOf = (name: string) => `# runbook-${name}`;
@@ -50,29 +55,41 @@ echo $? >${quote(status)}
 `;
 }
 
-function isCronRunning(): boolean {
-  return namesIn("/proc").some((pid) => {
-    try {
-      return /^\d+$/.test(pid) && /^crond?\n$/.test(readFileSync(`/proc/${pid}/comm`, "utf8"));
-    } catch {
-      return false;
-    }
-  });
-}
-
-function lastResult(schedule: Schedule): ScheduleStatus["last"] {
+/** What a script starts. */
+export function invocationOfScript(script: string): Invocation | undefined {
+  const [, command = ""] = /^timeout .*\\\n([\s\S]*) \\\n +<\/dev\/null /m.exec(script) ?? [];
+  const [, stateFolder = ""] = /^export RUNBOOK_STATE_DIR=((?:'[^']*'|.)*)/m.exec(script) ?? [];
   try {
-    const { status } = outputFiles(schedule);
-    const exitCode = Number.parseInt(readFileSync(status, "utf8"), 10);
-    return Number.isNaN(exitCode) ? undefined : { at: statSync(status).mtime.toISOString(), exitCode };
+    return invocationOf(splitWords(command), splitWords(stateFolder)[0]);
   } catch {
+    // A quote is not closed.
     return undefined;
   }
 }
 
-function hasEntry(name: string): boolean {
-  if (isRoot()) return existsSync(entryPath(name));
-  return readCrontab().some((line) => !line.startsWith("#") && line.trimEnd().endsWith(markOf(name)));
+function lastResult(code: string, seconds: string): ScheduleStatus["last"] {
+  if (!/^\d+$/.test(code) || !/^\d{1,11}$/.test(seconds)) return undefined;
+  return { at: new Date(Number(seconds) * 1000).toISOString(), exitCode: Number(code) };
+}
+
+/** The times of the line that starts the schedule, unless it is gone or commented out. */
+function timesIn(entries: string, name: string, { root }: Machine): string | undefined {
+  const line = entries
+    .split("\n")
+    .map((one) => one.trim())
+    .find((one) => !one.startsWith("#") && (root ? one.includes(`/${name}.sh`) : one.endsWith(markOf(name))));
+  return line
+    ?.split(/\s+/)
+    .slice(0, line.startsWith("@") ? 1 : 5)
+    .join(" ");
+}
+
+/** cron keeps to its machine's time zone, which may not be ours. */
+function nextRun(name: string, calendar: string, { zoneMinutes }: Machine): string {
+  const now = new Date();
+  const ahead = (zoneMinutes + now.getTimezoneOffset()) * 60_000;
+  const next = nextCronTime(cronTimes({ name, when: { calendar } }), new Date(now.getTime() + ahead));
+  return new Date(next.getTime() - ahead).toISOString();
 }
 
 export const cron: Scheduler = {
@@ -116,16 +133,29 @@ export const cron: Scheduler = {
     removeIfEmpty(folder(), dirname(folder()));
   },
 
-  async status(schedule) {
-    const last = lastResult(schedule);
-    if (!hasEntry(schedule.name))
-      return { last, trouble: "its cron entry is gone; remove it and add it again" };
-    return {
-      next: nextCronTime(cronTimes(schedule), new Date()).toISOString(),
-      last,
-      trouble: isCronRunning() ? undefined : "no cron daemon seems to be running",
-    };
+  async inspect(schedule, machine) {
+    const { name } = schedule;
+    const statusFile = outputFiles(schedule).status;
+    const read = await gather(machine.shell, {
+      entries: machine.root ? sh`cat ${entryPath(name)}` : sh`crontab -l`,
+      script: sh`cat ${join(folder(machine), `${name}.sh`)}`,
+      code: sh`cat ${statusFile}`,
+      ended: sh`date -r ${statusFile} +%s`,
+    });
+    const last = lastResult(read.code, read.ended);
+    const times = timesIn(read.entries, name, machine);
+    const status = times
+      ? {
+          next: nextRun(name, times, machine),
+          last,
+          trouble: machine.cronRuns ? undefined : "no cron daemon seems to be running",
+        }
+      : { last, trouble: "its cron entry is gone; remove it and add it again" };
+    return { status, invocation: invocationOfScript(read.script) };
   },
+
+  // cron has no field for the year.
+  endsBefore: async () => false,
 
   logCommand: (schedule) => `cat ${quote(outputFiles(schedule).log)}`,
 };

@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from "no
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, Exit, messageOf, Refusal } from "../base/errors/problem.ts";
-import type { ScheduleFile } from "./schedule.ts";
+import type { Account } from "./machine.ts";
+import { isRoot, type ScheduleFile } from "./schedule.ts";
 
-export function userConfigFolder(): string {
-  return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"));
+export function thisAccount(): Account {
+  return { root: isRoot(), configFolder: resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config")) };
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cron } from "./cron.ts";
-import { namesIn } from "./files.ts";
+import { namesIn, thisAccount } from "./files.ts";
 import { readRecord, type Schedule, type Scheduler } from "./schedule.ts";
 import { systemd } from "./systemd.ts";
+
+export const SCHEDULERS = [systemd, cron];
 
 export interface InstalledSchedule {
   name: string;
@@ -12,23 +14,29 @@ export interface InstalledSchedule {
   schedule: Schedule | string;
 }
 
-function recordIn(path: string): ReturnType<typeof readRecord> {
+/** The schedule that a file of the scheduler's folder holds, if it is one of ours. */
+export function installedAs(scheduler: Scheduler, file: string, text: string): InstalledSchedule[] {
+  const name = scheduler.recordFile.exec(file)?.[1];
+  const record = readRecord(text);
+  if (!name || !record) return [];
+  // The file's name decides, since a copy of it under another name is another schedule.
+  return [{ name, scheduler, schedule: typeof record === "string" ? record : { ...record, name } }];
+}
+
+function textOf(path: string): string {
   try {
-    return readRecord(readFileSync(path, "utf8"));
+    return readFileSync(path, "utf8");
   } catch {
-    return undefined;
+    return "";
   }
 }
 
-/** This user's schedules. Their own files are the only list of them. */
+/** This user's schedules on this machine. Their own files are the only list of them. */
 export function installedSchedules(): InstalledSchedule[] {
-  return [systemd, cron].flatMap((scheduler) =>
-    namesIn(scheduler.folder()).flatMap((file) => {
-      const name = scheduler.recordFile.exec(file)?.[1];
-      const record = name && recordIn(join(scheduler.folder(), file));
-      if (!name || !record) return [];
-      // The file's name decides, since a copy of it under another name is another schedule.
-      return { name, scheduler, schedule: typeof record === "string" ? record : { ...record, name } };
-    }),
-  );
+  return SCHEDULERS.flatMap((scheduler) => {
+    const folder = scheduler.folder(thisAccount());
+    return namesIn(folder)
+      .filter((file) => scheduler.recordFile.test(file))
+      .flatMap((file) => installedAs(scheduler, file, textOf(join(folder, file))));
+  });
 }

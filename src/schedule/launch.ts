@@ -8,12 +8,16 @@ const PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /** After its deadline, a run still has to stop, write its metrics and prune. */
 const SHUTDOWN_SECONDS = 120;
 
+/** The words that start this runbook with these arguments. */
+export function ownCommand(args: string[]): string[] {
+  return [process.execPath, ...(isSea() ? [] : [process.argv[1] ?? ""]), ...args];
+}
+
 /** The command that runs this executable, with a fixed environment instead of the current login's. */
 export function scheduledCommand(args: string[], stateFolder: string, deadline: number): ScheduledCommand {
-  const self = isSea() ? [process.execPath] : [process.execPath, process.argv[1] ?? ""];
   const roles = process.env.ANSIBLE_ROLES_PATH?.split(":").filter(Boolean);
   return {
-    argv: [...self, ...args],
+    argv: ownCommand(args),
     environment: {
       HOME: homedir(),
       PATH,

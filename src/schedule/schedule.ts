@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { Refusal } from "../base/errors/problem.ts";
 import { parseJson } from "../base/values/parse.ts";
+import type { Invocation } from "./invocation.ts";
+import type { Account, Machine } from "./machine.ts";
 
 /** The version of a schedule's record. Fields may be added within one. */
 const FORMAT = 1;
@@ -15,6 +17,8 @@ const scheduleSchema = z.object({
   when: z.union([z.object({ every: z.number().positive() }), z.object({ calendar: z.string() })]),
   stateFolder: z.string(),
   metricsFile: z.string().optional(),
+  /** For `expire`: the keepers of the site that it found when it was added. */
+  keepers: z.array(z.string()).optional(),
 });
 
 /** A schedule's record, which is kept as a comment in the file that holds its command. */
@@ -47,7 +51,7 @@ export interface ScheduleStatus {
 export interface Scheduler {
   name: "systemd" | "cron";
   /** Where the records are, and the schedule's name in a file name there. */
-  folder(): string;
+  folder(account: Account): string;
   recordFile: RegExp;
   /** Throws a `Refusal` if it cannot keep to the times. */
   files(schedule: Schedule, launch: ScheduledCommand): Promise<ScheduleFile[]>;
@@ -56,9 +60,12 @@ export interface Scheduler {
   install(name: string, files: ScheduleFile[]): Promise<void>;
   /** Also clears up after an `install` that failed part-way. */
   uninstall(schedule: Pick<Schedule, "name" | "stateFolder">): Promise<void>;
-  status(schedule: Schedule): Promise<ScheduleStatus>;
+  /** Throws a `Refusal` if its files make no sense. */
+  inspect(schedule: Schedule, machine: Machine): Promise<{ status: ScheduleStatus; invocation?: Invocation }>;
+  /** Whether its times are known to end before then, as those of a single date do. */
+  endsBefore(schedule: Schedule, time: Date, machine: Machine): Promise<boolean>;
   /** The command that shows what the runs printed. */
-  logCommand(schedule: Schedule): string;
+  logCommand(schedule: Schedule, account: Account): string;
 }
 
 /** cron skips a file whose name has any other character. */

@@ -1,18 +1,23 @@
-import { existsSync, rmSync } from "node:fs";
-import { userInfo } from "node:os";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Exit, Refusal } from "../base/errors/problem.ts";
+import { sh } from "../base/shell.ts";
 import { runLocal } from "../transport/process.ts";
-import { userConfigFolder, writeFiles } from "./files.ts";
+import { thisAccount, writeFiles } from "./files.ts";
+import { gather } from "./gather.ts";
+import type { Machine } from "./machine.ts";
 import { isRoot, type Scheduler } from "./schedule.ts";
-import { serviceText, timerText } from "./units.ts";
+import { invocationOfService, serviceText, timerText } from "./units.ts";
 
 const NO_SUCH_PROGRAM = 127;
 /** So that times are printed in one known way. */
 const PLAIN = { env: { TZ: "UTC", LC_ALL: "C", SYSTEMD_COLORS: "0" } };
 
-const scope = () => (isRoot() ? [] : ["--user"]);
-const folder = () => (isRoot() ? "/etc/systemd/system" : join(userConfigFolder(), "systemd/user"));
+const NEVER = /: never$/m;
+
+const scope = ({ root } = thisAccount()) => (root ? [] : ["--user"]);
+const folder = ({ root, configFolder } = thisAccount()) =>
+  root ? "/etc/systemd/system" : join(configFolder, "systemd/user");
 const unitsOf = (name: string) => ({ service: `runbook-${name}.service`, timer: `runbook-${name}.timer` });
 const systemctl = (...args: string[]) => runLocal(["systemctl", ...scope(), ...args], PLAIN);
 
@@ -22,9 +27,10 @@ async function systemctlOrRefuse(...args: string[]): Promise<void> {
   throw new Refusal({ message: `systemctl ${args.join(" ")} failed: ${stderr.trim()}` }, Exit.failed);
 }
 
-async function properties(unit: string): Promise<Record<string, string | undefined>> {
-  const { stdout } = await systemctl("show", unit);
-  return Object.fromEntries([...stdout.matchAll(/^(\w+)=(.*)$/gm)].map(([, name, value]) => [name, value]));
+type Properties = Record<string, string | undefined>;
+
+function propertiesIn(shown: string): Properties {
+  return Object.fromEntries([...shown.matchAll(/^(\w+)=(.*)$/gm)].map(([, name, value]) => [name, value]));
 }
 
 function leadingTime(text = ""): string | undefined {
@@ -34,7 +40,7 @@ function leadingTime(text = ""): string | undefined {
 
 async function checkCalendar(expression: string): Promise<void> {
   const { status, stdout } = await runLocal(["systemd-analyze", "calendar", "--", expression], PLAIN);
-  if (status === NO_SUCH_PROGRAM || (status === 0 && !/: never$/m.test(stdout))) return;
+  if (status === NO_SUCH_PROGRAM || (status === 0 && !NEVER.test(stdout))) return;
   throw new Refusal({
     message:
       status === 0 ? `"${expression}" never comes again` : `systemd cannot read the time "${expression}"`,
@@ -42,11 +48,21 @@ async function checkCalendar(expression: string): Promise<void> {
   });
 }
 
-function lingerWarning(): string | undefined {
-  if (isRoot()) return undefined;
-  const { username } = userInfo();
-  if (existsSync(`/var/lib/systemd/linger/${username}`)) return undefined;
-  return `it runs only while ${username} is logged in, until someone runs: loginctl enable-linger ${username}`;
+function troubleOf(
+  name: string,
+  service: Properties,
+  timer: Properties,
+  machine: Machine,
+): string | undefined {
+  const { user, systemdAnswers, lingers } = machine;
+  if (!systemdAnswers) return `systemd does not answer for ${user}, so nothing is known to start it`;
+  const start = ["systemctl", ...scope(machine), "enable", "--now", unitsOf(name).timer].join(" ");
+  if (timer.ActiveState !== "active" || timer.UnitFileState !== "enabled")
+    return `its timer is stopped or disabled; to start it: ${start}`;
+  if (service.LoadState !== "loaded") return `systemd cannot load its service (${service.LoadState})`;
+  if (timer.SubState === "elapsed") return "its timer has no time left to run at";
+  if (lingers) return undefined;
+  return `it runs only while ${user} is logged in, until someone runs: loginctl enable-linger ${user}`;
 }
 
 export const systemd: Scheduler = {
@@ -93,24 +109,35 @@ export const systemd: Scheduler = {
     await systemctl("daemon-reload");
   },
 
-  async status({ name }) {
+  async inspect({ name }, machine) {
     const units = unitsOf(name);
-    const [service, timer, listed] = await Promise.all([
-      properties(units.service),
-      properties(units.timer),
-      systemctl("list-timers", "--all", "--no-legend", units.timer),
-    ]);
+    const ask = sh`TZ=UTC systemctl ${scope(machine)}`;
+    const read = await gather(machine.shell, {
+      service: sh`${ask} show ${units.service}`,
+      timer: sh`${ask} show ${units.timer}`,
+      listed: sh`${ask} list-timers --all --no-legend ${units.timer}`,
+      text: sh`${ask} cat ${units.service} || cat ${join(folder(machine), units.service)}`,
+    });
+    const service = propertiesIn(read.service);
     const at = leadingTime(service.ExecMainExitTimestamp);
     const signalled = service.ExecMainCode !== "1";
-    const start = ["systemctl", ...scope(), "enable", "--now", units.timer].join(" ");
-    const started = timer.ActiveState === "active" && timer.UnitFileState === "enabled";
-    return {
-      next: leadingTime(listed.stdout),
+    const status = {
+      next: leadingTime(read.listed),
       last: at ? { at, exitCode: Number(service.ExecMainStatus) + (signalled ? 128 : 0) } : undefined,
       running: service.ActiveState === "activating",
-      trouble: started ? lingerWarning() : `its timer is stopped or disabled; to start it: ${start}`,
+      trouble: troubleOf(name, service, propertiesIn(read.timer), machine),
     };
+    return { status, invocation: invocationOfService(read.text) };
   },
 
-  logCommand: ({ name }) => ["journalctl", ...scope(), "-u", unitsOf(name).service].join(" "),
+  async endsBefore({ when }, time, { shell }) {
+    if (!("calendar" in when)) return false;
+    const base = `--base-time=@${Math.floor(time.getTime() / 1000)}`;
+    const { times } = await gather(shell, {
+      times: sh`systemd-analyze calendar ${base} -- ${when.calendar}`,
+    });
+    return NEVER.test(times);
+  },
+
+  logCommand: ({ name }, account) => ["journalctl", ...scope(account), "-u", unitsOf(name).service].join(" "),
 };

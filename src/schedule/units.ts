@@ -1,6 +1,7 @@
 import { Exit } from "../base/errors/problem.ts";
 import { formatDuration } from "../base/text/duration.ts";
 import { type ClockField, clockTimes } from "./interval.ts";
+import { type Invocation, invocationOf } from "./invocation.ts";
 import { heading, recordLine, type Schedule, type ScheduledCommand } from "./schedule.ts";
 
 /** One word of a unit file that means exactly `text`, where variables are not expanded. */
@@ -14,6 +15,33 @@ function word(text: string): string {
 
 function commandLine([program = "", ...args]: string[]): string {
   return [program, ...args.map((arg) => arg.split("$").join("$$"))].map(word).join(" ");
+}
+
+/** The reverse of `word`, for a whole line. */
+function wordsOf(line: string): string[] {
+  return [...line.matchAll(/"((?:\\.|[^"\\])*)"|'([^']*)'|\S+/g)].map(([plain, double, single]) =>
+    (double ?? single ?? plain)
+      .replace(/\\u([\da-f]{4})|\\(.)/g, (_, code?: string, escaped = "") =>
+        code ? String.fromCharCode(Number.parseInt(code, 16)) : escaped,
+      )
+      .replaceAll("%%", "%"),
+  );
+}
+
+/** What a service starts. `text` is its file and then its drop-ins, whose settings win. */
+export function invocationOfService(text: string): Invocation | undefined {
+  const lines = text.replace(/^\s*[#;].*$/gm, "").replaceAll("\\\n", " ");
+  const settings = (key: string) =>
+    [...lines.matchAll(new RegExp(`^ *${key} *=(.*)$`, "gm"))].map(([, value = ""]) => wordsOf(value));
+  const [program = "", ...args] = settings("ExecStart").at(-1) ?? [];
+  const variable = "RUNBOOK_STATE_DIR=";
+  const stateFolder = settings("Environment")
+    .flat()
+    .findLast((one) => one.startsWith(variable));
+  return invocationOf(
+    [program.replace(/^[-+!:]+/, ""), ...args.map((arg) => arg.split("$$").join("$"))],
+    stateFolder?.slice(variable.length),
+  );
 }
 
 export function serviceText(

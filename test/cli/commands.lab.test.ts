@@ -36,6 +36,8 @@ beforeAll(async () => {
   });
   await terminal.waitFor("Go ahead?");
   terminal.type("y\r");
+  await terminal.waitFor("Add that schedule");
+  terminal.type("n\r");
   expect(await terminal.exited).toBe(0);
   run = /runbook show (\S+)/.exec(terminal.text())[1];
 });

@@ -10,6 +10,13 @@ const NOTE = `- hosts: localhost
   tasks:
     - copy: { dest: "{{ to }}", content: "{{ text }}" }
 `;
+const FIX = `[{ hosts: ncn-w001, temporary: { for: 1h }, tasks: ["file": "path={{ folder }} state=directory"] }]`;
+const CHECKED_FIX = `inputs: { folder: {}, token: { secret: true } }
+plays:
+  - hosts: ncn-w001
+    temporary: { for: 1h, check: [assert: { that: token | length > 0 }] }
+    tasks: [file: { path: "{{ folder }}", state: directory }]
+`;
 const ANN = { user: "ann", cwd: "/home/ann", env: { HOME: "/home/ann", XDG_RUNTIME_DIR: "/run/ann" } };
 const USER_MANAGER = `[Service]
 Type=notify
@@ -256,5 +263,114 @@ describe("cron", () => {
     await runbook(operator, ["schedule", "remove", "note"], 0, ANN);
     const bytes = await operator.sh("crontab -l -u ann | base64");
     expect(Buffer.from(bytes, "base64").toString("latin1")).toBe("# caf\xe9\n5 4 * * * true\n");
+  });
+});
+
+describe("what ends a temporary fix", () => {
+  const unit = "/etc/systemd/system/runbook-expire.service";
+  const keepers = ["-i", "/srv/keepers.ini"];
+  const fix = ["apply", "/srv/fix.yaml", ...keepers];
+  let worker: LabHost;
+  let fixes = 0;
+  const anew = () => ["-e", `folder=/srv/fix-${++fixes}`];
+
+  async function expiryOf(on: LabHost, ...args: string[]) {
+    const { code, stdout, stderr } = await site.lab.runbook([...args, "--yes", "--json"], { on });
+    const last = jsonLines(stdout).at(-1);
+    expect([code, last?.type], stdout + stderr).toEqual([0, "summary"]);
+    return last.expiry;
+  }
+  const reasons = ({ passedOver }) =>
+    Object.fromEntries(passedOver.map(({ name, machine, reason }) => [`${name} ${machine}`, reason]));
+
+  beforeAll(async () => {
+    [worker] = site.workers;
+    await master.run("runbook schedule remove expire");
+    for (const host of [master, operator]) {
+      await host.write("/srv/keepers.ini", "[runbook_history]\nncn-m001\nncn-w001\n");
+      await host.write("/srv/fix.yaml", FIX);
+    }
+  });
+
+  test("is offered at a terminal, added and read back", async () => {
+    const terminal = site.lab.runbookInTerminal([...fix, ...anew()], { on: master, columns: 160 });
+    await terminal.waitFor("Go ahead?");
+    terminal.type("y\r");
+    await terminal.waitFor("Add that schedule");
+    expect(terminal.text()).toMatch(/There is no schedule that will end it.*runbook schedule add --expire/s);
+    terminal.type("y\r");
+    expect(await terminal.exited).toBe(0);
+    expect(terminal.text()).toContain("The schedule expire on ncn-m001 will end it.");
+    expect(await master.sh("systemctl is-active runbook-expire.timer")).toContain("active");
+  });
+
+  test("is listed once on its keeper, and read where runbook is not installed", async () => {
+    const text = (await master.read(unit)).replace('{"every":900}', '{"calendar":"\\u001b[2J$(id)"}');
+    await worker.write(unit, text);
+    for (const on of [master, operator]) {
+      const rows = jsonLines(await runbook(on, ["schedule", "list", "--json", ...keepers, "-T", "10"]));
+      expect(rows.filter(({ name }) => name === "expire")).toMatchObject([
+        { machine: "ncn-m001", here: on === master, next: expect.any(String) },
+        { machine: "ncn-w001", here: false, trouble: expect.stringMatching(/program .* is missing/) },
+      ]);
+    }
+    expect(await runbook(operator, ["schedule", "list", ...keepers, "-T", "10"])).toMatch(
+      /expire +ncn-w001 +expire +\\x1b\[2J\$\(id\)/,
+    );
+    expect(await runbook(operator, ["schedule", "list", ...keepers, "--local"])).not.toContain("ncn-w001");
+  });
+
+  test("is a keeper's schedule, if it has the secret that the run needs", async () => {
+    expect(await expiryOf(operator, ...fix, ...anew())).toMatchObject({
+      status: "scheduled",
+      schedules: [{ name: "expire", machine: "ncn-m001" }],
+      unasked: [],
+    });
+    await master.sh(`cd /srv; echo 'token: swordfish' >right.yaml; echo 'token: herring' >wrong.yaml
+      for name in right wrong; do
+        runbook schedule add --expire --every 1d --no-ping --name $name -e @$name.yaml
+      done`);
+    await operator.write("/srv/checked.yaml", CHECKED_FIX);
+    const checked = ["apply", "/srv/checked.yaml", ...keepers, ...anew(), "-e", "token=swordfish"];
+    const expiry = await expiryOf(operator, ...checked);
+    expect(expiry.schedules.map(({ name }) => name)).toEqual(["right"]);
+    expect(reasons(expiry)).toMatchObject({
+      "expire ncn-m001": 'it is not given the secret "token"',
+      "wrong ncn-m001": expect.stringContaining("another value"),
+    });
+  });
+
+  test("is none that is stopped, edited or over too soon, and then the command that is given works", async () => {
+    await master.sh(`systemctl stop runbook-right.timer; rm /srv/wrong.yaml
+      runbook schedule add --expire --no-ping --name once --calendar "$(date -d '10 minutes' '+%F %R')"
+      mkdir ${unit}.d; { echo '[Service]'; echo ExecStart=
+        sed -n '/^ExecStart/s/ expire / expire 20200101-0000 /p' ${unit}; } >${unit}.d/one.conf
+      systemctl daemon-reload`);
+    const expiry = await expiryOf(operator, ...fix, ...anew());
+    expect(expiry).toMatchObject({ status: "none", schedules: [] });
+    expect(reasons(expiry)).toMatchObject({
+      "expire ncn-m001": "it is only for the run 20200101-0000",
+      "once ncn-m001": "it does not run again once the fix is due",
+      "right ncn-m001": expect.stringContaining("stopped or disabled"),
+      "wrong ncn-m001": expect.stringContaining("/srv/wrong.yaml"),
+    });
+    await operator.sh(`${expiry.command} --no-ping`);
+    expect(await expiryOf(operator, "resume")).toMatchObject({
+      schedules: [{ name: "expire", machine: "operator", scheduler: "cron" }],
+    });
+  });
+
+  test("is not said to be missing if a keeper cannot be asked", async () => {
+    await operator.sh("sed -i 's/^/#/' /etc/cron.d/runbook-expire");
+    await master.cutLink();
+    const [applied, list] = await Promise.all([
+      runbook(operator, [...fix, ...anew(), "--yes"]),
+      runbook(operator, ["schedule", "list", ...keepers]),
+    ]).finally(() => master.restoreLink());
+    expect(applied).toMatch(/not known whether a schedule.*cron entry is gone.*Could not ask ncn-m001/s);
+    expect(applied).toContain("--name expire-2");
+    expect(applied).not.toContain("There is no schedule");
+    expect(list).toContain("Could not ask ncn-m001");
+    await runbook(operator, ["schedule", "remove", "expire"]);
   });
 });

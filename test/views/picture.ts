@@ -71,7 +71,10 @@ try {
   await terminal.waitFor("Go ahead?");
   terminal.type("a\r");
   await terminal.waitFor(/^Next|What now/m);
-  if (terminal.text().includes("What now") || (await terminal.exited) !== 0) throw new Error(terminal.text());
+  if (terminal.text().includes("What now")) throw new Error(terminal.text());
+  await terminal.waitFor("Add that schedule");
+  terminal.type("n\r");
+  if ((await terminal.exited) !== 0) throw new Error(terminal.text());
   const stretches: [RegExp, RegExp][] = [
     [/^! /, /Stuck kubectl processes/],
     [/^Raise the limit/, /Go ahead/],

@@ -69,7 +69,7 @@ describe("a report", () => {
       ~ ncn-w[001-002]: kill 1 processes
 
       Temporary
-      ! Raise the pool  until 2026-03-01 11:00 UTC
+      ! Raise the pool  due 2026-03-01 11:00 UTC
 
       Verified after the fix
       ✔ Wait  ncn-w[001-002]

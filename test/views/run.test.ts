@@ -34,7 +34,7 @@ describe("a run, told", () => {
       ~ ncn-w001: kill 1 processes
 
       Temporary
-      ! Raise the pool  until 2026-03-02 10:00 UTC (in 1d)
+      ! Raise the pool  due 2026-03-02 10:00 UTC (in 1d)
 
       Done: 6 hosts changed.  39s
 

@@ -20,6 +20,7 @@ import {
 } from "../flags.ts";
 import { withMetrics } from "../metrics-file.ts";
 import { withRunner } from "../runner.ts";
+import { withExpiry } from "../schedule/with-expiry.ts";
 import { fixFlags, type UnattendedFlags, unattendedFlags } from "../unattended.ts";
 
 type Flags = ApplyOptions & DrivingFlags & UnattendedFlags;
@@ -41,7 +42,9 @@ async function apply(runner: Runner, name: string, flags: Flags): Promise<void> 
         await rehearsePlaybook(runner, name, flags);
         return { exitCode: Exit.done, summaries: [] };
       }
-      const summary = await applyPlaybook(runner, name, { ...flags, commandLine });
+      const summary = await withExpiry(runner, flags, (own) =>
+        applyPlaybook(own, name, { ...flags, commandLine }),
+      );
       return { exitCode: summary.exitCode, summaries: [summary] };
     });
   } finally {

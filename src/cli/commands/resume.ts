@@ -11,6 +11,7 @@ import {
   variableFlags,
 } from "../flags.ts";
 import { withRunner } from "../runner.ts";
+import { withExpiry } from "../schedule/with-expiry.ts";
 
 export function define(command: Command): void {
   command
@@ -19,7 +20,9 @@ export function define(command: Command): void {
   drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {
       const id = findRun(new DiskStore(), name);
-      const summary = await withRunner(flags, (runner) => resumeRun(runner, id, flags));
+      const summary = await withRunner(flags, (runner) =>
+        withExpiry(runner, flags, (own) => resumeRun(own, id, flags)),
+      );
       process.exitCode = summary.exitCode;
     },
   );

@@ -2,12 +2,10 @@ import { rmSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { Refusal } from "../../base/errors/problem.ts";
 import { didYouMean } from "../../base/errors/suggest.ts";
-import { DiskStore, stateFolder } from "../../journal/history/disk-store.ts";
-import { listRuns } from "../../journal/history/store.ts";
+import { stateFolder } from "../../journal/history/disk-store.ts";
 import { installedSchedules } from "../../schedule/installed.ts";
-import { scheduleListBlocks } from "../../views/commands/schedules.ts";
 import { item } from "../../views/layout/blocks.ts";
-import { print, toJsonText } from "../../views/layout/output.ts";
+import { print } from "../../views/layout/output.ts";
 import {
   connectionFlags,
   examples,
@@ -18,7 +16,7 @@ import {
   variableFlags,
 } from "../flags.ts";
 import { type AddFlags, addSchedule } from "../schedule/add.ts";
-import { rowOf } from "../schedule/rows.ts";
+import { defineList } from "../schedule/list.ts";
 import { fixFlags, metricsFlag, withUnit } from "../unattended.ts";
 
 /** Flags that conflict with --expire, which takes these settings from each run that it undoes. */
@@ -34,13 +32,6 @@ const ONLY_FOR_A_PLAYBOOK = [
   "become",
 ];
 
-async function list({ json = false }): Promise<void> {
-  const history = [...listRuns(new DiskStore())];
-  const rows = await Promise.all(installedSchedules().map((one) => rowOf(one, history)));
-  if (json) process.stdout.write(rows.map((row) => toJsonText(row)).join(""));
-  else print(scheduleListBlocks(rows), process.stdout);
-}
-
 async function remove(name: string): Promise<void> {
   const all = installedSchedules();
   const found = all.find((one) => one.name === name);
@@ -49,7 +40,7 @@ async function remove(name: string): Promise<void> {
       didYouMean(
         name,
         all.map((one) => one.name),
-      ) ?? "`runbook schedule list` shows them";
+      ) ?? "`runbook schedule list` shows them; a keeper's is removed on that keeper";
     throw new Refusal({ message: `this user has no schedule "${name}"`, hint });
   }
   const schedule = typeof found.schedule === "string" ? undefined : found.schedule;
@@ -104,9 +95,8 @@ export function define(command: Command): void {
     "runbook schedule add --expire --every 1h",
   ];
   defineAdd(subcommand("add", "Run a playbook, or expire, at set times", ...adding));
-  subcommand("list", "List the schedules, with the next run and the last result", "runbook schedule list")
-    .option("--json", "print them as JSON Lines")
-    .action(list);
+  const listing = "List the schedules here and on the keepers, with the next run and the last result";
+  defineList(subcommand("list", listing, "runbook schedule list"));
   subcommand("remove", "End a schedule and remove its files", "runbook schedule remove kubectl-cleanup")
     .argument("<name>", "a name from `runbook schedule list`")
     .action(remove);

@@ -4,9 +4,12 @@ import { stateFolder } from "../../journal/history/disk-store.ts";
 import { prepare } from "../../runs/prepare.ts";
 import { cron } from "../../schedule/cron.ts";
 import { refuseTaken } from "../../schedule/files.ts";
+import { shellHere } from "../../schedule/gather.ts";
 import { installedSchedules } from "../../schedule/installed.ts";
 import { runNow, scheduledCommand } from "../../schedule/launch.ts";
+import { readMachine } from "../../schedule/machine.ts";
 import { checkName, type Schedule, type ScheduledCommand, type When } from "../../schedule/schedule.ts";
+import { surveySchedule } from "../../schedule/survey.ts";
 import { systemd } from "../../schedule/systemd.ts";
 import { addedBlocks } from "../../views/commands/schedules.ts";
 import { print } from "../../views/layout/output.ts";
@@ -108,9 +111,11 @@ export async function addSchedule(
     await scheduler.uninstall(schedule).catch(() => {});
     throw error;
   }
+  const machine = await readMachine(shellHere);
+  const added = await surveySchedule(machine, { name, scheduler, schedule });
   print(
     addedBlocks(
-      await rowOf({ name, scheduler, schedule }, []),
+      rowOf(added, { name: machine.hostname, here: true, machine }),
       files.map(({ path }) => path),
     ),
     process.stdout,

@@ -1,7 +1,7 @@
-import { messageOf } from "../../base/errors/problem.ts";
 import type { Overview } from "../../journal/history/overview.ts";
-import type { InstalledSchedule } from "../../schedule/installed.ts";
+import type { Machine } from "../../schedule/machine.ts";
 import type { ScheduleStatus } from "../../schedule/schedule.ts";
+import type { SurveyedSchedule } from "../../schedule/survey.ts";
 import type { ScheduleRow } from "../../views/commands/schedules.ts";
 
 /**
@@ -17,23 +17,22 @@ function lastResult(fromScheduler: ScheduleStatus["last"], latest?: Overview): S
     : { at: fromScheduler?.at ?? endedAt, exitCode, ending, run };
 }
 
-/** `history` is newest first. */
-export async function rowOf(
-  { name, scheduler, schedule }: InstalledSchedule,
-  history: Overview[],
-): Promise<ScheduleRow> {
-  if (typeof schedule === "string") return { name, scheduler: scheduler.name, trouble: schedule };
-  const status = await scheduler
-    .status(schedule)
-    .catch((error: unknown): ScheduleStatus => ({ trouble: messageOf(error) }));
+/** `history` is newest first, and has only the runs that this machine made. */
+export function rowOf(
+  { name, scheduler, schedule, status }: SurveyedSchedule,
+  place: { name: string; here: boolean; machine: Machine },
+  history: Overview[] = [],
+): ScheduleRow {
+  const { machine, here } = place;
+  const row = { name, scheduler: scheduler.name, machine: place.name, user: machine.user, here };
+  if (typeof schedule === "string") return { ...row, ...status };
   const latest = history.find((run) => run.schedule === name && run.endedAt);
   return {
-    name,
-    scheduler: scheduler.name,
+    ...row,
     runs: schedule.playbook ?? "expire",
     when: schedule.when,
     ...status,
     last: lastResult(status.last, latest),
-    log: scheduler.logCommand(schedule),
+    log: scheduler.logCommand(schedule, machine),
   };
 }

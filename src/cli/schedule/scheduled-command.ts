@@ -34,15 +34,17 @@ function duration(seconds: number): string {
   return seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
 }
 
-/**
- * The absolute path of a file or folder. Refuses a pipe or the like, which will be gone when the schedule
- * runs.
- */
-function permanentPath(given: string): string {
-  const path = pathFrom(process.cwd(), given);
+/** False for a pipe or the like, which will be gone when the schedule runs. */
+export function isPermanent(path: string): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
   const isOurStream = /^\/(dev\/(fd\/|stdin)|proc\/)/.test(path);
-  if (stats && (stats.isFile() || stats.isDirectory()) && !isOurStream) return path;
+  return stats !== undefined && (stats.isFile() || stats.isDirectory()) && !isOurStream;
+}
+
+/** The absolute path of a file or folder that a schedule can read. */
+function permanentPath(given: string): string {
+  const path = pathFrom(process.cwd(), given);
+  if (isPermanent(path)) return path;
   throw new Refusal({ message: `${given} is not a file that a schedule can read later` });
 }
 

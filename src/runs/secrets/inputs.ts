@@ -38,7 +38,7 @@ export function withoutInputs(text: string, extraVars: Dict, names: string[]): s
 }
 
 /** The secret inputs that stand in what the undo of these plays needs. */
-function secretsToUndo({ changes, started }: RunState, plays: string[]): string[] {
+export function secretsToUndo({ changes, started }: RunState, plays: string[]): string[] {
   const names = [...changes.values()]
     .filter((record) => awaitsUndo(record) && plays.includes(record.intent.play))
     .flatMap(({ change }) => neededTexts(change).flatMap(secretsNamedIn));

@@ -1,13 +1,20 @@
 import { Exit } from "../../base/errors/problem.ts";
-import { formatDuration } from "../../base/text/duration.ts";
 import type { Ending } from "../../journal/events.ts";
+import type { Unasked } from "../../journal/expiry.ts";
 import { type Block, item } from "../layout/blocks.ts";
+import { hostRange } from "../layout/host-range.ts";
 import { formatTime } from "../layout/text.ts";
 import { ENDINGS, nextBlocks } from "../run/outcome.ts";
+import { formatWhen, unaskedBlocks } from "../run/temporary.ts";
 
 export interface ScheduleRow {
   name: string;
   scheduler: string;
+  /** A keeper's name in the inventory, or this machine's own. */
+  machine: string;
+  user: string;
+  /** Whether it is this user's, on this machine. */
+  here: boolean;
   /** The playbook, or `expire`. */
   runs?: string;
   when?: { every: number } | { calendar: string };
@@ -28,10 +35,8 @@ const RESULTS: Record<number, string> = {
   [Exit.interrupted]: ENDINGS.interrupted.words,
 };
 
-function timesOf({ when }: ScheduleRow): string {
-  if (!when) return "";
-  return "every" in when ? `every ${formatDuration(when.every)}` : when.calendar;
-}
+const timesOf = ({ when }: ScheduleRow) => (when ? formatWhen(when) : "");
+const titleOf = ({ name, machine, here }: ScheduleRow) => (here ? name : `${name} on ${machine}`);
 
 function resultOf({ last }: ScheduleRow): string {
   if (!last) return "none yet";
@@ -42,20 +47,30 @@ function resultOf({ last }: ScheduleRow): string {
 }
 
 function warnings(rows: ScheduleRow[]): Block[] {
-  return rows.flatMap(({ name, trouble }) =>
-    trouble ? item(`${name}: ${trouble}`, { mark: "warning" }) : [],
+  return rows.flatMap((row) =>
+    row.trouble ? item(`${titleOf(row)}: ${row.trouble}`, { mark: "warning" }) : [],
   );
 }
 
-export function scheduleListBlocks(rows: ScheduleRow[]): Block[] {
+/** `asked` are the keepers that answered. */
+export function scheduleListBlocks(rows: ScheduleRow[], asked: string[], unasked: Unasked[]): Block[] {
+  const hasSite = asked.length + unasked.length > 0;
   if (rows.length === 0) {
     const command = "runbook schedule add kubectl-cleanup --every 15m";
-    return [item("This user has no schedules."), ...nextBlocks([{ command, purpose: "add one" }])];
+    const where = ` here${asked.length > 0 ? ` or on ${hostRange(asked)}` : ""}`;
+    return [
+      item(`This user has no schedules${hasSite ? where : ""}.`),
+      ...unaskedBlocks(unasked),
+      ...nextBlocks([{ command, purpose: "add one" }]),
+    ];
   }
+  const severalUsers = new Set(rows.map(({ user }) => user)).size > 1;
+  const placeOf = ({ user, machine }: ScheduleRow) => (severalUsers ? `${user}@${machine}` : machine);
   const table = {
-    columns: ["name", "runs", "when", "by", "next run", "last result"],
+    columns: ["name", ...(hasSite ? ["where"] : []), "runs", "when", "by", "next run", "last result"],
     rows: rows.map((row) => [
       row.name,
+      ...(hasSite ? [placeOf(row)] : []),
       row.runs ?? "",
       timesOf(row),
       row.scheduler,
@@ -66,10 +81,15 @@ export function scheduleListBlocks(rows: ScheduleRow[]): Block[] {
   const failing = rows.filter(
     ({ last }) => last && last.exitCode !== Exit.done && last.exitCode !== Exit.held,
   );
-  const logs = failing.flatMap(({ name, log }) =>
-    log ? { command: log, purpose: `see what went wrong in ${name}` } : [],
+  const logs = failing.flatMap((row) =>
+    row.log ? { command: row.log, purpose: `see what went wrong in ${titleOf(row)}` } : [],
   );
-  return [{ kind: "table", table }, ...warnings(rows), ...nextBlocks(logs)];
+  return [
+    { kind: "table", table, unbroken: hasSite ? 2 : undefined },
+    ...warnings(rows),
+    ...unaskedBlocks(unasked),
+    ...nextBlocks(logs),
+  ];
 }
 
 export function addedBlocks(row: ScheduleRow, paths: string[]): Block[] {

@@ -2,11 +2,13 @@ import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import { type Change, isReversible } from "../../changes/change.ts";
 import type { ChangeOutcome, UndoOutcome } from "../../journal/events.ts";
+import type { Expiry } from "../../journal/expiry.ts";
 import { type ChangeRecord, isInForce, type RunState, temporaryFixes } from "../../journal/state.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { formatTime, secondsBetween } from "../layout/text.ts";
 import { changeItem } from "./changes.ts";
+import { expiryBlocks } from "./temporary.ts";
 import { UNDO_OUTCOMES } from "./undo.ts";
 
 type ChangeStatus = "in-force" | "irreversible" | "in-doubt" | "undone" | "not-made";
@@ -73,6 +75,7 @@ export function changeSummaryBlocks(
   { changes, temporary, rolledBack }: ChangeSummary,
   folding: FoldOptions,
   now?: string,
+  expiry?: Expiry,
 ): Block[] {
   const lines = groupBy(changes, ({ standing }) => standing);
   const list = (status: ChangeStatus) =>
@@ -85,13 +88,13 @@ export function changeSummaryBlocks(
   const fixes = temporary.map(({ name, due }) =>
     item(name, {
       mark: "warning",
-      note: `until ${formatTime(due)}${now ? ` (${formatDue(due, now)})` : ""}`,
+      note: `due ${formatTime(due)}${now ? ` (${formatDue(due, now)})` : ""}`,
     }),
   );
   return [
     ...section(rolledBack ? "Still changed" : "Changed, and in force", list("in-force")),
     ...section("Changed, and cannot be undone", list("irreversible")),
     ...section("In doubt: started, with no known end", list("in-doubt")),
-    ...section("Temporary", fixes),
+    ...section("Temporary", fixes.length > 0 ? [...fixes, ...expiryBlocks(expiry)] : []),
   ];
 }

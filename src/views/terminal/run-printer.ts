@@ -8,6 +8,7 @@ import { secondsBetween } from "../layout/text.ts";
 import { changeSummaryBlocks, changeSummaryOf } from "../run/change-summary.ts";
 import { nextBlocks, verdictBlocks } from "../run/outcome.ts";
 import { isFailure, taskItem } from "../run/task.ts";
+import { expiryCommands } from "../run/temporary.ts";
 import { ROLLBACK_TITLES, type UndoResult, undoBlocks, undoResult } from "../run/undo.ts";
 import type { Canvas, Progress } from "./canvas.ts";
 import { endsTask, TaskLog } from "./task-log.ts";
@@ -137,9 +138,14 @@ export class RunPrinter {
     return [
       ...(dryRun
         ? []
-        : changeSummaryBlocks(changeSummaryOf(state), { abridge: "runbook show -v lists all" }, summary.at)),
+        : changeSummaryBlocks(
+            changeSummaryOf(state),
+            { abridge: "runbook show -v lists all" },
+            summary.at,
+            summary.expiry,
+          )),
       ...verdictBlocks(summary, state.command ?? {}, took, this.failedIn),
-      ...nextBlocks(summary.next),
+      ...nextBlocks([...expiryCommands(summary.expiry), ...summary.next]),
     ];
   }
 }

@@ -173,6 +173,8 @@ test("at a terminal, each change is shown and waits for a yes", async () => {
   expect(terminal.text()).toMatch(/pid +age +user +terminal +command/);
   expect([await getNodes(), await fixture.leaked()]).toEqual([0, 9]);
   answer("y");
+  await terminal.waitFor("Add that schedule");
+  answer("n");
   expect(await terminal.exited, terminal.text()).toBe(0);
   expect(await fixture.leaked()).toBe(0);
 });

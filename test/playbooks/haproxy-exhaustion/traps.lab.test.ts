@@ -46,6 +46,10 @@ test("a skipped reload is offered again by a retry and by a resume, and the repo
       expect(terminal.text().split("▶").at(-1)).toContain(task);
       terminal.type(`${key}\r`);
     }
+    if (args[0] === "resume") {
+      await terminal.waitFor("Add that schedule");
+      terminal.type("n\r");
+    }
     expect(await terminal.exited, terminal.text()).toBe(args[0] === "apply" ? 130 : 0);
   }
   const skipAndFail = (key: string): [string, string][] => [
