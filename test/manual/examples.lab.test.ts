@@ -13,7 +13,7 @@ beforeEach(async () => {
 });
 afterEach(() => reproduction?.lab.stop());
 
-/** Types each command at the demo's prompt, and says yes to all. Gives what the terminal showed of each. */
+/** Types each command at the demo's prompt, says yes to all changes and no to a schedule. Gives what the terminal showed of each. */
 async function follow(commands) {
   const shown = [];
   for (const { line, code } of commands) {
@@ -24,6 +24,10 @@ async function follow(commands) {
       timeout: 60_000,
     });
     if (!ended) terminal.type(`a${keys.enter}`);
+    await until(() => ended || terminal.screen().includes("Add that schedule"), `${line} to end`, {
+      timeout: 200_000,
+    });
+    if (!ended) terminal.type(`n${keys.enter}`);
     expect(await exited, `${line}\n${terminal.text()}`).toBe(code);
     expect(terminal.text(), line).not.toMatch(/^\s+at .*:\d+/m);
     shown.push(terminal.text());

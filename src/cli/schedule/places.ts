@@ -7,6 +7,7 @@ import type { Unasked } from "../../journal/expiry.ts";
 import { keeperNames, loginAt } from "../../runs/history/keeper-hosts.ts";
 import { type ReadShell, shellHere } from "../../schedule/gather.ts";
 import { type Machine, readMachine } from "../../schedule/machine.ts";
+import type { Target } from "../../transport/transport.ts";
 
 /** For a machine that has let us in, and so is not merely out of reach. */
 const READ_SECONDS = 8;
@@ -45,6 +46,12 @@ async function within<T>(seconds: number, work: Promise<T>, stop?: AbortSignal):
   return Promise.race([work, late]).finally(() => done.abort());
 }
 
+/** A connection that is still being tried would keep the process from ending. */
+function impatient({ access, loginSeconds }: Keepers): Access {
+  const connect = (target: Target) => access.transport.connect({ ...target, connectSeconds: loginSeconds });
+  return { ...access, transport: { connect }, reconnectSeconds: 0 };
+}
+
 async function logIn({ connections }: Operation, site: Site, keeper: string): Promise<ReadShell> {
   const destination = loginAt(site, keeper);
   if (!destination) throw new Error("its login needs variables that only a play has");
@@ -62,7 +69,7 @@ export async function askPlaces<Answer>(
   question: (place: Place) => Promise<Answer>,
   stop?: AbortSignal,
 ): Promise<Answers<Answer>> {
-  const operation = keepers && new Operation({ ...keepers.access, reconnectSeconds: 0 });
+  const operation = keepers && new Operation(impatient(keepers));
   const result: Answers<Answer> = { answers: [], asked: [], unasked: [] };
   const inTime = <T>(work: Promise<T>) => within(READ_SECONDS, work, stop);
   const giveUp = (machine: string) => (error: unknown) =>
