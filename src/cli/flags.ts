@@ -29,10 +29,19 @@ export interface InventoryFlags {
   limit?: string;
 }
 
+function sourceFlag(command: Command): Command {
+  return command.option(
+    "-i, --inventory <source>",
+    "a file, a folder or a list such as a,b,c; repeatable",
+    collect,
+  );
+}
+
 export function inventoryFlags(command: Command): Command {
-  return command
-    .option("-i, --inventory <source>", "a file, a folder or a list such as a,b,c; repeatable", collect)
-    .option("-l, --limit <pattern>", "only these hosts, as in 'workers:!ncn-w003' or ncn-m00[1-3]");
+  return sourceFlag(command).option(
+    "-l, --limit <pattern>",
+    "only these hosts, as in 'workers:!ncn-w003' or ncn-m00[1-3]",
+  );
 }
 
 export interface LoginFlags {
@@ -41,12 +50,30 @@ export interface LoginFlags {
   become?: boolean;
 }
 
-/** Who to log in as. A run stores these, so resume, rollback and expire do not take them. */
+/** Who to log in as. A run stores these, and a later command needs them only to log in otherwise. */
 export function loginFlags(command: Command): Command {
   return command
     .option("-u, --user <name>", "log in as this user")
     .option("--private-key <file>", "log in with this key")
     .option("-b, --become", "run with sudo");
+}
+
+export interface HistoryFlags extends Pick<InventoryFlags, "inventory">, LoginFlags {
+  local?: boolean;
+}
+
+export function localFlag(command: Command): Command {
+  return command.option("--local", "use only this machine's history, and ask no keeper");
+}
+
+/** For every command that covers the site's runs. */
+export function historyFlags(command: Command): Command {
+  return localFlag(loginFlags(sourceFlag(command)));
+}
+
+/** For those that only read them, and so must answer at once. */
+export function readingFlags(command: Command): Command {
+  return connectionFlags(historyFlags(command), 2);
 }
 
 export interface ConnectionFlags {
@@ -57,10 +84,10 @@ export interface ConnectionFlags {
   askBecomePass?: boolean;
 }
 
-export function connectionFlags(command: Command): Command {
+export function connectionFlags(command: Command, connectSeconds = 10): Command {
   return command
     .option("-f, --forks <count>", "how many hosts to work on at once", count, 64)
-    .option("-T, --timeout <seconds>", "how long to wait for a connection", seconds, 10)
+    .option("-T, --timeout <seconds>", "how long to wait for a connection", seconds, connectSeconds)
     .option("-k, --ask-pass", "ask for the SSH password")
     .option("-K, --ask-become-pass", "ask for the sudo password")
     .addOption(
@@ -80,7 +107,7 @@ export function variableFlags(command: Command): Command {
   );
 }
 
-export interface DrivingFlags extends ConnectionFlags {
+export interface DrivingFlags extends ConnectionFlags, HistoryFlags {
   yes?: boolean;
   dryRun?: boolean;
   diff?: boolean;

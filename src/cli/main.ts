@@ -35,6 +35,10 @@ async function main(args: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = await report(error);
   }
+  // A connection to a dead keeper may still be waiting for its time limit.
+  process.stdout.write("", () =>
+    process.stderr.write("", () => setTimeout(() => process.exit(), 200).unref()),
+  );
 }
 
 void main(process.argv.slice(2));

@@ -21,6 +21,8 @@ export const CONTROLLER: Route = { name: "localhost", address: "localhost", loca
 
 /** The hosts that a command has used, each with its one connection. */
 export class ConnectionPool {
+  /** Has the last word on whether a locked host may be changed. */
+  afterLock?: (user: HostUser) => Promise<void>;
   private claim?: Claim;
   private readonly hosts = new Map<string, Host>();
   private readonly queues = new Map<Host | string, Semaphore>();
@@ -33,7 +35,7 @@ export class ConnectionPool {
 
   /** Connects only once the result is used. */
   user({ route, passwords = {}, environment, seconds }: Destination): HostUser {
-    const { become, ...target } = route;
+    const { become, from: _, ...target } = route;
     const { name, address, local, port, user, privateKey, sshArgs } = target;
     const key = [name, address, local, port, user, privateKey, sshArgs].join("\0");
     const host =
@@ -57,9 +59,10 @@ export class ConnectionPool {
   }
 
   /** Throws `Held` if another run has the host. */
-  lock({ host, options }: HostUser): Promise<void> {
+  async lock(user: HostUser): Promise<void> {
     if (!this.claim) throw new Error("the run has not begun");
-    return host.lock(this.claim, options.become);
+    await user.host.lock(this.claim, user.options.become);
+    await this.afterLock?.(user);
   }
 
   /** Queues changes to one host here and not in its shell's input, where a stop could not call them off. */

@@ -14,7 +14,11 @@ const timeOf = (at: string) => at.replace(/T(.*)\..*/, " $1 UTC");
  * What whoever meets a run's lock is told, after "held by". The words are stored on the host as they are,
  * so that every release can show them. They come from the journal, where secrets are masked already.
  */
-export function describeHolder({ started, command }: RunState, process: string, askedAt?: Date): string {
+export function describeHolder(
+  { started, command }: Pick<RunState, "started" | "command">,
+  process: string,
+  askedAt?: Date,
+): string {
   if (!started || !command) throw new Error("the run has not begun");
   const who = `${shortened(command.operator ?? command.user, LONGEST.name)} on ${command.machine}`;
   const what = `runbook ${command.command} of ${started.playbook}, run ${started.run}`;

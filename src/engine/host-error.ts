@@ -3,6 +3,7 @@ import { Exit, messageOf, Refusal } from "../base/errors/problem.ts";
 import { TaskFailure } from "../base/errors/task-failure.ts";
 import { Unread } from "../base/values/value.ts";
 import { Held } from "../host/lock.ts";
+import { Fenced } from "../host/receipt.ts";
 import { Hung } from "../host/request.ts";
 import { Shortage } from "../host/shortage.ts";
 import { TemplateError } from "../template/index.ts";
@@ -53,6 +54,10 @@ export function hostErrorOf(error: unknown, operation?: Operation): HostError {
   if (error instanceof Stopped || error instanceof FactsNeeded) throw error;
   if (operation && error instanceof CannotResume) {
     operation.stop("failed", error.reason, { final: error.final });
+    throw new Stopped();
+  }
+  if (operation && error instanceof Fenced) {
+    operation.stopAsTakenOver(error.message);
     throw new Stopped();
   }
   if (operation && error instanceof Refusal && error.exitCode === Exit.interrupted) {

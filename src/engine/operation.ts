@@ -22,6 +22,8 @@ export class Operation {
   readonly connections: ConnectionPool;
   /** Why nothing new is started. It is `final` if a resume would stop at the same place. */
   stopped?: { ending: Ending; reason?: string; final: boolean };
+  /** The run has gone on elsewhere, so what this process knows of it is out of date. */
+  takenOver = false;
   private readonly stopper = new AbortController();
 
   constructor(
@@ -45,6 +47,11 @@ export class Operation {
   stop(ending: Ending = "interrupted", reason?: string, { final = false } = {}): void {
     this.stopped ??= { ending, reason, final };
     this.stopper.abort();
+  }
+
+  stopAsTakenOver(cause: string): void {
+    this.takenOver = true;
+    this.stop("failed", `Stopped: ${cause}.`, { final: true });
   }
 
   throwIfStopped(): void {

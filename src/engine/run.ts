@@ -1,9 +1,9 @@
 import type { Secrets } from "../base/secrets.ts";
-import type { CommandStarted, Intent, NewEvent, UndoIntent } from "../journal/events.ts";
+import type { CommandStarted, Intent, NewEvent, RunEvent, UndoIntent } from "../journal/events.ts";
 import type { RunStore } from "../journal/history/store.ts";
-import { type Journal, JournalFault, JournalMoved } from "../journal/journal.ts";
+import { type Journal, JournalFault, JournalMoved, Superseded } from "../journal/journal.ts";
 import type { Operator } from "../journal/operator.ts";
-import { advance, type RunState, type View } from "../journal/state.ts";
+import { advance, emptyState, type RunState, type View } from "../journal/state.ts";
 import { describeHolder } from "./holder.ts";
 import { type Access, Operation } from "./operation.ts";
 import { SentFiles } from "./resume/sent-files.ts";
@@ -15,6 +15,8 @@ export interface RunSetup extends Access {
   id: string;
   state: RunState;
   journal: Journal;
+  /** For a run that other machines can take over: the name of this machine's copy. */
+  driver?: string;
   /** The site's other runs. */
   store: RunStore;
   site: Site;
@@ -45,7 +47,7 @@ export class Run extends Operation {
   /** The operator said yes to all. */
   confirmedAll = false;
   private questions: Promise<unknown> = Promise.resolve();
-  private process?: string;
+  private holder?: { command: RunState["command"]; process: string };
   private lastChangeId: number;
   private readonly inherited: Set<Intent | UndoIntent | undefined>;
 
@@ -60,15 +62,19 @@ export class Run extends Operation {
     this.inherited = new Set([...this.state.changes.values()].flatMap((one) => [one.intent, one.undoIntent]));
   }
 
-  /** Records who takes the run in hand, and names them and their `process` in the locks that it takes. */
-  begin(command: Omit<CommandStarted, "type">, process: string): void {
-    this.emit({ type: "command-started", ...command });
-    this.process = process;
+  /** Names who takes the run in hand, and their `process`, in the locks that it takes. Nothing is recorded. */
+  claim(command: CommandStarted, process: string): void {
+    this.holder = { command: advance(emptyState(), this.stamp(command)).command, process };
     this.describeInLocks();
   }
 
+  /** Tells the operator, and not the journal. */
+  show(text: string): void {
+    this.setup.view(this.stamp({ type: "notice", text }), this.state);
+  }
+
   emit(event: NewEvent): void {
-    const stamped = { ...maskEvent(event, this.secrets), at: this.setup.clock.now().toISOString() };
+    const stamped = this.stamp(event);
     try {
       this.setup.journal.append(stamped);
     } catch (error) {
@@ -117,6 +123,11 @@ export class Run extends Operation {
   }
 
   stopAsUnwritable(error: unknown): void {
+    if (error instanceof Superseded) {
+      if (error.disagree) this.stop("needs-person", `Stopped: ${error.message}.`, { final: true });
+      else this.stopAsTakenOver(error.message);
+      return;
+    }
     if (error instanceof JournalMoved) this.journalMoved = error;
     const [problem] = this.setup.store.unwritable(error).problems;
     this.stop(
@@ -127,8 +138,14 @@ export class Run extends Operation {
     );
   }
 
+  private stamp(event: NewEvent): RunEvent {
+    return { ...maskEvent(event, this.secrets), at: this.setup.clock.now().toISOString() };
+  }
+
   private describeInLocks(askedAt?: Date): void {
-    if (this.process === undefined) return;
-    this.connections.setClaim({ run: this.id, holder: describeHolder(this.state, this.process, askedAt) });
+    if (!this.holder) return;
+    const { command, process } = this.holder;
+    const holder = describeHolder({ started: this.state.started, command }, process, askedAt);
+    this.connections.setClaim({ run: this.id, holder, driver: this.setup.driver });
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskFailure } from "../base/errors/task-failure.ts";
 import { sh } from "../base/shell.ts";
+import fence from "./history/fence.sh?raw";
 import { PATH_EDITS } from "./paths/library.ts";
 import { Hung, shortageBehind } from "./request.ts";
 import commands from "./scripts/commands.sh?raw";
@@ -15,10 +16,16 @@ export interface Claim {
   run: string;
   /** What another run is told when it finds the host locked: who holds it, with what, since when and why. */
   holder: string;
+  /** For a run that other machines can take over: tells this machine's copy of it from theirs. */
+  driver?: string;
 }
 
 export class Held extends Error {
-  constructor(holder: string) {
+  constructor(
+    holder: string,
+    /** The holder's run, if that is known. */
+    readonly run?: string,
+  ) {
     super(`held by ${holder.trim().replace(/\s+/g, " ") || "another run"}`);
   }
 }
@@ -27,7 +34,7 @@ export const HEARTBEAT_SECONDS = 5;
 /** An idle shell that holds the lock is ended after this long without a heartbeat. */
 const SILENCE_SECONDS = 25;
 const HOLDER = library(holderScript);
-const CHANGES = library(holderScript, lock, receipts, commands, PATH_EDITS);
+const CHANGES = library(holderScript, lock, fence, receipts, commands, PATH_EDITS);
 
 /** Warns of each change of another run that `rb_lock` found stuck. */
 function stuckChanges(stdout: Buffer, ownRun: string): string[] {
@@ -50,10 +57,10 @@ export async function lookAtLock({ shell }: Session): Promise<Held | undefined> 
  * Takes the host's lock, or joins the other shells of this run in it, and readies the shell for changes.
  * Gives warnings for the operator.
  */
-export async function takeLock({ shell }: Session, { run, holder }: Claim): Promise<string[]> {
+export async function takeLock({ shell }: Session, { run, holder, driver }: Claim): Promise<string[]> {
   shell.send(CHANGES);
   for (let tries = 1; ; tries++) {
-    const reply = await shell.request(sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS}`, QUICK);
+    const reply = await shell.request(sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS} ${driver ?? []}`, QUICK);
     if (reply.status === "hung") throw new Hung("the folder of the host's lock", QUICK.seconds);
     if (reply.status !== "held") {
       if (reply.code === 0) return stuckChanges(reply.stdout, run);
@@ -61,7 +68,7 @@ export async function takeLock({ shell }: Session, { run, holder }: Claim): Prom
       throw (await shortageBehind(shell, reply)) ?? new TaskFailure(`cannot lock the host: ${said}`);
     }
     // The shell of a runner that was just killed holds the lock until it sees the end of its input.
-    if (tries === 3) throw new Held(reply.stdout.toString());
+    if (tries === 3) throw new Held(reply.stdout.toString(), /^[\w-]+/.exec(reply.stderr.toString())?.[0]);
     await sleep(150);
   }
 }

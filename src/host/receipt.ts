@@ -32,6 +32,13 @@ export interface Outcome {
   late?: boolean;
 }
 
+/** See `history/fence.sh`. */
+export class Fenced extends TaskFailure {
+  constructor() {
+    super("another machine has taken this run over");
+  }
+}
+
 export function receiptName({ id, undo, part }: ReceiptId): string {
   return undo === undefined ? String(id) : `${id}.undo${undo}${part ? `.${part}` : ""}`;
 }
@@ -56,6 +63,7 @@ async function whyUnknown(
   subject = "the change",
 ): Promise<TaskFailure | undefined> {
   const [status, stage, cause] = reply.status.split("-");
+  if (status === "fenced") return new Fenced();
   if (status === "refused") return outOfProcesses(reply.shortage);
   if (status === "broken")
     return (

@@ -19,6 +19,8 @@ export interface Route {
   sshArgs?: string;
   /** The user that sudo switches to. */
   become?: string;
+  /** The machine whose way to the host this is, if not that of the run's first command. */
+  from?: string;
 }
 
 /** scrypt, in base64. */
@@ -125,6 +127,8 @@ export interface Intent {
   route: Route;
   /** Tells whether the host has restarted since. */
   boot: string;
+  /** The user who has the backups and receipts, in a run that other machines can take over. */
+  uid?: number;
   changes: { id: number; change: Change }[];
   /** The module's result so far, packed; absent if it is secret. */
   result?: Json;

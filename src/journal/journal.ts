@@ -27,6 +27,16 @@ export class JournalMoved extends JournalFault {
   }
 }
 
+/** The run goes on in another copy of the journal. If the two `disagree`, neither can. */
+export class Superseded extends JournalFault {
+  constructor(
+    message: string,
+    readonly disagree = false,
+  ) {
+    super(message);
+  }
+}
+
 /** Past this, waiting lines are written at once, so that many hosts' results are never one string. */
 const MOST_UNWRITTEN = 1024 * 1024;
 

@@ -50,12 +50,16 @@ function decodeLine(bytes: Buffer): { number: number; event?: RunEvent } | undef
   return head && !parsed?.error ? { number: head.line, event: parsed?.data } : undefined;
 }
 
+export function formatOf(journal: Buffer): number {
+  return Number(/^[^\n]*?"format":(\d+)/.exec(journal.toString("latin1", 0, 200))?.[1]);
+}
+
 /** The events, and how many lines and bytes they take. A torn last line is dropped; other damage is refused. */
 export function decodeLines(
   bytes: Buffer,
   file: string,
 ): { events: RunEvent[]; lines: number; length: number } {
-  const format = Number(/^[^\n]*?"format":(\d+)/.exec(bytes.toString("latin1", 0, 200))?.[1]);
+  const format = formatOf(bytes);
   if (format > FORMAT) {
     throw new Refusal({
       message: `this journal has format ${format}, and this runbook reads up to format ${FORMAT}`,

@@ -32,6 +32,7 @@ export const routeSchema: z.ZodType<Route> = z.object({
   privateKey: text.optional(),
   sshArgs: text.optional(),
   become: text.optional(),
+  from: text.optional(),
 });
 
 export const originShape = { operator: text.optional(), machine: text.optional(), reason: text.optional() };
@@ -105,6 +106,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     host: text,
     route: routeSchema,
     boot: text,
+    uid: number.optional(),
     changes: z.array(z.object({ id: number, change: changeSchema })),
     result: json.optional(),
     storedAs: text.optional(),

@@ -52,6 +52,7 @@ export interface StepRecord {
 /** What the events so far add up to. */
 export interface RunState {
   started?: At<RunStarted>;
+  firstCommand?: CommandStarted;
   command?: At<CommandStarted>;
   /** Undefined while a command runs, or if it was killed. */
   summary?: At<Summary>;
@@ -143,6 +144,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
       state.started = event;
       break;
     case "command-started":
+      state.firstCommand ??= event;
       state.command = event;
       state.summary = undefined;
       state.task = undefined;

@@ -6,11 +6,13 @@ import { newRunId } from "../journal/history/store.ts";
 import { replay } from "../journal/state.ts";
 import { mayChange } from "../playbook/walk.ts";
 import { copiesOf, keepCopies } from "./history/copies/write.ts";
+import { lookBack } from "./history/before-fix.ts";
+import { usesSudo } from "./history/keeper-hosts.ts";
 import { tryLogins } from "./logins.ts";
 import { type PlaybookFlags, prepare } from "./prepare.ts";
-import { type RepeatLimit, tooManyRepeats } from "./repeats.ts";
+import type { RepeatLimit } from "./repeats.ts";
 import { runStarted } from "./run-started.ts";
-import { drive, needConsent, newRun, type Runner, unrecorded } from "./runner.ts";
+import { drive, needConsent, newRun, type Runner, shareWith, unrecorded } from "./runner.ts";
 
 export interface ApplyOptions extends PlaybookFlags {
   /** Ask before every task. */
@@ -37,13 +39,17 @@ export async function applyPlaybook(
     schedule: options.schedule,
     reason: runner.reason,
   });
-  const opened = dryRun
+  const keepers = runner.history?.of(site, usesSudo(site, playbook));
+  // A schedule that finds nothing to do leaves the keepers alone.
+  if (options.schedule === undefined) keepers?.keepers.greet();
+  const created = dryRun
     ? unrecorded(id, replay([started]))
-    : store.create(id, started, copiesOf(site, playbook, sources));
+    : store.create(id, started, copiesOf(site, playbook, sources), keepers?.noteFor({ fetched: false }));
+  const opened = shareWith(runner, created, keepers);
   try {
-    const { run, executor } = newRun(runner, opened, site, options.step);
+    const { run, executor } = newRun(runner, opened, site, { confirmsEachTask: options.step });
     const saveSources = keepCopies(runner, opened, { site, playbook, sources });
-    const guard = () => options.maxRepeats && tooManyRepeats(runner, site, playbook, options.maxRepeats);
+    const guard = () => lookBack(runner, run, playbook, { keepers, maxRepeats: options.maxRepeats });
     const again = options.commandLine?.(site.secrets) ?? `runbook apply ${playbook.name}`;
     runner.view(started, run.state);
     return await drive(runner, run, { command: "apply", again }, () =>

@@ -7,13 +7,16 @@ import { PASSWORD_VARIABLES } from "../inventory/snapshot.ts";
 import { deferredJournal } from "../journal/deferred.ts";
 import type { RunEvent, Summary } from "../journal/events.ts";
 import type { OpenRun } from "../journal/history/store.ts";
+import { Superseded } from "../journal/journal.ts";
 import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
 import { withheldNames } from "./history/copies/read.ts";
+import { type StoredRun, siteOfRun } from "./history/site-of-run.ts";
+import { knownDestinations } from "./history/take-over.ts";
 import { tryLogins } from "./logins.ts";
 import { siteForUndo } from "./rollback.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
-import { savedPlaybook, savedSite, useSavedPlaybook } from "./saved-run.ts";
+import { savedPlaybook, useSavedPlaybook } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
 import { withUnhashedSecrets } from "./secrets/unhashed.ts";
 
@@ -39,28 +42,24 @@ function secretsFor({ started }: RunState, given: Dict, more: string[] = []): Di
 /** Takes a run's due fixes through their checks to their undo. Undefined if another process was first. */
 async function expireRun(
   runner: Runner,
-  opened: OpenRun,
+  opened: OpenRun & StoredRun,
   given: Dict,
   force: boolean,
 ): Promise<Summary | undefined> {
-  const { store, clock, passwords, ask, dryRun } = runner;
+  const { store, clock, ask, dryRun } = runner;
   const { id } = opened;
   // A state of its own, since most of what happens here is never written to the journal.
   const { events, state } = store.read(id);
   const plays = dueFixes(state, clock.now()).map(({ play }) => play);
   if (plays.length === 0) return undefined;
-  const secrets = await withSecretsToUndo(
-    state,
-    plays,
-    secretsFor(state, given, withheldNames(store, id)),
-    ask,
-  );
-  const site = await savedSite(store, id, secrets, { passwords, purpose: dryRun ? "dry-run" : "run" });
+  const secrets = await withSecretsToUndo(state, plays, secretsFor(state, given, withheldNames(store, id)), ask);
+  const site = await siteOfRun(runner, opened, secrets, dryRun ? "dry-run" : "run");
   maskInputs(site, state.started?.secrets ?? []);
-  const { playbook, sources } = savedPlaybook(store, id, site.extraVars);
+  const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });
   useSavedPlaybook(site, playbook, sources);
-  const { run, executor } = newRun(runner, { id, state, journal: deferredJournal(opened) }, site);
-  return drive(runner, run, { command: "expire", again: `runbook expire ${id}` }, () =>
+  const { run, executor } = newRun(runner, opened, site, { state, journal: deferredJournal(opened) });
+  const takes = { opened, mayChange: () => knownDestinations(site, playbook) };
+  return drive(runner, run, { command: "expire", again: `runbook expire ${id}`, takes }, () =>
     withUnhashedSecrets(run, force, () => undoDueFixes({ run, executor, sources }, playbook, events, force)),
   );
 }
@@ -115,7 +114,12 @@ export async function rehearseExpiry(
   for (const id of ids) {
     const { state } = runner.store.read(id);
     const plays = temporaryFixes(state).map(({ play }) => play);
-    const site = await siteForUndo(runner, { id, state }, plays, secretsFor(state, given));
+    const site = await siteForUndo(
+      runner,
+      { id, state, at: await runner.history?.siteOf(id) },
+      plays,
+      secretsFor(state, given),
+    );
     const records = plays.flatMap((play) => changesOf(state, play));
     await tryLogins(
       runner,
@@ -126,7 +130,11 @@ export async function rehearseExpiry(
 
 /** Makes a run's temporary fixes permanent. */
 export function keepFixes(runner: Runner, id: string): Promise<void> {
-  return withRun(runner, id, async ({ state, journal }) => {
+  return withRun(runner, id, async ({ state, journal, at: site }) => {
+    if (site?.fetched && !state.summary) {
+      const hint = "it may still be running elsewhere; once it is resumed to its end, its fix can be kept";
+      throw new Refusal({ message: `run ${id} is unfinished`, hint }, Exit.held);
+    }
     if (temporaryFixes(state).length === 0 && !state.keptAt)
       throw new Refusal({
         message: `run ${id} has no temporary fix in force`,
@@ -140,6 +148,7 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
       journal.append(event);
       await journal.sync();
     } catch (error) {
+      if (error instanceof Superseded) throw new Refusal({ message: error.message }, Exit.held);
       throw runner.store.unwritable(error);
     }
     runner.view(event, advance(state, event));

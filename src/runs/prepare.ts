@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { checkPlaybook } from "../engine/play/playbook.ts";
 import { Site } from "../engine/variables/site.ts";
 import { type Inventory, LOCAL_NAMES } from "../inventory/inventory.ts";
@@ -12,7 +12,7 @@ import { isBuiltIn } from "../playbook/paths.ts";
 import { Sources } from "../playbook/sources.ts";
 import type { Runner } from "./runner.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
-import { type SiteFlags, spellSiteFlags } from "./site-flags.ts";
+import { keyPath, type SiteFlags, spellSiteFlags } from "./site-flags.ts";
 
 export interface PlaybookFlags extends SiteFlags {
   extraVars?: string[];
@@ -60,11 +60,7 @@ export async function prepare(
   const playbook = loadPlaybook(findPlaybook(name), sources, given);
   const inventory = await inventoryFor(playbook, flags.inventory ?? []);
   const { limit, user, become, force, onFailure } = flags;
-  // A resume may start in another folder.
-  const privateKey =
-    flags.privateKey === undefined || flags.privateKey.startsWith("~")
-      ? flags.privateKey
-      : resolve(flags.privateKey);
+  const privateKey = flags.privateKey && keyPath(flags.privateKey);
   const options = {
     ...{ limit, user, privateKey, become, force, onFailure },
     limitHosts: limit === undefined ? undefined : selectHosts(inventory, limit, "--limit"),

@@ -7,7 +7,7 @@ import { Site } from "../engine/variables/site.ts";
 import { erase } from "../host/paths/library.ts";
 import { storeOf } from "../host/receipt.ts";
 import type { HostUser } from "../host/user.ts";
-import { emptyInventory } from "../inventory/inventory.ts";
+import { emptyInventory, type Inventory } from "../inventory/inventory.ts";
 import { snapshotSchema, unpackInventory } from "../inventory/snapshot.ts";
 import type { Route } from "../journal/events.ts";
 import type { Retired } from "../journal/history/store.ts";
@@ -15,6 +15,9 @@ import type { Runner } from "./runner.ts";
 
 const RUNS_AT_ONCE = 200;
 const SECONDS = 60;
+
+/** A retired run whose hosts are still to be cleared, with the inventory that has their passwords if that is at hand. */
+export type Waiting = Retired & { inventory?: Inventory };
 
 export interface PrunedHosts {
   cleared: string[];
@@ -37,14 +40,14 @@ async function siteOf({ store, passwords }: Runner, run: string): Promise<Site> 
 }
 
 /** Removes the retired runs' backups and receipts from their hosts, and then what is left of the runs. */
-export async function pruneHosts(runner: Runner, retired: Retired[]): Promise<PrunedHosts> {
+export async function pruneHosts(runner: Runner, retired: Waiting[]): Promise<PrunedHosts> {
   const visits = new Map<string, { route: Route; site: Site; runs: string[] }>();
-  for (const { run: id, routes } of retired) {
+  for (const { run: id, routes, inventory } of retired) {
     let site: Site | undefined;
     for (const route of routes) {
       const key = JSON.stringify(route);
       if (!visits.has(key)) {
-        site ??= await siteOf(runner, id);
+        site ??= inventory ? new Site({ inventory, passwords: runner.passwords }) : await siteOf(runner, id);
         visits.set(key, { route, site, runs: [] });
       }
       visits.get(key)?.runs.push(id);

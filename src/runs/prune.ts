@@ -9,7 +9,9 @@ import {
   surplusOf,
 } from "../journal/history/retention.ts";
 import { listRuns, type Retired, type RunStore, routesOf } from "../journal/history/store.ts";
-import { type PrunedHosts, pruneHosts } from "./prune-hosts.ts";
+import type { RunSite } from "./history/history.ts";
+import { ownRoutes, reasonToWait, sitesOf } from "./history/pruning.ts";
+import { type PrunedHosts, pruneHosts, type Waiting } from "./prune-hosts.ts";
 import { needConsent, type Runner } from "./runner.ts";
 
 export interface PruneOptions {
@@ -42,46 +44,83 @@ function hostsToClear(store: RunStore, runs: Retired[], forget: string[] = []): 
   });
 }
 
+/** Takes the runs out of the history here and on their keepers. Gives all that wait for their hosts to be cleared. */
+async function retire(
+  runner: Runner,
+  runs: Overview[],
+  sites: Map<string, RunSite>,
+): Promise<{ removed: string[]; waiting: Waiting[] }> {
+  const { store, history } = runner;
+  const own = new Map<string, Partial<Waiting>>();
+  store.removeDrafts();
+  for (const overview of runs) {
+    const at = sites.get(overview.run);
+    const routes =
+      at && overview.changedHosts > 0 ? await ownRoutes(runner, overview.run, at).catch(() => ({})) : {};
+    if (store.retire(overview)) own.set(overview.run, routes);
+  }
+  for (const keepers of new Set([...sites.values()].flatMap((at) => at.history ?? [])))
+    await history?.catchUp(keepers);
+  return {
+    removed: [...own.keys()],
+    waiting: store.retired().map((one) => ({ ...one, ...own.get(one.run) })),
+  };
+}
+
 /** Removes old runs from the history, and their backups and receipts from the hosts. */
 export async function pruneRuns(
   runner: Runner,
   { olderThan, forget, confirm }: PruneOptions,
 ): Promise<Pruning> {
-  const { store, clock, dryRun } = runner;
+  const { store, clock, dryRun, history } = runner;
   needConsent(runner);
-  const old = [...listRuns(store)]
-    .filter((run) => isOlder(run, olderThan, clock.now()))
-    .map((run) => withRoutes(store, run));
-  const surplus = old.filter((run) => !reasonToKeep(run));
+  await history?.fetchAll();
+  const oldRuns = () => [...listRuns(store)].filter((run) => isOlder(run, olderThan, clock.now()));
+  const sites = await sitesOf(runner, oldRuns());
+  const old = oldRuns()
+    .map((run) => withRoutes(store, run))
+    .map((one) => ({
+      ...one,
+      keptFor: reasonToKeep(one) ?? reasonToWait(runner, one.run, sites.get(one.run)),
+    }));
+  const surplus = old.filter(({ keptFor }) => !keptFor);
   const plan: Pruning = {
     dryRun: true,
     olderThan,
     removed: surplus.map(({ run }) => run),
-    kept: old
-      .map((one) => ({ run: one.run, reason: reasonToKeep(one) ?? "" }))
-      .filter(({ reason }) => reason),
+    kept: old.flatMap(({ run, keptFor }) => (keptFor ? { run, reason: keptFor } : [])),
     cleared: hostsToClear(store, surplus, forget),
     missed: [],
+    ...(history?.isIncomplete && { onlyHere: true }),
   };
   if (dryRun) return plan;
   await confirm?.(plan);
 
-  store.removeDrafts();
-  const removed = surplus.filter((run) => store.retire(run)).map(({ run }) => run);
-  const remembered = store
-    .retired()
-    .map((one) => ({ ...one, routes: one.routes.filter(({ name }) => !forget?.includes(name)) }));
+  const { removed, waiting } = await retire(runner, surplus, sites);
+  const remembered = waiting.map((one) => ({
+    ...one,
+    routes: one.routes.filter(({ name }) => !forget?.includes(name)),
+  }));
   return { ...plan, dryRun: false, removed, ...(await pruneHosts(runner, remembered)) };
 }
 
 /** Removes a schedule's own surplus runs, but for those of the last `neededSeconds`. */
-export function pruneSchedule(runner: Runner, schedule: string, neededSeconds = 0): Promise<PrunedHosts> {
+export async function pruneSchedule(
+  runner: Runner,
+  schedule: string,
+  neededSeconds = 0,
+): Promise<PrunedHosts> {
   const { store, clock } = runner;
-  store.removeDrafts();
-  for (const run of surplusOf(listRuns(store), schedule, clock.now(), Math.max(KEPT_SECONDS, neededSeconds)))
-    store.retire(run);
+  const surplus = () =>
+    surplusOf(listRuns(store), schedule, clock.now(), Math.max(KEPT_SECONDS, neededSeconds));
+  const known = surplus();
+  const sites = await sitesOf(runner, known);
+  const runs = (sites.size > 0 ? surplus() : known).filter(
+    ({ run }) => !reasonToWait(runner, run, sites.get(run)),
+  );
+  const { waiting } = await retire(runner, runs, sites);
   return pruneHosts(
     runner,
-    store.retired().filter((one) => one.schedule === schedule || one.routes.length === 0),
+    waiting.filter((one) => one.schedule === schedule || one.routes.length === 0),
   );
 }

@@ -7,9 +7,11 @@ import { awaitsUndo } from "../journal/state.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
 import { keepCopies } from "./history/copies/write.ts";
+import { siteOfRun } from "./history/site-of-run.ts";
+import { knownDestinations } from "./history/take-over.ts";
 import { playsToRecheck, recheck } from "./recheck.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
-import { savedPlaybook, savedSite } from "./saved-run.ts";
+import { savedPlaybook } from "./saved-run.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
 import { warnOfUnhashedSecrets } from "./secrets/unhashed.ts";
@@ -44,22 +46,23 @@ export function resumeRun(
   id: string,
   { extraVars = [], step }: ResumeOptions = {},
 ): Promise<Summary> {
-  const { store, passwords, ask } = runner;
+  const { store, ask } = runner;
   return withRun(runner, id, async (opened) => {
     refuseUndone(opened);
     needConsent(runner);
-    const site = await savedSite(store, id, parseExtraVars(extraVars), { passwords, purpose: "run" });
+    const site = await siteOfRun(runner, opened, parseExtraVars(extraVars));
     const { playbook, sources } = savedPlaybook(store, id, site.extraVars);
     for (const [name, value] of await resolveInputs(playbook, site.extraVars, ask))
       site.extraVars.set(name, value);
     maskInputs(site, secretNames(playbook));
     checkSecrets(opened.state.started, site.extraVars);
 
-    const { run, executor } = newRun(runner, opened, site, step);
+    const { run, executor } = newRun(runner, opened, site, { confirmsEachTask: step });
     const saveSources = keepCopies(runner, opened, { site, playbook, sources });
     const outdated = playsToRecheck(opened.state);
     const wasDone = opened.state.summary?.ending === "done";
-    return drive(runner, run, { command: "resume", again: `runbook resume ${id}` }, () => {
+    const takes = { opened, goesOn: true, mayChange: () => knownDestinations(site, playbook) };
+    return drive(runner, run, { command: "resume", again: `runbook resume ${id}`, takes }, () => {
       warnOfUnhashedSecrets(run);
       if (wasDone) run.notice("This run had already finished, so nothing is done again.");
       recheck(run, playbook.plays, outdated);

@@ -2,16 +2,19 @@ import { Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { quote } from "../base/shell.ts";
 import type { Dict } from "../base/values/value.ts";
+import type { Destination } from "../engine/connection-pool.ts";
+import { ifKnown } from "../engine/host-error.ts";
 import { warnOfLooseEnds } from "../engine/undo/loose-ends.ts";
 import { rollBackPlays } from "../engine/undo/rollback.ts";
 import { Site } from "../engine/variables/site.ts";
 import { emptyInventory } from "../inventory/inventory.ts";
 import type { Summary } from "../journal/events.ts";
-import type { OpenRun } from "../journal/history/store.ts";
 import type { RunState } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
+import { type StoredRun, siteOfRun, withOwnRoutes } from "./history/site-of-run.ts";
+import { knownDestinations } from "./history/take-over.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
-import { savedSite } from "./saved-run.ts";
+import { savedPlaybook } from "./saved-run.ts";
 import { maskInputs, withSecretsToUndo } from "./secrets/inputs.ts";
 import { withUnhashedSecrets } from "./secrets/unhashed.ts";
 
@@ -54,17 +57,23 @@ function playsAfter(state: RunState, checkpoint: string | undefined): string[] {
 
 /** For an undo, the journal alone will do: the copy of the inventory only says where passwords are kept. */
 export async function siteForUndo(
-  { store, passwords, ask }: Runner,
-  { id, state }: Pick<OpenRun, "id" | "state">,
+  runner: Runner,
+  stored: StoredRun,
   plays: string[],
   given: Dict,
 ): Promise<Site> {
+  const [{ passwords, ask }, { state }] = [runner, stored];
   const extraVars = await withSecretsToUndo(state, plays, given, ask);
-  const site = await savedSite(store, id, extraVars, { passwords, purpose: "run" }).catch(
-    () => new Site({ inventory: emptyInventory, extraVars, passwords }),
+  const site = await siteOfRun(runner, stored, extraVars).catch(() =>
+    withOwnRoutes(new Site({ inventory: emptyInventory, extraVars, passwords }), runner, stored),
   );
   maskInputs(site, state.started?.secrets ?? []);
   return site;
+}
+
+/** An undo needs no playbook, so a copy that cannot be loaded gives none. */
+function destinationsOfRun({ store }: Runner, id: string, site: Site): Destination[] {
+  return ifKnown(() => knownDestinations(site, savedPlaybook(store, id, site.extraVars).playbook)) ?? [];
 }
 
 export function rollBackRun(
@@ -81,13 +90,18 @@ export function rollBackRun(
       await siteForUndo(runner, opened, plays, parseExtraVars(extraVars)),
     );
     const flags = `${to === undefined ? "" : ` --to ${quote(to)}`}${force && runner.dryRun ? " --force" : ""}`;
-    return drive(runner, context.run, { command: "rollback", again: `runbook rollback ${id}${flags}` }, () =>
-      withUnhashedSecrets(context.run, force, async () => {
-        await rollBackPlays(context, plays, { cause: "request", force });
-        const doubt = await warnOfLooseEnds(context.run, plays, force);
-        if (doubt) context.run.stop("needs-person", doubt);
-        return "rolled-back";
-      }),
+    const takes = { opened, force, mayChange: () => destinationsOfRun(runner, id, context.run.site) };
+    return drive(
+      runner,
+      context.run,
+      { command: "rollback", again: `runbook rollback ${id}${flags}`, takes },
+      () =>
+        withUnhashedSecrets(context.run, force, async () => {
+          await rollBackPlays(context, plays, { cause: "request", force });
+          const doubt = await warnOfLooseEnds(context.run, plays, force);
+          if (doubt) context.run.stop("needs-person", doubt);
+          return "rolled-back";
+        }),
     );
   });
 }

@@ -13,6 +13,11 @@ import type { CommandStarted, Ending, Summary } from "../journal/events.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { noJournal } from "../journal/journal.ts";
 import type { RunState } from "../journal/state.ts";
+import type { History } from "./history/history.ts";
+import { SharedRun } from "./history/shared-run.ts";
+import type { SiteHistory } from "./history/site-history.ts";
+import type { StoredRun } from "./history/site-of-run.ts";
+import { type TakeOver, takeOver } from "./history/take-over.ts";
 import { conclude } from "./summary.ts";
 
 /** All that a command is given to work with. The CLI makes one of real things, and a test of stand-ins. */
@@ -20,6 +25,8 @@ export interface Runner
   extends Access,
     Pick<RunSetup, "store" | "view" | "operator" | "ask" | "assume" | "verbosity"> {
   passwords: Passwords;
+  /** Without one, runs stay in the store. */
+  history?: History;
   /** `--yes`. */
   yes?: boolean;
   dryRun?: boolean;
@@ -34,6 +41,7 @@ export const unrecorded = (id: string, state: RunState): OpenRun => ({
   id,
   state,
   journal: noJournal,
+  driver: "",
   save() {},
   close() {},
 });
@@ -47,43 +55,78 @@ export function needConsent({ yes, dryRun, operator }: Runner): void {
   });
 }
 
-/** Holds a stored run for as long as `work` lasts. A dry run only reads it. */
+/** The run as its site's keepers will have it too, if it has any. */
+export function shareWith({ store, dryRun }: Runner, opened: OpenRun, keepers?: SiteHistory): OpenRun {
+  return keepers && !dryRun ? new SharedRun(opened, store, keepers) : opened;
+}
+
+/** Holds a stored run, in the newest version that its site has, for as long as `work` lasts. A dry run only reads it. */
 export async function withRun<T>(
-  { store, dryRun }: Runner,
+  runner: Runner,
   id: string,
-  work: (opened: OpenRun) => Promise<T>,
+  work: (opened: OpenRun & StoredRun) => Promise<T>,
 ): Promise<T> {
-  const opened = dryRun ? unrecorded(id, store.read(id).state) : store.open(id);
+  const { store, dryRun, history } = runner;
+  const at = await history?.update(id);
+  const opened = shareWith(
+    runner,
+    dryRun ? unrecorded(id, store.read(id).state) : store.open(id),
+    at?.history,
+  );
   try {
-    return await work(opened);
+    return await work(Object.assign(opened, { at }));
   } finally {
     opened.close();
   }
 }
 
+type RunChoices = Partial<Pick<RunSetup, "confirmsEachTask" | "state" | "journal">>;
+
 /** Here, and only here, a run gets its executor. */
 export function newRun(
   runner: Runner,
-  { id, state, journal }: Pick<OpenRun, "id" | "state" | "journal">,
+  opened: Pick<OpenRun, "id" | "state" | "journal">,
   site: Site,
-  confirmsEachTask?: boolean,
+  { confirmsEachTask, state = opened.state, journal = opened.journal }: RunChoices = {},
 ): UndoContext {
   const operator = runner.yes || runner.dryRun ? undefined : runner.operator;
-  const run = new Run({ ...runner, id, state, journal, site, operator, confirmsEachTask });
+  const shared = opened instanceof SharedRun ? opened : undefined;
+  const run = new Run({
+    ...runner,
+    id: opened.id,
+    state,
+    journal,
+    driver: shared?.driver,
+    site,
+    operator,
+    confirmsEachTask,
+  });
+  shared?.warnThrough(run);
   return { run, executor: runner.dryRun ? new DryRunExecutor(run) : new RealExecutor(run) };
 }
 
-/** From `command-started` to `summary`. `again` is the command line that would do it again, for real. */
+interface Command {
+  command: CommandStarted["command"];
+  /** The command line that would do it again, for real. */
+  again: string;
+  /** For a run that is taken up again. */
+  takes?: TakeOver & { opened: OpenRun };
+}
+
+/** From `command-started` to `summary`. */
 export async function drive(
   runner: Runner,
   run: Run,
-  { command, again }: { command: CommandStarted["command"]; again: string },
+  { command, again, takes }: Command,
   work: () => Promise<Ending>,
 ): Promise<Summary> {
   const stopWatching = runner.watch?.(run, run.secrets);
   try {
     const origin = { user: currentUser(), ...currentOrigin(runner.reason) };
-    run.begin({ command, ...origin, dryRun: runner.dryRun === true }, currentProcess());
+    const started = { type: "command-started", command, ...origin, dryRun: runner.dryRun === true } as const;
+    run.claim(started, currentProcess());
+    if (takes?.opened instanceof SharedRun) await takeOver(run, takes.opened, takes);
+    run.emit(started);
     await loadValues(run, command);
     return await conclude(run, await work(), again);
   } finally {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { quote } from "../base/shell.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { TransportOptions } from "../transport/transport.ts";
@@ -30,3 +31,6 @@ export function spellSiteFlags(flags: SiteFlags, { sources }: Inventory): string
     .map(quote)
     .join(" ");
 }
+
+/** A resume may start in another folder. */
+export const keyPath = (given: string) => (given.startsWith("~") ? given : resolve(given));

@@ -122,8 +122,9 @@ function nextCommands(
   return next;
 }
 
-function endingOf({ state, stopped }: Run, reached: Ending): Ending {
+function endingOf({ state, stopped, takenOver }: Run, reached: Ending): Ending {
   if (stopped?.ending === "held") return "held";
+  if (takenOver) return "failed";
   const undoing = reached === "rolled-back";
   // A rollback answers only for the changes that it came to.
   const records = [...state.changes.values()].filter(({ undone }) => !undoing || undone);
@@ -156,6 +157,18 @@ function caveatOf({ state, stopped }: Run, reached: Ending): string | undefined 
  * Lets go of the hosts, and ends the command with its summary. `reached` is how it ends if nothing went
  * wrong; `again` is the command line that would do it again, for real.
  */
+function afterTakeOver({ id, state, stopped }: Run): Pick<Summary, "reason" | "next"> {
+  return {
+    reason: `${stopped?.reason} What is listed here is how the run stood before that.`,
+    next: [
+      {
+        command: `runbook show ${id} ${state.started?.siteFlags ?? ""}`.trim(),
+        purpose: "for how it stands now",
+      },
+    ],
+  };
+}
+
 export async function conclude(run: Run, reached: Ending, again: string): Promise<Summary> {
   const { state } = run;
   await run.connections.close();
@@ -171,6 +184,7 @@ export async function conclude(run: Run, reached: Ending, again: string): Promis
     findings: findingsOf(state).length,
     skipped: isUndoing(state) ? undefined : skippedTasks(state),
     next: nextCommands(run, reached, ending, again),
+    ...(run.takenOver && afterTakeOver(run)),
     ...(run.journalMoved && afterJournalMoved(run, run.journalMoved)),
   };
   run.emit(summary);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Exit, messageOf, Refusal } from "../../src/base/errors/problem.ts";
 import { overviewOf } from "../../src/journal/history/overview.ts";
 import { routesOf } from "../../src/journal/history/store.ts";
@@ -7,6 +8,7 @@ import { replay } from "../../src/journal/state.ts";
 /** A stand-in for the disk that holds the runs. Journals are kept as the bytes that a disk would have. */
 export class MemoryStore {
   location = "memory";
+  driver = randomUUID().slice(-12);
   /** By id: `{ journal, synced, copies, held }`, where `synced` is how many of the journal's bytes are safe. */
   runs = new Map();
   private gone = new Map();
@@ -35,8 +37,40 @@ export class MemoryStore {
     return JSON.parse(text);
   }
 
-  create(id, started, copies) {
-    const texts = Object.entries(copies).map(([name, json]) => [name, JSON.stringify(json)]);
+  journalBytes(id) {
+    return this.runs.get(id).journal.length;
+  }
+
+  readBytes(id, from, count) {
+    return this.runs.get(id).journal.subarray(from, from + count);
+  }
+
+  readCopies(id) {
+    const { site: _, ...copies } = this.runs.get(id).copies;
+    return copies;
+  }
+
+  adopt(id, { journal, copies }, site) {
+    const run = this.runs.get(id);
+    if (run?.held) throw new Refusal({ message: "it is being driven" }, Exit.held);
+    const note = run ? run.copies.site : JSON.stringify(site);
+    this.runs.set(id, { journal, synced: journal.length, copies: { ...copies, site: note } });
+  }
+
+  keepBeside(id, files) {
+    this.runs.get(id).beside = files;
+    return "beside";
+  }
+
+  discard(id) {
+    if (!this.runs.get(id).held) this.runs.delete(id);
+  }
+
+  create(id, started, copies, site) {
+    const texts = Object.entries({ ...copies, ...(site && { site }) }).map(([name, json]) => [
+      name,
+      JSON.stringify(json),
+    ]);
     this.runs.set(id, { journal: Buffer.from(encodeLine(started, 1)), copies: Object.fromEntries(texts) });
     return this.open(id);
   }
@@ -63,7 +97,14 @@ export class MemoryStore {
       this.beforeWrite();
       run.copies[name] = JSON.stringify(json);
     };
-    return { id, state, journal, save, close: () => Object.assign(run, { held: false }) };
+    return {
+      id,
+      state,
+      journal,
+      driver: this.driver,
+      save,
+      close: () => Object.assign(run, { held: false }),
+    };
   }
 
   unwritable(error) {

@@ -14,6 +14,7 @@ import {
   dryRunFlags,
   examples,
   inventoryFlags,
+  localFlag,
   loginFlags,
   reasonFlag,
   variableFlags,
@@ -59,7 +60,7 @@ export function define(command: Command): void {
   command
     .option("--force", "fix even if nothing was detected")
     .addOption(new Option("--step", "ask before every task").conflicts("yes"));
-  for (const add of [fixFlags, unattendedFlags, drivingFlags, loginFlags]) add(command);
+  for (const add of [fixFlags, unattendedFlags, drivingFlags, loginFlags, localFlag]) add(command);
   command.action((name: string, flags: Flags) => withRunner(flags, (runner) => apply(runner, name, flags)));
   examples(
     command,

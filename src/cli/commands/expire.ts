@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import { Exit, Refusal } from "../../base/errors/problem.ts";
 import { FORMAT } from "../../journal/events.ts";
-import { DiskStore } from "../../journal/history/disk-store.ts";
 import type { Overview } from "../../journal/history/overview.ts";
-import { findRun, listRuns } from "../../journal/history/store.ts";
+import { listRuns } from "../../journal/history/store.ts";
 import { type ExpireOptions, expireRuns, keepFixes, rehearseExpiry } from "../../runs/expire.ts";
+import type { History } from "../../runs/history/history.ts";
+import type { Runner } from "../../runs/runner.ts";
 import { type Fix, pendingBlocks } from "../../views/commands/expiry.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
 import { renderProblems } from "../../views/problems.ts";
@@ -14,6 +15,7 @@ import {
   drivingFlags,
   dryRunFlags,
   examples,
+  historyFlags,
   reasonFlag,
   type VariableFlags,
   variableFlags,
@@ -43,35 +45,46 @@ function warnOfDamage(runs: Overview[]): void {
   process.stderr.write(renderProblems(problems, process.stderr));
 }
 
-async function expire(name: string | undefined, flags: Flags) {
-  if (name !== undefined && flags.keep !== undefined) throw new Refusal({ message: "--keep takes one run" });
-  const store = new DiskStore();
-  const [only, kept] = [name, flags.keep].map((given) =>
-    given === undefined ? undefined : findRun(store, given),
-  );
+async function expireFixes(runner: Runner & { history: History }, name: string | undefined, flags: Flags) {
+  const { store, history } = runner;
+  const only = name === undefined ? undefined : await history.find(name);
+  const kept = flags.keep === undefined ? undefined : await history.find(flags.keep);
+  if (only) await history.update(only, { alone: true });
+  else if (!kept) await history.fetchAll();
   const now = new Date().toISOString();
   // Newest first, so that a fix on top of another goes before it.
-  const history = only === undefined ? [...listRuns(store)] : [store.overview(only)];
-  warnOfDamage(history);
-  const fixes = fixesIn(history);
+  const runs = only === undefined ? [...listRuns(store)] : [store.overview(only)];
+  warnOfDamage(runs);
+  const fixes = fixesIn(runs);
   const due = runsOf(fixes.filter((fix) => fix.due <= now));
   const options: ExpireOptions = {
     ...flags,
     isLate: () => process.uptime() >= (flags.deadline ?? Infinity),
     onPassedOver: (problems) => process.stderr.write(renderProblems(problems, process.stderr)),
   };
-  const outcome = await withRunner(flags, async (runner) => {
-    if (flags.rehearse) await rehearseExpiry(runner, runsOf(fixes), options);
-    else if (kept) await keepFixes(runner, kept);
-    else return expireRuns(runner, due, options);
-    return { exitCode: Exit.done, summaries: [] };
-  });
+  let outcome: Awaited<ReturnType<typeof expireRuns>> = { exitCode: Exit.done, summaries: [] };
+  if (flags.rehearse) await rehearseExpiry(runner, runsOf(fixes), options);
+  else if (kept) await keepFixes(runner, kept);
+  else outcome = await expireRuns(runner, due, options);
+  // The site may have fixes that are due, and that this machine has never heard of.
+  const isBlind = !only && !kept && history.isIncomplete;
+  if (isBlind && outcome.exitCode === Exit.done) outcome.exitCode = Exit.failed;
   const inForce = fixesIn(runsOf(fixes).map((run) => store.overview(run)));
+  return {
+    outcome,
+    inForce,
+    blocks: kept ? [] : pendingBlocks(inForce, due.length > 0, now, isBlind || flags.local),
+  };
+}
+
+async function expire(name: string | undefined, flags: Flags) {
+  if (name !== undefined && flags.keep !== undefined) throw new Refusal({ message: "--keep takes one run" });
+  const { outcome, inForce, blocks } = await withRunner(flags, (runner) => expireFixes(runner, name, flags));
   if (flags.json)
     process.stdout.write(
       toJsonText({ format: FORMAT, type: "summary", exitCode: outcome.exitCode, inForce }),
     );
-  else if (!kept) print(pendingBlocks(inForce, due.length > 0, now), process.stdout);
+  else print(blocks, process.stdout);
   return outcome;
 }
 
@@ -81,7 +94,15 @@ export function define(command: Command): void {
     .argument("[run]", "only this run: an id, the start of one, or last")
     .addOption(keepOption.conflicts(["dryRun", "force"]))
     .option("--force", "in a conflict, save the other version and restore anyway");
-  for (const add of [dryRunFlags, assumeFlag, variableFlags, reasonFlag, unattendedFlags, drivingFlags])
+  for (const add of [
+    dryRunFlags,
+    assumeFlag,
+    variableFlags,
+    reasonFlag,
+    unattendedFlags,
+    drivingFlags,
+    historyFlags,
+  ])
     add(command);
   command.action((name: string | undefined, flags: Flags) =>
     withMetrics(flags, { command: "expire" }, () => expire(name, flags)),

@@ -6,7 +6,14 @@ import { type PruneOptions, pruneRuns } from "../../runs/prune.ts";
 import type { Runner } from "../../runs/runner.ts";
 import { pruningBlocks } from "../../views/commands/pruning.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
-import { collect, connectionFlags, type DrivingFlags, dryRunFlags, examples } from "../flags.ts";
+import {
+  collect,
+  connectionFlags,
+  type DrivingFlags,
+  dryRunFlags,
+  examples,
+  historyFlags,
+} from "../flags.ts";
 import { withRunner } from "../runner.ts";
 import { withUnit } from "../unattended.ts";
 
@@ -30,11 +37,11 @@ export function define(command: Command): void {
     .option("--forget <host>", "give up on the old backups of a host that is gone; repeatable", collect)
     .option("-y, --yes", "ask nothing")
     .option("--json", "print the outcome as JSON");
-  connectionFlags(command).action(async (flags: Flags) => {
+  connectionFlags(historyFlags(command)).action(async (flags: Flags) => {
     const pruning = await withRunner(flags, (runner) =>
       pruneRuns(runner, { ...flags, confirm: (plan) => confirm(runner, flags, plan) }),
     );
-    const exitCode = pruning.missed.length > 0 ? Exit.failed : Exit.done;
+    const exitCode = pruning.missed.length > 0 || pruning.onlyHere ? Exit.failed : Exit.done;
     if (flags.json)
       process.stdout.write(toJsonText({ format: FORMAT, type: "summary", exitCode, ...pruning }));
     else print(pruningBlocks(pruning), process.stdout);

@@ -1,12 +1,11 @@
 import type { Command } from "commander";
-import { DiskStore } from "../../journal/history/disk-store.ts";
-import { findRun } from "../../journal/history/store.ts";
 import { type ResumeOptions, resumeRun } from "../../runs/resume.ts";
 import {
   assumeFlag,
   type DrivingFlags,
   drivingFlags,
   examples,
+  historyFlags,
   reasonFlag,
   variableFlags,
 } from "../flags.ts";
@@ -17,11 +16,13 @@ export function define(command: Command): void {
   command
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--step", "ask before every task");
+  historyFlags(command);
   drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {
-      const id = findRun(new DiskStore(), name);
-      const summary = await withRunner(flags, (runner) =>
-        withExpiry(runner, flags, (own) => resumeRun(own, id, flags)),
+      const summary = await withRunner(flags, async (runner) => {
+        const id = await runner.history.find(name);
+        return withExpiry(runner, flags, (own) => resumeRun(own, id, flags));
+      }
       );
       process.exitCode = summary.exitCode;
     },

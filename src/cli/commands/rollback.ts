@@ -1,6 +1,4 @@
 import type { Command } from "commander";
-import { DiskStore } from "../../journal/history/disk-store.ts";
-import { findRun } from "../../journal/history/store.ts";
 import { type RollbackOptions, rollBackRun } from "../../runs/rollback.ts";
 import {
   assumeFlag,
@@ -8,6 +6,7 @@ import {
   drivingFlags,
   dryRunFlags,
   examples,
+  historyFlags,
   reasonFlag,
   variableFlags,
 } from "../flags.ts";
@@ -20,10 +19,12 @@ export function define(command: Command): void {
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--to <play>", "keep this play, by name or number, and those before it")
     .option("--force", "in a conflict, save the other version and restore anyway");
+  historyFlags(command);
   drivingFlags(variableFlags(assumeFlag(dryRunFlags(reasonFlag(command))))).action(
     async (name: string, flags: Flags) => {
-      const id = findRun(new DiskStore(), name);
-      const summary = await withRunner(flags, (runner) => rollBackRun(runner, id, flags));
+      const summary = await withRunner(flags, async (runner) =>
+        rollBackRun(runner, await runner.history.find(name), flags),
+      );
       process.exitCode = summary.exitCode;
     },
   );

@@ -1,7 +1,5 @@
 import { type Command, Option } from "commander";
 import { Refusal } from "../../base/errors/problem.ts";
-import { DiskStore } from "../../journal/history/disk-store.ts";
-import { findRun } from "../../journal/history/store.ts";
 import { item } from "../../views/layout/blocks.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
 import { toMarkdown } from "../../views/report/markdown.ts";
@@ -9,7 +7,8 @@ import { buildReport, type Report } from "../../views/report/model.ts";
 import { toPage } from "../../views/report/page.ts";
 import { reportBlocks, titleOf } from "../../views/report/sections.ts";
 import type { ReportOptions } from "../../views/report/steps.ts";
-import { examples } from "../flags.ts";
+import { type ConnectionFlags, examples, type HistoryFlags, readingFlags } from "../flags.ts";
+import { withHistory } from "../history.ts";
 
 const { stdout } = process;
 
@@ -20,15 +19,19 @@ const FORMATS = {
   json: (report) => stdout.write(toJsonText(report, 2)),
 } satisfies Record<string, (report: Report, options: ReportOptions) => unknown>;
 
-interface Flags {
+interface Flags extends HistoryFlags, ConnectionFlags {
   format: keyof typeof FORMATS;
   verbose?: boolean;
 }
 
-function show(name: string, { format, verbose = false }: Flags): void {
-  const store = new DiskStore();
-  const run = findRun(store, name);
-  const report = buildReport(store.read(run).events);
+async function show(name: string, flags: Flags): Promise<void> {
+  const { format, verbose = false } = flags;
+  const { run, events } = await withHistory(flags, async (history, store) => {
+    const run = await history.find(name);
+    await history.update(run, { alone: true });
+    return { run, events: store.read(run).events };
+  });
+  const report = buildReport(events);
   if (!report) throw new Refusal({ message: `run ${run} ended before it had recorded anything` });
   FORMATS[format](report, { verbose, abridge: verbose ? undefined : "runbook show -v lists all" });
 }
@@ -40,7 +43,7 @@ export function define(command: Command): void {
       new Option("--format <format>", "how to write it").choices(Object.keys(FORMATS)).default("text"),
     )
     .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
-    .option("-v, --verbose", "add output, skipped tasks and whole lists")
-    .action(show);
+    .option("-v, --verbose", "add output, skipped tasks and whole lists");
+  readingFlags(command).action(show);
   examples(command, "runbook show", "runbook show 20261225-0412 --format html > incident.html");
 }

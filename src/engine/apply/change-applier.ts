@@ -9,6 +9,7 @@ import { type HostUser, TimedOut } from "../../host/user.ts";
 import type { Intent } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Result } from "../../modules/module.ts";
+import { destinationAt } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
 import { maskChange, unmaskChange, unpackDict } from "../secrecy/masking.ts";
 import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
@@ -37,10 +38,10 @@ export class ChangeApplier {
 
   /** Settles what earlier processes recorded for this call. If they completed it, gives its result. */
   async settleEarlier(): Promise<CallResult | undefined> {
-    const { run, call, intents } = this;
+    const { run, intents } = this;
     let complete = false;
     for (const intent of intents) {
-      const { user } = intent.route.name === call.host.route.name ? call.host : call.controller;
+      const user = this.userOf(intent);
       await run.connections.lock(user);
       complete = true;
       for (const record of this.recordsOf(intent)) {
@@ -85,6 +86,14 @@ export class ChangeApplier {
       made.length > 0,
       made.flatMap(({ output }) => output ?? []),
     );
+  }
+
+  private userOf(intent: Intent): HostUser {
+    const { run, call } = this;
+    const { route, user } = intent.route.name === call.host.route.name ? call.host : call.controller;
+    const recorded = destinationAt(run.site, intent.route, intent.seconds);
+    // What another machine did to itself is settled there.
+    return route.local && !recorded.route.local ? run.connections.user(recorded) : user;
   }
 
   private get intents(): Intent[] {
@@ -134,6 +143,7 @@ export class ChangeApplier {
     const { step, host, secrecy, filesRead } = call.on;
     await run.connections.lock(user);
     const boot = await user.boot();
+    const uid = run.setup.driver ? (await user.identity()).uid : undefined;
     const planned = this.resultForIntent(result);
     await run.withheld.store(user, route, host);
     // Another host's task may teach the masks more while this one waits.
@@ -145,7 +155,7 @@ export class ChangeApplier {
     run.emit(
       secrecy.intent({
         type: "intent",
-        ...{ play: step.play, step: step.id, turn: call.id, task: step.name, host, route, boot },
+        ...{ play: step.play, step: step.id, turn: call.id, task: step.name, host, route, boot, uid },
         changes: numbered.map(({ id, proposal }) => ({ id, change: proposal.change })),
         ...planned,
         sources: filesRead.take(),

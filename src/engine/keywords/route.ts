@@ -86,7 +86,7 @@ function environmentOf({ environment = [] }: Partial<Task>, scope: Variables): M
 export function destinationOf(task: Partial<Task>, own: Variables): Destination {
   const { route, scope } = routeOf(task, own);
   return {
-    route,
+    route: scope.site.reroute(route, false),
     passwords: passwordsOf(scope),
     environment: environmentOf(task, own),
     seconds: secondsOf("timeout", task.timeout, own) || undefined,
@@ -96,7 +96,7 @@ export function destinationOf(task: Partial<Task>, own: Variables): Destination 
 /** A recorded route, with the passwords that the journal does not have. */
 export function destinationAt(site: Site, route: Route, seconds?: number): Destination {
   return {
-    route,
+    route: site.reroute(route, true),
     seconds,
     passwords: ifKnown(() => passwordsOf(new Variables(site, route.name))) ?? site.passwords,
   };

@@ -125,7 +125,7 @@ export async function detect(
 export async function runPlaybook(
   context: RunContext,
   playbook: Playbook,
-  guard?: () => string | undefined,
+  guard?: () => Promise<string | undefined>,
 ): Promise<"done" | "nothing-to-fix"> {
   const { run } = context;
   const { site } = run;
@@ -147,7 +147,7 @@ export async function runPlaybook(
     if (gap) run.stop("failed", `${NOT_ALL_CHECKED} ${gap}`, { final: true });
     return "nothing-to-fix";
   }
-  const objection = run.stopped ? undefined : guard?.();
+  const objection = run.stopped ? undefined : await guard?.();
   if (objection) run.stop("needs-person", objection);
   // A pattern such as `all:!affected` has gained hosts since the first lock.
   if (playbook.affectedNames.length > 0 && !run.stopped) await lockHostsOf(context, known);

@@ -62,7 +62,9 @@ export class ModuleCall {
   }
 
   get controller(): Target {
-    return { route: CONTROLLER, user: this.on.run.connections.user({ route: CONTROLLER }) };
+    const { site, connections } = this.on.run;
+    const route = site.reroute(CONTROLLER, false);
+    return { route, user: connections.user({ route }) };
   }
 
   /** Where the plan's changes are made. */

@@ -1,6 +1,7 @@
 import { Secrets } from "../../base/secrets.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
+import type { Route } from "../../journal/events.ts";
 import type { OnFailure } from "../../playbook/model.ts";
 import { Sources } from "../../playbook/sources.ts";
 import type { Passwords } from "../connection-pool.ts";
@@ -46,6 +47,9 @@ export class HostMemory {
   }
 }
 
+/** Gives this machine's route for one that another machine recorded, or that its inventory gives. */
+export type Reroute = (route: Route, isRecorded: boolean) => Route;
+
 export interface SiteSetup {
   inventory: Inventory;
   options?: Partial<RunOptions>;
@@ -70,6 +74,8 @@ export class Site {
   readonly purpose: SiteSetup["purpose"];
   /** Where lookups read their files. */
   sources = new Sources();
+  /** Set for a run that is taken up again. */
+  reroute: Reroute = (route) => route;
   private readonly memories = new Map<string, HostMemory>();
   private groupsValue?: Dict;
   private addedGroups: Inventory["groups"] = new Map();

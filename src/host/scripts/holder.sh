@@ -26,6 +26,7 @@ rb_find_holder() {
 
 rb_report_holder() {
   rb_status=held
+  echo "${rb_holder#"$rb_file".}" >&2
   [ -z "$rb_holder" ] || head -c 2000 "$rb_holder"
 }
 

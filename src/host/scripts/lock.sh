@@ -5,11 +5,12 @@
 rb_own_holder=
 rb_took_lock=
 
-# RUN HOLDER SECONDS. Takes the lock, or prints its holder if that is another run. From then on, the
-# shell ends if it is idle for SECONDS without a heartbeat. With the lock, it prints the changes that
-# are stuck, as lines of RUN.ID and PID.
+# RUN HOLDER SECONDS [DRIVER]. Takes the lock, or prints its holder if that is another run, or another
+# driver of this one. From then on, the shell ends if it is idle for SECONDS without a heartbeat. With
+# the lock, it prints the changes that are stuck, as lines of RUN.ID and PID.
 rb_lock() {
   rb_find_lock
+  rb_driver=$4 rb_name=$rb_file.$1${4:+.$4}
   rb_be_frugal
   rb_have_processes 1 || { rb_status=refused && return 1; }
   [ -e "$rb_file" ] || (umask 022 && set -C && : >"$rb_file") 2>/dev/null
@@ -22,13 +23,13 @@ rb_lock() {
     rb_bounded eval 'exec flock 8' || { exec 9<&- && return 1; }
     if flock -n 9; then
       rm -f "$rb_file".* 2>/dev/null
-      (umask 022 && set -C && printf %s "$2" >"$rb_file.$1") 2>/dev/null
+      (umask 022 && set -C && printf %s "$2" >"$rb_name") 2>/dev/null
       rb_took_lock=1
     else
       rb_find_holder
-      [ "$rb_holder" = "$rb_file.$1" ] || { exec 9<&- && rb_report_holder; return; }
+      [ "$rb_holder" = "$rb_name" ] || { exec 9<&- && rb_report_holder; return; }
     fi
-    rb_own_holder=$rb_file.$1
+    rb_own_holder=$rb_name
     # The shell may have joined a task that an earlier process of this run left running.
     [ -n "$rb_took_lock" ] || rb_describe_holder "$2"
     flock -s -w 10 9 || return

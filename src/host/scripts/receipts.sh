@@ -69,6 +69,7 @@ rb_settle() {
 }
 
 rb_claim_and_work() {
+  rb_may_drive || return
   rb_id=$1 rb_id_boot=$2
   rb_process self
   rb_self=$rb_identity
@@ -85,6 +86,7 @@ rb_claim_and_work() {
 }
 
 rb_cancel_and_report() {
+  rb_may_drive || return
   rb_self=
   [ "$2" != "$rb_boot" ] || rb_claim "$1" cancelled
   rb_report "$1" "$2"

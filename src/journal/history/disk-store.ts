@@ -1,17 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { localShortage } from "../../base/errors/local-shortage.ts";
 import { codeOf, Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
 import type { Json } from "../../base/values/value.ts";
 import type { RunEvent } from "../events.ts";
-import { syncPath } from "../journal.ts";
 import { encodeLine } from "../lines.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { reasonToKeep } from "./retention.ts";
 import { readRetired, readRetiredInventory, remove, shrinkRetired } from "./retired-folder.ts";
-import { JOURNAL, RunFolder, readJournal, readOverview } from "./run-folder.ts";
-import { type CopyName, type OpenRun, type Retired, RUN_ID, type RunStore } from "./store.ts";
+import { createFolder, readCopies, updateFolder } from "./run-files.ts";
+import { JOURNAL, RunFolder, readJournal, readOverview, readPart } from "./run-folder.ts";
+import { type CopyName, type OpenRun, type Retired, RUN_ID, type RunFiles, type RunStore } from "./store.ts";
+import { versionOf } from "./versions.ts";
 
 const RETIRED = ".pruned";
 /** A draft of a run's folder lives for milliseconds, unless its process was killed. */
@@ -38,7 +39,7 @@ export class DiskStore implements RunStore {
     return readJournal(this.folderOf(run));
   }
 
-  readCopy(run: string, name: CopyName): unknown {
+  readCopy(run: string, name: CopyName | "site"): unknown {
     const file = join(this.folderOf(run), `${name}.json`);
     try {
       return JSON.parse(readFileSync(file, "utf8"));
@@ -48,25 +49,10 @@ export class DiskStore implements RunStore {
     }
   }
 
-  create(run: string, started: RunEvent, copies: Record<CopyName, Json>): OpenRun {
-    const draft = this.folderOf(`.${run}`);
-    const write = (name: string, text: string) =>
-      writeFileSync(join(draft, name), text, { mode: 0o600, flush: true });
-    try {
-      mkdirSync(draft, { recursive: true, mode: 0o700 });
-      for (const [name, json] of Object.entries(copies)) write(`${name}.json`, JSON.stringify(json));
-      write(JOURNAL, encodeLine(started, 1));
-      syncPath(draft);
-      renameSync(draft, this.folderOf(run));
-      syncPath(this.location);
-    } catch (error) {
-      try {
-        remove(draft);
-      } catch {
-        // A later prune removes it.
-      }
-      throw this.unwritable(error);
-    }
+  create(run: string, started: RunEvent, copies: Record<CopyName, Json>, site?: Json): OpenRun {
+    const texts = Object.entries(copies).map(([name, json]) => [name, JSON.stringify(json)]);
+    const files = { journal: Buffer.from(encodeLine(started, 1)), copies: Object.fromEntries(texts) };
+    this.writing(() => createFolder(this.folderOf(run), files, JSON.stringify(site)));
     return this.open(run);
   }
 
@@ -86,6 +72,36 @@ export class DiskStore implements RunStore {
     const message = `cannot write the journal on the disk that holds ${this.location}: ${messageOf(error)}`;
     const hint = "make room there, or keep runs elsewhere, as with RUNBOOK_STATE_DIR=/dev/shm/runbook";
     return new Refusal({ message, hint }, Exit.failed);
+  }
+
+  journalBytes(run: string): number {
+    return this.reading(run, (folder) => statSync(join(folder, JOURNAL)).size);
+  }
+
+  readBytes(run: string, from: number, count: number): Buffer {
+    return this.reading(run, (folder) => readPart(join(folder, JOURNAL), from, count));
+  }
+
+  readCopies(run: string): RunFiles["copies"] {
+    return this.reading(run, readCopies);
+  }
+
+  adopt(run: string, files: RunFiles, site: Json): void {
+    const folder = this.folderOf(run);
+    this.writing(() =>
+      existsSync(folder) ? updateFolder(folder, files) : createFolder(folder, files, JSON.stringify(site)),
+    );
+  }
+
+  keepBeside(run: string, files: RunFiles): string {
+    const location = join(this.folderOf(run), `other-${versionOf(files.journal).crc}`);
+    const site = JSON.stringify({ fetched: true, inventory: [], asRoot: false, keepers: [] });
+    if (!existsSync(join(location, run))) this.writing(() => createFolder(join(location, run), files, site));
+    return location;
+  }
+
+  discard(run: string): void {
+    if (this.retire(this.overview(run))) remove(this.folderOf(run + RETIRED));
   }
 
   /** Retiring is one rename, so it works on a full disk. */
@@ -125,6 +141,22 @@ export class DiskStore implements RunStore {
     for (const name of this.entries().filter((one) => one.startsWith(".") && RUN_ID.test(one.slice(1)))) {
       const written = statSync(this.folderOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (written < Date.now() - DRAFT_SECONDS * 1000) remove(this.folderOf(name));
+    }
+  }
+
+  private reading<T>(run: string, read: (folder: string) => T): T {
+    try {
+      return read(this.folderOf(run));
+    } catch (error) {
+      throw new Refusal({ message: `cannot read run ${run}: ${messageOf(error)}` });
+    }
+  }
+
+  private writing(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      throw error instanceof Refusal ? error : this.unwritable(error);
     }
   }
 

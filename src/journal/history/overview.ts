@@ -64,3 +64,9 @@ export function overviewOf(run: string, state: RunState): Overview {
     temporary: temporaryFixes(state),
   };
 }
+
+/** Whether it has changed a host, and neither reached its end nor been taken back. */
+export function isUnfinished({ ending, changedHosts, undoable }: Overview): boolean {
+  if (ending === "failed" || ending === "held") return undoable > 0;
+  return changedHosts > 0 && ["unfinished", "interrupted", "needs-person"].includes(ending);
+}

@@ -44,4 +44,6 @@ export interface Pruning {
   kept: { run: string; reason: string }[];
   cleared: string[];
   missed: { host: string; message: string }[];
+  /** The site may have old runs that could not be fetched. */
+  onlyHere?: boolean;
 }

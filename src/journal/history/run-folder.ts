@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import {
   closeSync,
   fstatSync,
@@ -9,6 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { hostname } from "node:os";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { localShortage } from "../../base/errors/local-shortage.ts";
@@ -22,18 +24,18 @@ import { type Overview, overviewOf, overviewSchema } from "./overview.ts";
 import type { CopyName, OpenRun } from "./store.ts";
 
 export const JOURNAL = "journal.jsonl";
-const OVERVIEW = "overview.json";
+export const OVERVIEW = "overview.json";
 /** The cached overview is valid while the journal's size is unchanged. */
 const cacheSchema = z.object({ size: z.number(), overview: overviewSchema });
 
 /** `readFileSync` stops at 2 GiB, which a journal of the first release may pass. */
-function readWhole(path: string): Buffer {
+export function readPart(path: string, from = 0, most = Number.POSITIVE_INFINITY): Buffer {
   const file = openSync(path, "r");
   try {
-    const bytes = Buffer.allocUnsafe(fstatSync(file).size);
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(most, fstatSync(file).size - from)));
     let length = 0;
     for (let count = 1; count > 0 && length < bytes.length; length += count)
-      count = readSync(file, bytes, length, Math.min(bytes.length - length, 2 ** 30), length);
+      count = readSync(file, bytes, length, Math.min(bytes.length - length, 2 ** 30), from + length);
     return bytes.subarray(0, length);
   } finally {
     closeSync(file);
@@ -44,7 +46,7 @@ export function readJournal(folder: string): ReturnType<typeof decodeLines> & { 
   const file = join(folder, JOURNAL);
   let bytes: Buffer;
   try {
-    bytes = readWhole(file);
+    bytes = readPart(file);
   } catch (error) {
     throw new Refusal({ message: `cannot read the journal of run ${basename(folder)}: ${messageOf(error)}` });
   }
@@ -67,26 +69,38 @@ export function readOverview(folder: string): Overview {
   }
 }
 
+/** Gives the descriptor that holds the lock. Refuses with exit code 4 if another process has it. */
+export function lockFolder(folder: string): number {
+  const lock = openSync(folder, "r");
+  // The lock belongs to the open folder, so it outlives `flock` and ends with us.
+  const { status, error } = spawnSync("flock", ["-n", "3"], { stdio: ["ignore", "ignore", "ignore", lock] });
+  if (status !== 1 && !localShortage(error)) return lock;
+  closeSync(lock);
+  const message = `run ${basename(folder)} is being driven by another runbook process`;
+  throw error ?? new Refusal({ message, hint: "wait for that one to end, or stop it" }, Exit.held);
+}
+
+export function replaceFile(path: string, content: string | Buffer): void {
+  writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
+
 /** A run's folder, locked against other processes. */
 export class RunFolder implements OpenRun {
   readonly id: string;
   readonly journal: JournalFile;
   readonly state: RunState;
+  readonly driver: string;
   private readonly lock: number;
 
   constructor(private readonly folder: string) {
     this.id = basename(folder);
-    this.lock = openSync(folder, "r");
+    this.lock = lockFolder(folder);
     try {
-      // The lock belongs to the open folder, so it outlives `flock` and ends with us.
-      const { status, error } = spawnSync("flock", ["-n", "3"], {
-        stdio: ["ignore", "ignore", "ignore", this.lock],
-      });
-      if (localShortage(error)) throw error;
-      if (status === 1) {
-        const message = `run ${this.id} is being driven by another runbook process`;
-        throw new Refusal({ message, hint: "wait for that one to end, or stop it" }, Exit.held);
-      }
+      this.driver = createHash("sha256")
+        .update(`${hostname()} ${fstatSync(this.lock).ino}`)
+        .digest("hex")
+        .slice(0, 12);
       const { state, lines, length } = readJournal(folder);
       this.state = state;
       this.journal = new JournalFile(join(folder, JOURNAL), lines, length);
@@ -97,9 +111,7 @@ export class RunFolder implements OpenRun {
   }
 
   save(name: CopyName, json: Json): void {
-    const path = join(this.folder, `${name}.json`);
-    writeFileSync(`${path}.new`, JSON.stringify(json), { mode: 0o600, flush: true });
-    renameSync(`${path}.new`, path);
+    replaceFile(join(this.folder, `${name}.json`), JSON.stringify(json));
   }
 
   close(): void {

@@ -9,11 +9,19 @@ import type { Overview } from "./overview.ts";
 /** What a run keeps beside its journal. */
 export type CopyName = "playbook" | "inventory" | "options" | "files";
 
+/** A whole run, as it travels between machines. Each copy is JSON text, by its name. */
+export interface RunFiles {
+  journal: Buffer;
+  copies: Record<string, string>;
+}
+
 /** A run that this process alone may write to, until it is closed. */
 export interface OpenRun {
   readonly id: string;
   readonly state: RunState;
   readonly journal: Journal;
+  /** Tells this copy of the run from those in other stores. It has 12 characters. */
+  readonly driver: string;
   /** Replaces a copy, as when a playbook includes a file that was not known at the start. */
   save(name: CopyName, json: Json): void;
   close(): void;
@@ -34,15 +42,28 @@ export interface RunStore {
   ids(): string[];
   /** A damaged run has the ending `damaged`. */
   overview(run: string): Overview;
-  read(run: string): { events: RunEvent[]; state: RunState };
+  /** `length` is where its last whole line ends. */
+  read(run: string): { events: RunEvent[]; state: RunState; length: number };
   /** The caller parses it by its own schema. */
-  readCopy(run: string, name: CopyName): unknown;
+  readCopy(run: string, name: CopyName | "site"): unknown;
   /** The run appears whole or not at all, so every run in the history can be resumed. */
-  create(run: string, started: RunEvent, copies: Record<CopyName, Json>): OpenRun;
+  create(run: string, started: RunEvent, copies: Record<CopyName, Json>, site?: Json): OpenRun;
   /** Refuses with exit code 4 if another process is driving the run. */
   open(run: string): OpenRun;
   /** What to tell the operator of a write that failed. */
   unwritable(error: unknown): Refusal;
+
+  journalBytes(run: string): number;
+  /** Fewer where the journal ends first. */
+  readBytes(run: string, from: number, count: number): Buffer;
+  /** All but the note of how this machine reaches the `site`. */
+  readCopies(run: string): RunFiles["copies"];
+  /** Stores a keeper's version. Lines here that it lacks are kept beside it. Refuses as `open` does. */
+  adopt(run: string, files: RunFiles, site: Json): void;
+  /** Keeps a version that disagrees with this one, in a store of its own. Gives that store's location. */
+  keepBeside(run: string, files: RunFiles): string;
+  /** Removes a run that another machine has pruned, unless it is in use. */
+  discard(run: string): void;
 
   /** Takes a run out of the history. False if it is in use, damaged, or has to stay after all. */
   retire(run: Overview): boolean;

@@ -6,12 +6,15 @@ import { formatDue } from "../run/change-summary.ts";
 export type Fix = Overview["temporary"][number] & { run: string };
 
 /** The end of `expire`'s output: the temporary fixes that are not due yet. */
-export function pendingBlocks(inForce: Fix[], anyWasDue: boolean, now: string): Block[] {
+export function pendingBlocks(inForce: Fix[], anyWasDue: boolean, now: string, onlyHere = false): Block[] {
   const pending = inForce
     .filter(({ due }) => due > now)
     .map(({ run, name, due }) =>
       item(`${run}: ${name}`, { mark: "waiting", note: `due ${formatTime(due)} (${formatDue(due, now)})` }),
     );
-  const verdict = item(`No temporary fix is ${inForce.length > 0 ? "due" : "in force"}.`, { mark: "ok" });
+  const verdict = item(
+    `No temporary fix ${onlyHere ? "that this machine knows of " : ""}is ${inForce.length > 0 ? "due" : "in force"}.`,
+    { mark: onlyHere ? "warning" : "ok" },
+  );
   return [...(anyWasDue ? [] : [verdict]), ...section("Not due yet", pending)];
 }

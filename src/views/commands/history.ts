@@ -48,11 +48,16 @@ function rowOf(overview: Overview): string[] {
   ];
 }
 
-/** `runs` is newest first. Temporary fixes are listed however old their run is. */
-export function historyBlocks(runs: Overview[], all: boolean, now: string): Block[] {
+/** `runs` is newest first. Temporary fixes are listed however old their run is. `onlyHere`: the site was not asked. */
+export function historyBlocks(
+  runs: Overview[],
+  all: boolean,
+  now: string,
+  { onlyHere = false, flags = "" } = {},
+): Block[] {
   if (runs.length === 0) {
     return [
-      item("There are no runs yet."),
+      item(onlyHere ? "There are no runs on this machine." : "There are no runs yet."),
       ...nextBlocks([{ command: "runbook list", purpose: "see the playbooks" }]),
     ];
   }
@@ -80,9 +85,9 @@ export function historyBlocks(runs: Overview[], all: boolean, now: string): Bloc
     ...section("Temporary fixes in force", temporary),
     ...nextBlocks([
       ...(fixes.some(({ due }) => due <= now)
-        ? [{ command: "runbook expire", purpose: "undo the fixes that are due" }]
+        ? [{ command: `runbook expire${flags}`, purpose: "undo the fixes that are due" }]
         : []),
-      { command: `runbook show ${runs[0]?.run}`, purpose: "read a run's report" },
+      { command: `runbook show ${runs[0]?.run}${flags}`, purpose: "read a run's report" },
     ]),
   ];
 }

@@ -10,6 +10,8 @@ export class FakeHost {
   readonly files = new FakeFiles(() => this.wake());
   /** By run and name: how a change ended, or a promise of that. They outlast a restart. */
   readonly receipts = new Map();
+  /** By run: the driver that has taken it over. */
+  readonly drivers = new Map();
   /** `{ run, holder }` by the shell that holds the lock. */
   readonly locks = new Map();
   readonly shells = new Set<FakeShell>();

@@ -89,6 +89,8 @@ async function report(receipt, io) {
 /** Does the work only if this request is the one that makes the receipt. */
 function underReceipt(name, boot, io, { host, shell }, work) {
   if (!shell.run) throw new NotFaked("a change on a shell that has not taken the lock");
+  if ((host.drivers.get(shell.run) ?? shell.driver) !== shell.driver)
+    return report({ code: 1, status: "fenced" }, io);
   const key = `${shell.run}/${name}`;
   if (boot === host.boot && !host.receipts.has(key)) host.receipts.set(key, work());
   return report(host.receipts.get(key), io);
@@ -145,14 +147,20 @@ export const REQUESTS = {
     out(`${path}\0${stat.join(" ")}\0${target}\0`);
     return out(content.length <= Number(most) ? content : "");
   },
-  rb_lock([run, holder], { out, status }, { host, shell }) {
-    const other = [...host.locks.values()].find((lock) => lock.run !== run);
+  rb_lock([run, holder, , driver], { out, err, status }, { host, shell }) {
+    const other = [...host.locks.values()].find((lock) => lock.run !== run || lock.driver !== driver);
     if (other) {
       status("held");
+      err(other.run);
       return out(other.holder);
     }
-    shell.run = run;
-    return void host.locks.set(shell, { run, holder });
+    Object.assign(shell, { run, driver });
+    return void host.locks.set(shell, { run, holder, driver });
+  },
+  async rb_fence(_, { out }, { host, shell }) {
+    host.drivers.set(shell.run, shell.driver);
+    for (const [key, receipt] of host.receipts)
+      if (key.startsWith(`${shell.run}/`) && receipt.status !== "cancelled") out(`${key.split("/")[1]}\n`);
   },
   rb_unlock: (_words, _io, { host, shell }) => void host.locks.delete(shell),
 };

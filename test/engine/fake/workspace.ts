@@ -7,12 +7,15 @@ import { Refusal } from "../../../src/base/errors/problem.ts";
 import { findRun } from "../../../src/journal/history/store.ts";
 import { applyPlaybook } from "../../../src/runs/apply.ts";
 import { expireRuns, keepFixes } from "../../../src/runs/expire.ts";
+import { History } from "../../../src/runs/history/history.ts";
+import { pruneRuns } from "../../../src/runs/prune.ts";
 import { resumeRun } from "../../../src/runs/resume.ts";
 import { rollBackRun } from "../../../src/runs/rollback.ts";
 import { Unreachable } from "../../../src/transport/transport.ts";
 import { renderProblems } from "../../../src/views/problems.ts";
 import { plainCanvas } from "../../../src/views/terminal/plain-canvas.ts";
 import { RunPrinter } from "../../../src/views/terminal/run-printer.ts";
+import { MemoryKeeper } from "../../runs/history/memory-keeper.ts";
 import { MemoryStore } from "../../runs/memory-store.ts";
 import { hostNames, playbookOf } from "../../runs/tasks.ts";
 import { FakeClock } from "./clock.ts";
@@ -32,6 +35,8 @@ export class FakeWorkspace {
   readonly controller = new FakeHost("localhost");
   readonly hosts: FakeHost[];
   store = new MemoryStore();
+  /** Stand-ins by name, once the site has keepers. */
+  keepers?: Record<string, MemoryKeeper>;
   private latest: Promise<unknown>;
 
   constructor(count: number) {
@@ -56,17 +61,51 @@ export class FakeWorkspace {
     return this;
   }
 
+  /** Gives the site these keepers, beside the hosts in the group `nodes`. */
+  withKeepers(...names: string[]): this {
+    this.keepers = Object.fromEntries(names.map((name) => [name, new MemoryKeeper()]));
+    const nodes = this.hosts.map(({ name }) => name);
+    return this.writeBeside("site.ini", ["[nodes]", ...nodes, "[runbook_history]", ...names, ""].join("\n"));
+  }
+
+  /** Goes on from a machine that has no runs. Gives the store of the one that is left. */
+  changeMachine(store = new MemoryStore()): MemoryStore {
+    const left = this.store;
+    this.store = store;
+    return left;
+  }
+
+  private get inventory(): string[] {
+    return [this.keepers ? join(this.folder, "site.ini") : `${this.hosts.map(({ name }) => name)},`];
+  }
+
   apply(options = {}) {
-    const inventory = [`${this.hosts.map(({ name }) => name)},`];
+    const { inventory } = this;
     return this.command(options, (runner) => applyPlaybook(runner, this.file, { inventory, ...options }));
   }
 
+  /** As `runbook runs`, which leaves the site's runs in `store`. */
+  fetch(options = {}) {
+    return this.command(options, ({ history }) => history.fetchAll().then(() => ({ exitCode: 0 })));
+  }
+
+  prune(options = {}) {
+    return this.command(options, async (runner) => {
+      const { missed } = await pruneRuns(runner, { olderThan: 0, ...options });
+      return { exitCode: missed.length };
+    });
+  }
+
   resume(options = {}) {
-    return this.command(options, (runner) => resumeRun(runner, findRun(this.store, options.run), options));
+    return this.command(options, async (runner) =>
+      resumeRun(runner, await find(runner, options.run), options),
+    );
   }
 
   rollback(options = {}) {
-    return this.command(options, (runner) => rollBackRun(runner, findRun(this.store, options.run), options));
+    return this.command(options, async (runner) =>
+      rollBackRun(runner, await find(runner, options.run), options),
+    );
   }
 
   expire(options = {}) {
@@ -138,6 +177,11 @@ export class FakeWorkspace {
       },
     };
     const complain = (problems) => (shown.stderr += renderProblems(problems, {}));
+    const keeperAt = ({ host }) =>
+      this.keepers[host.target.name].asSeenBy(() => killed || options.cutOff?.());
+    const warn = (problem) => complain([problem]);
+    if (this.keepers)
+      runner.history = new History(runner, { inventory: this.inventory, ...options, warn, keeperAt });
 
     const finish = async () => {
       let code: number;
@@ -149,6 +193,7 @@ export class FakeWorkspace {
         code = error.exitCode;
       } finally {
         await canvas.close();
+        await runner.history?.close();
         if (killed) store.beforeWrite = () => {};
       }
       const [fault] = [...hosts, options.operator].flatMap((one) => one?.faults ?? []);
@@ -170,6 +215,8 @@ export class FakeWorkspace {
     });
   }
 }
+
+const find = ({ store, history }, name) => (history ? history.find(name) : findRun(store, name));
 
 function digest(events) {
   const ofType = (wanted) => events.filter(({ type }) => type === wanted);

@@ -1,5 +1,7 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ALL_TESTS } from "../../lab/all-tests.ts";
 import { startLab } from "../../lab/lab.ts";
 import { MortalRun } from "./mortal-run.ts";
@@ -87,4 +89,36 @@ test("the sweep fails if an intent reaches the disk only after its change", asyn
     1,
   );
   await expect(careless).rejects.toThrow(/dash, step \d+/);
+});
+
+describe("with the runner's disk destroyed at every step, a second machine", () => {
+  const folder = mkdtempSync(join(tmpdir(), "runbook-sweep-"));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  const stride = ALL_TESTS ? 1 : 13;
+
+  /** Gives whether the run crashed. A run that reached no keeper must have changed nothing. */
+  async function takeOver(command, run, step, host, where) {
+    run.inventory = join(folder, `${host.name}.ini`);
+    writeFileSync(run.inventory, `[runbook_history]\n${host.name}\n`);
+    await host.sh("rm -rf /var/lib/runbook/history");
+    const crashed = (await run.command("apply", step)) === "crashed";
+    await host.sh("flock /run/lock/runbook.lock true");
+    await run.command(command, 1 + ((step * 7) % 40));
+    await host.sh("flock /run/lock/runbook.lock true");
+    const code = await run.command(command);
+    if (code === "unknown") expect(await readSite(host), where).toEqual(original);
+    else {
+      expect(code, where).toBe(0);
+      if (command === "resume") expectFixed(await readSite(host), fixed, where);
+      else expectOriginal(await readSite(host), original, where);
+    }
+    return crashed;
+  }
+
+  test.each(["resume", "rollback"])(
+    "ends a %s rightly, though the first to try is destroyed too",
+    async (command) => {
+      expect(await sweep((...given) => takeOver(command, ...given), lab.hosts, stride)).toBeGreaterThan(70);
+    },
+  );
 });

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { fakeWorkspace } from "../../engine/fake/workspace.ts";
 import { note, reload, setLimit } from "../tasks.ts";
 
@@ -7,12 +7,12 @@ import { note, reload, setLimit } from "../tasks.ts";
 const SETTING = "/proc/sys/net/core/somaxconn";
 const PLAYBOOK = [
   {
-    hosts: "all",
+    hosts: "node*",
     tasks: [setLimit(2, { notify: "reload" }), { file: { path: "/srv/old", state: "absent" } }],
     handlers: [{ ...reload, shell: "cat /srv/conf > /srv/live" }],
   },
   {
-    hosts: "all",
+    hosts: "node*",
     tasks: [
       { sysctl: { name: "net.core.somaxconn", value: 2, sysctl_file: "/srv/sysctl.conf" } },
       note("one"),
@@ -35,9 +35,11 @@ const filesOf = (at) =>
 async function crashed(at, command, nth) {
   let requests = 0;
   const running = at[command]();
-  for (const host of at.hosts) host.onRequest = () => ++requests === nth && running.kill();
+  for (const host of [...at.hosts, ...Object.values(at.keepers ?? {})])
+    host.onRequest = () => ++requests === nth && running.kill();
   const { code } = await running;
   for (const host of at.hosts) host.onRequest = undefined;
+  for (const keeper of Object.values(at.keepers ?? {})) keeper.onRequest = undefined;
   if (code !== "killed") return false;
   for (const run of at.store.runs.values()) run.journal = run.journal.subarray(0, run.synced);
   await Promise.all(at.hosts.flatMap(({ shells }) => [...shells].map(({ idle }) => idle)));
@@ -89,4 +91,34 @@ test("the sweep fails if an intent reaches the disk only after its change", asyn
     async ({ store }) => void Object.assign(store, { lies: true }),
   );
   await expect(careless).rejects.toThrow(/request \d+/);
+});
+
+describe("with the runner's disk destroyed, and the first keeper dead, a second machine", () => {
+  const withKeepers = async (at) => void at.withKeepers("m1", "m2");
+  /** A run that reached no keeper has changed nothing. */
+  const elsewhere = (check) => async (at, where, original) => {
+    at.changeMachine();
+    at.keepers.m1.fault = "it is off";
+    await at.fetch();
+    if (at.store.ids().length > 0) return check(at, where, original);
+    expect([filesOf(at), at.logs()], where).toEqual([original, [[], []]]);
+  };
+
+  test("resumes from every request of a run", async () => {
+    expect(await sweep("apply", elsewhere(expectResumed), withKeepers)).toBeGreaterThan(40);
+  });
+
+  test("rolls back from every request of a run", async () => {
+    expect(await sweep("apply", elsewhere(expectRolledBack), withKeepers)).toBeGreaterThan(40);
+  });
+
+  test("ends a rollback from every request of it", async () => {
+    const applied = (at) => at.withKeepers("m1", "m2").apply();
+    expect(await sweep("rollback", elsewhere(expectRolledBack), applied)).toBeGreaterThan(40);
+  });
+
+  test("cannot, if the keepers only say that they have each intent", async () => {
+    const careless = async (at) => void Object.assign(at.withKeepers("m1", "m2").keepers.m2, { lags: true });
+    await expect(sweep("apply", elsewhere(expectRolledBack), careless)).rejects.toThrow(/request \d+/);
+  });
 });

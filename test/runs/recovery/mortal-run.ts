@@ -1,6 +1,7 @@
 import { Writable } from "node:stream";
 import { systemClock } from "../../../src/base/clock.ts";
 import { applyPlaybook } from "../../../src/runs/apply.ts";
+import { History } from "../../../src/runs/history/history.ts";
 import { resumeRun } from "../../../src/runs/resume.ts";
 import { rollBackRun } from "../../../src/runs/rollback.ts";
 import { shellOverProcess } from "../../../src/transport/process.ts";
@@ -14,7 +15,9 @@ import { MemoryStore } from "../memory-store.ts";
 export class MortalRun {
   /** A disk that only says it has synced. On it, an intent is recorded after its change. */
   lyingDisk = false;
-  readonly store = new MemoryStore();
+  store = new MemoryStore();
+  /** An inventory that makes the host its own keeper. With one, each crash also destroys the runner's disk. */
+  inventory?: string;
   /** How many steps the last command took. */
   steps = 0;
 
@@ -25,7 +28,7 @@ export class MortalRun {
     private readonly options: { extraVars?: string[]; view?(event): void } = {},
   ) {}
 
-  /** Gives the exit code, or `crashed` if the command got as far as step `crashAt`. */
+  /** Gives the exit code, `crashed` if the command got as far as step `crashAt`, or `unknown` if there is no run. */
   async command(command: "apply" | "resume" | "rollback", crashAt = Number.POSITIVE_INFINITY) {
     const { store } = this;
     const { extraVars, view = () => {} } = this.options;
@@ -69,12 +72,20 @@ export class MortalRun {
       forks: 1,
       reconnectSeconds: 0,
     };
-    const [id] = store.ids();
-    const { exitCode } = await (command === "apply"
-      ? applyPlaybook(runner, this.file, { inventory: [`${this.host.name},`], extraVars })
-      : command === "resume"
-        ? resumeRun(runner, id, { extraVars })
-        : rollBackRun(runner, id, { extraVars }));
+    const inventory = [this.inventory ?? `${this.host.name},`];
+    const history =
+      this.inventory && new History({ ...runner, passwords: {} }, { inventory, seconds: 60, warn() {} });
+    const work = async () => {
+      if (command === "apply")
+        return applyPlaybook({ ...runner, history }, this.file, { inventory, extraVars });
+      await history?.fetchAll();
+      const [id] = store.ids();
+      if (id === undefined) return { exitCode: "unknown" };
+      return (command === "resume" ? resumeRun : rollBackRun)({ ...runner, history }, id, { extraVars });
+    };
+    const { exitCode } = await work().catch((error) => (dead && history ? {} : Promise.reject(error)));
+    await history?.close();
+    if (dead && history) this.store = new MemoryStore();
     return dead ? "crashed" : exitCode;
   }
 }

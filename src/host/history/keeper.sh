@@ -1,0 +1,80 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154,SC2034 # The variables are shared with protocol.sh.
+# A keeper's copies of runs, for rb_bounded. Each run has a folder, whose one-line file `head` says how much
+# of the journal counts and which file holds the rest of the run. Writing it commits an addition.
+
+# PATH... Prints the type and mode, owner and name of each, and of every folder above the first, then a NUL.
+rb_print_owners() {
+  for rb_path in "$1" "$(cd -P -- "$1" && echo "$PWD")"; do
+    while [ -n "$rb_path" ]; do
+      rb_path=${rb_path%/*}
+      set -- "$@" "$rb_path/"
+    done
+  done
+  stat -c '%f %u %n' -- "$@" && printf '\0'
+}
+
+# HISTORY. Prints its owners, every head, a NUL and the runs that were pruned.
+rb_list_history() {
+  rb_folder=$1
+  until [ -d "$rb_folder/" ]; do rb_folder=${rb_folder%/*}; done
+  rb_print_owners "$rb_folder/" || return
+  [ "$rb_uid" = 0 ] || [ ! -d /var/lib/runbook ] || echo root
+  [ "$rb_folder" = "$1" ] && cd -- "$1" || return 0
+  rb_allow 0
+  set -- ./*/head
+  [ ! -e "$1" ] || cat -- "$@" || :
+  printf '\0'
+  [ ! -f pruned ] || cat pruned
+}
+
+# HISTORY RUN. Prints its owners, its head, its other files and its journal, with a NUL between them.
+rb_fetch_run() {
+  exec 8<"$1/$2" && flock -s 8 && read -r rb_line <"$1/$2/head" || return
+  # shellcheck disable=SC2086 # Fields without spaces.
+  set -- "$1/$2" $rb_line
+  rb_print_owners "$1" "$1/head" "$1/journal.jsonl" "$1/copies-$7" || return
+  rb_allow 0
+  printf '%s\0' "$rb_line"
+  cat -- "$1/copies-$7" && printf '\0' && exec head -c "$3" -- "$1/journal.jsonl"
+}
+
+# HISTORY RUN EXPECTED HEAD OFFSET. Has the journal go on from OFFSET with what the request's rb_content
+# prints, if the run's head is still EXPECTED. The request may also define rb_copies. Prints the head.
+rb_keep_run() {
+  umask 077
+  rb_folder=$1/$2 rb_line=
+  [ -d "$rb_folder" ] || mkdir -p -- "$rb_folder" || return
+  # shellcheck disable=SC3067 # dash, bash and busybox all have -O.
+  if [ -L "$rb_folder" ] || [ ! -O "$rb_folder" ] || [ ! -O "$1" ] || [ ! -O "${1%/*}" ]; then
+    echo "$rb_folder belongs to another user" >&2
+    return 1
+  fi
+  cd -- "$rb_folder" && exec 8<. && flock 8 || return
+  rb_allow 0
+  [ ! -s head ] || read -r rb_line <head
+  [ "$rb_line" = "$3" ] || { echo "$rb_line" && return; }
+  rb_old=copies-${3##* } rb_new=copies-${4##* }
+  if [ "$rb_new" != "$rb_old" ] || [ "$5" = 0 ]; then
+    { rb_copies >"$rb_new" && sync -- "$rb_new"; } || { rm -f -- "$rb_new" && return 1; }
+  fi
+  [ "$5" != 0 ] || [ -z "$3" ] || cat journal.jsonl >"replaced-$$.jsonl" || [ ! -e journal.jsonl ] || return
+  rb_content | dd of=journal.jsonl bs=65536 seek="$5" oflag=seek_bytes conv=fsync status=none || return
+  # Every head has the same length, so this needs no new room and leaves no gap.
+  echo "$4" 1<>head && sync -- head . .. || return
+  [ "$rb_new" = "$rb_old" ] || [ -z "$3" ] || rm -f -- "$rb_old"
+  echo "$4"
+}
+
+# HISTORY MOST RUN... Removes runs, and lists the last MOST of them, so that no machine sends them again.
+rb_prune_history() {
+  umask 077
+  mkdir -p -- "$1" && cd -- "$1" && exec 8<. && flock 8 || return
+  rb_allow 0
+  rb_most=$2
+  shift 2
+  # The runs go first, as that makes room on a full disk.
+  rm -rf --one-file-system -- "$@" || return
+  { [ ! -f pruned ] || cat pruned && printf '%s\n' "$@"; } | tail -n "$rb_most" >pruned.new &&
+    sync pruned.new && mv -f pruned.new pruned
+}

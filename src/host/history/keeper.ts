@@ -1,0 +1,48 @@
+/** Which version of a run a keeper has. */
+export interface Head {
+  run: string;
+  /** The journal's length in bytes, and the checksum and time of its last line. */
+  length: number;
+  crc: string;
+  at: string;
+  /** The run is under way, or was left unfinished. */
+  open: boolean;
+  /** The checksum of the run's other files. */
+  copies: string;
+}
+
+export interface Listing {
+  heads: Map<string, Head>;
+  pruned: Set<string>;
+  /** The login is not root's, and root may have a history of its own there. */
+  rootMayHaveMore: boolean;
+}
+
+export interface KeptRun {
+  head: Head;
+  journal: Buffer;
+  /** The run's other files, packed. */
+  copies: string;
+}
+
+export interface Addition {
+  /** What the keeper must have for it to be made. */
+  expected?: Head;
+  head: Head;
+  /** Where `lines` go in the journal. From 0, they replace what is there, which is kept beside it. */
+  offset: number;
+  lines: Buffer;
+  /** Needed only if they are not those of `expected`. */
+  copies?: string;
+}
+
+/** A host that keeps copies of the site's runs. It knows nothing of what is in them. */
+export interface Keeper {
+  /** Throws if others could write to the history. */
+  list(): Promise<Listing>;
+  /** Throws if others could write to the run. */
+  fetch(run: string): Promise<KeptRun>;
+  /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */
+  add(addition: Addition): Promise<Head | undefined>;
+  prune(runs: string[]): Promise<void>;
+}

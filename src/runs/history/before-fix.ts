@@ -1,0 +1,59 @@
+import { ifKnown } from "../../engine/host-error.ts";
+import { hostsOf } from "../../engine/play/hosts.ts";
+import type { Run } from "../../engine/run.ts";
+import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
+import { listRuns } from "../../journal/history/store.ts";
+import type { Playbook } from "../../playbook/model.ts";
+import { mayChange } from "../../playbook/walk.ts";
+import { type RepeatLimit, tooManyRepeats } from "../repeats.ts";
+import type { Runner } from "../runner.ts";
+import type { SiteHistory } from "./site-history.ts";
+import { mentionUnfinished } from "./unfinished.ts";
+
+/**
+ * Looks at the site's earlier runs before a new one changes anything. It mentions the unfinished ones, and
+ * gives a reason not to go on if the fix has been needed too often.
+ */
+export async function lookBack(
+  { store, clock, history }: Runner,
+  run: Run,
+  playbook: Playbook,
+  { keepers, maxRepeats }: { keepers?: SiteHistory; maxRepeats?: RepeatLimit },
+): Promise<string | undefined> {
+  const { site } = run;
+  if (!playbook.plays.some(mayChange)) return undefined;
+  const since = new Date(clock.now().getTime() - (maxRepeats?.seconds ?? 0) * 1000).toISOString();
+  const matters = (one: Overview) => one.run !== run.id && (isUnfinished(one) || one.startedAt >= since);
+  if (keepers) {
+    await keepers.ask();
+    const known = new Set([...listRuns(store)].filter(matters).map((one) => one.run));
+    await keepers.fetch(
+      (head) => head.run !== run.id && (head.open || head.at >= since || known.has(head.run)),
+    );
+    for (const { hosts, fault } of keepers.keepers.newFaults())
+      run.notice(
+        `${hosts} could not be asked for the site's runs, or given this one: ${fault}.${keepers.whoElseHasIt()}`,
+      );
+  }
+  const earlier: Overview[] = [];
+  for (const one of [...listRuns(store)].filter(matters)) {
+    const sameInventory = one.inventory.join() === site.inventory.sources.join();
+    if (sameInventory || (keepers && (await history?.isOfSite(one.run, keepers)))) earlier.push(one);
+  }
+  const hosts = new Set(
+    playbook.plays.flatMap(
+      (play) => ifKnown(() => hostsOf(site, play).hosts) ?? [...site.inventory.hosts.keys()],
+    ),
+  );
+  mentionUnfinished(run, earlier.filter(isUnfinished), hosts);
+  return (
+    maxRepeats &&
+    tooManyRepeats(
+      store,
+      earlier.filter(({ startedAt }) => startedAt >= since),
+      hosts,
+      playbook,
+      maxRepeats,
+    )
+  );
+}

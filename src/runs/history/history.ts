@@ -1,0 +1,266 @@
+import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
+import type { Passwords } from "../../engine/connection-pool.ts";
+import { type Access, Operation } from "../../engine/operation.ts";
+import { Site } from "../../engine/variables/site.ts";
+import type { Keeper } from "../../host/history/keeper.ts";
+import { ShellKeeper } from "../../host/history/shell-keeper.ts";
+import type { HostUser } from "../../host/user.ts";
+import { foldHosts } from "../../inventory/fold.ts";
+import { emptyInventory, type Inventory } from "../../inventory/inventory.ts";
+import { loadInventory, NoInventory } from "../../inventory/load.ts";
+import { findRun, type RunStore, routesOf } from "../../journal/history/store.ts";
+import { savedSite } from "../saved-run.ts";
+import { keyPath, type SiteFlags, spellSiteFlags } from "../site-flags.ts";
+import { addressOf, keeperLogins, keeperNames } from "./keeper-hosts.ts";
+import { Keepers } from "./keepers.ts";
+import { SiteHistory } from "./site-history.ts";
+import { siteNoteOf } from "./site-note.ts";
+
+export interface HistoryOptions extends SiteFlags {
+  /** `--local`: no keeper is asked. */
+  local?: boolean;
+  /** Nothing is written to a keeper. */
+  dryRun?: boolean;
+  /** How long to wait if no keeper answers at once. */
+  seconds?: number;
+  warn(problem: Problem): void;
+  /** For tests that have stand-ins. */
+  keeperAt?(user: HostUser): Keeper;
+}
+
+/** A run's site as this machine reaches it. */
+export interface RunSite {
+  own: Site;
+  /** The run came from a keeper, so its logins and paths are another machine's. */
+  fetched: boolean;
+  /** Undefined if the site has no keepers. */
+  history?: SiteHistory;
+}
+
+/** How many of a site's newest runs are fetched first, in a search for the last. */
+const NEWEST = 10;
+
+/** The runs that one command can see: those on this machine, and those on the keepers that it comes to know. */
+export class History {
+  private readonly operation: Operation;
+  private readonly sites = new Map<string, SiteHistory>();
+  /** The site that `-i` names, or that `apply` would find. */
+  private named?: { site: Site; history?: SiteHistory };
+  private isNamedAsked = false;
+  private readonly keepersOfRun = new Map<string, Promise<string[]>>();
+
+  constructor(
+    private readonly access: Access & { store: RunStore; passwords: Passwords },
+    readonly options: HistoryOptions,
+  ) {
+    // Connections of their own, as a keeper's shell must not wait for a task.
+    this.operation = new Operation({ ...access, reconnectSeconds: 0 });
+  }
+
+  /** The keepers that were needed and have not answered. */
+  get unasked(): { host: string; message: string }[] {
+    return [...this.sites.values()].flatMap(({ keepers }) => keepers.unasked);
+  }
+
+  /** Whether the site may have runs that are not here: no keeper answered, or a run could not be fetched. */
+  get isIncomplete(): boolean {
+    const { history } = this.named ?? {};
+    if (!history || this.options.local) return false;
+    const here = new Set(this.access.store.ids());
+    const isSilent = history.keepers.all.every(({ listing }) => !listing);
+    return isSilent || [...history.unusable].some((run) => !here.has(run));
+  }
+
+  /** The flags that another command needs to find the named site, each after a space. */
+  get siteFlags(): string {
+    const flags =
+      this.named?.history &&
+      spellSiteFlags({ ...this.options, ...this.withFlags({}) }, this.named.site.inventory);
+    return flags ? ` ${flags}` : "";
+  }
+
+  get disagreements(): Map<string, Problem> {
+    return new Map([...this.sites.values()].flatMap(({ disagreements }) => [...disagreements]));
+  }
+
+  /** Undefined if the site has no keepers. Under `--local` it has none that can be asked. */
+  of(site: Site, asRoot = false): SiteHistory | undefined {
+    const logins = keeperLogins(site, asRoot);
+    if (logins.length === 0) return undefined;
+    const key = JSON.stringify(logins.map(({ route }) => route));
+    const known = this.sites.get(key);
+    if (known) return known;
+    const { connections } = this.operation;
+    const { local, keeperAt = (user) => new ShellKeeper(user), warn } = this.options;
+    const keepers = new Keepers(
+      local
+        ? []
+        : logins.map((login) => ({ name: login.route.name, keeper: keeperAt(connections.user(login)) })),
+      () => connections.forgetFailures(),
+    );
+    const { user, privateKey, become } = site.options;
+    const note = {
+      ...{ inventory: site.inventory.sources, user, privateKey, become, asRoot },
+      keepers: logins.map(({ route }) => addressOf(route)),
+    };
+    const history = new SiteHistory(this.access.store, keepers, note, warn);
+    this.sites.set(key, history);
+    return history;
+  }
+
+  /** Brings all the runs of the named site here, and its keepers up to date. */
+  async fetchAll(): Promise<void> {
+    const history = await this.askNamedSite();
+    await history?.fetch();
+    if (history) await this.catchUp(history);
+    this.warnOfUnasked();
+  }
+
+  /** The id that `last`, an id or the start of one stands for, here or at the named site. */
+  async find(name = "last"): Promise<string> {
+    const { store } = this.access;
+    const history = await this.askNamedSite();
+    let oldest = history?.ids[NEWEST - 1] ?? "";
+    await history?.fetch(({ run }) => (name === "last" ? run >= oldest : run.startsWith(name)));
+    if (name === "last") {
+      oldest = ifFound(() => findRun(store, name)) ?? "";
+      await history?.fetch(({ run }) => run >= oldest);
+    }
+    this.warnOfUnasked();
+    return findRun(store, name);
+  }
+
+  /**
+   * Brings a run up to date from its own keepers and, unless `alone`, the runs at work since it began.
+   * Refuses with exit code 3 if its copies disagree.
+   */
+  async update(run: string, { alone = false } = {}): Promise<RunSite | undefined> {
+    const site = await this.siteOf(run);
+    if (!site?.history) return site;
+    const { startedAt } = this.access.store.overview(run);
+    await site.history.ask(this.options.seconds);
+    await site.history.fetch((head) => head.run === run || (!alone && head.at >= startedAt));
+    this.warnOfUnasked();
+    const disagreement = site.history.disagreements.get(run);
+    if (disagreement) throw new Refusal(disagreement, Exit.needsPerson);
+    return site;
+  }
+
+  /** Whether a run here was made at the site, and not at another whose hosts have the same names. */
+  async isOfSite(run: string, history: SiteHistory): Promise<boolean> {
+    if (history.has(run)) return true;
+    const keepers = this.keepersOfRun.get(run) ?? this.readKeepers(run);
+    this.keepersOfRun.set(run, keepers);
+    return (await keepers).some((keeper) => history.note.keepers.includes(keeper));
+  }
+
+  async catchUp(history: SiteHistory): Promise<void> {
+    if (!this.options.dryRun) await history.catchUp((run) => this.isOfSite(run, history));
+  }
+
+  /** Catches up the keepers of all the sites that the command has used, and lets go of them. */
+  async close(): Promise<void> {
+    for (const history of this.sites.values()) await this.catchUp(history);
+    this.warnOfUnasked();
+    await this.operation.connections.close();
+  }
+
+  /** A run's site as this machine reaches it. Undefined if the run's copy of the inventory is gone. */
+  async siteOf(run: string): Promise<RunSite | undefined> {
+    const { store, passwords } = this.access;
+    const note = siteNoteOf(store, run);
+    const { named } = this;
+    const fetched = note?.fetched === true;
+    if (fetched && named?.history && (await this.isOfSite(run, named.history)))
+      return { own: named.site, fetched, history: named.history };
+    const inventory = fetched ? await loadInventory(note.inventory).catch(unlessRefusal) : undefined;
+    const saved = inventory ? undefined : await this.savedSiteOf(run, { withPasswords: !fetched });
+    if (!inventory && !saved) return undefined;
+    const own = new Site({
+      ...saved,
+      inventory: inventory ?? saved?.inventory ?? emptyInventory,
+      options: this.withFlags(fetched ? note : (saved?.options ?? {})),
+      passwords,
+    });
+    return { own, fetched, history: this.of(own, note?.asRoot ?? usedSudo(store, run)) };
+  }
+
+  private withFlags(stored: Pick<SiteFlags, "user" | "privateKey" | "become">) {
+    const { user = stored.user, privateKey = stored.privateKey, become = stored.become } = this.options;
+    return { user, privateKey: privateKey && keyPath(privateKey), become };
+  }
+
+  private async readKeepers(run: string): Promise<string[]> {
+    const note = siteNoteOf(this.access.store, run);
+    const saved = note ? undefined : await this.savedSiteOf(run);
+    return note?.keepers ?? (saved ? keeperLogins(saved).map(({ route }) => addressOf(route)) : []);
+  }
+
+  /** Its inventory's files are read again only for the keepers' passwords, as one may be a slow program. */
+  private async savedSiteOf(run: string, { withPasswords = false } = {}): Promise<Site | undefined> {
+    const { store, passwords } = this.access;
+    const read = (ownInventory?: Inventory) =>
+      savedSite(store, run, new Map(), { passwords, ownInventory }).catch(unlessRefusal);
+    const site = await read(emptyInventory);
+    return site && withPasswords && keeperNames(site).length > 0 ? read() : site;
+  }
+
+  private async askNamedSite(): Promise<SiteHistory | undefined> {
+    const { inventory: given = [], local, seconds, warn } = this.options;
+    if (this.isNamedAsked) return this.named?.history;
+    this.isNamedAsked = true;
+    try {
+      const site = new Site({
+        inventory: await loadInventory(given),
+        options: this.withFlags({}),
+        passwords: this.access.passwords,
+      });
+      this.named = { site, history: this.of(site) };
+    } catch (error) {
+      if (!(error instanceof Refusal) || given.length > 0) throw error;
+      if (!(error instanceof NoInventory || local))
+        warn({ message: `the site was not asked for its runs: ${error.message}`, warning: true });
+    }
+    await this.named?.history?.ask(seconds);
+    const hiding =
+      this.named?.history?.keepers.answering.filter(({ listing }) => listing.rootMayHaveMore) ?? [];
+    if (hiding.length > 0) {
+      const message = `this login cannot read root's runs on ${foldHosts(hiding.map(({ name }) => name))}`;
+      warn({ message, hint: "to share that history, add -b", warning: true });
+    }
+    return this.named?.history;
+  }
+
+  private warnOfUnasked(): void {
+    const { warn } = this.options;
+    for (const { keepers } of this.sites.values()) {
+      for (const { hosts, fault, hasListed } of keepers.newFaults()) {
+        const hint = keepers.all.some(({ listing }) => listing)
+          ? undefined
+          : "only the runs on this machine are known; -T waits longer, and --local asks nobody";
+        const what = hasListed
+          ? `the site's runs were not copied to ${hosts}`
+          : `${hosts} could not be asked for the site's runs`;
+        warn({ message: `${what}: ${fault}`, hint, warning: true });
+      }
+    }
+  }
+}
+
+function unlessRefusal(error: unknown): undefined {
+  if (error instanceof Refusal) return undefined;
+  throw error;
+}
+
+function ifFound<T>(find: () => T): T | undefined {
+  try {
+    return find();
+  } catch (error) {
+    return unlessRefusal(error);
+  }
+}
+
+/** For a run with no note of whose history it belongs in. */
+function usedSudo(store: RunStore, run: string): boolean {
+  return ifFound(() => routesOf(store.read(run).state).some(({ become }) => become)) === true;
+}

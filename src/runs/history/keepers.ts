@@ -1,0 +1,124 @@
+import { messageOf } from "../../base/errors/problem.ts";
+import { groupBy } from "../../base/group.ts";
+import { Semaphore } from "../../base/semaphore.ts";
+import { formatDuration } from "../../base/text/duration.ts";
+import type { Keeper, Listing } from "../../host/history/keeper.ts";
+import { foldHosts } from "../../inventory/fold.ts";
+
+/** What a dead keeper may cost a command. */
+export const PATIENCE_SECONDS = 1.5;
+/** How long a keeper that has failed is left alone. */
+const REST_SECONDS = 5;
+
+/** A keeper as one command knows it. */
+export interface KnownKeeper {
+  readonly name: string;
+  readonly keeper: Keeper;
+  /** Once it has answered. */
+  listing?: Listing;
+  /** Why it is not waited for. */
+  fault?: string;
+}
+
+export type AskedKeeper = KnownKeeper & { listing: Listing };
+
+/** Whether the work ends in time. The time is real, as it is the network's and not the playbook's. */
+function endsWithin(work: Promise<unknown>, seconds: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    // After a stall of this process, the replies that are waiting are read first.
+    const timer = setTimeout(() => setTimeout(() => resolve(false), 20), seconds * 1000);
+    void work.then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}
+
+/** Works with all of a site's keepers at once, and never waits long for one. */
+export class Keepers {
+  private readonly queues = new Map<KnownKeeper, Semaphore>();
+  private readonly resting = new Set<KnownKeeper>();
+  private readonly reported = new Set<string>();
+
+  constructor(
+    readonly all: KnownKeeper[],
+    private readonly beforeRetry: () => void,
+  ) {}
+
+  get answering(): AskedKeeper[] {
+    return this.all.filter((one): one is AskedKeeper => one.listing !== undefined && !one.fault);
+  }
+
+  /** The keepers whose runs are not known, each with the reason. */
+  get unasked(): { host: string; message: string }[] {
+    return this.all.flatMap(({ name, listing, fault = "" }) =>
+      listing ? [] : { host: name, message: fault },
+    );
+  }
+
+  /** Starts to ask for their listings. */
+  greet(): void {
+    for (const one of this.all) void this.start(one, async () => {});
+  }
+
+  /**
+   * Waits for `seconds`, or for `firstSeconds` if none has answered by then. Work that is late goes on, and
+   * its keeper is waited for again once it has caught up.
+   */
+  async each(
+    work: (keeper: AskedKeeper) => Promise<void>,
+    seconds = PATIENCE_SECONDS,
+    firstSeconds = seconds,
+  ): Promise<void> {
+    const awaited = new Set(this.all.filter(({ fault }) => !fault));
+    for (const one of this.all) if (one.fault && !this.resting.has(one)) void this.retry(one, work);
+    const works = [...awaited].map((one) => this.start(one, work).finally(() => awaited.delete(one)));
+    const all = Promise.all(works);
+    if (await endsWithin(all, seconds)) return;
+    const isSlowSite = firstSeconds > seconds && !this.answering.some((one) => !awaited.has(one));
+    const first = Promise.race([
+      all,
+      ...works.map((one) => one.then((worked) => (worked ? undefined : all))),
+    ]);
+    if (isSlowSite && (await endsWithin(first, firstSeconds - seconds))) await endsWithin(all, seconds);
+    for (const one of awaited) {
+      one.fault = `no answer in ${formatDuration(isSlowSite ? firstSeconds : Math.ceil(seconds))}`;
+      this.resting.add(one);
+    }
+  }
+
+  /** A line for the faults that have not been told yet, by the keepers' names and the cause. */
+  newFaults(): { hosts: string; fault: string; hasListed: boolean }[] {
+    const fresh = this.all.filter(({ name, fault }) => fault && !this.reported.has(name));
+    for (const { name } of fresh) this.reported.add(name);
+    return [...groupBy(fresh, ({ fault = "" }) => fault)].map(([fault, keepers]) => ({
+      hosts: foldHosts(keepers.map(({ name }) => name)),
+      fault,
+      hasListed: keepers.every(({ listing }) => listing),
+    }));
+  }
+
+  private retry(one: KnownKeeper, work: (keeper: AskedKeeper) => Promise<void>): Promise<boolean> {
+    this.resting.add(one);
+    this.beforeRetry();
+    return this.start(one, work);
+  }
+
+  private start(one: KnownKeeper, work: (keeper: AskedKeeper) => Promise<void>): Promise<boolean> {
+    const queue = this.queues.get(one) ?? new Semaphore(1);
+    this.queues.set(one, queue);
+    return queue.run(async () => {
+      try {
+        await work(Object.assign(one, { listing: one.listing ?? (await one.keeper.list()) }));
+        one.fault = undefined;
+        this.resting.delete(one);
+        return true;
+      } catch (error) {
+        one.fault = messageOf(error);
+        this.resting.add(one);
+        setTimeout(() => this.resting.delete(one), REST_SECONDS * 1000).unref();
+        return false;
+      }
+    });
+  }
+}

@@ -1,0 +1,209 @@
+import { Exit, messageOf, type Problem, Refusal } from "../../base/errors/problem.ts";
+import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { Semaphore } from "../../base/semaphore.ts";
+import type { Json } from "../../base/values/value.ts";
+import type { Head } from "../../host/history/keeper.ts";
+import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
+import { reasonToKeep } from "../../journal/history/retention.ts";
+import { RUN_ID, type RunFiles, type RunStore } from "../../journal/history/store.ts";
+import { whichStands } from "../../journal/history/versions.ts";
+import { type AskedKeeper, type Keepers, PATIENCE_SECONDS } from "./keepers.ts";
+import type { SiteNote } from "./site-note.ts";
+import { DamagedCopy, fetchRun, isStartOfOurs, type Outgoing, packCopies, sendRun } from "./transfer.ts";
+
+const RUNS_AT_ONCE = 8;
+/** For a keeper that has answered, to send or take many runs. */
+const TRANSFER_SECONDS = 60;
+
+/** A schedule that finds nothing to do every minute would bury the rest. */
+export const isForKeepers = ({ schedule, changedHosts }: Pick<Overview, "schedule" | "changedHosts">) =>
+  schedule === undefined || changedHosts > 0;
+
+/** Keeps the runs on this machine and those on one site's keepers the same. */
+export class SiteHistory {
+  /** By run: why its copies cannot be made the same. */
+  readonly disagreements = new Map<string, Problem>();
+  /** The runs of which a keeper has a version that could not be read or stored. */
+  readonly unusable = new Set<string>();
+  /** Keepers' versions that are damaged, or that another has taken the place of. */
+  private readonly superseded = new Set<Head | undefined>();
+
+  constructor(
+    private readonly store: RunStore,
+    readonly keepers: Keepers,
+    readonly note: Omit<SiteNote, "fetched">,
+    readonly warn: (problem: Problem) => void,
+  ) {}
+
+  /** Newest first. */
+  get ids(): string[] {
+    const ids = this.keepers.all.flatMap(({ listing }) => [...(listing?.heads.keys() ?? [])]);
+    return [...new Set(ids)].sort().reverse();
+  }
+
+  /** Whether every keeper has said what it has. Under `--local`, none has. */
+  get isAllKnown(): boolean {
+    return this.keepers.all.length > 0 && this.keepers.unasked.length === 0;
+  }
+
+  /** To follow a warning about a keeper. */
+  whoElseHasIt(): string {
+    return this.keepers.answering.length > 0
+      ? ""
+      : " With no keeper, only this machine can finish or undo the run.";
+  }
+
+  noteFor(origin: Pick<SiteNote, "fetched">): Json {
+    return { ...this.note, inventory: [...this.note.inventory], ...origin };
+  }
+
+  has(run: string): boolean {
+    return this.keepers.all.some(({ listing }) => listing?.heads.has(run) || listing?.pruned.has(run));
+  }
+
+  /** Reads the keepers' lists, once or `again`. If none answers at once, the first is given `seconds`. */
+  async ask(seconds = PATIENCE_SECONDS, { again = false } = {}): Promise<void> {
+    const relist = async (one: AskedKeeper) => {
+      if (again) one.listing = await one.keeper.list();
+    };
+    await this.keepers.each(relist, PATIENCE_SECONDS, seconds);
+  }
+
+  /** Brings the runs that are `wanted` up to date here. Gives those that have changed. */
+  async fetch(wanted: (head: Head) => boolean = () => true): Promise<string[]> {
+    const here = new Set(this.store.ids());
+    const retired = new Set(this.store.retired().map(({ run }) => run));
+    const changed: string[] = [];
+    await new Semaphore(RUNS_AT_ONCE).each(this.ids, async (run) => {
+      if (retired.has(run) || (!here.has(run) && this.isPruned(run))) return;
+      const offers = this.keepers.answering
+        .flatMap((one) => [one.listing.heads.get(run) ?? []].flat().map((head) => ({ one, head })))
+        .sort((a, b) => b.head.length - a.head.length);
+      if (!offers.some(({ head }) => wanted(head))) return;
+      for (const { one, head } of offers) {
+        const ours = here.has(run) && this.store.overview(run).ending !== "damaged";
+        if (one.fault || this.superseded.has(head) || (ours && isStartOfOurs(this.store, head))) continue;
+        const theirs = await this.fetchFrom(one, run);
+        if (!theirs || (ours && this.judge(one, run, theirs) !== "theirs") || !this.adopt(run, theirs))
+          continue;
+        here.add(run);
+        changed.push(run);
+      }
+    });
+    return changed;
+  }
+
+  /** Sends the keepers what they lack of the runs that are `ofSite`, and passes on what was pruned. */
+  async catchUp(ofSite: (run: string) => Promise<boolean>): Promise<void> {
+    if (this.keepers.answering.length === 0) return;
+    await this.ask();
+    const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned]);
+    const retired = this.store.retired().map(({ run }) => run);
+    const pruned = new Set([...listed.filter((run) => this.isPruned(run)), ...retired]);
+    const runs = this.store.ids().filter((run) => {
+      if (!pruned.has(run)) return !this.disagreements.has(run);
+      // It may have gone on here, out of the pruner's sight.
+      if (reasonToKeep(this.store.overview(run))) return pruned.delete(run);
+      this.store.discard(run);
+      return false;
+    });
+    const work = async (one: AskedKeeper) => {
+      await this.prune(one, pruned);
+      await new Semaphore(RUNS_AT_ONCE).each(runs, (run) => this.sendIfBehind(one, run, ofSite));
+    };
+    await this.keepers.each(work, TRANSFER_SECONDS);
+  }
+
+  /** Sends a run that is driven here. Gives the keeper's version if that stands, or the two disagree. */
+  async send(one: AskedKeeper, outgoing: Outgoing): Promise<RunFiles | undefined> {
+    const { run } = outgoing;
+    while (!(await sendRun(this.store, one, outgoing, this.superseded))) {
+      const theirs = await this.fetchFrom(one, run);
+      if (theirs && this.judge(one, run, theirs) !== "ours") return theirs;
+      if (!this.superseded.has(one.listing.heads.get(run)))
+        throw new Error(one.fault ?? "its copy of this run cannot be used");
+    }
+    return undefined;
+  }
+
+  private isPruned(run: string): boolean {
+    const knowing = this.keepers.answering.filter(({ listing }) => listing.pruned.has(run));
+    return knowing.length > 0 && !knowing.some(({ listing }) => listing.heads.has(run));
+  }
+
+  private async prune({ keeper, listing }: AskedKeeper, pruned: Set<string>): Promise<void> {
+    const runs = [...pruned].filter((run) => RUN_ID.test(run) && listing.heads.has(run));
+    for (let done = 0; done < runs.length; done += 500) await keeper.prune(runs.slice(done, done + 500));
+    for (const run of runs) {
+      listing.heads.delete(run);
+      listing.pruned.add(run);
+    }
+  }
+
+  private async sendIfBehind(
+    one: AskedKeeper,
+    run: string,
+    ofSite: (run: string) => Promise<boolean>,
+  ): Promise<void> {
+    const { store } = this;
+    const head = one.listing.heads.get(run);
+    let outgoing: Outgoing;
+    try {
+      if (head && !this.superseded.has(head) && head.length >= store.journalBytes(run)) return;
+      const overview = store.overview(run);
+      if (!isForKeepers(overview) || !(await ofSite(run))) return;
+      const open = overview.ending === "unfinished" || isUnfinished(overview);
+      outgoing = { run, open, length: store.read(run).length, copies: packCopies(store, run) };
+    } catch (error) {
+      // It is damaged here, or has just been pruned.
+      if (error instanceof Refusal) return;
+      throw error;
+    }
+    await sendRun(store, one, outgoing, this.superseded);
+  }
+
+  private async fetchFrom(one: AskedKeeper, run: string): Promise<RunFiles | undefined> {
+    try {
+      return await fetchRun(one, run);
+    } catch (error) {
+      const head = one.listing.heads.get(run);
+      if (error instanceof DamagedCopy && head) this.superseded.add(head);
+      if (error instanceof TaskFailure) {
+        this.unusable.add(run);
+        this.warn({
+          message: `${one.name}'s copy of run ${run} is not used: ${error.message}`,
+          warning: true,
+        });
+      } else one.fault = messageOf(error);
+      return undefined;
+    }
+  }
+
+  private judge(one: AskedKeeper, run: string, theirs: RunFiles): ReturnType<typeof whichStands> {
+    const { store } = this;
+    const verdict = whichStands(store.readBytes(run, 0, store.read(run).length), theirs.journal);
+    const head = one.listing.heads.get(run);
+    if (verdict === "ours" && head) this.superseded.add(head);
+    if (verdict !== "neither") return verdict;
+    const other = store.keepBeside(run, theirs);
+    this.disagreements.set(run, {
+      message: `the copies of run ${run} here and on ${one.name} disagree: each records a change that the other lacks`,
+      hint: `both are kept. Read this one with \`runbook show ${run} --local\`, and the other with RUNBOOK_STATE_DIR=${other} before that. \`runbook rollback ${run} --local --force\` undoes either`,
+    });
+    return verdict;
+  }
+
+  private adopt(run: string, files: RunFiles): boolean {
+    try {
+      this.store.adopt(run, files, this.noteFor({ fetched: true }));
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      // A process of this machine drives it, and will find out for itself.
+      if (error.exitCode === Exit.held) return false;
+      this.warn({ message: `run ${run} could not be fetched: ${error.message}`, warning: true });
+      this.unusable.add(run);
+      return false;
+    }
+  }
+}
