@@ -13,12 +13,15 @@ import { destinationAt } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
 import { maskChange, unmaskChange, unpackDict } from "../secrecy/masking.ts";
 import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
-import { recordOf } from "../task/task-on-host.ts";
+import { recordOf, type TaskOnHost } from "../task/task-on-host.ts";
 import { askAboutDoubt } from "./doubt.ts";
 import { receiptOf, settleChange } from "./open-changes.ts";
 
 /** A repeatable command that is in doubt this often may be what takes its host down. */
 const MOST_TRIES = 3;
+
+/** For each step on a host: how to record its calls that had nothing to change. */
+const unrecorded = new WeakMap<TaskOnHost, (() => Promise<unknown>)[]>();
 
 function lostOutput(code: number): Output {
   return { code, stdout: Buffer.alloc(0), stderr: Buffer.alloc(0), cut: ["stdout", "stderr"] };
@@ -64,7 +67,7 @@ export class ChangeApplier {
   async apply(target: Target, proposals: Proposal[], result: Result): Promise<boolean> {
     const { run } = this;
     const doubtful = this.doubtful.splice(0);
-    const changes = proposals.length > 0 ? await this.recordIntent(target, proposals, result) : [];
+    const changes = await this.record(target, proposals, result);
     for (const { id } of doubtful)
       run.emit({ type: "applied", id, outcome: changes.length > 0 ? "not-done" : "done" });
     if (changes.length === 0) return true;
@@ -136,6 +139,21 @@ export class ChangeApplier {
     if (!secrecy.withholds(packed)) return { result: packed };
     const isRead = this.call.task.register !== undefined && Object.keys(result).length > 0;
     return isRead ? { storedAs: this.run.withheld.hold(host, packed) } : {};
+  }
+
+  /**
+   * A resume plans a step's calls anew unless they have an intent. One that had nothing to change might then
+   * take back what a later call did, so it gets an empty intent before that later call's.
+   */
+  private async record(target: Target, proposals: Proposal[], result: Result) {
+    const waiting = unrecorded.get(this.call.on) ?? [];
+    unrecorded.set(this.call.on, waiting);
+    if (proposals.length === 0) {
+      if (this.intents.length === 0) waiting.push(() => this.recordIntent(target, [], result));
+      return [];
+    }
+    for (const recordEarlier of waiting.splice(0)) await recordEarlier();
+    return this.recordIntent(target, proposals, result);
   }
 
   private async recordIntent({ route, user }: Target, proposals: Proposal[], result: Result) {

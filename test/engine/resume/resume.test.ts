@@ -260,3 +260,21 @@ describe("a file that is edited before a resume", () => {
     expect([(await at.resume()).code, at.host.read("/srv/conf")]).toEqual([0, "new"]);
   });
 });
+
+test("an item that had nothing to change does not take back a later item's change", async () => {
+  const edit = { lineinfile: { path: "/srv/conf", line: "on", state: "{{ item }}" }, register: "edits" };
+  const report = { debug: { msg: "{{ edits.results | map(attribute='changed') | list }}" } };
+  for (let nth = 1; ; nth++) {
+    const at = fakeWorkspace().write([{ ...edit, loop: ["absent", "present"] }, report]);
+    at.host.write("/srv/conf", "");
+    const running = at.apply();
+    let requests = 0;
+    at.host.onRequest = () => ++requests === nth && running.kill();
+    if ((await running).code !== "killed") return expect(nth).toBeGreaterThan(5);
+    const [[run, stored]] = at.store.runs;
+    stored.journal = stored.journal.subarray(0, stored.synced);
+    const { code, stdout } = await at.resume({ run });
+    expect([code, at.host.read("/srv/conf")], `request ${nth}`).toEqual([0, "on\n"]);
+    if (stdout.includes("debug")) expect(stdout).toMatch(/false\W+true/i);
+  }
+});

@@ -13,7 +13,7 @@ import { Fault, Trial, toYaml } from "./trial.ts";
 const { RUNBOOK_SEED = 1, RUNBOOK_CASES, RUNBOOK_SEEDS, RUNBOOK_SHRINK, RUNBOOK_CLI } = process.env;
 
 /** What `npm test` runs: the first seeds, one through the CLI, and those that have found a fault. 449 edits, stops and starts. */
-const SAMPLE = [...Array.from({ length: ALL_TESTS ? 20 : 4 }, (_, at) => at + 1), 34, 40, 88, 181, 449];
+const SAMPLE = [...Array.from({ length: ALL_TESTS ? 20 : 4 }, (_, at) => at + 1), 34, 40, 88, 181, 449, 461];
 /** One seed in so many goes through the built CLI and SSH, which takes several times as long. */
 const CLI_EVERY = 20;
 
