@@ -1,13 +1,25 @@
 import { systemClock } from "../base/clock.ts";
-import type { Problem } from "../base/errors/problem.ts";
+import { type Problem, Refusal } from "../base/errors/problem.ts";
+import { DURATION_FORMS, parseDuration } from "../base/text/duration.ts";
 import { DiskStore } from "../journal/history/disk-store.ts";
-import { History } from "../runs/history/history.ts";
+import { History, type HistoryOptions } from "../runs/history/history.ts";
 import { renderProblems } from "../views/problems.ts";
 import { access } from "./access.ts";
 import type { ConnectionFlags, HistoryFlags } from "./flags.ts";
 
-export function warn(problem: Problem): void {
+function warn(problem: Problem): void {
   process.stderr.write(renderProblems([problem], process.stderr));
+}
+
+export function historyOptions(flags: HistoryFlags & ConnectionFlags): HistoryOptions {
+  const given = process.env.RUNBOOK_KEEPER_TIMEOUT || undefined;
+  const patienceSeconds = given === undefined ? undefined : parseDuration(given);
+  if (given !== undefined && !patienceSeconds)
+    throw new Refusal({
+      message: `RUNBOOK_KEEPER_TIMEOUT is "${given}"`,
+      hint: `it must be ${DURATION_FORMS}`,
+    });
+  return { ...flags, seconds: flags.timeout, patienceSeconds, warn };
 }
 
 /** For a command that only reads the history. It answers at once, so it asks for nothing but with -k or -K. */
@@ -26,7 +38,7 @@ export async function withHistory<T>(
   const store = new DiskStore();
   const history = new History(
     { ...(await access(flags, screen?.credentials)), store, clock: systemClock, forks: flags.forks },
-    { ...flags, seconds: flags.timeout, warn },
+    historyOptions(flags),
   );
   try {
     return await work(history, store);

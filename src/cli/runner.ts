@@ -6,7 +6,7 @@ import { openScreen } from "../views/terminal/screen.ts";
 import { access } from "./access.ts";
 import { hideSecretArguments } from "./command-line.ts";
 import type { DrivingFlags } from "./flags.ts";
-import { warn } from "./history.ts";
+import { historyOptions } from "./history.ts";
 import { stopOnInterruption } from "./interruptions.ts";
 
 /** Gives `work` the real hosts, disk, clock and terminal. The screen is closed before an error is printed. */
@@ -24,7 +24,7 @@ export async function withRunner<T>(
       clock: systemClock,
       forks,
     };
-    history = new History(means, { ...flags, seconds: flags.timeout, warn });
+    history = new History(means, historyOptions(flags));
     return await work({
       ...means,
       history,

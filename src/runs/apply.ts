@@ -41,7 +41,7 @@ export async function applyPlaybook(
   });
   const keepers = runner.history?.of(site, usesSudo(site, playbook));
   // A schedule that finds nothing to do leaves the keepers alone.
-  if (options.schedule === undefined) keepers?.keepers.greet();
+  if (options.schedule === undefined) keepers?.keepers.begin();
   const created = dryRun
     ? unrecorded(id, replay([started]))
     : store.create(id, started, copiesOf(site, playbook, sources), keepers?.noteFor({ fetched: false }));

@@ -23,6 +23,8 @@ export interface HistoryOptions extends SiteFlags {
   dryRun?: boolean;
   /** How long to wait if no keeper answers at once. */
   seconds?: number;
+  /** How long to wait for any keeper, if not the usual time. */
+  patienceSeconds?: number;
   warn(problem: Problem): void;
   /** For tests that have stand-ins. */
   keeperAt?(user: HostUser): Keeper;
@@ -97,6 +99,7 @@ export class History {
         ? []
         : logins.map((login) => ({ name: login.route.name, keeper: keeperAt(connections.user(login)) })),
       () => connections.forgetFailures(),
+      this.options.patienceSeconds,
     );
     const { user, privateKey, become } = site.options;
     const note = {

@@ -6,7 +6,7 @@ import type { Keeper, Listing } from "../../host/history/keeper.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 
 /** What a dead keeper may cost a command. */
-export const PATIENCE_SECONDS = 1.5;
+const PATIENCE_SECONDS = 1.5;
 /** How long a keeper that has failed is left alone. */
 const REST_SECONDS = 5;
 
@@ -21,6 +21,8 @@ export interface KnownKeeper {
 }
 
 export type AskedKeeper = KnownKeeper & { listing: Listing };
+
+type Work = (keeper: AskedKeeper) => Promise<void>;
 
 /** Whether the work ends in time. The time is real, as it is the network's and not the playbook's. */
 function endsWithin(work: Promise<unknown>, seconds: number): Promise<boolean> {
@@ -43,6 +45,7 @@ export class Keepers {
   constructor(
     readonly all: KnownKeeper[],
     private readonly beforeRetry: () => void,
+    private readonly patienceSeconds = PATIENCE_SECONDS,
   ) {}
 
   get answering(): AskedKeeper[] {
@@ -56,35 +59,44 @@ export class Keepers {
     );
   }
 
-  /** Starts to ask for their listings. */
-  greet(): void {
-    for (const one of this.all) void this.start(one, async () => {});
+  /** Starts the work, or just asks for their listings, and waits for none. */
+  begin(work: Work = async () => {}, keepers = this.all): void {
+    for (const one of keepers) {
+      if (this.resting.has(one)) continue;
+      if (one.fault) {
+        this.resting.add(one);
+        this.beforeRetry();
+      }
+      void this.start(one, work);
+    }
   }
 
   /**
-   * Waits for `seconds`, or for `firstSeconds` if none has answered by then. Work that is late goes on, and
-   * its keeper is waited for again once it has caught up.
+   * Waits for the usual time and `moreSeconds`, or up to `firstSeconds` for a first keeper to be done. Work
+   * that is late goes on, and its keeper is waited for again once it has caught up.
    */
-  async each(
-    work: (keeper: AskedKeeper) => Promise<void>,
-    seconds = PATIENCE_SECONDS,
-    firstSeconds = seconds,
-  ): Promise<void> {
+  async each(work: Work, { moreSeconds = 0, firstSeconds = 0 } = {}): Promise<void> {
+    const seconds = this.patienceSeconds + moreSeconds;
     const awaited = new Set(this.all.filter(({ fault }) => !fault));
-    for (const one of this.all) if (one.fault && !this.resting.has(one)) void this.retry(one, work);
+    this.begin(
+      work,
+      this.all.filter(({ fault }) => fault),
+    );
     const works = [...awaited].map((one) => this.start(one, work).finally(() => awaited.delete(one)));
     const all = Promise.all(works);
     if (await endsWithin(all, seconds)) return;
-    const isSlowSite = firstSeconds > seconds && !this.answering.some((one) => !awaited.has(one));
-    const first = Promise.race([
-      all,
-      ...works.map((one) => one.then((worked) => (worked ? undefined : all))),
-    ]);
+    const isSlowSite = firstSeconds > seconds && this.answering.every((one) => awaited.has(one));
+    const first = Promise.race(works.map((one) => one.then((worked) => (worked ? undefined : all))));
     if (isSlowSite && (await endsWithin(first, firstSeconds - seconds))) await endsWithin(all, seconds);
     for (const one of awaited) {
-      one.fault = `no answer in ${formatDuration(isSlowSite ? firstSeconds : Math.ceil(seconds))}`;
+      one.fault = `no answer in ${formatDuration(Math.ceil(isSlowSite ? firstSeconds : seconds))}`;
       this.resting.add(one);
     }
+  }
+
+  /** Those whose fault has been told, and that have since done their work. */
+  newlyBack(): string[] {
+    return this.answering.flatMap(({ name }) => (this.reported.delete(name) ? name : []));
   }
 
   /** A line for the faults that have not been told yet, by the keepers' names and the cause. */
@@ -98,13 +110,7 @@ export class Keepers {
     }));
   }
 
-  private retry(one: KnownKeeper, work: (keeper: AskedKeeper) => Promise<void>): Promise<boolean> {
-    this.resting.add(one);
-    this.beforeRetry();
-    return this.start(one, work);
-  }
-
-  private start(one: KnownKeeper, work: (keeper: AskedKeeper) => Promise<void>): Promise<boolean> {
+  private start(one: KnownKeeper, work: Work): Promise<boolean> {
     const queue = this.queues.get(one) ?? new Semaphore(1);
     this.queues.set(one, queue);
     return queue.run(async () => {

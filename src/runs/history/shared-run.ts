@@ -1,17 +1,20 @@
 import { Exit, Refusal } from "../../base/errors/problem.ts";
 import type { Json } from "../../base/values/value.ts";
 import type { Run } from "../../engine/run.ts";
+import { foldHosts } from "../../inventory/fold.ts";
 import { isUnfinished, overviewOf } from "../../journal/history/overview.ts";
 import type { CopyName, OpenRun, RunFiles, RunStore } from "../../journal/history/store.ts";
 import { type Journal, Superseded } from "../../journal/journal.ts";
 import { decodeLines } from "../../journal/lines.ts";
 import { type RunState, replay } from "../../journal/state.ts";
-import { PATIENCE_SECONDS } from "./keepers.ts";
-import type { SiteHistory } from "./site-history.ts";
+import type { AskedKeeper } from "./keepers.ts";
+import { isForKeepers, type SiteHistory } from "./site-history.ts";
 import { isStartOfOurs, type PackedCopies, packCopies } from "./transfer.ts";
 
 /** How far the keepers may lag while nothing is changed. */
 const LAG_SECONDS = 1;
+/** Keepers that have answered, and then are all late at once, are more likely busy than dead. */
+const LAST_HOPE_SECONDS = 5;
 /** A keeper is given longer for much data. */
 const SLOWEST_BYTES_A_SECOND = 200_000;
 
@@ -27,7 +30,6 @@ export class SharedRun implements OpenRun {
   readonly journal: Journal;
   private run?: Run;
   private copies?: PackedCopies;
-  private sentBytes = 0;
   private superseded?: Superseded;
   private sending: Promise<void> = Promise.resolve();
   private nextSending?: Promise<void>;
@@ -42,8 +44,7 @@ export class SharedRun implements OpenRun {
     this.journal = {
       append: (event) => {
         local.journal.append(event);
-        // An error here comes again at the sync before the next change.
-        this.timer ??= setTimeout(() => this.journal.sync().catch(() => {}), LAG_SECONDS * 1000).unref();
+        this.timer ??= setTimeout(() => this.sendMeanwhile(), LAG_SECONDS * 1000).unref();
       },
       sync: async () => {
         clearTimeout(this.timer);
@@ -93,23 +94,51 @@ export class SharedRun implements OpenRun {
     return this.nextSending;
   }
 
-  private async send(): Promise<void> {
+  private get isForKeepers(): boolean {
+    return (
+      !this.superseded &&
+      isForKeepers({ schedule: this.state.started?.schedule, changedHosts: this.state.changes.size })
+    );
+  }
+
+  /** The work of sending one keeper all that is written now, and roughly how many bytes are new. */
+  private prepare(): { work(one: AskedKeeper): Promise<void>; bytes: number } {
     const { id: run, store, history, state } = this;
-    if (this.superseded || (state.started?.schedule !== undefined && state.changes.size === 0)) return;
-    const length = store.journalBytes(run);
-    const isNew = !this.copies;
     this.copies ??= packCopies(store, run);
     const open = state.summary === undefined || isUnfinished(overviewOf(run, state));
-    const outgoing = { run, open, length, copies: this.copies };
-    const bytes = length - this.sentBytes + (isNew ? this.copies.text.length : 0);
-    this.sentBytes = length;
-    await history.keepers.each(
-      async (one) => {
+    const outgoing = { run, open, length: store.journalBytes(run), copies: this.copies };
+    const lacking = history.keepers.all.map(({ listing, fault }) => {
+      const { length = 0, copies } = listing?.heads.get(run) ?? {};
+      return fault
+        ? 0
+        : outgoing.length - length + (copies === outgoing.copies.sum ? 0 : outgoing.copies.text.length);
+    });
+    return {
+      bytes: Math.max(0, ...lacking),
+      work: async (one) => {
         const theirs = await history.send(one, outgoing);
         if (theirs) this.superseded ??= this.supersededBy(theirs);
       },
-      PATIENCE_SECONDS + bytes / SLOWEST_BYTES_A_SECOND,
-    );
+    };
+  }
+
+  private sendMeanwhile(): void {
+    this.timer = undefined;
+    try {
+      if (this.isForKeepers) this.history.keepers.begin(this.prepare().work);
+    } catch {
+      // The sync before the next change meets the same error, and stops the run.
+    }
+  }
+
+  private async send(): Promise<void> {
+    const { history } = this;
+    if (!this.isForKeepers) return;
+    const { work, bytes } = this.prepare();
+    const firstSeconds = history.keepers.answering.length > 0 ? LAST_HOPE_SECONDS : 0;
+    await history.keepers.each(work, { moreSeconds: bytes / SLOWEST_BYTES_A_SECOND, firstSeconds });
+    const back = this.run?.state.summary ? [] : history.keepers.newlyBack();
+    if (back.length > 0) this.run?.notice(`This run is now on ${foldHosts(back)} too.`);
     for (const { hosts, fault } of history.keepers.newFaults()) {
       const message = `This run is not being copied to ${hosts}: ${fault}.${history.whoElseHasIt()}`;
       if (this.run && !this.run.state.summary) this.run.notice(message);

@@ -7,7 +7,7 @@ import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { reasonToKeep } from "../../journal/history/retention.ts";
 import { RUN_ID, type RunFiles, type RunStore } from "../../journal/history/store.ts";
 import { whichStands } from "../../journal/history/versions.ts";
-import { type AskedKeeper, type Keepers, PATIENCE_SECONDS } from "./keepers.ts";
+import type { AskedKeeper, Keepers } from "./keepers.ts";
 import type { SiteNote } from "./site-note.ts";
 import { DamagedCopy, fetchRun, isStartOfOurs, type Outgoing, packCopies, sendRun } from "./transfer.ts";
 
@@ -61,12 +61,12 @@ export class SiteHistory {
     return this.keepers.all.some(({ listing }) => listing?.heads.has(run) || listing?.pruned.has(run));
   }
 
-  /** Reads the keepers' lists, once or `again`. If none answers at once, the first is given `seconds`. */
-  async ask(seconds = PATIENCE_SECONDS, { again = false } = {}): Promise<void> {
+  /** Reads the keepers' lists, once or `again`. If none answers at once, the first is given `firstSeconds`. */
+  async ask(firstSeconds = 0, { again = false } = {}): Promise<void> {
     const relist = async (one: AskedKeeper) => {
       if (again) one.listing = await one.keeper.list();
     };
-    await this.keepers.each(relist, PATIENCE_SECONDS, seconds);
+    await this.keepers.each(relist, { firstSeconds });
   }
 
   /** Brings the runs that are `wanted` up to date here. Gives those that have changed. */
@@ -111,7 +111,7 @@ export class SiteHistory {
       await this.prune(one, pruned);
       await new Semaphore(RUNS_AT_ONCE).each(runs, (run) => this.sendIfBehind(one, run, ofSite));
     };
-    await this.keepers.each(work, TRANSFER_SECONDS);
+    await this.keepers.each(work, { moreSeconds: TRANSFER_SECONDS });
   }
 
   /** Sends a run that is driven here. Gives the keeper's version if that stands, or the two disagree. */

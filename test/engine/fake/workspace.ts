@@ -181,7 +181,13 @@ export class FakeWorkspace {
       this.keepers[host.target.name].asSeenBy(() => killed || options.cutOff?.());
     const warn = (problem) => complain([problem]);
     if (this.keepers)
-      runner.history = new History(runner, { inventory: this.inventory, ...options, warn, keeperAt });
+      runner.history = new History(runner, {
+        inventory: this.inventory,
+        patienceSeconds: 60,
+        ...options,
+        warn,
+        keeperAt,
+      });
 
     const finish = async () => {
       let code: number;

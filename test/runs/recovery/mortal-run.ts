@@ -74,7 +74,8 @@ export class MortalRun {
     };
     const inventory = [this.inventory ?? `${this.host.name},`];
     const history =
-      this.inventory && new History({ ...runner, passwords: {} }, { inventory, seconds: 60, warn() {} });
+      this.inventory &&
+      new History({ ...runner, passwords: {} }, { inventory, patienceSeconds: 60, warn() {} });
     const work = async () => {
       if (command === "apply")
         return applyPlaybook({ ...runner, history }, this.file, { inventory, extraVars });
