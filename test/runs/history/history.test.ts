@@ -1,0 +1,249 @@
+import { describe, expect, test } from "vitest";
+import { scriptedOperator } from "../../engine/fake/operator.ts";
+import { fakeWorkspace } from "../../engine/fake/workspace.ts";
+import { gated, needsOpen, note } from "../tasks.ts";
+
+const site = (tasks, keywords = {}, hosts = 1) =>
+  fakeWorkspace(hosts)
+    .withKeepers("m1", "m2")
+    .write(tasks, { hosts: "nodes", ...keywords });
+const journalOf = (store, run) => `${store.runs.get(run).journal}`;
+const STOPS = [[note("one"), needsOpen, note("two")], { on_failure: "keep" }];
+
+/** A run that has made one change, and waits at its second prompt until `answer` is called. */
+async function atPrompt(at, options = {}) {
+  const [asked, answered] = [deferred(), deferred()];
+  const operator = scriptedOperator("yes", () => {
+    asked.resolve();
+    return answered.promise;
+  });
+  const running = at.apply({ operator, ...options });
+  await asked.promise;
+  return { running, answer: answered.resolve, run: at.store.ids()[0] };
+}
+
+function deferred() {
+  const made = {};
+  return Object.assign(made, { promise: new Promise((resolve) => Object.assign(made, { resolve })) });
+}
+
+describe("a keeper", () => {
+  test("has each intent before its host is touched", async () => {
+    const at = site([note("one")]);
+    const seen = [];
+    at.host.onRequest = (text) =>
+      text.includes("rb_change") &&
+      seen.push(...Object.values(at.keepers).map((one) => one.text().includes('"intent"')));
+    await at.apply();
+    expect(seen).toEqual([true, true]);
+  });
+
+  test("that is dead costs one warning, and catches up at the next command", async () => {
+    const at = site([note("one"), note("two")]);
+    at.keepers.m1.fault = "it is off";
+    const { code, notices, summary } = await at.apply();
+    expect([code, notices.map(({ text }) => text)]).toEqual([
+      0,
+      [expect.stringMatching(/^m1 .*it is off\.$/)],
+    ]);
+    at.keepers.m1.fault = undefined;
+    at.changeMachine();
+    await at.fetch();
+    expect(at.keepers.m1.journalOf(summary.run)).toBe(at.keepers.m2.journalOf(summary.run));
+    expect(at.keepers.m1.journalOf(summary.run)).toContain('"summary"');
+  });
+
+  test("whose copy is damaged is passed over, and given a sound one", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply()).summary;
+    const sound = at.keepers.m2.journalOf(run);
+    at.keepers.m1.runs.get(run).journal = Buffer.from(sound.replace("echo unone", "echo other"));
+    at.changeMachine();
+    expect((await at.fetch()).stderr).toContain(`m1's copy of run ${run} is not used: it is damaged`);
+    expect([journalOf(at.store, run), at.keepers.m1.journalOf(run)]).toEqual([sound, sound]);
+  });
+
+  test("is not asked under --local, or written to by a dry run or an idle schedule", async () => {
+    const at = site([note("one")]);
+    await at.apply({ dryRun: true });
+    await at.apply({ local: true });
+    await at.write([{ ping: {} }], { hosts: "nodes" }).apply({ schedule: "nightly" });
+    expect([at.keepers.m1.runs.size, at.store.ids().length]).toEqual([0, 2]);
+    await at.fetch();
+    expect([...at.keepers.m1.runs.keys()]).toEqual([at.store.ids()[1]]);
+  });
+
+  test("gets no run of another site that this machine has been to", async () => {
+    const at = site([note("one")]);
+    await at.apply();
+    at.withKeepers("elsewhere");
+    await at.fetch();
+    expect(at.keepers.elsewhere.runs.size).toBe(0);
+  });
+});
+
+describe("another machine", () => {
+  test("is told of an unfinished run before it changes anything", async () => {
+    const at = site(...STOPS);
+    const { run } = (await at.apply({ reason: "INC-7" })).summary;
+    at.changeMachine();
+    const { events } = await at.write([note("other")], { hosts: "nodes" }).apply();
+    const [first, second] = events.filter(({ type }) => type === "notice" || type === "intent");
+    expect([first.text, second.type]).toEqual([
+      expect.stringMatching(
+        RegExp(`INC-7", has changed node1 and is unfinished.*resume ${run} -i .*rollback ${run} -i `, "s"),
+      ),
+      "intent",
+    ]);
+  });
+
+  test("and is not, once a third has finished it", async () => {
+    const at = site(...STOPS);
+    await at.apply();
+    const first = at.changeMachine();
+    at.open();
+    await at.resume();
+    at.changeMachine(first);
+    expect((await at.apply()).notices).toEqual([]);
+  });
+
+  test("counts the site's runs for --max-repeats", async () => {
+    const at = site([note("one")]);
+    const maxRepeats = { times: 2, seconds: 3600 };
+    const codes = [];
+    for (const _ of [1, 2, 3]) {
+      at.changeMachine();
+      codes.push((await at.apply({ maxRepeats })).code);
+    }
+    expect([codes, at.log()]).toEqual([
+      [0, 0, 3],
+      ["one", "one"],
+    ]);
+  });
+
+  test("expires a temporary fix", async () => {
+    const at = site([note("one")], { temporary: "1h" });
+    await at.apply();
+    at.changeMachine();
+    at.clock.advance(3601);
+    await at.fetch();
+    expect([(await at.expire()).code, at.log()]).toEqual([0, ["one", "unone"]]);
+  });
+
+  test("logs in with its own key, as the user who has the backups", async () => {
+    const at = site([note("one")]);
+    await at.apply({ user: "ann", privateKey: "/home/ann/key" });
+    at.changeMachine();
+    const users = [];
+    at.host.answers.unshift(["unone", (_match, _io, { user }) => void users.push(user)]);
+    await at.rollback({ user: "bob", become: true });
+    const { user, privateKey } = at.host.logins.at(-1);
+    expect([user, privateKey, users]).toEqual(["bob", undefined, ["ann"]]);
+  });
+
+  test("prunes a run for good, also where a keeper or the first machine missed that", async () => {
+    const at = site([note("one")]);
+    await at.apply();
+    const first = at.changeMachine();
+    at.keepers.m1.fault = "it is off";
+    expect((await at.prune()).code).toBe(0);
+    at.keepers.m1.fault = undefined;
+    at.changeMachine(first);
+    await at.fetch();
+    expect([at.store.ids(), at.keepers.m1.runs.size, at.keepers.m2.runs.size]).toEqual([[], 0, 0]);
+  });
+
+  test("prunes nothing while no keeper answers", async () => {
+    const at = site([note("one")]);
+    await at.apply();
+    await at.prune({ cutOff: () => true });
+    expect(at.store.ids()).toHaveLength(1);
+  });
+});
+
+describe("a take-over", () => {
+  const TWO = [note("one"), note("two")];
+
+  test("of a run whose driver is alive exits 4, and leaves that driver to go on", async () => {
+    const at = site(TWO);
+    const { running, answer, run } = await atPrompt(at);
+    at.changeMachine();
+    const { code, stderr } = await at.resume({ run });
+    await at.fetch();
+    answer("yes");
+    expect([code, stderr]).toEqual([4, expect.stringMatching(/node1: held by .* waiting at a prompt/s)]);
+    expect([(await running).code, at.log()]).toEqual([0, ["one", "two"]]);
+  });
+
+  test.each([
+    ["the keepers", false],
+    ["the host, if no keeper answers", true],
+  ])("stops the old driver through %s", async (_, isCutOff) => {
+    const at = site(TWO);
+    let woken = false;
+    const { running, answer, run } = await atPrompt(at, { cutOff: () => woken && isCutOff });
+    at.host.loseLink();
+    const first = at.changeMachine();
+    expect((await at.rollback({ run })).code).toBe(0);
+    woken = true;
+    answer("yes");
+    const { code, summary } = await running;
+    expect([code, at.log()]).toEqual([1, ["one", "unone"]]);
+    expect([summary.reason, summary.next.length]).toEqual([
+      expect.stringContaining("has taken this run over"),
+      1,
+    ]);
+
+    const newest = journalOf(at.store, run);
+    at.changeMachine(first);
+    await at.fetch();
+    expect([journalOf(first, run), at.keepers.m1.journalOf(run)]).toEqual([newest, newest]);
+  });
+
+  test("by two at once has one winner", async () => {
+    const at = site([note("one"), needsOpen, gated(), note("two")], { on_failure: "keep" }, 3);
+    await at.apply();
+    for (const host of at.hosts) at.open(host);
+    const tries = [1, 2].map(() => {
+      at.changeMachine();
+      return at.resume();
+    });
+    expect((await Promise.all(tries)).map(({ code }) => code).sort()).toEqual([0, 4]);
+    expect(at.logs()).toEqual(Array(3).fill(["one", "begun", "ended", "two"]));
+  });
+
+  test.each(["resume", "rollback"])(
+    "from a copy that is behind a host's receipts is refused: %s",
+    async (command) => {
+      const at = site(TWO);
+      const { running, answer, run } = await atPrompt(at);
+      at.keepers.m2.fault = "it is off";
+      answer("yes");
+      await running;
+      [at.keepers.m1.fault, at.keepers.m2.fault] = ["it is off", undefined];
+      at.changeMachine();
+      const { code, stderr } = await at[command]({ run });
+      expect([code, at.log()]).toEqual([3, ["one", "two"]]);
+      expect(stderr).toMatch(/is behind: node1 has begun change 2/);
+
+      at.keepers.m1.fault = undefined;
+      expect([(await at.rollback({ run })).code, at.log()]).toEqual([0, ["one", "two", "untwo", "unone"]]);
+    },
+  );
+
+  test("stops with exit 3 at copies that have each done something, and keeps both", async () => {
+    const at = site([note("one")], { temporary: "1h" });
+    const { run } = (await at.apply()).summary;
+    const first = at.changeMachine();
+    await at.fetch();
+    await at.keep(run);
+    const theirs = journalOf(at.store, run);
+    at.changeMachine(first);
+    await at.rollback({ local: true });
+    const ours = journalOf(first, run);
+    const { code, stderr } = await at.rollback({ run });
+    expect([code, stderr]).toEqual([3, expect.stringContaining("disagree")]);
+    expect([journalOf(first, run), `${first.runs.get(run).beside.journal}`]).toEqual([ours, theirs]);
+    expect(at.keepers.m1.journalOf(run)).toBe(theirs);
+  });
+});
