@@ -102,6 +102,19 @@ export function packInventory(
   } satisfies z.input<typeof snapshotSchema>;
 }
 
+/** For a snapshot that left out only the passwords. `behind` are names that other credentials are made from. */
+export function withoutCredentials(
+  snapshot: Snapshot,
+  behind: string[],
+): { packed: object; names: string[] } {
+  const names = credentialNames(snapshot.variables, behind);
+  const variables = snapshot.variables.map((set) =>
+    packValue(new Map([...set].map(([name, value]) => [name, names.has(`${name}`) ? LEFT_OUT : value]))),
+  );
+  const credentials = [...new Set([...(snapshot.credentials ?? []), ...names])];
+  return { packed: { ...snapshot, variables, credentials }, names: credentials };
+}
+
 async function readAgain({ sources, playbookFolder }: Snapshot): Promise<Inventory | undefined> {
   // A pipe cannot be read twice, and its name may now be the terminal's.
   if (sources.some((source) => /^\/(dev\/(stdin|fd)|proc\/)/.test(source))) return undefined;

@@ -52,7 +52,12 @@ async function expireRun(
   const { events, state } = store.read(id);
   const plays = dueFixes(state, clock.now()).map(({ play }) => play);
   if (plays.length === 0) return undefined;
-  const secrets = await withSecretsToUndo(state, plays, secretsFor(state, given, withheldNames(store, id)), ask);
+  const secrets = await withSecretsToUndo(
+    state,
+    plays,
+    secretsFor(state, given, withheldNames(store, id)),
+    ask,
+  );
   const site = await siteOfRun(runner, opened, secrets, dryRun ? "dry-run" : "run");
   maskInputs(site, state.started?.secrets ?? []);
   const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });

@@ -51,7 +51,7 @@ export function resumeRun(
     refuseUndone(opened);
     needConsent(runner);
     const site = await siteOfRun(runner, opened, parseExtraVars(extraVars));
-    const { playbook, sources } = savedPlaybook(store, id, site.extraVars);
+    const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });
     for (const [name, value] of await resolveInputs(playbook, site.extraVars, ask))
       site.extraVars.set(name, value);
     maskInputs(site, secretNames(playbook));

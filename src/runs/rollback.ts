@@ -72,8 +72,12 @@ export async function siteForUndo(
 }
 
 /** An undo needs no playbook, so a copy that cannot be loaded gives none. */
-function destinationsOfRun({ store }: Runner, id: string, site: Site): Destination[] {
-  return ifKnown(() => knownDestinations(site, savedPlaybook(store, id, site.extraVars).playbook)) ?? [];
+function destinationsOfRun({ store }: Runner, { id, at }: StoredRun, site: Site): Destination[] {
+  return (
+    ifKnown(() =>
+      knownDestinations(site, savedPlaybook(store, id, site.extraVars, { elsewhere: at?.fetched }).playbook),
+    ) ?? []
+  );
 }
 
 export function rollBackRun(
@@ -90,7 +94,7 @@ export function rollBackRun(
       await siteForUndo(runner, opened, plays, parseExtraVars(extraVars)),
     );
     const flags = `${to === undefined ? "" : ` --to ${quote(to)}`}${force && runner.dryRun ? " --force" : ""}`;
-    const takes = { opened, force, mayChange: () => destinationsOfRun(runner, id, context.run.site) };
+    const takes = { opened, force, mayChange: () => destinationsOfRun(runner, opened, context.run.site) };
     return drive(
       runner,
       context.run,

@@ -22,8 +22,7 @@ export function define(command: Command): void {
       const summary = await withRunner(flags, async (runner) => {
         const id = await runner.history.find(name);
         return withExpiry(runner, flags, (own) => resumeRun(own, id, flags));
-      }
-      );
+      });
       process.exitCode = summary.exitCode;
     },
   );

@@ -5,7 +5,6 @@
 
 # Fails, with the status "fenced", if another driver has taken the run over.
 rb_may_drive() {
-  [ -n "$rb_driver" ] || return 0
   for rb_path in "$rb_memory/driver" ${rb_receipts:+"$rb_receipts/driver"}; do
     [ -s "$rb_path" ] || continue
     read -r rb_line <"$rb_path"

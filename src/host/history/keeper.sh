@@ -58,8 +58,8 @@ rb_keep_run() {
   if [ "$rb_new" != "$rb_old" ] || [ "$5" = 0 ]; then
     { rb_copies >"$rb_new" && sync -- "$rb_new"; } || { rm -f -- "$rb_new" && return 1; }
   fi
-  [ "$5" != 0 ] || [ -z "$3" ] || cat journal.jsonl >"replaced-$$.jsonl" || [ ! -e journal.jsonl ] || return
-  rb_content | dd of=journal.jsonl bs=65536 seek="$5" oflag=seek_bytes conv=fsync status=none || return
+  [ "$5" != 0 ] || [ ! -e journal.jsonl ] || mv -f journal.jsonl "replaced-$$.jsonl" || return
+  rb_content | dd of=journal.jsonl bs=65536 seek="$5" oflag=seek_bytes conv=notrunc,fsync status=none || return
   # Every head has the same length, so this needs no new room and leaves no gap.
   echo "$4" 1<>head && sync -- head . .. || return
   [ "$rb_new" = "$rb_old" ] || [ -z "$3" ] || rm -f -- "$rb_old"

@@ -8,10 +8,11 @@ import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { emptyInventory, type Inventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
+import type { Route } from "../../journal/events.ts";
 import { findRun, type RunStore, routesOf } from "../../journal/history/store.ts";
 import { savedSite } from "../saved-run.ts";
 import { keyPath, type SiteFlags, spellSiteFlags } from "../site-flags.ts";
-import { addressOf, keeperLogins, keeperNames } from "./keeper-hosts.ts";
+import { addressOf, keeperLogins, keeperNames, loginAt } from "./keeper-hosts.ts";
 import { Keepers } from "./keepers.ts";
 import { SiteHistory } from "./site-history.ts";
 import { siteNoteOf } from "./site-note.ts";
@@ -116,6 +117,11 @@ export class History {
     const history = await this.askNamedSite();
     await history?.fetch();
     if (history) await this.catchUp(history);
+    for (const run of history?.keptHere ?? [])
+      this.options.warn({
+        message: `run ${run} stays on this machine, as its journal holds a credential`,
+        warning: true,
+      });
     this.warnOfUnasked();
   }
 
@@ -152,6 +158,7 @@ export class History {
   /** Whether a run here was made at the site, and not at another whose hosts have the same names. */
   async isOfSite(run: string, history: SiteHistory): Promise<boolean> {
     if (history.has(run)) return true;
+    if (history === this.named?.history && this.changedOnly(run, this.named.site)) return true;
     const keepers = this.keepersOfRun.get(run) ?? this.readKeepers(run);
     this.keepersOfRun.set(run, keepers);
     return (await keepers).some((keeper) => history.note.keepers.includes(keeper));
@@ -185,12 +192,29 @@ export class History {
       options: this.withFlags(fetched ? note : (saved?.options ?? {})),
       passwords,
     });
-    return { own, fetched, history: this.of(own, note?.asRoot ?? usedSudo(store, run)) };
+    const joined = !note && named?.history && (await this.isOfSite(run, named.history));
+    return {
+      own,
+      fetched,
+      history: joined ? named.history : this.of(own, note?.asRoot ?? usedSudo(store, run)),
+    };
   }
 
   private withFlags(stored: Pick<SiteFlags, "user" | "privateKey" | "become">) {
     const { user = stored.user, privateKey = stored.privateKey, become = stored.become } = this.options;
     return { user, privateKey: privateKey && keyPath(privateKey), become };
+  }
+
+  /** The first release knew no keepers, so its run joins a site that has all the hosts which it changed. */
+  private changedOnly(run: string, site: Site): boolean {
+    const { store } = this.access;
+    const isHere = (route: Route) => {
+      const ours = site.inventory.hosts.has(route.name) ? loginAt(site, route.name)?.route : undefined;
+      return ours !== undefined && !route.local && addressOf(ours) === addressOf(route);
+    };
+    const { operator, changedHosts } = store.overview(run);
+    if (operator !== undefined || changedHosts === 0 || siteNoteOf(store, run)) return false;
+    return ifFound(() => routesOf(store.read(run).state).every(isHere)) === true;
   }
 
   private async readKeepers(run: string): Promise<string[]> {

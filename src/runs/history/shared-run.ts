@@ -1,4 +1,3 @@
-import { Exit, Refusal } from "../../base/errors/problem.ts";
 import type { Json } from "../../base/values/value.ts";
 import type { Run } from "../../engine/run.ts";
 import { foldHosts } from "../../inventory/fold.ts";
@@ -72,15 +71,13 @@ export class SharedRun implements OpenRun {
     this.local.close();
   }
 
-  /** Asks the keepers again. Refuses with exit code 4 if the run has gone on since it was opened. */
-  async refuseIfMoved(): Promise<void> {
+  /** Asks the keepers again whether the run has gone on elsewhere since they were last asked. */
+  async hasMoved(): Promise<boolean> {
     const { history, store, id } = this;
     const heads = () => history.keepers.answering.flatMap(({ listing }) => listing.heads.get(id) ?? []);
     const known = new Set(heads().map(({ crc }) => crc));
     await history.ask(undefined, { again: true });
-    if (heads().every((head) => known.has(head.crc) || isStartOfOurs(store, head))) return;
-    const message = `run ${id} is being driven from another machine, or has just been`;
-    throw new Refusal({ message, hint: `runbook show ${id} says by whom, and how far it is` }, Exit.held);
+    return !heads().every((head) => known.has(head.crc) || isStartOfOurs(store, head));
   }
 
   /** Calls made while one sending runs share the next. */
@@ -94,17 +91,12 @@ export class SharedRun implements OpenRun {
     return this.nextSending;
   }
 
-  private get isForKeepers(): boolean {
-    return (
-      !this.superseded &&
-      isForKeepers({ schedule: this.state.started?.schedule, changedHosts: this.state.changes.size })
-    );
-  }
-
   /** The work of sending one keeper all that is written now, and roughly how many bytes are new. */
-  private prepare(): { work(one: AskedKeeper): Promise<void>; bytes: number } {
+  private prepare(): { work(one: AskedKeeper): Promise<void>; bytes: number } | undefined {
     const { id: run, store, history, state } = this;
-    this.copies ??= packCopies(store, run);
+    const isWanted = isForKeepers({ schedule: state.started?.schedule, changedHosts: state.changes.size });
+    this.copies ??= isWanted ? packCopies(store, run) : undefined;
+    if (!this.copies || this.superseded) return undefined;
     const open = state.summary === undefined || isUnfinished(overviewOf(run, state));
     const outgoing = { run, open, length: store.journalBytes(run), copies: this.copies };
     const lacking = history.keepers.all.map(({ listing, fault }) => {
@@ -125,7 +117,8 @@ export class SharedRun implements OpenRun {
   private sendMeanwhile(): void {
     this.timer = undefined;
     try {
-      if (this.isForKeepers) this.history.keepers.begin(this.prepare().work);
+      const { work } = this.prepare() ?? {};
+      if (work) this.history.keepers.begin(work);
     } catch {
       // The sync before the next change meets the same error, and stops the run.
     }
@@ -133,8 +126,8 @@ export class SharedRun implements OpenRun {
 
   private async send(): Promise<void> {
     const { history } = this;
-    if (!this.isForKeepers) return;
-    const { work, bytes } = this.prepare();
+    const { work, bytes = 0 } = this.prepare() ?? {};
+    if (!work) return;
     const firstSeconds = history.keepers.answering.length > 0 ? LAST_HOPE_SECONDS : 0;
     await history.keepers.each(work, { moreSeconds: bytes / SLOWEST_BYTES_A_SECOND, firstSeconds });
     const back = this.run?.state.summary ? [] : history.keepers.newlyBack();

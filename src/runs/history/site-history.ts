@@ -25,6 +25,8 @@ export class SiteHistory {
   readonly disagreements = new Map<string, Problem>();
   /** The runs of which a keeper has a version that could not be read or stored. */
   readonly unusable = new Set<string>();
+  /** The runs of the site that hold a credential, and so are not sent. */
+  readonly keptHere = new Set<string>();
   /** Keepers' versions that are damaged, or that another has taken the place of. */
   private readonly superseded = new Set<Head | undefined>();
 
@@ -153,7 +155,9 @@ export class SiteHistory {
       const overview = store.overview(run);
       if (!isForKeepers(overview) || !(await ofSite(run))) return;
       const open = overview.ending === "unfinished" || isUnfinished(overview);
-      outgoing = { run, open, length: store.read(run).length, copies: packCopies(store, run) };
+      const copies = packCopies(store, run);
+      if (!copies) return void this.keptHere.add(run);
+      outgoing = { run, open, length: store.read(run).length, copies };
     } catch (error) {
       // It is damaged here, or has just been pruned.
       if (error instanceof Refusal) return;

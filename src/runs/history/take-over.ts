@@ -122,14 +122,18 @@ async function reachable(run: Run, users: HostUser[]): Promise<HostUser[]> {
 async function waitForLocks(run: Run, shared: SharedRun, users: HostUser[]): Promise<void> {
   for (let waits = 0; ; waits++) {
     const held = await heldHosts(run, users);
-    await shared.refuseIfMoved();
+    const hasMoved = await shared.hasMoved();
     const [holder] = held.values();
-    if (!holder) return;
     const hosts = foldHosts([...held.keys()]);
-    if (waits === MOST_WAITS) {
+    if (holder && (hasMoved || waits === MOST_WAITS)) {
       const hint = "that runner is alive, or its last command still runs; try again once it has ended";
       throw new Refusal({ message: `${hosts}: ${holder.message}`, hint }, Exit.held);
     }
+    if (hasMoved) {
+      const message = `another machine has just gone on with run ${run.id}`;
+      throw new Refusal({ message, hint: `runbook show ${run.id} says who, and how far` }, Exit.held);
+    }
+    if (!holder) return;
     if (waits === 0)
       run.show(
         `${lastDriverOf(run.state)} still holds ${hosts}. If that runner is dead, it lets go within 30 seconds.`,

@@ -8,6 +8,7 @@ import { FORMAT } from "../../journal/events.ts";
 import type { RunFiles, RunStore } from "../../journal/history/store.ts";
 import { ENDING_BYTES, versionOf } from "../../journal/history/versions.ts";
 import { decodeLines, formatOf } from "../../journal/lines.ts";
+import { isFirstRelease, scrubbedCopies } from "./first-release.ts";
 import type { AskedKeeper } from "./keepers.ts";
 
 // Moves one run between this machine's store and one keeper.
@@ -34,8 +35,12 @@ export class DamagedCopy extends TaskFailure {}
 
 const sumOf = (json: Buffer) => checksum(json).slice(0, 16);
 
-export function packCopies(store: RunStore, run: string): PackedCopies {
-  const json = Buffer.from(JSON.stringify(store.readCopies(run)));
+/** Undefined for a run that must stay on this machine. */
+export function packCopies(store: RunStore, run: string): PackedCopies | undefined {
+  const stored = store.readCopies(run);
+  const copies = isFirstRelease(stored) ? scrubbedCopies(store, run) : stored;
+  if (!copies) return undefined;
+  const json = Buffer.from(JSON.stringify(copies));
   return { text: gzipSync(json).toString("base64"), sum: sumOf(json) };
 }
 

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { decodeLines, encodeLine } from "../../../src/journal/lines.ts";
 import { scriptedOperator } from "../../engine/fake/operator.ts";
 import { fakeWorkspace } from "../../engine/fake/workspace.ts";
 import { gated, needsOpen, note } from "../tasks.ts";
@@ -32,7 +34,7 @@ describe("a keeper", () => {
     const at = site([note("one")]);
     const seen = [];
     at.host.onRequest = (text) =>
-      text.includes("rb_change") &&
+      text.includes("rb_command runbook-end") &&
       seen.push(...Object.values(at.keepers).map((one) => one.text().includes('"intent"')));
     await at.apply();
     expect(seen).toEqual([true, true]);
@@ -122,7 +124,7 @@ describe("another machine", () => {
   });
 
   test("expires a temporary fix", async () => {
-    const at = site([note("one")], { temporary: "1h" });
+    const at = site([note("one")], { temporary: { for: "1h" } });
     await at.apply();
     at.changeMachine();
     at.clock.advance(3601);
@@ -232,7 +234,7 @@ describe("a take-over", () => {
   );
 
   test("stops with exit 3 at copies that have each done something, and keeps both", async () => {
-    const at = site([note("one")], { temporary: "1h" });
+    const at = site([note("one")], { temporary: { for: "1h" } });
     const { run } = (await at.apply()).summary;
     const first = at.changeMachine();
     await at.fetch();
@@ -245,5 +247,46 @@ describe("a take-over", () => {
     expect([code, stderr]).toEqual([3, expect.stringContaining("disagree")]);
     expect([journalOf(first, run), `${first.runs.get(run).beside.journal}`]).toEqual([ours, theirs]);
     expect(at.keepers.m1.journalOf(run)).toBe(theirs);
+  });
+});
+
+describe("a run of the first release", () => {
+  async function stored(options) {
+    const at = fakeWorkspace().write([note("one")]);
+    at.writeBeside("old.ini", "node1 db_password=tr0ub4dor\n");
+    const { run } = (await at.apply({ inventory: [join(at.folder, "old.ini")] })).summary;
+    const { copies, journal } = at.store.runs.get(run);
+    const [started, ...rest] = decodeLines(journal, "").events;
+    const events = [{ ...started, operator: undefined }, ...rest];
+    at.store.runs.get(run).journal = Buffer.from(
+      events.map((event, index) => encodeLine(event, index + 1)).join(""),
+    );
+    const inventory = { ...JSON.parse(copies.inventory), credentials: undefined };
+    inventory.variables[0] = { db_password: "tr0ub4dor" };
+    Object.assign(copies, {
+      inventory: JSON.stringify(inventory),
+      options: JSON.stringify({ ...JSON.parse(copies.options), ...options }),
+    });
+    delete copies.files;
+    return at.withKeepers("m1");
+  }
+
+  test("joins the site that has its hosts, without its inventory's credentials", async () => {
+    const at = await stored({});
+    await at.fetch();
+    expect([at.stored().includes("tr0ub4dor"), at.keepers.m1.text().includes("tr0ub4dor")]).toEqual([
+      true,
+      false,
+    ]);
+    at.changeMachine();
+    expect([(await at.rollback()).code, at.log()]).toEqual([0, ["one", "unone"]]);
+  });
+
+  test("stays where it is if it was given a credential, which its journal then has", async () => {
+    const at = await stored({ extraVars: { api_token: "tr0ub4dor" } });
+    expect([(await at.fetch()).stderr, at.keepers.m1.runs.size]).toEqual([
+      expect.stringContaining("stays on this machine"),
+      0,
+    ]);
   });
 });

@@ -48,7 +48,7 @@ describe.concurrent("a site's history", () => {
   test("the master that drives a run is powered off, and another finishes it and undoes it", async () => {
     const sent = { copy: { src: "motd", dest: "/srv/motd" } };
     const uses = { shell: "echo {{ token | length }} >> /srv/log", irreversible: true };
-    const at = await siteOf("off", []);
+    const at = await siteOf("off", [sent]);
     await at.write({
       inputs: { token: { secret: true } },
       plays: [{ hosts: "workers", tasks: [setLimit(2), gated(), sent, uses] }],
@@ -90,7 +90,7 @@ describe.concurrent("a site's history", () => {
     const at = await siteOf("frozen", [gated(), note("after")]);
     const frozen = at.start(at.m1, APPLY);
     await at.logged("begun");
-    const pid = (await at.m1.sh("pgrep -f '[r]unbook apply'")).trim();
+    const pid = /process (\d+)/.exec(await at.w1.sh("cat /run/lock/runbook.lock.*"))[1];
     await at.m1.sh(`kill -STOP ${pid}`);
     await at.w1.sh("touch /srv/open");
     const taken = await at.run(at.m2, ["rollback", "--yes"]);

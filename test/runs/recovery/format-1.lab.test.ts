@@ -51,3 +51,14 @@ test("a run in format 1 is rolled back from its backups", async () => {
   expectOriginal(site, original, "rolled back");
   expect(site.ledger).toContain("undo second");
 });
+
+test("a run in format 1 joins its site's history, and is finished from a machine that never had it", async () => {
+  await restore();
+  await lab.operator.write("/root/site.ini", "[masters]\nnode1\n");
+  const [site, env] = [["-i", "/root/site.ini"], { RUNBOOK_KEEPER_TIMEOUT: "20s" }];
+  expect((await lab.runbook(["runs", ...site], { env })).stderr).toBe("");
+  await lab.operator.sh("rm -r /root/.local/state/runbook");
+  const { code, stdout, stderr } = await lab.runbook(["resume", "--yes", ...site], { env });
+  expect(code, stdout + stderr).toBe(0);
+  expectFixed(await readSite(host), fixed, "resumed elsewhere");
+});
