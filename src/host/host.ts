@@ -8,7 +8,7 @@ import {
   Unreachable,
 } from "../transport/transport.ts";
 import { endOverdueTask, endRunningTasks } from "./abort.ts";
-import { type Claim, HEARTBEAT_SECONDS, takeLock } from "./lock.ts";
+import { type Claim, HEARTBEAT_SECONDS, Held, takeLock } from "./lock.ts";
 import { deservesPipes, QUICK, type Session, startSession } from "./session.ts";
 import { LinkLost } from "./shell.ts";
 
@@ -33,6 +33,8 @@ export class Host {
   private readonly warned = new Set<string>();
   private claim?: Claim;
   private heartbeat?: NodeJS.Timeout;
+  private hasHadLock = false;
+  private overtaken?: Held;
   private reached = false;
   private closed = false;
 
@@ -141,7 +143,13 @@ export class Host {
 
   private async lockOnce(session: Session, claim: Claim): Promise<void> {
     try {
-      for (const warning of await takeLock(session, claim)) {
+      const { warnings, after } = await takeLock(session, claim);
+      // What this run has read of the host may no longer hold, so it goes on only by a resume.
+      if (after && this.hasHadLock)
+        this.overtaken ??= new Held(`run ${after} while this run had lost its lock`);
+      if (this.overtaken) throw this.overtaken;
+      this.hasHadLock = true;
+      for (const warning of warnings) {
         if (!this.warned.has(warning)) this.options.onWarning?.(warning);
         this.warned.add(warning);
       }

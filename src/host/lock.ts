@@ -46,6 +46,12 @@ function stuckChanges(stdout: Buffer, ownRun: string): string[] {
     );
 }
 
+function lastHolder(stdout: Buffer, ownRun: string): string | undefined {
+  return [...stdout.toString().matchAll(/^after ([\w-]+)/gm)]
+    .map(([, run]) => run)
+    .find((run) => run !== ownRun);
+}
+
 /** The other run that holds the host, if any. It takes nothing, and a request may be sent behind it at once. */
 export async function lookAtLock({ shell }: Session): Promise<Held | undefined> {
   shell.send(HOLDER);
@@ -55,15 +61,19 @@ export async function lookAtLock({ shell }: Session): Promise<Held | undefined> 
 
 /**
  * Takes the host's lock, or joins the other shells of this run in it, and readies the shell for changes.
- * Gives warnings for the operator.
+ * Gives warnings for the operator, and the other run that held the lock last, if any.
  */
-export async function takeLock({ shell }: Session, { run, holder, driver }: Claim): Promise<string[]> {
+export async function takeLock(
+  { shell }: Session,
+  { run, holder, driver }: Claim,
+): Promise<{ warnings: string[]; after?: string }> {
   shell.send(CHANGES);
   for (let tries = 1; ; tries++) {
     const reply = await shell.request(sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS} ${driver ?? []}`, QUICK);
     if (reply.status === "hung") throw new Hung("the folder of the host's lock", QUICK.seconds);
     if (reply.status !== "held") {
-      if (reply.code === 0) return stuckChanges(reply.stdout, run);
+      if (reply.code === 0)
+        return { warnings: stuckChanges(reply.stdout, run), after: lastHolder(reply.stdout, run) };
       const said = reply.stderr.toString().trim();
       throw (await shortageBehind(shell, reply)) ?? new TaskFailure(`cannot lock the host: ${said}`);
     }

@@ -6,7 +6,7 @@ import { formatDuration } from "../base/text/duration.ts";
 import type { Become } from "../transport/transport.ts";
 import { checksum } from "./bytes.ts";
 import type { Host } from "./host.ts";
-import { parseLook } from "./path-info.ts";
+import { parseLook } from "./paths/path-info.ts";
 import { isPlainProgram, plainWords } from "./plain-programs.ts";
 import type { HostReader, Identity, Invocation, Output, PathInfo } from "./reader.ts";
 import { BE_FRUGAL, Hung, neverBegan, shortageBehind, within } from "./request.ts";

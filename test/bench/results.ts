@@ -23,7 +23,7 @@ export interface Figures {
   simulated: Growth & { openFiles: { soft: number; hard: number } };
   delay: { milliseconds: number; read: number; edit: number };
   startup: { node: number[]; runbook: number[] };
-  incident: { connections: number; restored: number; finished: number };
+  incident: { connections: number; restored: number; finished: number; finishedLocally: number };
 }
 
 /** All that a run measured: enough to draw the page again. */

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { sh } from "../../src/base/shell.ts";
 import { parseHello } from "../../src/host/hello.ts";
-import { parseLook } from "../../src/host/path-info.ts";
+import { parseLook } from "../../src/host/paths/path-info.ts";
 import { Shell } from "../../src/host/shell.ts";
 
 describe("a shell's hello", () => {

@@ -7,7 +7,8 @@ rb_took_lock=
 
 # RUN HOLDER SECONDS [DRIVER]. Takes the lock, or prints its holder if that is another run, or another
 # driver of this one. From then on, the shell ends if it is idle for SECONDS without a heartbeat. With
-# the lock, it prints the changes that are stuck, as lines of RUN.ID and PID.
+# the lock, it prints "after RUN" for the last run to hold it, and the changes that are stuck, as lines
+# of RUN.ID and PID.
 rb_lock() {
   rb_find_lock
   rb_driver=$4 rb_name=$rb_file.$1${4:+.$4}
@@ -22,6 +23,10 @@ rb_lock() {
   {
     rb_bounded eval 'exec flock 8' || { exec 9<&- && return 1; }
     if flock -n 9; then
+      for rb_path in "$rb_file".*; do
+        # shellcheck disable=SC3013 # dash, bash and busybox all have -nt.
+        [ ! -f "$rb_path" ] || [ "$rb_name" -nt "$rb_path" ] || echo "after ${rb_path#"$rb_file".}"
+      done
       rm -f "$rb_file".* 2>/dev/null
       (umask 022 && set -C && printf %s "$2" >"$rb_name") 2>/dev/null
       rb_took_lock=1

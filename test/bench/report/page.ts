@@ -71,7 +71,7 @@ A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each ro
 
 ## The incident
 
-The lab's CSM site has real HAProxy, etcd, API servers and kubectl, and hung kubectl processes hold all of HAProxy's ${incident.connections} connections (a real site has 750). The clock starts with \`runbook apply haproxy-exhaustion --yes\`. A new \`kubectl get nodes\` starts every 250 ms, and the first that lists the nodes stops the clock. The whole run, verifying included, takes ${rounded(incident.finished)} s.
+The lab's CSM site has real HAProxy, etcd, API servers and kubectl, and hung kubectl processes hold all of HAProxy's ${incident.connections} connections (a real site has 750). The clock starts with \`runbook apply haproxy-exhaustion --yes\`. A new \`kubectl get nodes\` starts every 250 ms, and the first that lists the nodes stops the clock. The whole run, verifying included, takes ${rounded(incident.finished)} s with the three masters as [keepers](handover.md#keepers), and ${rounded(incident.finishedLocally)} s with \`--local\`. Each is the median of five, taken in turns on one site.
 
 ## Running it
 

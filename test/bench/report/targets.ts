@@ -85,6 +85,14 @@ export function targetsOf({ figures }: Results): Target[] {
     delay && roundTrips("a file edit", delay.milliseconds, delay.edit, 2),
     slowdown && bounded("`runbook --help`: time against an empty `node`", slowdown, "at most", 2, "×"),
     incident && bounded("The incident: until kubectl works again", incident.restored, "at most", 5, "s"),
+    incident &&
+      bounded(
+        "The incident: time with three keepers against none",
+        incident.finished / incident.finishedLocally,
+        "at most",
+        1.25,
+        "×",
+      ),
   ].flatMap((bars) => bars || []);
 }
 

@@ -71,7 +71,7 @@ describe.concurrent("a site's history", () => {
       0,
       ["begun", "ended", "12"],
     ]);
-    expect(await at.w1.sh("cat /srv/conf /srv/motd")).toBe("limit 2\nfrom the first master\n");
+    expect(await at.w1.sh("cat /srv/conf /srv/motd")).toBe("limit 2\nfrom the first master");
     const kept = await at.m3.sh(`cd ${HISTORY}/*; cat journal.jsonl; base64 -d copies-* | gunzip`);
     expect([kept.includes("INC-7"), kept.includes("s3cret-t0ken")]).toEqual([true, false]);
 
@@ -81,14 +81,15 @@ describe.concurrent("a site's history", () => {
     const undone = await at.run(at.m1, ["rollback", "--yes", ...token]);
     expect([undone.code, await at.w1.sh("cat /srv/conf; ls /srv")], undone.stderr).toEqual([
       0,
-      "limit 1\nconf\nlog\nopen\n",
+      "limit 1\nconf\nlog\nopen",
     ]);
     expect(new Set(await journalsOn(at.masters)).size).toBe(1);
   });
 
   test("a frozen runner wakes after a take-over, and changes nothing", async () => {
     const at = await siteOf("frozen", [gated(), note("after")]);
-    const frozen = at.start(at.m1, APPLY);
+    // Under a shell, as the program that enters a host stops when its own child does.
+    const frozen = at.m1.start(["sh", "-c", `runbook ${APPLY.join(" ")}; exit`], { env: PATIENT, input: "" });
     await at.logged("begun");
     const pid = /process (\d+)/.exec(await at.w1.sh("cat /run/lock/runbook.lock.*"))[1];
     await at.m1.sh(`kill -STOP ${pid}`);
@@ -188,6 +189,6 @@ describe.concurrent("a site's history", () => {
       0,
       "limit 1\n",
     ]);
-    expect([await at.m1.sh("ls /srv"), await at.m2.sh("ls /srv")]).toEqual(["play\n", "own\n"]);
+    expect([await at.m1.sh("ls /srv"), await at.m2.sh("ls /srv")]).toEqual(["play", "own"]);
   });
 });

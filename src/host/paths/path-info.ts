@@ -1,6 +1,6 @@
-import { TaskFailure } from "../base/errors/task-failure.ts";
-import type { PathState } from "./path-state.ts";
-import type { PathInfo } from "./reader.ts";
+import { TaskFailure } from "../../base/errors/task-failure.ts";
+import type { PathState } from "../path-state.ts";
+import type { PathInfo } from "../reader.ts";
 
 /** By the top four bits of a mode. */
 const TYPES: Record<number, PathState["type"]> = { 4: "directory", 8: "file", 10: "link" };
