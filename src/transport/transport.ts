@@ -13,8 +13,6 @@ export interface Target {
   password?: string;
   /** More arguments for `ssh`, as one shell-quoted line. */
   sshArgs?: string;
-  /** In place of the transport's own limit, for a host that is not worth a long wait. */
-  connectSeconds?: number;
 }
 
 export interface Become {

@@ -3,7 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { buildProgram } from "../../src/cli/program.ts";
+import { stateFolder } from "../../src/journal/history/disk-store.ts";
+import { invocationOfScript } from "../../src/schedule/cron.ts";
 import { readRecord } from "../../src/schedule/schedule.ts";
+import { invocationOfService } from "../../src/schedule/units.ts";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "runbook-schedule-")));
 const checkout = process.cwd();
@@ -19,12 +22,13 @@ for (const [name, text] of Object.entries({
 plays: [{ hosts: all, tasks: [debug: var=db_password] }]`,
   "secrets.yaml": "word: swordfish",
   "some.txt": "web1",
+  "site.ini": "[masters]\nweb1\n",
   key: "",
 })) {
   writeFileSync(join(folder, name), text);
 }
 
-async function printed(...args) {
+async function printedFor(...args) {
   let output = "";
   vi.spyOn(process.stderr, "write").mockReturnValue(true);
   vi.spyOn(process.stdout, "write").mockImplementation((text) => {
@@ -32,10 +36,11 @@ async function printed(...args) {
     return true;
   });
   const program = await buildProgram((name) => name === "schedule");
-  await program.parseAsync(["schedule", "add", "--print", "--cron", ...args], { from: "user" });
+  await program.parseAsync(["schedule", "add", "--print", ...args], { from: "user" });
   return output.replaceAll(folder, "HERE");
 }
 
+const printed = (...args) => printedFor("--cron", ...args);
 const fix = ["fix.yaml", "-i", "web1,web2"];
 const hourly = [...fix, "--every", "1h"];
 
@@ -55,6 +60,33 @@ test("every path is made absolute, and every flag is handed on", async () => {
       " --yes --deadline 1h --schedule fix ",
   );
   expect(output).not.toContain("swordfish");
+});
+
+test("a schedule of expire keeps its site and its login", async () => {
+  const flags = "--expire --every 1h -i site.ini -u ann --private-key key -b --local";
+  const output = await printed(...flags.split(" "));
+  expect(output).toContain(
+    " expire --inventory HERE/site.ini --user ann --private-key HERE/key --become --local --yes ",
+  );
+  expect(readRecord(output)).toMatchObject({ keepers: ["web1"] });
+});
+
+test.each([
+  ["systemd", [], invocationOfService],
+  ["cron", ["--cron"], invocationOfScript],
+])("the command is read back from the files of %s as it was given", async (_, scheduler, read) => {
+  const text = `token="it's 100% $HOME \\\\ é\n<"`;
+  const output = await printedFor(...scheduler, ...hourly, "-e", text, "-u", "ann", "--reason", "expire");
+  expect(read(output)).toMatchObject({
+    command: "apply",
+    argument: "HERE/fix.yaml",
+    inventory: ["web1,web2"],
+    extraVars: [text],
+    user: "ann",
+    stateFolder: stateFolder(),
+    acts: true,
+  });
+  expect(read(output.replace(" --yes ", " -yn "))?.acts).toBe(false);
 });
 
 test.each([

@@ -270,12 +270,14 @@ describe("what ends a temporary fix", () => {
   const unit = "/etc/systemd/system/runbook-expire.service";
   const keepers = ["-i", "/srv/keepers.ini"];
   const fix = ["apply", "/srv/fix.yaml", ...keepers];
+  // On a busy machine, a keeper that is alive may be slow.
+  const env = { RUNBOOK_KEEPER_TIMEOUT: "20s" };
   let worker: LabHost;
   let fixes = 0;
   const anew = () => ["-e", `folder=/srv/fix-${++fixes}`];
 
   async function expiryOf(on: LabHost, ...args: string[]) {
-    const { code, stdout, stderr } = await site.lab.runbook([...args, "--yes", "--json"], { on });
+    const { code, stdout, stderr } = await site.lab.runbook([...args, "--yes", "--json"], { on, env });
     const last = jsonLines(stdout).at(-1);
     expect([code, last?.type], stdout + stderr).toEqual([0, "summary"]);
     return last.expiry;
@@ -293,11 +295,13 @@ describe("what ends a temporary fix", () => {
   });
 
   test("is offered at a terminal, added and read back", async () => {
-    const terminal = site.lab.runbookInTerminal([...fix, ...anew()], { on: master, columns: 160 });
+    const terminal = site.lab.runbookInTerminal([...fix, ...anew()], { on: master, columns: 160, env });
     await terminal.waitFor("Go ahead?");
     terminal.type("y\r");
     await terminal.waitFor("Add that schedule");
-    expect(terminal.text()).toMatch(/There is no schedule that will end it.*runbook schedule add --expire/s);
+    expect(terminal.text()).toMatch(
+      /There is no schedule that will end it.*runbook schedule add --expire --every 15m -i .srv.keepers.ini/s,
+    );
     terminal.type("y\r");
     expect(await terminal.exited).toBe(0);
     expect(terminal.text()).toContain("The schedule expire on ncn-m001 will end it.");
@@ -328,8 +332,10 @@ describe("what ends a temporary fix", () => {
     });
     await master.sh(`cd /srv; echo 'token: swordfish' >right.yaml; echo 'token: herring' >wrong.yaml
       for name in right wrong; do
-        runbook schedule add --expire --every 1d --no-ping --name $name -e @$name.yaml
-      done`);
+        runbook schedule add --expire --every 1d --no-ping --name $name -e @$name.yaml -i keepers.ini
+      done
+      runbook schedule add --expire --every 1d --no-ping --name alone -i keepers.ini --local
+      runbook schedule add --expire --every 1d --no-ping --name anns -i keepers.ini -u ann`);
     await operator.write("/srv/checked.yaml", CHECKED_FIX);
     const checked = ["apply", "/srv/checked.yaml", ...keepers, ...anew(), "-e", "token=swordfish"];
     const expiry = await expiryOf(operator, ...checked);
@@ -337,7 +343,22 @@ describe("what ends a temporary fix", () => {
     expect(reasons(expiry)).toMatchObject({
       "expire ncn-m001": 'it is not given the secret "token"',
       "wrong ncn-m001": expect.stringContaining("another value"),
+      "alone ncn-m001": expect.stringContaining("--local"),
+      "anns ncn-m001": "it covers the runs of ann, and not of root",
     });
+  });
+
+  test("and that schedule does end a fix that another machine made", async () => {
+    await operator.write("/srv/brief.yaml", FIX.replace("1h", "1"));
+    const brief = ["apply", "/srv/brief.yaml", ...keepers, "-e", "folder=/srv/brief"];
+    expect((await expiryOf(operator, ...brief)).schedules).toContainEqual(
+      expect.objectContaining({ name: "expire", machine: "ncn-m001" }),
+    );
+    await worker.sh("test -d /srv/brief");
+    await until(async () => {
+      await master.run("systemctl start runbook-expire.service");
+      return (await worker.run("test -d /srv/brief")).code === 1;
+    }, "the fix to go");
   });
 
   test("is none that is stopped, edited or over too soon, and then the command that is given works", async () => {

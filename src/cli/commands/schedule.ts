@@ -10,6 +10,7 @@ import {
   connectionFlags,
   examples,
   inventoryFlags,
+  localFlag,
   loginFlags,
   reasonFlag,
   seconds,
@@ -20,17 +21,7 @@ import { defineList } from "../schedule/list.ts";
 import { fixFlags, metricsFlag, withUnit } from "../unattended.ts";
 
 /** Flags that conflict with --expire, which takes these settings from each run that it undoes. */
-const ONLY_FOR_A_PLAYBOOK = [
-  "inventory",
-  "limit",
-  "tags",
-  "skipTags",
-  "onFailure",
-  "maxRepeats",
-  "user",
-  "privateKey",
-  "become",
-];
+const ONLY_FOR_A_PLAYBOOK = ["limit", "tags", "skipTags", "onFailure", "maxRepeats"];
 
 async function remove(name: string): Promise<void> {
   const all = installedSchedules();
@@ -77,6 +68,7 @@ function defineAdd(command: Command): void {
     fixFlags,
     metricsFlag,
     loginFlags,
+    localFlag,
     connectionFlags,
   ])
     add(command);

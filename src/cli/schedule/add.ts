@@ -1,6 +1,10 @@
 import { resolve } from "node:path";
 import { Exit, Refusal } from "../../base/errors/problem.ts";
+import { Site } from "../../engine/variables/site.ts";
+import type { Inventory } from "../../inventory/inventory.ts";
+import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { stateFolder } from "../../journal/history/disk-store.ts";
+import { keeperNames } from "../../runs/history/keeper-hosts.ts";
 import { prepare } from "../../runs/prepare.ts";
 import { cron } from "../../schedule/cron.ts";
 import { refuseTaken } from "../../schedule/files.ts";
@@ -58,6 +62,14 @@ async function rehearse(launch: ScheduledCommand): Promise<void> {
   );
 }
 
+/** `expire` needs no site: without one it covers this machine's runs. */
+function inventoryForExpire({ inventory = [] }: AddFlags): Promise<Inventory> {
+  return loadInventory(inventory).catch((error: unknown) => {
+    if (error instanceof NoInventory) return error.hostless;
+    throw error;
+  });
+}
+
 function refuseNameInUse(name: string): void {
   if (!installedSchedules().some((one) => one.name === name)) return;
   throw new Refusal({
@@ -79,6 +91,7 @@ export async function addSchedule(
     });
   const when = whenOf(flags);
   const prepared = playbook === undefined ? undefined : await prepare(playbook, flags, { dryRun: true });
+  const inventory = prepared?.site.inventory ?? (await inventoryForExpire(flags));
   const name = checkName(flags.name ?? prepared?.playbook.name.replace(/[^\w-]+/g, "-") ?? "expire");
   const deadline = flags.deadline ?? defaultDeadline(when);
   const schedule: Schedule = {
@@ -87,9 +100,10 @@ export async function addSchedule(
     when,
     stateFolder: stateFolder(),
     metricsFile: flags.metricsFile && resolve(flags.metricsFile),
+    keepers: prepared ? undefined : [...keeperNames(new Site({ inventory }))],
   };
   const launch = scheduledCommand(
-    scheduledArguments(name, prepared, { ...flags, deadline }, given),
+    scheduledArguments(name, { prepared, inventory }, { ...flags, deadline }, given),
     stateFolder(),
     deadline,
   );

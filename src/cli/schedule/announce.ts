@@ -11,15 +11,16 @@ import { print } from "../../views/layout/output.ts";
 import { renderProblems } from "../../views/problems.ts";
 import { expiryBlocks } from "../../views/run/temporary.ts";
 import { SIGNALS } from "../interruptions.ts";
-import { type ExpiryFlags, findExpiry, fixesOf } from "./find-expiry.ts";
+import { findExpiry, fixesOf } from "./find-expiry.ts";
+import type { SuggestionFlags } from "./suggestion.ts";
 
-export interface AnnounceFlags extends ExpiryFlags {
+export interface AnnounceFlags extends SuggestionFlags {
   json?: boolean;
 }
 
 /** Never throws, since the run has ended as it has. The words of other machines may hold a secret. */
-async function look(run: Run, flags: ExpiryFlags, stop: AbortSignal): ReturnType<typeof findExpiry> {
-  const found = await findExpiry(run, flags, stop).catch((error: unknown) => {
+async function look(...[run, ...rest]: Parameters<typeof findExpiry>): ReturnType<typeof findExpiry> {
+  const found = await findExpiry(run, ...rest).catch((error: unknown) => {
     const unasked = [{ machine: "localhost", reason: messageOf(error) }];
     const expiry: Expiry = { status: "unknown", fixes: fixesOf(run), schedules: [], passedOver: [], unasked };
     return { expiry };
@@ -51,7 +52,7 @@ async function runOwn(args: string[]): Promise<void> {
 
 /** Shows the summary with what will end the run's temporary fixes, and offers a schedule if nothing will. */
 export async function announceExpiry(
-  { view, operator, yes }: Runner,
+  { view, operator, yes, history }: Runner,
   run: Run,
   summary: RunEvent & Summary,
   flags: AnnounceFlags,
@@ -61,13 +62,13 @@ export async function announceExpiry(
   const interrupt = () => interruption.abort();
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    const { expiry, suggestion } = await look(run, flags, interruption.signal);
+    const { expiry, suggestion } = await look(run, history, flags, interruption.signal);
     view({ ...summary, expiry }, run.state);
     const wantsOut = interruption.signal.aborted || summary.ending === "interrupted";
     if (!suggestion || suggestion.secrets || !operator || yes || flags.json || wantsOut) return;
     if (!(await agrees(operator))) return;
     await runOwn(suggestion.args);
-    const after = await look(run, flags, interruption.signal);
+    const after = await look(run, history, flags, interruption.signal);
     print([{ kind: "heading", text: "Temporary" }, ...expiryBlocks(after.expiry)], process.stdout);
   } catch (error) {
     const message = `no schedule was added: ${messageOf(error)}`;

@@ -3,9 +3,11 @@ import { sh } from "../../base/shell.ts";
 import type { Run } from "../../engine/run.ts";
 import { changesOf } from "../../engine/undo/expiry.ts";
 import { Site } from "../../engine/variables/site.ts";
+import { LOCAL_NAMES } from "../../inventory/inventory.ts";
 import { stateFolder } from "../../journal/history/disk-store.ts";
 import { temporaryFixes } from "../../journal/state.ts";
-import { keeperNames, loginAt } from "../../runs/history/keeper-hosts.ts";
+import type { RunSite } from "../../runs/history/history.ts";
+import { keeperLogins, keeperNames } from "../../runs/history/keeper-hosts.ts";
 import { gather } from "../../schedule/gather.ts";
 import type { Invocation } from "../../schedule/invocation.ts";
 import type { Schedule } from "../../schedule/schedule.ts";
@@ -24,7 +26,8 @@ async function hasDefaultInventory({ machine }: Place): Promise<boolean> {
 
 /** Why a schedule that does not share this run's state folder would not find the run among a keeper's. */
 async function whyUnseen(
-  { site, state }: Run,
+  { id, state }: Run,
+  { own: site, history }: RunSite,
   place: Place,
   { keepers }: Schedule,
   { local, inventory, user, become }: Invocation,
@@ -33,13 +36,19 @@ async function whyUnseen(
   if (!keeper) return "it has another state folder";
   if (local) return "it has --local, and so does not see the site's runs";
   const changes = temporaryFixes(state).flatMap(({ play }) => changesOf(state, play));
-  if (changes.some(({ intent }) => intent.route.local))
-    return "the fix was made on localhost, which only this machine's own history covers";
+  const unlisted = changes
+    .map(({ intent }) => intent.route)
+    .filter(({ local, name }) => local && LOCAL_NAMES.has(name))
+    .map(({ from }) => from ?? state.started?.machine ?? "localhost")
+    .find((name) => !site.inventory.hosts.has(name));
+  if (unlisted) return `the fix was made on ${unlisted} itself, which is no host of the inventory`;
+  if (!history?.has(id)) return "no keeper has a copy of this run";
   if (inventory.length === 0 && !(await hasDefaultInventory(place)))
     return "it has no --inventory and finds none, and so does not see the site's runs";
   if (keepers && !keeperNames(site).some((name) => keepers.includes(name)))
     return "its inventory had none of this site's keepers when it was added";
-  const { route } = loginAt(new Site({ inventory: site.inventory, options: { user, become } }), keeper) ?? {};
+  const logins = keeperLogins(new Site({ inventory: site.inventory, options: { user, become } }));
+  const route = logins.find((login) => login.route.name === keeper)?.route;
   const owner = route?.become ?? route?.user ?? machine.user;
   return owner === machine.user ? undefined : `it covers the runs of ${owner}, and not of ${machine.user}`;
 }
@@ -49,6 +58,7 @@ export async function objectionTo(
   { scheduler, schedule, status, invocation }: SurveyedSchedule,
   place: Place,
   run: Run,
+  at: RunSite,
 ): Promise<string | undefined> {
   if (status.trouble || typeof schedule === "string" || !invocation) return status.trouble ?? "it is damaged";
   const { command, argument, acts, extraVars } = invocation;
@@ -58,7 +68,7 @@ export async function objectionTo(
   if (await scheduler.endsBefore(schedule, new Date(lastDue), place.machine))
     return "it does not run again once the fix is due";
   const isOwn = place.here && resolve("/", invocation.stateFolder ?? schedule.stateFolder) === stateFolder();
-  const unseen = isOwn ? undefined : await whyUnseen(run, place, schedule, invocation);
-  const needed = [...neededInputs(run), ...(isOwn ? neededPasswords(run) : [])];
+  const unseen = isOwn ? undefined : await whyUnseen(run, at, place, schedule, invocation);
+  const needed = [...neededInputs(run, at), ...(isOwn ? neededPasswords(run) : [])];
   return unseen ?? lackOfSecrets(run, needed, place.machine.shell, extraVars);
 }

@@ -2,24 +2,19 @@ import { quote } from "../../base/shell.ts";
 import type { Run } from "../../engine/run.ts";
 import type { Expiry } from "../../journal/expiry.ts";
 import { temporaryFixes } from "../../journal/state.ts";
-import { keeperNames } from "../../runs/history/keeper-hosts.ts";
+import type { History, RunSite } from "../../runs/history/history.ts";
+import { keeperLogins } from "../../runs/history/keeper-hosts.ts";
 import { type SurveyedSchedule, surveySchedules } from "../../schedule/survey.ts";
 import { objectionTo } from "./coverage.ts";
 import { askPlaces, type Place } from "./places.ts";
-import { type Suggestion, suggestSchedule } from "./suggestion.ts";
+import { type Suggestion, type SuggestionFlags, suggestSchedule } from "./suggestion.ts";
 
 const LOGIN_SECONDS = 2;
-
-export interface ExpiryFlags {
-  extraVars?: string[];
-  /** Ask no keeper. */
-  local?: boolean;
-}
 
 const isForExpire = ({ schedule, invocation }: SurveyedSchedule) =>
   invocation?.command === "expire" || typeof schedule === "string" || schedule.playbook === undefined;
 
-async function judgeSchedules(place: Place, run: Run) {
+async function judgeSchedules(place: Place, run: Run, at: RunSite) {
   const judged = (await surveySchedules(place.machine)).filter(isForExpire).map(async (one) => ({
     name: one.name,
     machine: place.name,
@@ -27,7 +22,7 @@ async function judgeSchedules(place: Place, run: Run) {
     when: typeof one.schedule === "string" ? undefined : one.schedule.when,
     next: one.status.next,
     lastExitCode: one.status.last?.exitCode,
-    reason: await objectionTo(one, place, run),
+    reason: await objectionTo(one, place, run, at),
   }));
   return Promise.all(judged);
 }
@@ -37,13 +32,23 @@ export const fixesOf = ({ state }: Run) => temporaryFixes(state).map(({ name, du
 /** Looks here and on the keepers for the schedules that will end the run's temporary fixes. */
 export async function findExpiry(
   run: Run,
-  { extraVars = [], local }: ExpiryFlags,
+  history: History | undefined,
+  flags: SuggestionFlags,
   stop?: AbortSignal,
 ): Promise<{ expiry: Expiry; suggestion?: Suggestion }> {
-  const { site, access } = run;
-  const keepers = local ? undefined : { site, access, loginSeconds: LOGIN_SECONDS };
-  const { answers, unasked } = await askPlaces(keepers, (place) => judgeSchedules(place, run), stop);
-  if (local) unasked.push(...keeperNames(site).map((machine) => ({ machine, reason: "--local was given" })));
+  const at = (await history?.siteOf(run.id)) ?? { own: run.site, fetched: false };
+  const logins = keeperLogins(at.own, at.history?.note.asRoot);
+  // A keeper that has been silent all through the run is not waited for again.
+  const skipped = flags.local
+    ? logins.map(({ route }) => ({ machine: route.name, reason: "--local was given" }))
+    : (at.history?.keepers.unasked ?? []).map(({ host, message }) => ({ machine: host, reason: message }));
+  const keepers = {
+    logins: logins.filter(({ route }) => !skipped.some(({ machine }) => machine === route.name)),
+    access: run.access,
+    loginSeconds: history?.options.patienceSeconds ?? LOGIN_SECONDS,
+  };
+  const { answers, unasked } = await askPlaces(keepers, (place) => judgeSchedules(place, run, at), stop);
+  unasked.push(...skipped);
   const all = answers.flatMap(({ answer }) => answer);
   const found = {
     fixes: fixesOf(run),
@@ -53,7 +58,7 @@ export async function findExpiry(
   };
   if (found.schedules.length > 0) return { expiry: { status: "scheduled", ...found } };
   const here = answers.find(({ place }) => place.here)?.place.machine;
-  const suggestion = await suggestSchedule(run, extraVars, here);
+  const suggestion = await suggestSchedule(run, at, flags, here);
   const command = ["runbook", ...suggestion.args].map(quote).join(" ");
   const status = unasked.length > 0 ? "unknown" : "none";
   return { expiry: { status, ...found, command, secrets: suggestion.secrets }, suggestion };

@@ -1,45 +1,59 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import { systemClock } from "../../base/clock.ts";
-import { Exit } from "../../base/errors/problem.ts";
+import { Exit, Refusal } from "../../base/errors/problem.ts";
 import { Site } from "../../engine/variables/site.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { DiskStore } from "../../journal/history/disk-store.ts";
 import { listRuns } from "../../journal/history/store.ts";
+import { keeperLogins } from "../../runs/history/keeper-hosts.ts";
+import { keyPath } from "../../runs/site-flags.ts";
 import { surveySchedules } from "../../schedule/survey.ts";
 import { scheduleListBlocks } from "../../views/commands/schedules.ts";
 import { print, toJsonLines } from "../../views/layout/output.ts";
+import { renderProblems } from "../../views/problems.ts";
 import { unaskedBlocks } from "../../views/run/temporary.ts";
 import { openScreen } from "../../views/terminal/screen.ts";
 import { access } from "../access.ts";
-import { type ConnectionFlags, collect, connectionFlags, type LoginFlags, loginFlags } from "../flags.ts";
+import { type ConnectionFlags, connectionFlags, type HistoryFlags, historyFlags } from "../flags.ts";
+import { historyOptions } from "../history.ts";
 import { askPlaces, type Keepers } from "./places.ts";
 import { rowOf } from "./rows.ts";
 
-interface Flags extends LoginFlags, ConnectionFlags {
-  inventory?: string[];
-  local?: boolean;
-  json?: boolean;
-}
+type Flags = HistoryFlags & ConnectionFlags & { json?: boolean };
 
 const LOGIN_SECONDS = 1.5;
 
-async function keepersOf(flags: Flags): Promise<Keepers | undefined> {
-  if (flags.local) return undefined;
-  const inventory = await loadInventory(flags.inventory ?? []).catch((error: unknown) => {
-    if (!(error instanceof NoInventory)) throw error;
-  });
-  if (!inventory) return undefined;
+/** A faulty inventory that nobody named must not hide this machine's schedules. */
+async function inventoryOf({ inventory = [], local }: Flags) {
+  try {
+    return local ? undefined : await loadInventory(inventory);
+  } catch (error) {
+    if (!(error instanceof Refusal) || inventory.length > 0) throw error;
+    if (error instanceof NoInventory) return undefined;
+    const message = `the site was not asked for its schedules: ${error.message}`;
+    process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
+    return undefined;
+  }
+}
+
+async function keepersOf(flags: Flags): Promise<Keepers> {
+  const { user, become, privateKey, forks, timeout } = flags;
+  const inventory = await inventoryOf(flags);
   const screen = await openScreen({ json: flags.json === true, verbosity: 0, diff: false });
   const { passwords } = await access(flags, screen.credentials).finally(screen.close);
+  const loginSeconds = Math.max(timeout, historyOptions(flags).patienceSeconds ?? 0);
   // The logins have a time limit, so they ask nothing.
-  const { transport } = await access({ ...flags, askPass: false, askBecomePass: false });
-  const { user, become, privateKey: key, forks, timeout } = flags;
-  const privateKey = key === undefined || key.startsWith("~") ? key : resolve(key);
+  const { transport } = await access({
+    ...flags,
+    timeout: loginSeconds,
+    askPass: false,
+    askBecomePass: false,
+  });
+  const options = { user, become, privateKey: privateKey && keyPath(privateKey) };
   return {
-    site: new Site({ inventory, options: { user, become, privateKey }, passwords }),
+    logins: inventory ? keeperLogins(new Site({ inventory, options, passwords })) : [],
     access: { transport, forks, clock: systemClock },
-    loginSeconds: timeout,
+    loginSeconds,
   };
 }
 
@@ -62,11 +76,7 @@ async function list(flags: Flags): Promise<void> {
 }
 
 export function defineList(command: Command): void {
-  command
-    .option("-i, --inventory <source>", "the site whose keepers to ask; repeatable", collect)
-    .option("--local", "ask no keeper")
-    .option("--json", "print them as JSON Lines");
-  connectionFlags(loginFlags(command)).action(list);
-  command.options.find(({ long }) => long === "--timeout")?.default(LOGIN_SECONDS);
-  command.setOptionValueWithSource("timeout", LOGIN_SECONDS, "default");
+  connectionFlags(historyFlags(command), LOGIN_SECONDS)
+    .option("--json", "print them as JSON Lines")
+    .action(list);
 }

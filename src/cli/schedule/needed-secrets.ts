@@ -7,6 +7,8 @@ import { temporaryFixes } from "../../journal/state.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
 import { variablesRead } from "../../playbook/variable-flow.ts";
 import { leaves } from "../../playbook/walk.ts";
+import { optionsSchema, parseCopy } from "../../runs/history/copies/read.ts";
+import type { RunSite } from "../../runs/history/history.ts";
 import { savedPlaybook } from "../../runs/saved-run.ts";
 import { checkSecrets } from "../../runs/secrets/hashes.ts";
 import { secretsToUndo } from "../../runs/secrets/inputs.ts";
@@ -19,13 +21,14 @@ function usualName(name: string): string {
   return /become|sudo/.test(name) ? "ansible_become_password" : "ansible_password";
 }
 
-/** The secret inputs that the checks and undos of the run's temporary fixes use. */
-export function neededInputs({ id, state, site, setup }: Run): string[] {
-  const secrets = state.started?.secrets ?? [];
+/** The secret inputs, and the credentials from `-e`, that the checks and undos of the run's temporary fixes use. */
+export function neededInputs({ id, state, site, setup }: Run, { fetched }: RunSite): string[] {
+  const { withheld = [] } = parseCopy(setup.store, id, "options", optionsSchema);
+  const secrets = [...(state.started?.secrets ?? []), ...withheld];
   if (secrets.length === 0) return [];
   const ids = temporaryFixes(state).map(({ play }) => play);
   const toUndo = secretsToUndo(state, ids);
-  const checks = savedPlaybook(setup.store, id, site.extraVars)
+  const checks = savedPlaybook(setup.store, id, site.extraVars, { elsewhere: fetched })
     .playbook.plays.filter((play) => ids.includes(play.id))
     .map((play) => variablesRead(play, [...leaves(play.temporary?.check ?? [])]));
   return secrets.filter((name) => toUndo.includes(name) || checks.some((read) => read.spells(name)));

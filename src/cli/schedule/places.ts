@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors/problem.ts";
 import { formatDuration } from "../../base/text/duration.ts";
+import type { Destination } from "../../engine/connection-pool.ts";
 import { type Access, Operation } from "../../engine/operation.ts";
-import type { Site } from "../../engine/variables/site.ts";
 import type { Unasked } from "../../journal/expiry.ts";
-import { keeperNames, loginAt } from "../../runs/history/keeper-hosts.ts";
 import { type ReadShell, shellHere } from "../../schedule/gather.ts";
 import { type Machine, readMachine } from "../../schedule/machine.ts";
-import type { Target } from "../../transport/transport.ts";
 
 /** For a machine that has let us in, and so is not merely out of reach. */
 const READ_SECONDS = 8;
@@ -23,7 +21,7 @@ export interface Place {
 }
 
 export interface Keepers {
-  site: Site;
+  logins: Destination[];
   access: Access;
   /** How long each has to let us in. */
   loginSeconds: number;
@@ -46,16 +44,8 @@ async function within<T>(seconds: number, work: Promise<T>, stop?: AbortSignal):
   return Promise.race([work, late]).finally(() => done.abort());
 }
 
-/** A connection that is still being tried would keep the process from ending. */
-function impatient({ access, loginSeconds }: Keepers): Access {
-  const connect = (target: Target) => access.transport.connect({ ...target, connectSeconds: loginSeconds });
-  return { ...access, transport: { connect }, reconnectSeconds: 0 };
-}
-
-async function logIn({ connections }: Operation, site: Site, keeper: string): Promise<ReadShell> {
-  const destination = loginAt(site, keeper);
-  if (!destination) throw new Error("its login needs variables that only a play has");
-  const user = connections.user({ ...destination, seconds: READ_SECONDS });
+async function logIn({ connections }: Operation, login: Destination): Promise<ReadShell> {
+  const user = connections.user({ ...login, seconds: READ_SECONDS });
   await user.identity();
   return async (script) => (await user.run(script)).stdout.toString();
 }
@@ -65,29 +55,30 @@ async function logIn({ connections }: Operation, site: Site, keeper: string): Pr
  * if it is a keeper too, answers once.
  */
 export async function askPlaces<Answer>(
-  keepers: Keepers | undefined,
+  { logins, access, loginSeconds }: Keepers,
   question: (place: Place) => Promise<Answer>,
   stop?: AbortSignal,
 ): Promise<Answers<Answer>> {
-  const operation = keepers && new Operation(impatient(keepers));
+  const operation = new Operation({ ...access, reconnectSeconds: 0 });
   const result: Answers<Answer> = { answers: [], asked: [], unasked: [] };
   const inTime = <T>(work: Promise<T>) => within(READ_SECONDS, work, stop);
   const giveUp = (machine: string) => (error: unknown) =>
     void result.unasked.push({ machine, reason: messageOf(error) });
 
-  async function reach({ site, loginSeconds }: Keepers, through: Operation, keeper: string): Promise<Place> {
-    const shell = await within(loginSeconds, logIn(through, site, keeper), stop);
+  async function reach(login: Destination): Promise<Place> {
+    const keeper = login.route.name;
+    const shell = await within(loginSeconds, logIn(operation, login), stop);
     return { name: keeper, keeper, here: false, machine: await inTime(readMachine(shell)) };
   }
 
   try {
-    const names = keepers ? keeperNames(keepers.site) : [];
+    const names = logins.map(({ route }) => route.name);
     const reached = await Promise.all([
       inTime(readMachine(shellHere)).then(
         (machine): Place => ({ name: machine.hostname, machine, here: true }),
         giveUp("localhost"),
       ),
-      ...names.map((name) => keepers && operation && reach(keepers, operation, name).catch(giveUp(name))),
+      ...logins.map((login) => reach(login).catch(giveUp(login.route.name))),
     ]);
     const places = new Map<string, Place>();
     for (const place of reached.filter((one) => one !== undefined)) {
@@ -103,6 +94,6 @@ export async function askPlaces<Answer>(
     result.asked = names.filter((name) => !result.unasked.some(({ machine }) => machine === name));
     return result;
   } finally {
-    await operation?.connections.close();
+    await operation.connections.close();
   }
 }

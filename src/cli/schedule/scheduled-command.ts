@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
 import { holdsKey } from "../../base/secrets.ts";
+import type { Inventory } from "../../inventory/inventory.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
 import type { Playbook } from "../../playbook/model.ts";
@@ -20,6 +21,7 @@ export interface JobFlags
     UnattendedFlags {
   deadline: number;
   reason?: string;
+  local?: boolean;
 }
 
 /** Guesses by name whether a variable is secret, where no playbook declares it. */
@@ -73,16 +75,33 @@ export function playbookArgument({ file, name }: Playbook): string {
   return isBuiltIn(file) ? name : file;
 }
 
+/** Leaves out /etc/hosts where it was the default source, so that each run finds it in the same way. */
+export function namedSources({ sources }: Inventory, flags: Pick<JobFlags, "inventory">): string[] {
+  return sources.filter((source) => flags.inventory || source !== "/etc/hosts");
+}
+
+function inventoryArguments(inventory: Inventory, flags: JobFlags): string[] {
+  const sources = namedSources(inventory, flags);
+  return each(
+    "--inventory",
+    sources.map((source) => (source.startsWith("/") ? permanentPath(source) : source)),
+  );
+}
+
+function loginArguments({ user, privateKey, become, local }: JobFlags): string[] {
+  return [
+    ...each("--user", user),
+    ...each("--private-key", privateKey && permanentPath(privateKey)),
+    ...(become ? ["--become"] : []),
+    ...(local ? ["--local"] : []),
+  ];
+}
+
 function applyArguments({ playbook, site }: Prepared, flags: JobFlags): string[] {
-  const { limit, privateKey, maxRepeats } = flags;
-  // Leave out /etc/hosts where it was the default source, so that each run finds it in the same way.
-  const sources = site.inventory.sources.filter((source) => flags.inventory || source !== "/etc/hosts");
+  const { limit, maxRepeats } = flags;
   return [
     ...["apply", playbookArgument(playbook)],
-    ...each(
-      "--inventory",
-      sources.map((source) => (source.startsWith("/") ? permanentPath(source) : source)),
-    ),
+    ...inventoryArguments(site.inventory, flags),
     ...each(
       "--limit",
       limit?.replace(/(?<=(^|,)@)[^,]+/g, (file) => permanentPath(file)),
@@ -90,9 +109,7 @@ function applyArguments({ playbook, site }: Prepared, flags: JobFlags): string[]
     ...each("--tags", flags.tags),
     ...each("--skip-tags", flags.skipTags),
     ...each("--on-failure", flags.onFailure),
-    ...each("--user", flags.user),
-    ...each("--private-key", privateKey && permanentPath(privateKey)),
-    ...(flags.become ? ["--become"] : []),
+    ...loginArguments(flags),
     ...each("--max-repeats", maxRepeats && `${maxRepeats.times}/${duration(maxRepeats.seconds)}`),
   ];
 }
@@ -109,7 +126,7 @@ function reasonOf({ reason, extraVars = [] }: JobFlags, prepared?: Prepared): st
 /** The arguments that a schedule gives runbook: of `apply`, or with no playbook of `expire`. */
 export function scheduledArguments(
   name: string,
-  prepared: Prepared | undefined,
+  { prepared, inventory }: { prepared?: Prepared; inventory: Inventory },
   flags: JobFlags,
   given: (flag: string) => boolean,
 ): string[] {
@@ -117,7 +134,9 @@ export function scheduledArguments(
   const { extraVars = [], metricsFile } = flags;
   const connection = (["forks", "timeout", "transport"] as const).filter(given);
   return [
-    ...(prepared ? applyArguments(prepared, flags) : ["expire"]),
+    ...(prepared
+      ? applyArguments(prepared, flags)
+      : ["expire", ...inventoryArguments(inventory, flags), ...loginArguments(flags)]),
     ...each(
       "--extra-vars",
       extraVars.map((flag) => (flag.startsWith("@") ? `@${permanentPath(flag.slice(1))}` : flag)),

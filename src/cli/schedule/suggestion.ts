@@ -1,16 +1,41 @@
 import type { Run } from "../../engine/run.ts";
 import { pathFrom } from "../../playbook/paths.ts";
+import type { RunSite } from "../../runs/history/history.ts";
+import type { SiteFlags } from "../../runs/site-flags.ts";
 import { shellHere } from "../../schedule/gather.ts";
 import { installedSchedules } from "../../schedule/installed.ts";
 import type { Machine } from "../../schedule/machine.ts";
 import { lackOfSecrets, neededInputs, neededPasswords } from "./needed-secrets.ts";
-import { isPermanent } from "./scheduled-command.ts";
+import { isPermanent, namedSources } from "./scheduled-command.ts";
 
 export interface Suggestion {
   /** The arguments of runbook. */
   args: string[];
   /** The secrets that no file is known to hold, so that the arguments are not complete. */
   secrets?: string[];
+}
+
+/** The flags of the command that drove the run. */
+export interface SuggestionFlags extends Pick<SiteFlags, "inventory" | "transport"> {
+  extraVars?: string[];
+  local?: boolean;
+}
+
+/** How this machine reaches the run's site, from any folder. */
+function siteArguments({ own }: RunSite, flags: SuggestionFlags): string[] {
+  const { user, privateKey, become } = own.options;
+  const { local, transport = "auto" } = flags;
+  const sources = namedSources(own.inventory, flags).filter(
+    (one) => !one.startsWith("/") || isPermanent(one),
+  );
+  return [
+    ...sources.flatMap((source) => ["-i", source]),
+    ...(user ? ["-u", user] : []),
+    ...(privateKey ? ["--private-key", privateKey] : []),
+    ...(become ? ["-b"] : []),
+    ...(local ? ["--local"] : []),
+    ...(transport === "auto" ? [] : ["--transport", transport]),
+  ];
 }
 
 function freeName(): string[] {
@@ -24,16 +49,22 @@ function prefersCron({ systemdAnswers, lingers, cronRuns }: Machine): boolean {
   return !systemdAnswers || (!lingers && cronRuns);
 }
 
-/** How to add a schedule on this machine that ends the run's fixes. `extraVars` are the command's `-e`. */
-export async function suggestSchedule(run: Run, extraVars: string[], machine?: Machine): Promise<Suggestion> {
+/** How to add a schedule on this machine that ends the run's fixes. */
+export async function suggestSchedule(
+  run: Run,
+  at: RunSite,
+  flags: SuggestionFlags,
+  machine?: Machine,
+): Promise<Suggestion> {
   const args = [
     ...["schedule", "add", "--expire", "--every", "15m"],
     ...(machine && prefersCron(machine) ? ["--cron"] : []),
     ...freeName(),
+    ...siteArguments(at, flags),
   ];
-  const secrets = [...neededInputs(run), ...neededPasswords(run)];
+  const secrets = [...neededInputs(run, at), ...neededPasswords(run)];
   if (secrets.length === 0) return { args };
-  const files = extraVars
+  const files = (flags.extraVars ?? [])
     .flatMap((flag) => (flag.startsWith("@") ? pathFrom(process.cwd(), flag.slice(1)) : []))
     .filter(isPermanent)
     .map((path) => `@${path}`);
