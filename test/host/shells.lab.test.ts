@@ -50,7 +50,30 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     },
   };
 
-  describe("a plain program", () => {
+  it("a run that lost its lock takes it again, unless another run has had the host meanwhile", async () => {
+    const isFree = async () => (await machine.run("flock -n /run/lock/runbook.lock true")).code === 0;
+    const [ours, theirs] = [connect(), connect()];
+    const loseLock = async () => {
+      await ours.use(undefined, async ({ shell }) => shell.close());
+      await until(isFree, "the lock to go");
+    };
+    await host.close();
+    await until(isFree, "the lock to go");
+    await ours.lock({ run: "r2", holder: "ours" });
+    await loseLock();
+    await ours.lock({ run: "r2", holder: "ours" });
+    await loseLock();
+    await theirs.lock({ run: "r3", holder: "theirs" });
+    await theirs.close();
+    await expect(user(60, ours).run(sh`true`)).rejects.toThrow(
+      "held by run r3 while this run had lost its lock",
+    );
+    await ours.close();
+    host = connect();
+    await host.lock({ run: "r1", holder: "the test" });
+  });
+
+  describe.sequential("a plain program", () => {
     const hasEnded = async () => (await machine.run("pgrep -fx 'cat /srv/silent'")).code === 1;
     beforeAll(() => machine.sh("mkfifo /srv/silent"));
 

@@ -1,19 +1,26 @@
 import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
 import type { Passwords } from "../../engine/connection-pool.ts";
+import { ifKnown } from "../../engine/host-error.ts";
 import { type Access, Operation } from "../../engine/operation.ts";
 import { Site } from "../../engine/variables/site.ts";
 import type { Keeper } from "../../host/history/keeper.ts";
 import { ShellKeeper } from "../../host/history/shell-keeper.ts";
 import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
-import { emptyInventory, type Inventory } from "../../inventory/inventory.ts";
+import { emptyInventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
-import type { Route } from "../../journal/events.ts";
-import { findRun, type RunStore, routesOf } from "../../journal/history/store.ts";
-import { savedSite } from "../saved-run.ts";
+import { findRun, type RunStore } from "../../journal/history/store.ts";
 import { keyPath, type SiteFlags, spellSiteFlags } from "../site-flags.ts";
-import { addressOf, keeperLogins, keeperNames, loginAt } from "./keeper-hosts.ts";
+import { addressOf, keeperLogins } from "./keeper-hosts.ts";
 import { Keepers } from "./keepers.ts";
+import {
+  changedOnly,
+  isOfFirstRelease,
+  keepersOf,
+  savedLogins,
+  unlessRefusal,
+  usedSudo,
+} from "./origin-site.ts";
 import { SiteHistory } from "./site-history.ts";
 import { siteNoteOf } from "./site-note.ts";
 
@@ -60,18 +67,11 @@ export class History {
     this.operation = new Operation({ ...access, reconnectSeconds: 0 });
   }
 
-  /** The keepers that were needed and have not answered. */
-  get unasked(): { host: string; message: string }[] {
-    return [...this.sites.values()].flatMap(({ keepers }) => keepers.unasked);
-  }
-
   /** Whether the site may have runs that are not here: no keeper answered, or a run could not be fetched. */
   get isIncomplete(): boolean {
     const { history } = this.named ?? {};
     if (!history || this.options.local) return false;
-    const here = new Set(this.access.store.ids());
-    const isSilent = history.keepers.all.every(({ listing }) => !listing);
-    return isSilent || [...history.unusable].some((run) => !here.has(run));
+    return history.keepers.all.every(({ listing }) => !listing) || history.unfetched.size > 0;
   }
 
   /** The flags that another command needs to find the named site, each after a space. */
@@ -128,11 +128,15 @@ export class History {
   /** The id that `last`, an id or the start of one stands for, here or at the named site. */
   async find(name = "last"): Promise<string> {
     const { store } = this.access;
+    // A run that was made here knows its own site.
+    const isOwn =
+      store.ids().includes(name) && !siteNoteOf(store, name)?.fetched && !isOfFirstRelease(store, name);
+    if (isOwn) return name;
     const history = await this.askNamedSite();
     let oldest = history?.ids[NEWEST - 1] ?? "";
     await history?.fetch(({ run }) => (name === "last" ? run >= oldest : run.startsWith(name)));
     if (name === "last") {
-      oldest = ifFound(() => findRun(store, name)) ?? "";
+      oldest = ifKnown(() => findRun(store, name)) ?? "";
       await history?.fetch(({ run }) => run >= oldest);
     }
     this.warnOfUnasked();
@@ -147,7 +151,7 @@ export class History {
     const site = await this.siteOf(run);
     if (!site?.history) return site;
     const { startedAt } = this.access.store.overview(run);
-    await site.history.ask(this.options.seconds);
+    await site.history.ask(site.fetched ? this.options.seconds : 0);
     await site.history.fetch((head) => head.run === run || (!alone && head.at >= startedAt));
     this.warnOfUnasked();
     const disagreement = site.history.disagreements.get(run);
@@ -157,9 +161,16 @@ export class History {
 
   /** Whether a run here was made at the site, and not at another whose hosts have the same names. */
   async isOfSite(run: string, history: SiteHistory): Promise<boolean> {
+    const { store } = this.access;
     if (history.has(run)) return true;
-    if (history === this.named?.history && this.changedOnly(run, this.named.site)) return true;
-    const keepers = this.keepersOfRun.get(run) ?? this.readKeepers(run);
+    // The first release knew no keepers, so its inventory may have named none.
+    if (
+      history === this.named?.history &&
+      isOfFirstRelease(store, run) &&
+      changedOnly(store, run, this.named.site)
+    )
+      return true;
+    const keepers = this.keepersOfRun.get(run) ?? keepersOf(store, run);
     this.keepersOfRun.set(run, keepers);
     return (await keepers).some((keeper) => history.note.keepers.includes(keeper));
   }
@@ -184,7 +195,7 @@ export class History {
     if (fetched && named?.history && (await this.isOfSite(run, named.history)))
       return { own: named.site, fetched, history: named.history };
     const inventory = fetched ? await loadInventory(note.inventory).catch(unlessRefusal) : undefined;
-    const saved = inventory ? undefined : await this.savedSiteOf(run, { withPasswords: !fetched });
+    const saved = inventory ? undefined : await savedLogins(store, run, fetched ? undefined : passwords);
     if (!inventory && !saved) return undefined;
     const own = new Site({
       ...saved,
@@ -203,33 +214,6 @@ export class History {
   private withFlags(stored: Pick<SiteFlags, "user" | "privateKey" | "become">) {
     const { user = stored.user, privateKey = stored.privateKey, become = stored.become } = this.options;
     return { user, privateKey: privateKey && keyPath(privateKey), become };
-  }
-
-  /** The first release knew no keepers, so its run joins a site that has all the hosts which it changed. */
-  private changedOnly(run: string, site: Site): boolean {
-    const { store } = this.access;
-    const isHere = (route: Route) => {
-      const ours = site.inventory.hosts.has(route.name) ? loginAt(site, route.name)?.route : undefined;
-      return ours !== undefined && !route.local && addressOf(ours) === addressOf(route);
-    };
-    const { operator, changedHosts } = store.overview(run);
-    if (operator !== undefined || changedHosts === 0 || siteNoteOf(store, run)) return false;
-    return ifFound(() => routesOf(store.read(run).state).every(isHere)) === true;
-  }
-
-  private async readKeepers(run: string): Promise<string[]> {
-    const note = siteNoteOf(this.access.store, run);
-    const saved = note ? undefined : await this.savedSiteOf(run);
-    return note?.keepers ?? (saved ? keeperLogins(saved).map(({ route }) => addressOf(route)) : []);
-  }
-
-  /** Its inventory's files are read again only for the keepers' passwords, as one may be a slow program. */
-  private async savedSiteOf(run: string, { withPasswords = false } = {}): Promise<Site | undefined> {
-    const { store, passwords } = this.access;
-    const read = (ownInventory?: Inventory) =>
-      savedSite(store, run, new Map(), { passwords, ownInventory }).catch(unlessRefusal);
-    const site = await read(emptyInventory);
-    return site && withPasswords && keeperNames(site).length > 0 ? read() : site;
   }
 
   private async askNamedSite(): Promise<SiteHistory | undefined> {
@@ -272,22 +256,4 @@ export class History {
       }
     }
   }
-}
-
-function unlessRefusal(error: unknown): undefined {
-  if (error instanceof Refusal) return undefined;
-  throw error;
-}
-
-function ifFound<T>(find: () => T): T | undefined {
-  try {
-    return find();
-  } catch (error) {
-    return unlessRefusal(error);
-  }
-}
-
-/** For a run with no note of whose history it belongs in. */
-function usedSudo(store: RunStore, run: string): boolean {
-  return ifFound(() => routesOf(store.read(run).state).some(({ become }) => become)) === true;
 }

@@ -52,13 +52,6 @@ export class Keepers {
     return this.all.filter((one): one is AskedKeeper => one.listing !== undefined && !one.fault);
   }
 
-  /** The keepers whose runs are not known, each with the reason. */
-  get unasked(): { host: string; message: string }[] {
-    return this.all.flatMap(({ name, listing, fault = "" }) =>
-      listing ? [] : { host: name, message: fault },
-    );
-  }
-
   /** Starts the work, or just asks for their listings, and waits for none. */
   begin(work: Work = async () => {}, keepers = this.all): void {
     for (const one of keepers) {

@@ -40,10 +40,11 @@ export function rerouteFor({ own, fetched, saved, state, here, hasFlags }: Viewp
     const viewer = route.from ?? first;
     const stamp = here === first && !fetched && !hasFlags ? {} : { from: here };
     if (route.local) {
-      const isController = LOCAL_NAMES.has(route.name);
-      if (viewer === here || (isController && !isRecorded)) return { ...route, ...stamp };
-      // What was done "locally" was done on that machine.
-      const ours = bySsh(isController ? viewer : route.name);
+      // "Local" is the machine that drove the run. Only where the playbook says so does it follow the driver.
+      const followsDriver = LOCAL_NAMES.has(route.name) || !loginAt(saved, route.name)?.route.local;
+      if (viewer === here || (followsDriver && !isRecorded)) return { ...route, ...stamp };
+      const [short = viewer] = viewer.split(".");
+      const ours = bySsh(loginTo(viewer) || !loginTo(short) ? viewer : short);
       return { ...ours, ...userOf(route, ours, account), name: route.name, ...stamp };
     }
     if (!route.from && !stamp.from) return route;

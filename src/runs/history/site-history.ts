@@ -23,8 +23,8 @@ export const isForKeepers = ({ schedule, changedHosts }: Pick<Overview, "schedul
 export class SiteHistory {
   /** By run: why its copies cannot be made the same. */
   readonly disagreements = new Map<string, Problem>();
-  /** The runs of which a keeper has a version that could not be read or stored. */
-  readonly unusable = new Set<string>();
+  /** The runs of which a keeper has a newer version, that could not be read or stored. */
+  readonly unfetched = new Set<string>();
   /** The runs of the site that hold a credential, and so are not sent. */
   readonly keptHere = new Set<string>();
   /** Keepers' versions that are damaged, or that another has taken the place of. */
@@ -45,7 +45,7 @@ export class SiteHistory {
 
   /** Whether every keeper has said what it has. Under `--local`, none has. */
   get isAllKnown(): boolean {
-    return this.keepers.all.length > 0 && this.keepers.unasked.length === 0;
+    return this.keepers.all.length > 0 && this.keepers.all.every(({ listing }) => listing);
   }
 
   /** To follow a warning about a keeper. */
@@ -71,28 +71,30 @@ export class SiteHistory {
     await this.keepers.each(relist, { firstSeconds });
   }
 
-  /** Brings the runs that are `wanted` up to date here. Gives those that have changed. */
-  async fetch(wanted: (head: Head) => boolean = () => true): Promise<string[]> {
+  /** Brings the runs that are `wanted` up to date here. */
+  async fetch(wanted: (head: Head) => boolean = () => true): Promise<void> {
     const here = new Set(this.store.ids());
     const retired = new Set(this.store.retired().map(({ run }) => run));
-    const changed: string[] = [];
     await new Semaphore(RUNS_AT_ONCE).each(this.ids, async (run) => {
       if (retired.has(run) || (!here.has(run) && this.isPruned(run))) return;
-      const offers = this.keepers.answering
+      const offers = this.keepers.all
+        .filter((one): one is AskedKeeper => one.listing?.heads.has(run) === true)
         .flatMap((one) => [one.listing.heads.get(run) ?? []].flat().map((head) => ({ one, head })))
         .sort((a, b) => b.head.length - a.head.length);
       if (!offers.some(({ head }) => wanted(head))) return;
+      const isSound = () => here.has(run) && this.store.overview(run).ending !== "damaged";
+      const lacks = (head: Head) =>
+        !isSound() || !(this.superseded.has(head) || isStartOfOurs(this.store, head));
+      const failed: Head[] = [];
       for (const { one, head } of offers) {
-        const ours = here.has(run) && this.store.overview(run).ending !== "damaged";
-        if (one.fault || this.superseded.has(head) || (ours && isStartOfOurs(this.store, head))) continue;
-        const theirs = await this.fetchFrom(one, run);
-        if (!theirs || (ours && this.judge(one, run, theirs) !== "theirs") || !this.adopt(run, theirs))
-          continue;
-        here.add(run);
-        changed.push(run);
+        if (!lacks(head)) continue;
+        const theirs = one.fault || this.superseded.has(head) ? undefined : await this.fetchFrom(one, run);
+        if (theirs && isSound() && this.judge(one, run, theirs) !== "theirs") continue;
+        if (theirs && this.adopt(run, theirs)) here.add(run);
+        else failed.push(one.listing.heads.get(run) ?? head);
       }
+      if (failed.some(lacks)) this.unfetched.add(run);
     });
-    return changed;
   }
 
   /** Sends the keepers what they lack of the runs that are `ofSite`, and passes on what was pruned. */
@@ -173,7 +175,6 @@ export class SiteHistory {
       const head = one.listing.heads.get(run);
       if (error instanceof DamagedCopy && head) this.superseded.add(head);
       if (error instanceof TaskFailure) {
-        this.unusable.add(run);
         this.warn({
           message: `${one.name}'s copy of run ${run} is not used: ${error.message}`,
           warning: true,
@@ -204,9 +205,8 @@ export class SiteHistory {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       // A process of this machine drives it, and will find out for itself.
-      if (error.exitCode === Exit.held) return false;
+      if (error.exitCode === Exit.held) return true;
       this.warn({ message: `run ${run} could not be fetched: ${error.message}`, warning: true });
-      this.unusable.add(run);
       return false;
     }
   }
