@@ -1,10 +1,12 @@
+import { groupBy } from "../base/group.ts";
 import { unpackValue } from "../base/values/packed.ts";
+import { traitsOf } from "../changes/change.ts";
 import type { Run } from "../engine/run.ts";
 import type { TaskFinished } from "../journal/events.ts";
 import { type ChangeRecord, isInForce, type RunState, type StepRecord } from "../journal/state.ts";
 import type { Play } from "../playbook/model.ts";
 import { type VariablesRead, variablesRead } from "../playbook/variable-flow.ts";
-import { leavesOf } from "../playbook/walk.ts";
+import { leavesOf, mayChange } from "../playbook/walk.ts";
 
 /** The finished plays after an independent one that failed. One that was cut short keeps its values. */
 export function playsToRecheck({ left, plays }: RunState): string[] {
@@ -22,6 +24,11 @@ const namesSetBy = ({ facts, vars }: TaskFinished) =>
     return values instanceof Map ? [...values.keys()].map(String) : [];
   });
 
+const delegates = (play: Play) =>
+  [...leavesOf(play)].some((node) =>
+    node.kind === "task" ? node.delegateTo : node.kind === "include" && !node.known,
+  );
+
 /** Tells the steps that saw a host as it was before the run changed it, and whose view still counts. */
 class EarlierReadings {
   private readonly changes: ChangeRecord[];
@@ -29,7 +36,7 @@ class EarlierReadings {
 
   constructor(
     private readonly run: Run,
-    plays: readonly Play[],
+    private readonly plays: readonly Play[],
   ) {
     this.changes = [...run.state.changes.values()].filter(isInForce);
     this.reads = plays.map((play) => ({
@@ -41,8 +48,10 @@ class EarlierReadings {
   /** The test for the steps of one host. */
   on(host: string): (step: string, record: StepRecord) => boolean {
     const own = this.changes.filter(({ intent }) => intent.host === host || intent.route.name === host);
+    const overtaken = this.overtakenPlays(own);
     return (step, { play, finished, changesBefore = 0 }) => {
       if (!finished || finished.status === "skipped") return false;
+      if (overtaken.includes(play)) return true;
       const isLater = ({ id }: ChangeRecord) => id > changesBefore;
       const [ownNext, anyNext] = [own.find(isLater), this.changes.find(isLater)];
       const next = this.ranForOthers(play, step) ? anyNext : ownNext;
@@ -51,10 +60,28 @@ class EarlierReadings {
       const names = namesSetBy(finished);
       const isRead = (read: VariablesRead) => names.some((name) => read.has(name));
       return (
+        this.reads.some(
+          ({ play: one, read }) =>
+            overtaken.includes(one) && this.indexOf(one) > this.indexOf(play) && isRead(read),
+        ) ||
         this.readsFrom(next).some(isRead) ||
         this.readsFrom(anyNext).some((read) => read.acrossHosts && isRead(read))
       );
     };
+  }
+
+  private indexOf(play: string): number {
+    return this.plays.findIndex(({ id }) => id === play);
+  }
+
+  /** The plays that could take back what a later play has changed, if they looked at the host again. */
+  private overtakenPlays(own: ChangeRecord[]): string[] {
+    const lastPlayOf = (changes: ChangeRecord[]) =>
+      changes.reduce((last, { intent }) => Math.max(last, this.indexOf(intent.play)), -1);
+    const [lastOwn, lastOfAny] = [lastPlayOf(own), lastPlayOf(this.changes)];
+    return this.plays
+      .filter((play, index) => index < (delegates(play) ? lastOfAny : lastOwn) && mayChange(play))
+      .map(({ id }) => id);
   }
 
   private ranForOthers(play: string, step: string): boolean {
@@ -93,4 +120,30 @@ export function recheck(run: Run, plays: readonly Play[], later: string[]): void
     const name = run.state.plays.get(play)?.name;
     if (hosts.size > 0) run.notice(`A resume keeps what "${name}" read before a change.`, [...hosts]);
   }
+}
+
+/** A play that is tried again comes after the later ones, so on what both change it has the last word. */
+export function warnOfReversedOrder(run: Run, plays: readonly Play[], later: string[]): void {
+  if (later.length === 0) return;
+  const indexOf = ({ intent }: ChangeRecord) => plays.findIndex(({ id }) => id === intent.play);
+  const nameOf = ({ intent }: ChangeRecord) => run.state.plays.get(intent.play)?.name;
+  const edits = [...run.state.changes.values()].filter(
+    (one) => isInForce(one) && traitsOf(one.change).readable,
+  );
+  const bySubject = groupBy(
+    edits,
+    ({ intent, change }) => `${intent.route.name} ${traitsOf(change).subject}`,
+  );
+  const warnings = [...bySubject.values()].flatMap((records) => {
+    const last = records.at(-1);
+    const due = last && records.findLast((one) => indexOf(one) > indexOf(last));
+    if (!due) return [];
+    const text = `"${nameOf(last)}" changed ${traitsOf(last.change).subject} after "${nameOf(due)}", which comes later in the playbook. Check that what "${nameOf(due)}" did still holds.`;
+    return { text, host: last.intent.route.name };
+  });
+  for (const [text, same] of groupBy(warnings, ({ text }) => text))
+    run.notice(
+      text,
+      same.map(({ host }) => host),
+    );
 }

@@ -9,7 +9,7 @@ import { isBuiltIn } from "../playbook/paths.ts";
 import { keepCopies } from "./history/copies/write.ts";
 import { siteOfRun } from "./history/site-of-run.ts";
 import { knownDestinations } from "./history/take-over.ts";
-import { playsToRecheck, recheck } from "./recheck.ts";
+import { playsToRecheck, recheck, warnOfReversedOrder } from "./recheck.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { savedPlaybook } from "./saved-run.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
@@ -66,7 +66,9 @@ export function resumeRun(
       warnOfUnhashedSecrets(run);
       if (wasDone) run.notice("This run had already finished, so nothing is done again.");
       recheck(run, playbook.plays, outdated);
-      return runPlaybook({ run, executor, sources, saveSources }, playbook);
+      return runPlaybook({ run, executor, sources, saveSources }, playbook).finally(() =>
+        warnOfReversedOrder(run, playbook.plays, outdated),
+      );
     });
   });
 }

@@ -137,6 +137,43 @@ describe("an independent play", () => {
     expect([code, stdout]).toEqual([0, expect.stringMatching(/keeps what .* read before a change.*true/s)]);
   });
 
+  const ifWrong = { when: "conf.stdout != 'limit 1'" };
+  test.each([
+    ["was ok", [[setLimit(1)]]],
+    ["was not needed", [[readConf("conf"), setLimit(1, ifWrong)]]],
+    ["an earlier play found no need for", [[readConf("conf")], [setLimit(1, ifWrong)]]],
+  ])("has no resume take back a later play's change with a task that %s", async (_, middle) => {
+    const later = [...middle, [setLimit(2)]].map((tasks) => ({ hosts: "all", tasks }));
+    const at = fakeWorkspace().write([plays()[0], ...later]);
+    at.host.write("/srv/conf", "limit 1\n");
+    expect((await at.apply()).code).toBe(1);
+    at.open();
+    expect([(await at.resume()).code, at.host.read("/srv/conf")]).toEqual([0, "limit 2\n"]);
+  });
+
+  test("has no resume take back a later play's change through a delegate", async () => {
+    const at = fakeWorkspace(2).write([
+      plays()[0],
+      { hosts: "node2", tasks: [setLimit(1, { delegate_to: "node1" })] },
+      { hosts: "node1", tasks: [setLimit(2)] },
+    ]);
+    at.host.write("/srv/conf", "limit 1\n");
+    await at.apply();
+    for (const host of at.hosts) at.open(host);
+    expect([(await at.resume()).code, at.host.read("/srv/conf")]).toEqual([0, "limit 2\n"]);
+  });
+
+  test("says so when a resume has it change what a later play had changed", async () => {
+    const at = fakeWorkspace().write([
+      { ...plays()[0], tasks: [needsOpen, setLimit(1)] },
+      { name: "Second", hosts: "all", tasks: [setLimit(2)] },
+    ]);
+    at.host.write("/srv/conf", "limit 0\n");
+    await at.apply();
+    at.open();
+    expect((await at.resume()).stdout).toMatch(/"First" changed \/srv\/conf after "Second"/);
+  });
+
   test("does not keep a host that it cannot reach, or that is in doubt", async () => {
     const [first, second] = plays();
     const at = fakeWorkspace(3).write([
