@@ -156,6 +156,6 @@ export interface ChangeKind<Planned, Change> {
   ): Promise<Outcome & { saved?: string }>;
   /** Reads it back after an undo, and says how it differs from what the run found. Undefined if it does not. */
   verify?(user: HostUser, receipt: ReceiptId, change: Change): Promise<string | undefined>;
-  /** Whether the later change does nothing but take the earlier one back. */
+  /** Whether the later change to the same thing does nothing but take the earlier one back. */
   reverses?(later: Change, earlier: Change): boolean;
 }

@@ -91,7 +91,6 @@ export function reversesPath(later: PathChange, earlier: PathChange): boolean {
   const isKnown = later.after.type !== "absent" || type === "link" || sum !== undefined;
   return (
     isKnown &&
-    later.path === earlier.path &&
     later.written === (earlier.written && earlier.before.type !== "absent") &&
     fits(later.before, earlier.after) &&
     fits(earlier.before, later.after)

@@ -1,46 +1,59 @@
 import { type Change, kindOf, traitsOf } from "../../changes/change.ts";
+import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import { awaitsUndo, type ChangeRecord, isInForce } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
 import { type OtherChange, onSameHost } from "./history.ts";
+import { type RealPath, realPaths } from "./real-paths.ts";
 
 // Two runs may change one thing, and be rolled back in either order. The later one found the earlier
 // one's change in place, so its undo would bring that back.
 
-const isBelow = (path?: string, folder?: string) => folder !== undefined && path?.startsWith(`${folder}/`);
-
-/** Whether the later change is to the same thing, or to a folder that held it. */
-function covers(later: Change, earlier: Change): boolean {
-  const [outer, inner] = [traitsOf(later), traitsOf(earlier)];
-  if (!outer.readable || !inner.readable) return false;
-  return (
-    outer.subject === inner.subject || (outer.removes === true && isBelow(inner.path, outer.path) === true)
-  );
+/** Two runs may have reached one path through different links. */
+export async function realPathsFor(run: Run, record: ChangeRecord, user: HostUser): Promise<RealPath> {
+  const { path } = traitsOf(record.change);
+  if (path === undefined) return String;
+  const others = onSameHost(run, record).flatMap(({ change }) => traitsOf(change).path ?? []);
+  return realPaths(user, path, others);
 }
 
-const reverses = (later: Change, earlier: Change) =>
-  later.kind === earlier.kind && kindOf(later).reverses?.(later, earlier) === true;
+const isSame = (one: Change, other: Change, real: RealPath) =>
+  real(traitsOf(one).subject) === real(traitsOf(other).subject);
+
+/** Whether the later change is to the same thing, or to a folder that held it. */
+function covers(later: Change, earlier: Change, real: RealPath): boolean {
+  const [outer, inner] = [traitsOf(later), traitsOf(earlier)];
+  if (!outer.readable || !inner.readable) return false;
+  const isBelow = (spell: RealPath) => spell(inner.subject).startsWith(`${spell(outer.subject)}/`);
+  return isSame(later, earlier, real) || (outer.removes === true && [String, real].some(isBelow));
+}
+
+const reverses = (later: Change, earlier: Change, real: RealPath) =>
+  later.kind === earlier.kind &&
+  isSame(later, earlier, real) &&
+  kindOf(later).reverses?.(later, earlier) === true;
 
 /** The changes of later runs that cover this one and are still in force, oldest first. */
-function laterChanges(run: Run, record: ChangeRecord): OtherChange[] {
+function laterChanges(run: Run, record: ChangeRecord, real: RealPath): OtherChange[] {
   return onSameHost(run, record).filter(
-    (other) => other.intent.at > record.intent.at && awaitsUndo(other) && covers(other.change, record.change),
+    (other) =>
+      other.intent.at > record.intent.at && awaitsUndo(other) && covers(other.change, record.change, real),
   );
 }
 
 /** The run to roll back first, for a change that is in conflict. */
-export function laterRun(run: Run, record: ChangeRecord): string | undefined {
-  return laterChanges(run, record).at(-1)?.run;
+export function laterRun(run: Run, record: ChangeRecord, real: RealPath): string | undefined {
+  return laterChanges(run, record, real).at(-1)?.run;
 }
 
 /**
  * For a change that is as the run found it, but only because of later runs. If one change took it back and
  * did nothing else, that one's undo will leave it so. Any other would bring this change back.
  */
-export function hiddenByLaterRun(run: Run, record: ChangeRecord): UndoResult | undefined {
-  const [first, ...rest] = laterChanges(run, record);
+export function hiddenByLaterRun(run: Run, record: ChangeRecord, real: RealPath): UndoResult | undefined {
+  const [first, ...rest] = laterChanges(run, record, real);
   if (!first) return undefined;
-  if (rest.length === 0 && reverses(first.change, record.change))
+  if (rest.length === 0 && reverses(first.change, record.change, real))
     return { outcome: "unchanged", message: `run ${first.run} has set it back`, settledBy: first.run };
   const later = (rest.at(-1) ?? first).run;
   return {
@@ -56,6 +69,7 @@ export function hiddenByLaterRun(run: Run, record: ChangeRecord): UndoResult | u
 export async function wouldRevive(
   run: Run,
   record: ChangeRecord,
+  real: RealPath,
   isAsFound: (change: Change) => Promise<boolean>,
 ): Promise<UndoResult | undefined> {
   const { change, intent } = record;
@@ -64,12 +78,12 @@ export async function wouldRevive(
       other.intent.at < intent.at &&
       !isInForce(other) &&
       (other.undone?.at ?? "") > intent.at &&
-      covers(change, other.change),
+      covers(change, other.change, real),
   );
   if (!earlier) return undefined;
-  const { subject, attributesOnly, reload } = traitsOf(earlier.change);
+  const { attributesOnly, reload } = traitsOf(earlier.change);
   const tellsAll =
-    subject === traitsOf(change).subject && !reload && (!attributesOnly || traitsOf(change).attributesOnly);
+    isSame(change, earlier.change, real) && !reload && (!attributesOnly || traitsOf(change).attributesOnly);
   const cause = `undoing it would bring back what run ${earlier.run} did, which has been rolled back`;
   return tellsAll && (await isAsFound(earlier.change))
     ? {

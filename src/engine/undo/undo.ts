@@ -14,7 +14,7 @@ import type { Run } from "../run.ts";
 import { maskStream, unmaskChange } from "../secrecy/masking.ts";
 import { isSpared } from "./failed-commands.ts";
 import { targetOf } from "./order.ts";
-import { hiddenByLaterRun, laterRun, wouldRevive } from "./other-runs.ts";
+import { hiddenByLaterRun, laterRun, realPathsFor, wouldRevive } from "./other-runs.ts";
 
 const MOST_TRIES = 5;
 
@@ -65,13 +65,14 @@ export class ChangeOnHost {
     const { run, record, user, change } = this;
     if (!traitsOf(change).readable) return undefined;
     const isFound = drift.as === "found";
+    const real = await realPathsFor(run, record, user);
     const byOthers = isFound
-      ? hiddenByLaterRun(run, record)
-      : await wouldRevive(run, record, (other) => this.isAsFound(other));
+      ? hiddenByLaterRun(run, record, real)
+      : await wouldRevive(run, record, real, (other) => this.isAsFound(other));
     if (byOthers && !(force && byOthers.outcome === "conflict")) return byOthers;
     if (isFound) return { outcome: "unchanged", message: drift.differs };
     if (drift.as === "left" || drift.ours || force) return undefined;
-    const later = laterRun(run, record);
+    const later = laterRun(run, record, real);
     return {
       outcome: "conflict",
       message: later ? `${drift.differs}; run ${later} did that, so roll it back first` : drift.differs,
