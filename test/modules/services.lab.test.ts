@@ -368,3 +368,25 @@ test("a rollback puts back the very links behind each unit", async () => {
   expect(await at.run("rollback")).toMatchObject({ code: 0 });
   expect(await links()).toBe(before);
 });
+
+test("a rollback puts back the parameters that the kernel changed along with one", async () => {
+  const [host] = hosts;
+  await host.sh("cd /proc/sys/net/ipv4/conf; echo 0 >all/accept_redirects; echo 1 >lo/forwarding");
+  const parameters = () => host.sh("grep -r . /proc/sys/net/ipv4/conf");
+  const before = await parameters();
+  await applyAndRollBack(new Workspace(lab, [host]), [{ sysctl: { name: "net.ipv4.ip_forward", value: 1 } }]);
+  expect(await parameters()).toBe(before);
+});
+
+test("no rollback brings back a change to a file that two runs reached by different paths", async () => {
+  const [host] = hosts;
+  await host.sh("mkdir /srv/real; ln -s real /srv/link; printf 100 >/srv/real/limit");
+  const at = new Workspace(lab, [host]);
+  const runs = [];
+  for (const [folder, content] of Object.entries({ link: "500", real: "100" })) {
+    await at.write([{ copy: { dest: `/srv/${folder}/limit`, content } }]);
+    runs.push((await at.events("apply")).summary.run);
+  }
+  for (const run of runs) expect(await at.run("rollback", run)).toMatchObject({ code: 0 });
+  expect(await host.read("/srv/real/limit")).toBe("100");
+});

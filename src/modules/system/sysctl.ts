@@ -8,6 +8,7 @@ import { insertAt } from "../files/common/line-search.ts";
 import { pathField } from "../files/common/paths.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "../files/common/text.ts";
 import { defineModule } from "../module.ts";
+import { type Coupled, readCoupled, restoreParameter, writeParameter } from "./coupled-parameters.ts";
 
 const normalizeSpaces = (value: string) => value.trim().split(/\s+/).join(" ");
 
@@ -26,11 +27,15 @@ const valueField = field("text", "Its value.", "one line of text, or a number", 
     : normalizeSpaces(toText(value));
 });
 
+const isDotted = (name: string) => /^[^/]*\./.test(name);
+
 /** In a dotted name a slash stands for a dot, as in the interface eth0/100. */
-function procPath(name: string): string {
-  const dotted = /^[^/]*\./.test(name);
-  return `/proc/sys/${dotted ? name.replace(/[./]/g, (mark) => (mark === "." ? "/" : ".")) : name}`;
-}
+const otherSpelling = (name: string) => name.replace(/[./]/g, (mark) => (mark === "." ? "/" : "."));
+
+const procPath = (name: string) => `/proc/sys/${isDotted(name) ? otherSpelling(name) : name}`;
+
+/** The same for both spellings, so that a rollback sees when two runs changed one parameter. */
+const subjectOf = (name: string) => `sysctl ${isDotted(name) ? name : otherSpelling(name)}`;
 
 /** Leaves one line for the parameter, or with no value none. */
 function withParameter(text: string, name: string, value?: string): string {
@@ -48,11 +53,18 @@ function withParameter(text: string, name: string, value?: string): string {
     .join("");
 }
 
-function setLive(name: string, from: string, to: string): PlannedSetting {
+function setLive(name: string, from: string, to: string, coupled: Coupled): PlannedSetting {
   const path = procPath(name);
-  const set = (value: string) => sh`printf '%s\\n' ${value} >${path}`;
   const read = sh`value=$(cat ${path}) && set -f && set -- $value && printf '%s\\n' "$*"`;
-  return { kind: "setting", subject: `sysctl ${name}`, from, to, read, apply: set(to), restore: set(from) };
+  return {
+    kind: "setting",
+    subject: subjectOf(name),
+    from,
+    to,
+    read,
+    apply: writeParameter(path, to),
+    restore: restoreParameter(path, from, coupled),
+  };
 }
 
 export const sysctl = defineModule({
@@ -60,7 +72,9 @@ export const sysctl = defineModule({
 
   summary: "Sets a kernel parameter, now and in a file for the next boot.",
   notes:
-    "It sets only the parameter that is named, and loads no other from the file. A rollback restores both.",
+    "It sets only the parameter that is named, and loads no other from the file. A rollback restores both, " +
+    "and what the kernel overwrites along with it: each interface's value for `ip_forward` and for IPv6's `all.forwarding` " +
+    "and `all.disable_ipv6`, and the other of a pair such as `vm.dirty_bytes` and `vm.dirty_ratio`.",
   example: "sysctl:\n  name: net.core.somaxconn\n  value: 4096",
   fields: {
     name: nameField.alias("key"),
@@ -82,14 +96,15 @@ export const sysctl = defineModule({
       validate: undefined,
       backup: false,
     };
-    const [edit, live] = await Promise.all([
+    const [edit, live, coupled] = await Promise.all([
       openForEdit({ ...noOptions, path, create: true }, host),
       host.run(sh`exec cat ${procPath(name)}`),
+      readCoupled(host, procPath(name)),
     ]);
     const actual = live.code === 0 ? normalizeSpaces(live.stdout.toString()) : undefined;
-    return { edit, current: host.planned(`sysctl ${name}`) ?? actual };
+    return { edit, coupled, current: host.planned(subjectOf(name)) ?? actual };
   },
-  plan({ name, value, state, reload, sysctl_set, ignoreerrors }, { edit, current }) {
+  plan({ name, value, state, reload, sysctl_set, ignoreerrors }, { edit, current, coupled }) {
     const inFile = (kept?: string) =>
       planEdit(edit, (text) => ({ text: withParameter(text, name, kept), msg: "" })).changes ?? [];
     if (state === "absent") return { result: {}, changes: edit.before.type === "absent" ? [] : inFile() };
@@ -99,7 +114,7 @@ export const sysctl = defineModule({
       throw new TaskFailure(`the kernel has no readable parameter ${name}`);
     // The kernel goes first, so that a value which it refuses never reaches the file.
     const inKernel =
-      live && current !== undefined && current !== value ? [setLive(name, current, value)] : [];
+      live && current !== undefined && current !== value ? [setLive(name, current, value, coupled)] : [];
     return { result: {}, changes: [...inKernel, ...inFile(value)] };
   },
 });

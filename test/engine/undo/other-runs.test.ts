@@ -154,3 +154,15 @@ describe("a file that another run has had a program read", () => {
     ]);
   });
 });
+
+test("a kernel parameter is one thing, whether dots or slashes spell it", async () => {
+  const at = fakeWorkspace();
+  at.host.write(LIVE, "100\n");
+  const runs = [];
+  for (const [name, value] of Object.entries({ "net.core.somaxconn": 500, "net/core/somaxconn": 100 })) {
+    at.write([{ sysctl: { name, value, sysctl_file: `/srv/${value}.conf` } }]);
+    runs.push((await at.apply()).summary.run);
+  }
+  for (const run of runs) expect((await at.rollback({ run })).code).toBe(0);
+  expect(at.host.read(LIVE)).toBe("100\n");
+});
