@@ -36,6 +36,8 @@ export interface Plan {
   vars?: Dict;
   /** The result holds a secret, and is treated as under `no_log`. */
   secret?: boolean;
+  /** Texts in the result that are credentials which nobody asked for. They are kept out of the journal. */
+  credentials?: string[];
 }
 
 /** A file or folder of the playbook's. On another machine than the run's own, it is not at `path`. */

@@ -25,7 +25,7 @@ const VALUES = [
   raw`${KEY}${ASSIGNS}(?<value>${QUOTED}|[^\s"']+)`,
   // With more words, it is prose or a line of PAM's.
   raw`${LEAD}${KEY}\s+(?![=:])(?<value>${QUOTED}|\S+?);?(?:\s+[#!].*|\s*)$`,
-  raw`(?<!\S)--[\w-]{0,80}?${KEY}\s+(?!-)${WORD}`,
+  raw`(?<![^\s"'=])--[\w-]{0,80}?${KEY}\s+(?!-)${WORD}`,
   raw`<[\w.:-]{0,80}?${KEY}>(?<value>[^<]+)<`,
   raw`\bstats\s+auth\s+[^\s:]*:${WORD}`,
   // HAProxy's userlist, and a .netrc.
@@ -46,17 +46,29 @@ const ORDINARY = [
   /^(?:files|compat|sss)(?:\s|$)/,
 ];
 
-function hideValues(line: string, values: RegExp): string {
-  let [hidden, at] = ["", 0];
-  for (const { indices } of line.matchAll(values)) {
+/** `key` is where the match begins, and the value lies between `from` and `to`. */
+function* valuesIn(line: string, values: RegExp): Generator<{ key: number; from: number; to: number }> {
+  for (const { index, indices } of line.matchAll(values)) {
     const [from = 0, to = 0] = indices?.groups?.value ?? [];
     const quotes = /^(["']).*\1$/s.test(line.slice(from, to)) ? 1 : 0;
     const value = line.slice(from + quotes, to - quotes);
-    if (ORDINARY.some((form) => form.test(value))) continue;
-    hidden += line.slice(at, from + quotes) + CREDENTIAL;
-    at = to - quotes;
+    if (!ORDINARY.some((form) => form.test(value)))
+      yield { key: index, from: from + quotes, to: to - quotes };
+  }
+}
+
+function hideValues(line: string, values: RegExp): string {
+  let [hidden, at] = ["", 0];
+  for (const { from, to } of valuesIn(line, values)) {
+    hidden += line.slice(at, from) + CREDENTIAL;
+    at = to;
   }
   return hidden + line.slice(at);
+}
+
+/** The line's credentials, each with its key: a password alone may be a common word, such as `postgres`. */
+export function credentialsInLine(line: string): string[] {
+  return VALUES.flatMap((values) => [...valuesIn(line, values)].map(({ key, to }) => line.slice(key, to)));
 }
 
 const OPENS_BLOCK = new RegExp(raw`${KEY}["']?:\s*[|>][+-]?\s*$`, "i");

@@ -1,4 +1,4 @@
-import { HIDDEN, rewriteStrings, type Secrets } from "../../base/secrets.ts";
+import { HIDDEN, rewriteStrings, type Secrets, SHORTEST_DERIVED } from "../../base/secrets.ts";
 import { hideCredentials } from "../../base/text/credentials.ts";
 import { CUT } from "../../base/text/cut.ts";
 import { unpackValue } from "../../base/values/packed.ts";
@@ -67,6 +67,11 @@ export function hidePasswords(variables: Dict, secrets: Secrets): void {
   // A registered result is the host's own data.
   for (const [name, value] of variables)
     if (!(value instanceof Map && value.has("changed"))) hideCredentialsIn(name, value, secrets);
+}
+
+/** From now on, these credentials that a module came across are masked. A short one would be found in any text. */
+export function hideUnasked(credentials: readonly string[], secrets: Secrets): void {
+  for (const text of credentials) if (text.length >= SHORTEST_DERIVED) secrets.hide(text);
 }
 
 export interface ShownOutput {

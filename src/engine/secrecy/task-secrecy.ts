@@ -1,8 +1,8 @@
-import { HIDDEN, type Secrets, SHORTEST_DERIVED } from "../../base/secrets.ts";
+import { HIDDEN, type Secrets, SHORTEST_DERIVED, stringsIn } from "../../base/secrets.ts";
 import type { Intent, TaskFinished, Waiting } from "../../journal/events.ts";
 import { textsIn } from "../../template/index.ts";
 import type { Reads } from "../variables/variables.ts";
-import { mustWithhold } from "./masking.ts";
+import { hideUnasked, mustWithhold } from "./masking.ts";
 
 export const HIDDEN_FAILURE = "its output is hidden, as it holds a secret";
 const BAD_NO_LOG = "no_log gave neither true nor false, so the cause is hidden";
@@ -15,6 +15,7 @@ const BAD_NO_LOG = "no_log gave neither true nor false, so the cause is hidden";
 export class TaskSecrecy {
   private noLog?: boolean;
   private gaveSecret = false;
+  private readonly credentials = new Set<string>();
 
   constructor(
     private readonly secrets: Secrets,
@@ -32,6 +33,12 @@ export class TaskSecrecy {
   /** The task's result holds a secret, such as a key or what was typed without echo. */
   noteSecretResult(): void {
     this.gaveSecret = true;
+  }
+
+  /** The task's result holds these credentials, and the rest of it may be shown. */
+  noteCredentials(credentials: readonly string[]): void {
+    for (const text of credentials) this.credentials.add(text);
+    hideUnasked(credentials, this.secrets);
   }
 
   /** Whether masking would lose a part of the text that cannot be asked for again. */
@@ -60,7 +67,9 @@ export class TaskSecrecy {
 
   /** Whether the journal must not have these values of the task's. */
   withholds(values: unknown): boolean {
-    return this.hidden || mustWithhold(values, this.secrets);
+    const { hidden, secrets, credentials } = this;
+    if (hidden || mustWithhold(values, secrets)) return true;
+    return credentials.size > 0 && stringsIn(values).some((text) => credentials.has(text));
   }
 
   /** What stands for the task's change with this index, if the task is hidden. */

@@ -86,6 +86,7 @@ export class ModuleCall {
     });
     saveFilesRead(on);
     if (plan.secret) on.secrecy.noteSecretResult();
+    if (plan.credentials) on.secrecy.noteCredentials(plan.credentials);
     return plan;
   }
 

@@ -1,5 +1,4 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { packValue } from "../../base/values/packed.ts";
 import { gatherFacts } from "../../modules/system/facts/gather.ts";
 import { leavesOf } from "../../playbook/walk.ts";
 import { renderDeep } from "../../template/index.ts";
@@ -7,8 +6,8 @@ import { Unreachable } from "../../transport/transport.ts";
 import type { Destination } from "../connection-pool.ts";
 import { ifKnown } from "../host-error.ts";
 import { destinationOf, loginOf } from "../keywords/route.ts";
+import { recallFacts, withholdFacts } from "../resume/withheld-facts.ts";
 import type { Run } from "../run.ts";
-import { unpackDict } from "../secrecy/masking.ts";
 import type { HostMemory } from "./site.ts";
 import { FactsNeeded, type Variables } from "./variables.ts";
 
@@ -41,11 +40,9 @@ function destinationFor(scope: Variables): Destination {
 async function gather(run: Run, scope: Variables): Promise<void> {
   const { host, memory } = scope;
   const recorded = run.state.facts.get(host);
-  const facts =
-    recorded === undefined
-      ? await gatherFacts(run.connections.user(destinationFor(scope)))
-      : unpackDict(recorded, run.secrets);
-  if (recorded === undefined) run.emit({ type: "gathered", host, facts: packValue(facts) });
+  const read = () => gatherFacts(run.connections.user(destinationFor(scope)));
+  const facts = await (recorded === undefined ? read() : recallFacts(run, host, recorded, read));
+  if (recorded === undefined) run.emit({ type: "gathered", host, facts: withholdFacts(run, host, facts) });
   memory.learn(new Map([["ansible_facts", facts]]));
   memory.gathering = "done";
 }

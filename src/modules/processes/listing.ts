@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import type { Table } from "../../base/display.ts";
 import { groupBy } from "../../base/group.ts";
+import { CREDENTIAL, withoutCredentials } from "../../base/text/credentials.ts";
 import { startOf } from "../../base/text/cut.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import { type Process, RELAYS, type Selection } from "./selection.ts";
@@ -18,8 +19,8 @@ function commandOf({ argv }: Process): string {
     if (SECRET_OPTION.test(before) && !before.includes("=")) return "***";
     return SECRET_OPTION.test(word) ? word.replace(/=.*/s, "=***") : word;
   });
-  const line = words.join(" ").replace(/\s/g, " ");
-  return startOf(line, COMMAND_LENGTH);
+  const line = withoutCredentials(words.join(" ").replace(/\s/g, " "));
+  return startOf(line.replaceAll(CREDENTIAL, "***"), COMMAND_LENGTH);
 }
 
 /** A parent that runs a script is known by the script. */

@@ -1,5 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
+import { credentialsInLine } from "../../base/text/credentials.ts";
 import type { HostReader, Output } from "../../host/reader.ts";
 import { outputOf } from "../commands/result.ts";
 
@@ -16,6 +17,16 @@ export async function showUnit(host: HostReader, name: string): Promise<Properti
   const shown = await host.run(sh`exec systemctl show -- ${name}`);
   const rows = systemctlOutput(shown, `read the state of ${name}`).matchAll(/^(\w+)=(.*)$/gm);
   return Object.fromEntries([...rows].map((row) => row.slice(1)));
+}
+
+/** The credentials in a unit's environment, command lines, mount options and the like. */
+export function credentialsOfUnit({ Environment = "", ...others }: Properties): string[] {
+  const variables = [...Environment.matchAll(/"((?:\\.|[^"\\])*)"|\S+/g)].map(
+    ([word, inner]) => inner ?? word,
+  );
+  return [...variables, ...Object.values(others).filter((value) => /[\s=:]/.test(value))].flatMap(
+    credentialsInLine,
+  );
 }
 
 /** Splits a list of names. systemctl quotes one that holds a backslash, in some versions. */

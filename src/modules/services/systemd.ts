@@ -3,6 +3,7 @@ import type { PlannedCommand } from "../../changes/command/change.ts";
 import { flag, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { UNIT_FILES_AGE } from "./age.ts";
+import { credentialsOfUnit } from "./systemctl.ts";
 import { inspectUnit, planUnit, unitFields, unitResult } from "./units.ts";
 
 const DAEMON_RELOAD: PlannedCommand = {
@@ -44,6 +45,7 @@ export const systemd = defineModule({
     return {
       result: { ...(unit && unitResult(unit, args)), ...(changes.length === 0 && { changed: false }) },
       changes: args.daemon_reload ? [DAEMON_RELOAD, ...changes] : changes,
+      credentials: unit && credentialsOfUnit(unit.status),
     };
   },
 });

@@ -1,7 +1,7 @@
 import { duration, textList } from "../fields.ts";
 import { globRegex } from "../files/common/glob.ts";
 import { defineModule } from "../module.ts";
-import { gatherFacts } from "./facts/gather.ts";
+import { credentialsInFacts, gatherFacts } from "./facts/gather.ts";
 
 export const setup = defineModule({
   name: "setup",
@@ -24,6 +24,7 @@ export const setup = defineModule({
     return {
       result: { ansible_facts: new Map(facts.map(([name, value]) => [`ansible_${name}`, value])) },
       facts: new Map([["ansible_facts", new Map(facts)]]),
+      credentials: credentialsInFacts(all),
     };
   },
 });

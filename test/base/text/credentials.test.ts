@@ -17,6 +17,7 @@ test.each([
   'requirepass "«two words»"',
   "bindpw «abc»",
   "ExecStart=/usr/bin/agent --api-key «abc» --token=«def» --verbose",
+  'OPTIONS="--password «abc» --verbose"',
   'Environment="DB_PASSWORD=«abc»" "DB_USER=bob"',
   "//nas/share /mnt cifs username=bob,password=«abc» 0 0",
   "<adminPassword>«abc»</adminPassword>",

@@ -54,7 +54,16 @@ test.each(["a) R (b", "a-program-with-a-long-name"])(
 test("a colleague's process is listed first, with user and terminal, and without its token", async () => {
   await start("leaky");
   const colleague = host.terminal(
-    ["leaky", "-c", `echo up; ${WAIT}`, "--token", "hunter2", "--password=hunter2"],
+    [
+      "leaky",
+      "-c",
+      `echo up; ${WAIT}`,
+      "pg://ann:hunter2@db",
+      "PGPASSWORD=hunter2",
+      "--token",
+      "hunter2",
+      "--password=hunter2",
+    ],
     { user: "ann", cwd: "/" },
   );
   await colleague.waitFor("up");

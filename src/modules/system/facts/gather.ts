@@ -1,4 +1,5 @@
 import { shellCode } from "../../../base/shell.ts";
+import { credentialsInLine } from "../../../base/text/credentials.ts";
 import { type Data, type Dict, toValue } from "../../../base/values/value.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
@@ -45,6 +46,14 @@ function factsFrom(section: (name: string) => string): Record<string, Data> {
 
 /** The keys of `ansible_facts`. Each is also a variable, with `ansible_` before it. */
 export const FACT_NAMES: ReadonlySet<string> = new Set(Object.keys(factsFrom(() => "")));
+
+/** The values in the login's environment that are, or hold, a credential. */
+export function credentialsInFacts(facts: Dict): string[] {
+  const env = facts.get("env");
+  return [...(env instanceof Map ? env : [])].flatMap(([name, value]) =>
+    typeof value === "string" && credentialsInLine(`${name}=${value}`).length > 0 ? value : [],
+  );
+}
 
 export async function gatherFacts(host: HostReader): Promise<Dict> {
   const output = outputOf(await host.run(shellCode(script)), "gather facts");
