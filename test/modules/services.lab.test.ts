@@ -390,3 +390,15 @@ test("no rollback brings back a change to a file that two runs reached by differ
   for (const run of runs) expect(await at.run("rollback", run)).toMatchObject({ code: 0 });
   expect(await host.read("/srv/real/limit")).toBe("100");
 });
+
+test("a service that kept failing before the run may do so again after its rollback", async () => {
+  const [host] = hosts;
+  const more = "ExecStartPre=/bin/grep -q new /etc/looping.conf\nRestart=always\nRestartSec=1\n";
+  await host.write(`${UNITS}/looping.service`, serviceText("looping") + more);
+  await host.write("/etc/looping.conf", "POOL=old\n");
+  await host.run("systemctl start looping");
+  const state = () => host.sh("systemctl show -p ActiveState --value looping");
+  expect(await state()).toBe("activating");
+  await applyAndRollBack(new Workspace(lab, [host]), [edit("looping"), restart("looping")]);
+  expect(await state()).toBe("activating");
+});

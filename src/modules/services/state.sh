@@ -21,6 +21,14 @@ stays_up() {
   return 1
 }
 
+# UNIT. Whether it is between two tries, or systemd has given up on it.
+keeps_failing() {
+  case $(systemctl is-active -- "$1") in
+  activating | failed) ;;
+  *) return 1 ;;
+  esac
+}
+
 # UNIT. The units that need it were running without it before the run, and go on so.
 stop_alone() {
   case $(systemctl is-active -- "$1") in

@@ -45,11 +45,16 @@ function systemctl(verb: string, name: string, options: string[] = []): Command 
   return verb.endsWith("start") ? sh`systemctl reset-failed -- ${name} 2>/dev/null; ${run}` : run;
 }
 
-/** A unit that was not yet up when the run came to it need not stay up. */
+/** Whether systemd is starting it over and over, since it fails each time. */
+const isLooping = ({ ActiveState, SubState = "", NRestarts }: Properties) =>
+  ActiveState === "activating" && (SubState.startsWith("auto-restart") || Number(NRestarts) > 0);
+
+/** A unit that was not yet up when the run came to it need not stay up, and one that kept failing may go on so. */
 function onRestoredFiles({ id, status }: UnitState, command: Command): Command {
   const check = status.ActiveState === "active" ? sh` && stays_up ${id}` : [];
   const services = id.endsWith(".socket") ? namesIn(status.Triggers) : [];
-  return sh`${FUNCTIONS}act() { ${command}; }; load_units ${id} && act_without ${services}${check}`;
+  const act = isLooping(status) ? sh`{ ${command}; } || keeps_failing ${id}` : command;
+  return sh`${FUNCTIONS}act() { ${act}; }; load_units ${id} && act_without ${services}${check}`;
 }
 
 function undoOfStop(unit: UnitState): Pick<PlannedSetting, "restore" | "reload" | "starts" | "caveat"> {
