@@ -3,6 +3,7 @@ import { currentOrigin, currentUser } from "../base/origin.ts";
 import type { Dict } from "../base/values/value.ts";
 import { destinationOfChange } from "../engine/keywords/route.ts";
 import { changesOf, dueFixes, undoDueFixes } from "../engine/undo/expiry.ts";
+import { foldHosts } from "../inventory/fold.ts";
 import { PASSWORD_VARIABLES } from "../inventory/snapshot.ts";
 import { deferredJournal } from "../journal/deferred.ts";
 import type { RunEvent, Summary } from "../journal/events.ts";
@@ -11,6 +12,7 @@ import { Superseded } from "../journal/journal.ts";
 import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
 import { withheldNames } from "./history/copies/read.ts";
+import { markHostsKept } from "./history/keep-mark.ts";
 import { type StoredRun, siteOfRun } from "./history/site-of-run.ts";
 import { knownDestinations } from "./history/take-over.ts";
 import { tryLogins } from "./logins.ts";
@@ -135,7 +137,8 @@ export async function rehearseExpiry(
 
 /** Makes a run's temporary fixes permanent. */
 export function keepFixes(runner: Runner, id: string): Promise<void> {
-  return withRun(runner, id, async ({ state, journal, at: site }) => {
+  return withRun(runner, id, async (opened) => {
+    const { state, journal, at: site } = opened;
     if (site?.fetched && !state.summary) {
       const hint = "it may still be running elsewhere; once it is resumed to its end, its fix can be kept";
       throw new Refusal({ message: `run ${id} is unfinished`, hint }, Exit.held);
@@ -145,6 +148,7 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
         message: `run ${id} has no temporary fix in force`,
         hint: "`runbook runs` lists those that are",
       });
+    const plays = temporaryFixes(state).map(({ play }) => play);
     const at = runner.clock.now().toISOString();
     const event: RunEvent = state.keptAt
       ? { type: "notice", text: "The temporary fixes were made permanent already.", at }
@@ -157,5 +161,11 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
       throw runner.store.unwritable(error);
     }
     runner.view(event, advance(state, event));
+    if (!site?.history) return;
+    const records = plays.flatMap((play) => changesOf(state, play));
+    const missed = await markHostsKept(runner, await siteOfRun(runner, opened, new Map()), id, records);
+    if (missed.length === 0) return;
+    const message = `${foldHosts(missed)} could not be told, so a machine that reaches no keeper could still expire the fix there`;
+    site.history.warn({ message, warning: true });
   });
 }

@@ -10,7 +10,7 @@ import {
 } from "../journal/history/retention.ts";
 import { listRuns, type Retired, type RunStore, routesOf } from "../journal/history/store.ts";
 import type { RunSite } from "./history/history.ts";
-import { ownRoutes, reasonToWait, sitesOf } from "./history/pruning.ts";
+import { ownRoutes, reasonToWait } from "./history/pruning.ts";
 import { type PrunedHosts, pruneHosts, type Waiting } from "./prune-hosts.ts";
 import { needConsent, type Runner } from "./runner.ts";
 
@@ -43,6 +43,9 @@ function hostsToClear(store: RunStore, runs: Retired[], forget: string[] = []): 
     hint: didYouMean(unknown, hosts),
   });
 }
+
+const sitesOf = async ({ history }: Runner, runs: Overview[]) =>
+  (await history?.fetchEach(runs)) ?? new Map<string, RunSite>();
 
 /** Takes the runs out of the history here and on their keepers. Gives all that wait for their hosts to be cleared. */
 async function retire(

@@ -17,7 +17,7 @@ import type { History } from "./history/history.ts";
 import { SharedRun } from "./history/shared-run.ts";
 import type { SiteHistory } from "./history/site-history.ts";
 import type { StoredRun } from "./history/site-of-run.ts";
-import { type TakeOver, takeOver } from "./history/take-over.ts";
+import { noteOtherLocalhosts, type TakeOver, takeOver } from "./history/take-over.ts";
 import { conclude } from "./summary.ts";
 
 /** All that a command is given to work with. The CLI makes one of real things, and a test of stand-ins. */
@@ -127,6 +127,7 @@ export async function drive(
     run.claim(started, currentProcess());
     if (takes?.opened instanceof SharedRun) await takeOver(run, takes.opened, takes);
     run.emit(started);
+    noteOtherLocalhosts(run);
     await loadValues(run, command);
     return await conclude(run, await work(), again);
   } finally {

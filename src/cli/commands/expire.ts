@@ -67,13 +67,13 @@ async function expireFixes(runner: Runner & { history: History }, name: string |
   else if (kept) await keepFixes(runner, kept);
   else outcome = await expireRuns(runner, due, options);
   // The site may have fixes that are due, and that this machine has never heard of.
-  const isBlind = !only && !kept && history.isIncomplete;
+  const isBlind = !only && !kept && !flags.rehearse && history.isIncomplete;
   if (isBlind && outcome.exitCode === Exit.done) outcome.exitCode = Exit.failed;
   const inForce = fixesIn(runsOf(fixes).map((run) => store.overview(run)));
   return {
     outcome,
     inForce,
-    blocks: kept ? [] : pendingBlocks(inForce, due.length > 0, now, isBlind || flags.local),
+    blocks: kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps),
   };
 }
 

@@ -14,7 +14,7 @@ function runs(flags: Flags): Promise<void> {
     const overviews = [...listRuns(store)];
     const options = {
       all: flags.all === true,
-      onlyHere: flags.local === true || history.isIncomplete,
+      onlyHere: history.hasGaps,
       flags: history.siteFlags,
     };
     if (flags.json) process.stdout.write(toJsonLines(overviews));

@@ -27,7 +27,7 @@ interface Flags extends HistoryFlags, ConnectionFlags {
 async function show(name: string, flags: Flags): Promise<void> {
   const { format, verbose = false } = flags;
   const { run, events } = await withHistory(flags, async (history, store) => {
-    const run = await history.find(name);
+    const run = await history.find(name, { forChange: false });
     await history.update(run, { alone: true });
     return { run, events: store.read(run).events };
   });

@@ -13,7 +13,8 @@ rb_may_drive() {
   done
 }
 
-# For rb_bounded. Fences the other drivers out, and prints the names of the receipts that were begun.
+# For rb_bounded. Fences the other drivers out, and prints the names of the receipts that were begun,
+# and of the file that says the run's temporary fixes are to stay.
 rb_fence() {
   rb_fenced=
   for rb_folder in "$rb_disk" "$rb_memory"; do
@@ -24,5 +25,6 @@ rb_fence() {
       [ ! -f "$rb_path" ] || ! read -r rb_key _ <"$rb_path" || [ "$rb_key" != started ] || echo "${rb_path##*/}"
     done
   done
+  [ ! -e "$rb_disk/kept" ] || echo kept
   [ -n "$rb_fenced" ] && { sync -- "$rb_disk/driver" "$rb_disk" 2>/dev/null || :; }
 }

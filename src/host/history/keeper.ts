@@ -14,6 +14,7 @@ export interface Head {
 export interface Listing {
   heads: Map<string, Head>;
   pruned: Set<string>;
+  isRoots: boolean;
   /** The login is not root's, and root may have a history of its own there. */
   rootMayHaveMore: boolean;
 }

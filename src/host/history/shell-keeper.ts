@@ -59,6 +59,7 @@ export class ShellKeeper implements Keeper {
     return {
       heads: new Map(lines.flatMap((line) => parseHead(line) ?? []).map((head) => [head.run, head])),
       pruned: new Set(listed === undefined ? [] : pruned.toString().split("\n").filter(Boolean)),
+      isRoots: (await this.user.identity()).uid === 0,
       rootMayHaveMore: lines[0] === "root",
     };
   }

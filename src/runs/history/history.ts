@@ -1,4 +1,5 @@
 import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
+import { groupBy } from "../../base/group.ts";
 import type { Passwords } from "../../engine/connection-pool.ts";
 import { ifKnown } from "../../engine/host-error.ts";
 import { type Access, Operation } from "../../engine/operation.ts";
@@ -9,7 +10,8 @@ import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { emptyInventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
-import { findRun, type RunStore } from "../../journal/history/store.ts";
+import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
+import { findRun, listRuns, type RunStore } from "../../journal/history/store.ts";
 import { keyPath, type SiteFlags, spellSiteFlags } from "../site-flags.ts";
 import { addressOf, keeperLogins } from "./keeper-hosts.ts";
 import { Keepers } from "./keepers.ts";
@@ -21,7 +23,7 @@ import {
   unlessRefusal,
   usedSudo,
 } from "./origin-site.ts";
-import { SiteHistory } from "./site-history.ts";
+import { isForKeepers, SiteHistory } from "./site-history.ts";
 import { siteNoteOf } from "./site-note.ts";
 
 export interface HistoryOptions extends SiteFlags {
@@ -67,11 +69,21 @@ export class History {
     this.operation = new Operation({ ...access, reconnectSeconds: 0 });
   }
 
-  /** Whether the site may have runs that are not here: no keeper answered, or a run could not be fetched. */
+  /** Whether the named site may well have runs that are not here: most keepers are silent, or a run could not be fetched. */
   get isIncomplete(): boolean {
     const { history } = this.named ?? {};
     if (!history || this.options.local) return false;
-    return history.keepers.all.every(({ listing }) => !listing) || history.unfetched.size > 0;
+    return !history.keepers.haveMostAnswered || history.unfetched.size > 0;
+  }
+
+  /** Whether any part of the history was out of sight, so that "there are none" would claim too much. */
+  get hasGaps(): boolean {
+    const keepers = [...this.sites.values()].flatMap(({ keepers }) => keepers.all);
+    return (
+      this.options.local ||
+      this.isIncomplete ||
+      keepers.some(({ listing }) => listing?.rootMayHaveMore !== false)
+    );
   }
 
   /** The flags that another command needs to find the named site, each after a space. */
@@ -112,10 +124,12 @@ export class History {
     return history;
   }
 
-  /** Brings all the runs of the named site here, and its keepers up to date. */
+  /** Brings all the runs of the named site here, and the others that have something in force up to date. */
   async fetchAll(): Promise<void> {
     const history = await this.askNamedSite();
     await history?.fetch();
+    const live = [...listRuns(this.access.store)].filter((one) => one.undoable > 0 || isUnfinished(one));
+    await this.fetchEach(live.filter(({ run }) => !history?.has(run) && siteNoteOf(this.access.store, run)));
     if (history) await this.catchUp(history);
     for (const run of history?.keptHere ?? [])
       this.options.warn({
@@ -125,8 +139,24 @@ export class History {
     this.warnOfUnasked();
   }
 
+  /** Brings runs up to date from their own keepers, and gives the sites of those that have any. */
+  async fetchEach(runs: Overview[]): Promise<Map<string, RunSite>> {
+    const sites = new Map<string, RunSite>();
+    const alike = groupBy(runs.filter(isForKeepers), ({ run, inventory }) =>
+      JSON.stringify(siteNoteOf(this.access.store, run) ?? inventory),
+    );
+    for (const group of alike.values()) {
+      const at = await this.siteOf(group[0].run);
+      if (at?.history) for (const { run } of group) sites.set(run, at);
+    }
+    const histories = new Set([...sites.values()].flatMap(({ history }) => history ?? []));
+    await Promise.all([...histories].map((history) => history.ask()));
+    for (const history of histories) await history.fetch(({ run }) => sites.get(run)?.history === history);
+    return sites;
+  }
+
   /** The id that `last`, an id or the start of one stands for, here or at the named site. */
-  async find(name = "last"): Promise<string> {
+  async find(name = "last", { forChange = true } = {}): Promise<string> {
     const { store } = this.access;
     // A run that was made here knows its own site.
     const isOwn =
@@ -140,7 +170,13 @@ export class History {
       await history?.fetch(({ run }) => run >= oldest);
     }
     this.warnOfUnasked();
-    return findRun(store, name);
+    const run = findRun(store, name);
+    if (name !== "last" || !forChange || !this.isIncomplete || !siteNoteOf(store, run)?.fetched) return run;
+    const hint = `name the run; the last that this machine has heard of is ${run}`;
+    throw new Refusal(
+      { message: "without the keepers, it is not known which run is the site's last", hint },
+      Exit.failed,
+    );
   }
 
   /**
@@ -163,6 +199,9 @@ export class History {
   async isOfSite(run: string, history: SiteHistory): Promise<boolean> {
     const { store } = this.access;
     if (history.has(run)) return true;
+    const { asRoot, become } = siteNoteOf(store, run) ?? {};
+    if ((asRoot || become) && history.keepers.all.some(({ listing }) => listing?.isRoots === false))
+      return false;
     // The first release knew no keepers, so its inventory may have named none.
     if (
       history === this.named?.history &&
@@ -246,9 +285,9 @@ export class History {
     const { warn } = this.options;
     for (const { keepers } of this.sites.values()) {
       for (const { hosts, fault, hasListed } of keepers.newFaults()) {
-        const hint = keepers.all.some(({ listing }) => listing)
+        const hint = keepers.haveMostAnswered
           ? undefined
-          : "only the runs on this machine are known; -T waits longer, and --local asks nobody";
+          : "the site may have runs that are not known here; -T waits longer, and --local asks nobody";
         const what = hasListed
           ? `the site's runs were not copied to ${hosts}`
           : `${hosts} could not be asked for the site's runs`;

@@ -52,6 +52,18 @@ export class Keepers {
     return this.all.filter((one): one is AskedKeeper => one.listing !== undefined && !one.fault);
   }
 
+  /** The keepers whose runs are not known, each with the reason. */
+  get unasked(): { host: string; message: string }[] {
+    return this.all.flatMap(({ name, listing, fault }) =>
+      listing || !fault ? [] : { host: name, message: fault },
+    );
+  }
+
+  /** A master that is cut off still hears from one keeper: itself. */
+  get haveMostAnswered(): boolean {
+    return this.all.filter(({ listing }) => listing).length * 2 > this.all.length;
+  }
+
   /** Starts the work, or just asks for their listings, and waits for none. */
   begin(work: Work = async () => {}, keepers = this.all): void {
     for (const one of keepers) {

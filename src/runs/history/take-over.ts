@@ -43,7 +43,7 @@ async function objectionAt(
   recorded: ChangeRecord[],
 ): Promise<Objection | undefined> {
   const { name } = user.host.target;
-  const [begun, { uid }, boot] = await Promise.all([fence(user), user.identity(), user.boot()]);
+  const [{ begun, isKept }, { uid }, boot] = await Promise.all([fence(user), user.identity(), user.boot()]);
   const own = recorded.filter(({ intent }) => intent.route.name === name);
   const stranger = own.find(
     (record) =>
@@ -55,6 +55,10 @@ async function objectionAt(
     return {
       message: `run ${run.id} changed ${name} as user ${theirs}, who has its backups, but this login leads to user ${uid}: add -b, or give that user with -u`,
     };
+  }
+  if (isKept && !run.state.keptAt) {
+    const message = `this copy of run ${run.id} is behind: ${name} says that its fix was made permanent. Try again once a keeper that knows of that answers`;
+    return { message, isBehind: true };
   }
   // Two names for one machine share its receipts.
   const boots = new Set([boot, ...own.map(({ intent }) => intent.boot)]);
@@ -188,4 +192,14 @@ export async function takeOver(
   if (!run.stopped) await heldHosts(run, users);
   if (objections[0]) throw new Refusal({ message: objections[0].message }, Exit.needsPerson);
   if (run.stopped) throw new Refusal({ message: "stopped; nothing was changed" }, Exit.interrupted);
+}
+
+/** A reader would take "localhost" for this machine. */
+export function noteOtherLocalhosts(run: Run): void {
+  const local = [...run.state.changes.values()].filter((one) => one.intent.route.local && awaitsUndo(one));
+  const lines = local.flatMap(({ intent: { route, task } }) => {
+    const { local: isHere, address } = run.site.reroute(route, true);
+    return isHere ? [] : `"${task}" changed ${address}, which was ${route.name} then.`;
+  });
+  for (const line of new Set(lines)) run.notice(line);
 }

@@ -48,7 +48,7 @@ function rowOf(overview: Overview): string[] {
   ];
 }
 
-/** `runs` is newest first. Temporary fixes are listed however old their run is. `onlyHere`: the site was not asked. */
+/** `runs` is newest first. Temporary fixes are listed however old their run is. `onlyHere`: not all of the site was asked. */
 export function historyBlocks(
   runs: Overview[],
   all: boolean,
@@ -57,7 +57,7 @@ export function historyBlocks(
 ): Block[] {
   if (runs.length === 0) {
     return [
-      item(onlyHere ? "There are no runs on this machine." : "There are no runs yet."),
+      item(onlyHere ? "No runs are known here." : "There are no runs yet."),
       ...nextBlocks([{ command: "runbook list", purpose: "see the playbooks" }]),
     ];
   }

@@ -159,6 +159,7 @@ export const REQUESTS = {
   },
   async rb_fence(_, { out }, { host, shell }) {
     host.drivers.set(shell.run, shell.driver);
+    if (host.files.has(`${STORE}/${shell.run}/kept`)) out("kept\n");
     for (const [key, receipt] of host.receipts)
       if (key.startsWith(`${shell.run}/`) && receipt.status !== "cancelled") out(`${key.split("/")[1]}\n`);
   },

@@ -109,6 +109,16 @@ describe("another machine", () => {
     expect((await at.apply()).notices).toEqual([]);
   });
 
+  test("has its rollback seen by the first, even if that is not told the site", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply()).summary;
+    const first = at.changeMachine();
+    await at.rollback();
+    at.changeMachine(first);
+    await at.fetch({ inventory: ["other,"] });
+    expect(first.overview(run)).toMatchObject({ ending: "rolled-back", undoable: 0 });
+  });
+
   test("counts the site's runs for --max-repeats", async () => {
     const at = site([note("one")]);
     const maxRepeats = { times: 2, seconds: 3600 };
@@ -233,6 +243,28 @@ describe("a take-over", () => {
     },
   );
 
+  test("from a copy that has not heard of --keep expires nothing", async () => {
+    const at = site([note("one")], { temporary: { for: "1h" } });
+    const { run } = (await at.apply()).summary;
+    const first = at.changeMachine();
+    await at.fetch();
+    await at.keep(run);
+    at.changeMachine(first);
+    at.clock.advance(3601);
+    const { code, stderr } = await at.expire({ local: true });
+    expect([code, stderr, at.log()]).toEqual([3, expect.stringContaining("made permanent"), ["one"]]);
+  });
+
+  test("of the last run is refused when that is a guess", async () => {
+    const at = site([note("one")]);
+    await at.apply();
+    at.changeMachine();
+    await at.fetch();
+    at.keepers.m1.fault = "it is off";
+    const { code, stderr } = await at.rollback();
+    expect([code, stderr, at.log()]).toEqual([1, expect.stringContaining("name the run"), ["one"]]);
+  });
+
   test("stops with exit 3 at copies that have each done something, and keeps both", async () => {
     const at = site([note("one")], { temporary: { for: "1h" } });
     const { run } = (await at.apply()).summary;
@@ -241,7 +273,7 @@ describe("a take-over", () => {
     await at.keep(run);
     const theirs = journalOf(at.store, run);
     at.changeMachine(first);
-    await at.rollback({ local: true });
+    await at.rollback({ local: true, force: true });
     const ours = journalOf(first, run);
     const { code, stderr } = await at.rollback({ run });
     expect([code, stderr]).toEqual([3, expect.stringContaining("disagree")]);

@@ -137,6 +137,10 @@ describe.concurrent("a site's history", () => {
     const { code, stdout } = await at.run(at.m1, APPLY, { env: { RUNBOOK_KEEPER_TIMEOUT: "8s" } });
     expect([code, await at.log()]).toEqual([0, ["one", "two"]]);
     expect(stdout).toMatch(/sick-m3.*sick-m2|sick-m2.*sick-m3/s);
+    await at.m2.cutLink();
+    const alone = await at.run(at.m2, ["expire", "--yes", "-T", "2"], { env: {} });
+    expect([alone.code, alone.stdout]).toEqual([1, expect.stringContaining("that is known here")]);
+    await at.m2.restoreLink();
     await at.m2.sh("rm /var/lib/runbook/filler");
     await at.m3.boot();
     await until(async () => (await at.runs(at.m2)).stderr === "", "all keepers to answer");
@@ -189,6 +193,8 @@ describe.concurrent("a site's history", () => {
       0,
       "limit 1\n",
     ]);
+    expect(undone.stdout).toContain("changed logins-m1, which was localhost then");
+    expect((await at.runs(at.m1, [], as("ann"))).runs).toMatchObject([{ ending: "rolled-back" }]);
     expect([await at.m1.sh("ls /srv"), await at.m2.sh("ls /srv")]).toEqual(["play", "own"]);
   });
 });

@@ -34,6 +34,7 @@ export class MemoryKeeper {
       list: request(() => ({
         heads: new Map([...this.runs].map(([run, { head }]) => [run, { ...head }])),
         pruned: new Set(this.pruned),
+        isRoots: true,
       })),
       fetch: request((run) => ({ ...this.runs.get(run) })),
       add: request(({ expected, head, offset, lines, copies }) => {
