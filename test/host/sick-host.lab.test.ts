@@ -123,9 +123,13 @@ describe.concurrent.each(SHELLS)("under %s", (name) => {
     await next.host.close();
 
     await wake();
-    expect(await settle(new HostUser(at.host))).toEqual({ outcome: "not-done" });
-    expect(await machine().sh("ls -A /mnt/edit; cat /mnt/edit/f")).toBe("f\nold");
+    await expect(settle(new HostUser(at.host))).rejects.toThrow("while this run had lost its lock");
     await at.host.close();
+    const resumed = connect({ run: at.run });
+    await resumed.lock();
+    expect(await settle(resumed.as)).toEqual({ outcome: "not-done" });
+    expect(await machine().sh("ls -A /mnt/edit; cat /mnt/edit/f")).toBe("f\nold");
+    await resumed.host.close();
   });
 
   it("a command whose shell was killed holds the lock until it ends", async () => {
