@@ -34,6 +34,8 @@ export class Host {
   private claim?: Claim;
   private heartbeat?: NodeJS.Timeout;
   private hasHadLock = false;
+  /** Another run has the host, and this one never had it. */
+  private wasRefused = false;
   private overtaken?: Held;
   private reached = false;
   private closed = false;
@@ -45,7 +47,11 @@ export class Host {
   ) {}
 
   /** Runs `work`, and again on a new shell if the link is lost, so it must be safe to repeat. */
-  async use<T>(become: Become | undefined, work: (session: Session) => Promise<T>): Promise<T> {
+  async use<T>(
+    become: Become | undefined,
+    work: (session: Session) => Promise<T>,
+    locks = false,
+  ): Promise<T> {
     for (let losses = 1; ; losses++) {
       const key = become?.user ?? "";
       const entry = this.sessions.get(key) ?? { become, session: this.startOnce(key, become) };
@@ -54,11 +60,13 @@ export class Host {
       try {
         // A lost shell's boot id and PID may be stale, so even work that sends no request needs a new one.
         if (session.shell.gone) throw new LinkLost();
-        if (this.claim) session.locked ??= this.lockOnce(session, this.claim);
-        await session.locked;
+        if (this.claim && (locks || !this.wasRefused)) {
+          session.locked ??= this.lockOnce(session, this.claim);
+          await session.locked;
+        }
         if (await deservesPipes(session)) {
           await this.replace(become, session);
-          return await this.use(become, work);
+          return await this.use(become, work, locks);
         }
         return await work(session);
       } catch (error) {
@@ -70,11 +78,11 @@ export class Host {
     }
   }
 
-  /** From now on every shell holds the lock. Throws `Held`. */
+  /** From now on every shell holds the lock. Throws `Held`, and the host can then still be read. */
   async lock(claim: Claim, become?: Become): Promise<void> {
     this.claim = claim;
     this.heartbeat ??= setInterval(() => this.beat(), HEARTBEAT_SECONDS * 1000).unref();
-    await this.use(become, async () => {});
+    await this.use(become, async () => {}, true);
   }
 
   /** Changes what other runs are told of the holder. It waits for no reply. */
@@ -148,12 +156,13 @@ export class Host {
       if (after && this.hasHadLock)
         this.overtaken ??= new Held(`run ${after} while this run had lost its lock`);
       if (this.overtaken) throw this.overtaken;
-      this.hasHadLock = true;
+      [this.hasHadLock, this.wasRefused] = [true, false];
       for (const warning of warnings) {
         if (!this.warned.has(warning)) this.options.onWarning?.(warning);
         this.warned.add(warning);
       }
     } catch (error) {
+      this.wasRefused = error instanceof Held && !this.hasHadLock;
       this.options.onFailure?.(() => delete session.locked);
       throw error;
     }

@@ -94,7 +94,7 @@ export async function pruneRuns(
     kept: old.flatMap(({ run, keptFor }) => (keptFor ? { run, reason: keptFor } : [])),
     cleared: hostsToClear(store, surplus, forget),
     missed: [],
-    ...(history?.isIncomplete && { onlyHere: true }),
+    ...(history?.isIncompleteWithout(forget ?? []) && { onlyHere: true }),
   };
   if (dryRun) return plan;
   await confirm?.(plan);

@@ -185,7 +185,10 @@ test("a database over its quota is shrunk, although its alarm was disarmed by ha
   // The last put may have been refused just short of the quota.
   for (const master of etcd.site.masters) {
     await master.sh(`sed -i 's/quota-backend-bytes=[0-9]*/quota-backend-bytes=3000000/' ${etcdUnit}
-      systemctl daemon-reload; systemctl kill -s KILL etcd; systemctl restart --no-block etcd`);
+      systemctl daemon-reload; systemctl kill -s KILL etcd`);
+    // A restart that overtakes the death waits out RestartSec.
+    await etcd.crashed(master);
+    await master.sh("systemctl restart --no-block etcd");
   }
   await etcd.serving();
   expect(await runbook(0, "apply", "etcd-nospace", "--yes")).toMatch(

@@ -12,8 +12,8 @@ export const jsonLines = (text: string) =>
 
 export const runsOn = async (host: LabHost) => jsonLines(await host.sh("runbook runs --json"));
 
-/** Stands in for waiting: no host of the lab can set its clock. */
-export async function backdate(host: LabHost, run: string, seconds: number): Promise<void> {
+/** Stands in for waiting: no host of the lab can set its clock. The keepers lose the run, and are sent it anew. */
+export async function backdate(host: LabHost, run: string, seconds: number, keepers: LabHost[] = []) {
   const file = `${STATE}/${run}/journal.jsonl`;
   const { events } = decodeLines(await host.readBytes(file), file);
   const earlier = (at: string) => new Date(Date.parse(at) - seconds * 1000).toISOString();
@@ -22,6 +22,7 @@ export async function backdate(host: LabHost, run: string, seconds: number): Pro
     events.map((event, index) => encodeLine({ ...event, at: earlier(event.at) }, index + 1)).join(""),
   );
   await host.sh(`rm -f ${STATE}/${run}/overview.json`);
+  for (const keeper of keepers) await keeper.sh(`rm -rf /var/lib/runbook/history/${run}`);
 }
 
 /** Has a colleague's run hold the host, and gives the way to end that run. */

@@ -37,7 +37,7 @@ const writing = (content: string, dest = "/srv/pool") => ({ tasks: [{ copy: { de
 /** A temporary fix that is due. */
 async function overdue(play: object, check: object[] = []): Promise<string> {
   const run = await apply({ ...play, temporary: { for: "1h", check } });
-  await backdate(operator, run, 7200);
+  await backdate(operator, run, 7200, site.masters);
   return run;
 }
 
@@ -53,7 +53,7 @@ describe("the raised limit of HAProxy", () => {
   });
 
   test("stays while the connections would not fit, however often that is checked", async () => {
-    await backdate(operator, run, DAY);
+    await backdate(operator, run, DAY, site.masters);
     await site.leak(5);
     const journal = await journalOf(run);
     expect(await expire(3, "--metrics-file", "/tmp/expire.prom")).toMatch(
@@ -118,7 +118,7 @@ describe("expire", () => {
 });
 
 describe("prune", () => {
-  const stores = (host: LabHost) => host.sh("ls /var/lib/runbook");
+  const stores = (host: LabHost) => host.sh("ls -I history /var/lib/runbook");
   const ids = async () => (await runsOn(operator)).map(({ run }) => run);
   let stay: string[];
 
@@ -135,7 +135,7 @@ describe("prune", () => {
     slow.kill("SIGKILL");
     await slow.done;
     const [killed] = await ids();
-    for (const run of [old, temporary, killed]) await backdate(operator, run, 31 * DAY);
+    for (const run of [old, temporary, killed]) await backdate(operator, run, 31 * DAY, site.masters);
     await onEach(site.masters, (host) => host.sh("touch /srv/end; flock /run/lock/runbook.lock true"));
     const recent = await apply(writing("recent"));
     await operator.sh(
@@ -184,6 +184,8 @@ describe("prune", () => {
   test("keeps a damaged journal, which does not hold up the others, and expire warns of it", async () => {
     const [damaged] = [await apply(writing("damaged")), await apply(writing("whole"))];
     await operator.sh(`sed -i '2s/root/toor/' ${STATE}/${damaged}/journal.jsonl`);
+    // A keeper's copy would mend it.
+    await onEach(site.masters, (host) => host.sh(`rm -r /var/lib/runbook/history/${damaged}`));
     expect(await fixture.runbook(["prune", "--yes", "--older-than", "0"])).toMatch(
       /Removed 1 run.*cannot be read/s,
     );
@@ -196,7 +198,7 @@ describe("prune", () => {
     await afresh();
     const scheduled = ["--schedule", "nightly"];
     const [own, old] = [await apply(writing("own")), await apply(writing("old"), scheduled)];
-    for (const run of [own, old]) await backdate(operator, run, 31 * DAY);
+    for (const run of [own, old]) await backdate(operator, run, 31 * DAY, site.masters);
     const failing = { tasks: [{ fail: {} }] };
     const failed = await apply(failing, scheduled, 1);
     expect(await ids()).toEqual([failed, own]);
@@ -233,7 +235,7 @@ describe("apply's guards", () => {
       last_run_exit_code: 3,
     });
     await fix(second.name, 0);
-    await backdate(operator, earliest, DAY);
+    await backdate(operator, earliest, DAY, site.masters);
     await fix(first.name, 0);
   });
 

@@ -71,9 +71,14 @@ export class History {
 
   /** Whether the named site may well have runs that are not here: most keepers are silent, or a run could not be fetched. */
   get isIncomplete(): boolean {
+    return this.isIncompleteWithout([]);
+  }
+
+  /** The same, with keepers that are `gone` for good left out of the count. */
+  isIncompleteWithout(gone: string[]): boolean {
     const { history } = this.named ?? {};
     if (!history || this.options.local) return false;
-    return !history.keepers.haveMostAnswered || history.unfetched.size > 0;
+    return !history.keepers.haveMostAnswered(gone) || history.unfetched.size > 0;
   }
 
   /** Whether any part of the history was out of sight, so that "there are none" would claim too much. */
@@ -285,7 +290,7 @@ export class History {
     const { warn } = this.options;
     for (const { keepers } of this.sites.values()) {
       for (const { hosts, fault, hasListed } of keepers.newFaults()) {
-        const hint = keepers.haveMostAnswered
+        const hint = keepers.haveMostAnswered()
           ? undefined
           : "the site may have runs that are not known here; -T waits longer, and --local asks nobody";
         const what = hasListed

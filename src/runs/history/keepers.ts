@@ -60,8 +60,9 @@ export class Keepers {
   }
 
   /** A master that is cut off still hears from one keeper: itself. */
-  get haveMostAnswered(): boolean {
-    return this.all.filter(({ listing }) => listing).length * 2 > this.all.length;
+  haveMostAnswered(gone: string[] = []): boolean {
+    const left = this.all.filter(({ name }) => !gone.includes(name));
+    return left.length === 0 || left.filter(({ listing }) => listing).length * 2 > left.length;
   }
 
   /** Starts the work, or just asks for their listings, and waits for none. */

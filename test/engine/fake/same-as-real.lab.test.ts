@@ -76,7 +76,7 @@ function flagsOf(options) {
   ]);
 }
 
-/** The events without their times and ids, the facts, and the last line that `expire --json` adds. */
+/** The events without their times and ids, the facts, and what only the CLI adds: `expiry`, and the last line of `expire --json`. */
 function comparable(events, { folder, host }) {
   const ofRun = events.filter(({ type, run }) => (type === "summary" ? run : type !== "gathered"));
   const differs = [
@@ -87,6 +87,7 @@ function comparable(events, { folder, host }) {
     "machine",
     "user",
     "next",
+    "expiry",
     "secretHashes",
     "storedAs",
     "sources",
