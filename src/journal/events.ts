@@ -78,6 +78,8 @@ export interface PlayStarted {
   name: string;
   phase: "detect" | "fix";
   hosts: string[];
+  /** All that its pattern matched, if that rests on a lookup. */
+  matched?: string[];
   /** How many hosts it takes at once, if it has a `serial`. Undo keeps to that. */
   serial?: number;
   /** For how many seconds its changes should stay. */
@@ -209,6 +211,24 @@ export interface LoopStarted {
   items?: Json;
   /** The id of a secret list in `values-stored`. */
   storedAs?: string;
+}
+
+/** How an include or a `meta` came out, where that rests on something that may read otherwise next time. */
+export interface Decided {
+  type: "decided";
+  play: string;
+  step: string;
+  host: string;
+  /** The rounds of its loop in which its `when` held, or `[0]` without a loop. A secret `target` is left out. */
+  rounds: { round: number; target?: string }[];
+}
+
+/** An `env` lookup read this variable. */
+export interface EnvironmentRead {
+  type: "environment-read";
+  name: string;
+  /** Absent if it was not set. */
+  secretHash?: Omit<SecretHash, "type">;
 }
 
 /** Values that the journal must not hold were written to a file beside a host's receipts. */
@@ -358,6 +378,8 @@ export type NewEvent =
   | Applied
   | TaskFinished
   | LoopStarted
+  | Decided
+  | EnvironmentRead
   | ValuesStored
   | Gathered
   | HostLeft

@@ -4,6 +4,8 @@ import { type Change, isReload } from "../changes/change.ts";
 import type {
   ChangeOutcome,
   CommandStarted,
+  Decided,
+  EnvironmentRead,
   HostLeft,
   Intent,
   LoopStarted,
@@ -45,7 +47,8 @@ export interface StepRecord {
   /** By module call, which the journal names `turn`. */
   intents: Map<string, Intent[]>;
   finished?: TaskFinished;
-  /** How many changes the run had recorded when the step finished. */
+  decided?: Decided;
+  /** How many changes the run had recorded when the step finished, or was decided. */
   changesBefore?: number;
 }
 
@@ -63,6 +66,8 @@ export interface RunState {
   /** By host, then by step: the last list of each loop. */
   loops: Map<string, Map<string, LoopStarted>>;
   stored: ValuesStored[];
+  /** By name: what `env` lookups read, and how many changes the run had recorded by then. */
+  environment: Map<string, EnvironmentRead & { changesBefore: number }>;
   /** Packed, by host. */
   facts: Map<string, Json>;
   /** The hosts that have left the run since it was started or last resumed. */
@@ -82,13 +87,14 @@ export function emptyState(): RunState {
     changes: new Map(),
     loops: new Map(),
     stored: [],
+    environment: new Map(),
     facts: new Map(),
     left: new Map(),
     skipped: new Map(),
   };
 }
 
-function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished): StepRecord {
+function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished | Decided): StepRecord {
   const steps = state.steps.get(host) ?? new Map<string, StepRecord>();
   const record = steps.get(step) ?? { play, intents: new Map() };
   state.steps.set(host, steps.set(step, record));
@@ -170,6 +176,12 @@ export function advance(state: RunState, event: RunEvent): RunState {
       break;
     case "loop-started":
       state.loops.set(event.host, (state.loops.get(event.host) ?? new Map()).set(event.step, event));
+      break;
+    case "decided":
+      Object.assign(stepOf(state, event), { decided: event, changesBefore: state.changes.size });
+      break;
+    case "environment-read":
+      state.environment.set(event.name, { ...event, changesBefore: state.changes.size });
       break;
     case "values-stored":
       state.stored.push(event);

@@ -13,6 +13,7 @@ import { type PlaybookFlags, prepare } from "./prepare.ts";
 import type { RepeatLimit } from "./repeats.ts";
 import { runStarted } from "./run-started.ts";
 import { drive, needConsent, newRun, type Runner, shareWith, unrecorded } from "./runner.ts";
+import { recordEnvironment } from "./secrets/environment.ts";
 
 export interface ApplyOptions extends PlaybookFlags {
   /** Ask before every task. */
@@ -52,9 +53,10 @@ export async function applyPlaybook(
     const guard = () => lookBack(runner, run, playbook, { keepers, maxRepeats: options.maxRepeats });
     const again = options.commandLine?.(site.secrets) ?? `runbook apply ${playbook.name}`;
     runner.view(started, run.state);
-    return await drive(runner, run, { command: "apply", again }, () =>
-      runPlaybook({ run, executor, sources, saveSources }, playbook, guard),
-    );
+    return await drive(runner, run, { command: "apply", again }, () => {
+      recordEnvironment(run);
+      return runPlaybook({ run, executor, sources, saveSources }, playbook, guard);
+    });
   } finally {
     opened.close();
   }

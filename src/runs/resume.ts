@@ -12,6 +12,7 @@ import { knownDestinations } from "./history/take-over.ts";
 import { playsToRecheck, recheck, warnOfReversedOrder } from "./recheck.ts";
 import { drive, needConsent, newRun, type Runner, withRun } from "./runner.ts";
 import { savedPlaybook } from "./saved-run.ts";
+import { checkEnvironment, recordEnvironment } from "./secrets/environment.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
 import { warnOfUnhashedSecrets } from "./secrets/unhashed.ts";
@@ -20,6 +21,8 @@ export interface ResumeOptions {
   /** The run's secrets, given again. */
   extraVars?: string[];
   step?: boolean;
+  /** Goes on though an `env` lookup would give another value than the run had. */
+  newEnvironment?: boolean;
 }
 
 /** A run that somebody chose to undo is not quietly done again, but it can go on from a checkpoint. */
@@ -44,26 +47,30 @@ function refuseUndone({ id, state }: OpenRun): void {
 export function resumeRun(
   runner: Runner,
   id: string,
-  { extraVars = [], step }: ResumeOptions = {},
+  { extraVars = [], step, newEnvironment }: ResumeOptions = {},
 ): Promise<Summary> {
   const { store, ask } = runner;
   return withRun(runner, id, async (opened) => {
     refuseUndone(opened);
     needConsent(runner);
+    const wasDone = opened.state.summary?.ending === "done";
+    if (!newEnvironment && !wasDone) checkEnvironment(opened.state, id);
     const site = await siteOfRun(runner, opened, parseExtraVars(extraVars));
     const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });
     for (const [name, value] of await resolveInputs(playbook, site.extraVars, ask))
       site.extraVars.set(name, value);
     maskInputs(site, secretNames(playbook));
     checkSecrets(opened.state.started, site.extraVars);
+    for (const { play, matched } of opened.state.plays.values())
+      if (matched) site.chosenHosts.set(play, matched);
 
     const { run, executor } = newRun(runner, opened, site, { confirmsEachTask: step });
     const saveSources = keepCopies(runner, opened, { site, playbook, sources });
     const outdated = playsToRecheck(opened.state);
-    const wasDone = opened.state.summary?.ending === "done";
     const takes = { opened, goesOn: true, mayChange: () => knownDestinations(site, playbook) };
     return drive(runner, run, { command: "resume", again: `runbook resume ${id}`, takes }, () => {
       warnOfUnhashedSecrets(run);
+      recordEnvironment(run);
       if (wasDone) run.notice("This run had already finished, so nothing is done again.");
       recheck(run, playbook.plays, outdated);
       return runPlaybook({ run, executor, sources, saveSources }, playbook).finally(() =>

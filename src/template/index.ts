@@ -3,6 +3,7 @@ export { TemplateError } from "./error.ts";
 export { OMIT } from "./interpreter.ts";
 export { LazyDict, lazyDict } from "./lazy-dict.ts";
 export { dumpJson, parseJson } from "./library/json.ts";
+export { environmentVariable } from "./library/lookups.ts";
 export { toBool } from "./library/scalars.ts";
 export { loopPosition } from "./loop-position.ts";
 export { isTrue } from "./python/kinds.ts";

@@ -10,6 +10,8 @@ export interface Scope {
   folders: readonly string[];
   /** Reads the first of these files that is there, in place of the `file` lookup. May throw `Refusal`. */
   readFile?(candidates: string[], options: { optional: boolean; maxBytes: number }): Buffer | undefined;
+  /** Told the name that an `env` lookup reads. */
+  readsEnvironment?(name: string): void;
   /** Throws if the `pipe` lookup may not run its command. */
   beforeCommand?(): void;
   /** Told the texts that each expression made and read, so that what came of a secret can be masked. */

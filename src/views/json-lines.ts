@@ -10,9 +10,9 @@ const INTERNALS = {
   storedAs: undefined,
   sources: undefined,
 };
-const INTERNAL_EVENTS = new Set(["gathered", "loop-started", "values-stored"]);
+const INTERNAL_EVENTS = new Set(["gathered", "loop-started", "decided", "environment-read", "values-stored"]);
 /** What guards a secret stays in the journal, which only its owner can read. */
-const PRIVATE = { secretHashes: undefined, key: undefined };
+const PRIVATE = { secretHashes: undefined, secretHash: undefined, key: undefined };
 
 /** One event a line. Each line names its format and run, so it can be shipped and read alone. */
 export function jsonLines(output: Output, verbose: boolean): View {

@@ -6,7 +6,9 @@ const LATER = { secretHashes: undefined, storedAs: undefined, sources: undefined
 export function asFirstRelease({ store }): void {
   for (const run of store.runs.values()) {
     const lines = decodeLines(run.journal, "journal")
-      .events.filter(({ type }) => type !== "loop-started" && type !== "values-stored")
+      .events.filter(
+        ({ type }) => !["loop-started", "decided", "environment-read", "values-stored"].includes(type),
+      )
       .map((event, index) => encodeLine({ ...event, ...LATER }, index + 1));
     run.journal = Buffer.from(lines.join(""));
   }

@@ -15,7 +15,8 @@ import { withExpiry } from "../schedule/with-expiry.ts";
 export function define(command: Command): void {
   command
     .argument("[run]", "an id, the start of one, or last", "last")
-    .option("--step", "ask before every task");
+    .option("--step", "ask before every task")
+    .option("--new-environment", "go on though a variable that the run looked up has changed");
   historyFlags(command);
   drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {

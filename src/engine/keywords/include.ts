@@ -1,4 +1,5 @@
 import type { Dict } from "../../base/values/value.ts";
+import type { Decided } from "../../journal/events.ts";
 import type { Include, Meta } from "../../playbook/model.ts";
 import type { LoopList } from "../resume/loop-list.ts";
 import type { Variables } from "../variables/variables.ts";
@@ -37,20 +38,23 @@ function loopOf({ loop, when }: Include, scope: Variables, list: LoopList): Reso
   }
 }
 
-/** `leads` says whether this host is the one that a `run_once` is for. */
+/** `leads` says whether this host is the one that a `run_once` is for, and `earlier` how it came out before a resume. */
 export function includeKeywords(
   include: Include,
   scope: Variables,
   leads: boolean,
   list: LoopList,
+  earlier?: Decided["rounds"],
 ): Inclusion[] {
   readNoLog(include, scope);
   if (flagOf("run_once", include.runOnce, scope) && !leads) return [];
+  if (earlier?.length === 0) return [];
   const { rounds, pause } = loopOf(include, scope, list);
   return rounds.flatMap((variables, round) => {
     const inRound = scope.with(variables);
-    if (firstFalse("when", include.when, inRound) !== undefined) return [];
-    const target = textOf("the name to include", include.target, inRound) ?? "";
+    const chosen = earlier?.find((one) => one.round === round);
+    if (earlier ? !chosen : firstFalse("when", include.when, inRound) !== undefined) return [];
+    const target = chosen?.target ?? textOf("the name to include", include.target, inRound) ?? "";
     if (scope.reads.hidden) for (const name of variables.keys()) scope.memory.hidden.add(String(name));
     return [{ round, target, locals: inRound.locals, pause: round > 0 ? pause : 0 }];
   });

@@ -18,6 +18,8 @@ interface PlayHosts {
   absentRoles: string[];
   /** In a dry run: why its hosts cannot be known. */
   unknown?: string;
+  /** Its pattern reads a lookup, and so may match others next time. */
+  volatile?: boolean;
 }
 
 const NO_HOSTS: PlayHosts = { matched: [], hosts: [], absentRoles: [] };
@@ -31,10 +33,13 @@ export const patternScope = (site: Site, play: Play) => new Variables(site, "loc
 /** Throws a `Refusal` if the play's pattern names nothing known. */
 export function hostsOf(site: Site, play: Play): PlayHosts {
   const { inventory, options } = site;
+  const chosen = site.chosenHosts.get(play.id);
+  if (chosen) return { ...NO_HOSTS, matched: chosen, hosts: chosen, volatile: true };
+  const scope = patternScope(site, play);
   let found: ReturnType<typeof matchHosts>;
   let absentRoles: string[];
   try {
-    const pattern = patternOf(play, patternScope(site, play));
+    const pattern = patternOf(play, scope);
     if (pattern === undefined) return NO_HOSTS;
     absentRoles = absentRolesIn(inventory, pattern);
     found = matchHosts({ ...inventory, runGroups: site.runGroups }, pattern);
@@ -51,6 +56,7 @@ export function hostsOf(site: Site, play: Play): PlayHosts {
     matched: found.hosts,
     hosts: found.hosts.filter((host) => !limit || limit.has(host)),
     absentRoles,
+    volatile: scope.reads.volatile,
   };
 }
 

@@ -6,6 +6,7 @@ import type { Handler, Include, Included } from "../../playbook/model.ts";
 import { ON_FIRST_MACHINE } from "../../playbook/sources.ts";
 import { leaves } from "../../playbook/walk.ts";
 import { type Inclusion, includeKeywords } from "../keywords/include.ts";
+import { Decision } from "../resume/decision.ts";
 import { LoopList } from "../resume/loop-list.ts";
 import { CannotResume } from "../resume/lost.ts";
 import type { Variables } from "../variables/variables.ts";
@@ -67,11 +68,15 @@ export async function runInclude(
   const { run, executor, saveSources } = batch.context;
   const leader = include.runOnce && leaderOf(batch, hosts, `${frame.prefix}${include.id}[`);
   const step = { id: frame.prefix + include.id, name: include.name };
-  const { values, going } = await resolveControlNode(batch, include, hosts, frame, (scope) =>
-    includeKeywords(include, scope, scope.host === leader, LoopList.ofInclude(run, scope, step)).map(
+  const { values, going } = await resolveControlNode(batch, include, hosts, frame, (scope) => {
+    const decision = new Decision(run, scope, { play: batch.play.id, step: step.id });
+    const list = LoopList.ofInclude(run, scope, step);
+    const loaded = includeKeywords(include, scope, scope.host === leader, list, decision.recall()).map(
       (inclusion) => load(include, inclusion, frame, scope),
-    ),
-  );
+    );
+    decision.record(loaded);
+    return loaded;
+  });
   try {
     for (const { loaded, locals } of include.known ? [] : groupsOf(going, values))
       saveSources?.({ play: batch.play, included: loaded.included, locals });

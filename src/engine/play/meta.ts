@@ -1,5 +1,6 @@
 import type { Meta } from "../../playbook/model.ts";
 import { metaKeywords } from "../keywords/include.ts";
+import { Decision } from "../resume/decision.ts";
 import type { Batch, Frame, RunNodes } from "./batch.ts";
 import { resolveControlNode } from "./control-node.ts";
 import { flushHandlers } from "./handlers.ts";
@@ -12,9 +13,13 @@ export async function runMeta(
   frame: Frame,
   runNodes: RunNodes,
 ): Promise<string[]> {
-  const { values, going } = await resolveControlNode(batch, meta, hosts, frame, (scope) =>
-    metaKeywords(meta, scope),
-  );
+  const { values, going } = await resolveControlNode(batch, meta, hosts, frame, (scope) => {
+    const at = { play: batch.play.id, step: frame.prefix + meta.id };
+    const decision = new Decision(batch.context.run, scope, at);
+    const rounds = decision.recall() ?? (metaKeywords(meta, scope) ? [{ round: 0 }] : []);
+    decision.record(rounds);
+    return rounds.length > 0;
+  });
   const chosen = going.filter((host) => values.get(host));
   const end = (ending: string[]) => {
     for (const host of ending) batch.status(host).out ??= "ended";

@@ -83,6 +83,8 @@ interface PlayOptions {
   readOnly: boolean;
   /** How many of its hosts were lost in `detect`. They have no batch, but count against its limits. */
   lostBefore?: number;
+  /** A lookup gave its hosts, so they are recorded for a resume. */
+  volatile?: boolean;
 }
 
 /** Runs a play on those of `matched` that are still in the run, a batch at a time. */
@@ -90,7 +92,7 @@ export async function runPlay(
   context: RunContext,
   play: Play,
   matched: string[],
-  { readOnly, lostBefore = 0, log = new StepLog([]) }: PlayOptions,
+  { readOnly, lostBefore = 0, volatile, log = new StepLog([]) }: PlayOptions,
 ): Promise<void> {
   const { run } = context;
   const { site } = run;
@@ -111,7 +113,16 @@ export async function runPlay(
   if (hosts.length === 0) return;
   const phase = readOnly ? "detect" : "fix";
   const fewest = serial.length > 0 ? Math.min(...serial) : undefined;
-  run.emit({ type: "play-started", play: play.id, name, phase, hosts, serial: fewest, temporary });
+  run.emit({
+    type: "play-started",
+    play: play.id,
+    name,
+    phase,
+    hosts,
+    matched: volatile ? matched : undefined,
+    serial: fewest,
+    temporary,
+  });
   if (gatherFacts) for (const host of hosts) site.memory(host).gathering ??= "allowed";
 
   const started = { context, play, hosts, policy, readOnly, name, log };

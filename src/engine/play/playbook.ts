@@ -7,6 +7,7 @@ import type { RunContext } from "../executor.ts";
 import { resolve } from "../keywords/boundary.ts";
 import { playKeywords, playScope } from "../keywords/play.ts";
 import { Stopped } from "../operation.ts";
+import { warnOfMixedValues } from "../resume/mixed-values.ts";
 import { prepareResume } from "../retry/reopen.ts";
 import { StepLog } from "../retry/step-log.ts";
 import { rollBack } from "../undo/rollback.ts";
@@ -56,11 +57,11 @@ async function startPlay(
   const { site } = run;
   const resolved = await resolve(run, patternScope(site, play), () => hostsOf(site, play));
   if (resolved.error) return run.stop("failed", `"${play.name}" could not begin: ${resolved.error.message}.`);
-  const { hosts, unknown } = resolved.value;
+  const { hosts, unknown, volatile } = resolved.value;
   if (unknown) run.notice(`Where "${play.name}" runs ${unknown}.`);
   if (!readOnly && choosesHostsLater(site, play)) await lockHostsOf(context, [play]);
   const lostBefore = hosts.filter((host) => lostInDetect.has(host)).length;
-  if (!run.stopped) await runPlay(context, play, hosts, { readOnly, lostBefore, log });
+  if (!run.stopped) await runPlay(context, play, hosts, { readOnly, lostBefore, volatile, log });
 }
 
 async function runPlays(
@@ -154,5 +155,7 @@ export async function runPlaybook(
   await runPlays(context, playbook.plays, false, log);
   prepareResume(run, log);
   await settleOpenChanges(run);
+  const doubt = warnOfMixedValues(run, log);
+  if (doubt) run.stop("needs-person", doubt);
   return "done";
 }

@@ -1,7 +1,9 @@
 import { isReversible, traitsOf } from "../../changes/change.ts";
-import { awaitsUndo, type ChangeRecord } from "../../journal/state.ts";
+import { awaitsUndo, type ChangeRecord, isInForce } from "../../journal/state.ts";
 import type { Batch } from "../play/batch.ts";
+import { sharedBasisOf } from "../resume/mixed-values.ts";
 import type { Run } from "../run.ts";
+import { nameLooseEnds } from "./loose-ends.ts";
 import { rollBack } from "./rollback.ts";
 
 /** It can neither be undone nor safely be run again. */
@@ -36,6 +38,7 @@ export class FailureRollback {
         byHost.get(host)?.push(record);
       }
     }
+    if (this.records.length > 0) this.keepSharedValues(byHost);
     for (const [host, records] of byHost) {
       // Where nothing goes back, by an undo or by an `always`, the play does not start over either.
       const goesBack = records.some(({ change }) => isReversible(change)) || batch.cleanedUp(host);
@@ -54,6 +57,8 @@ export class FailureRollback {
 
   async perform(): Promise<void> {
     await rollBack(this.batch.context, this.records);
+    const own = new Set(this.records);
+    if (own.size > 0) await nameLooseEnds(this.run, (record) => own.has(record));
     const repeated = new Map<string, Set<string>>();
     for (const { task, host, step } of this.records.filter(isFinal).map(({ intent }) => intent)) {
       if (!this.kept.get(host)?.includes(step))
@@ -61,6 +66,23 @@ export class FailureRollback {
     }
     for (const [task, hosts] of repeated)
       this.run.notice(`A resume starts this play over, and so runs "${task}" a second time.`, [...hosts]);
+  }
+
+  /**
+   * The other hosts keep what they made of a `run_once` value, so these must start over with the same. One
+   * that was read after a change which goes back is read again, or a check could pass on it.
+   */
+  private keepSharedValues(byHost: Map<string, ChangeRecord[]>): void {
+    const { changes, steps } = this.run.state;
+    const staying = [...changes.values()].filter((one) => isInForce(one) && !byHost.has(one.intent.host));
+    const basis = [...sharedBasisOf(this.run, this.batch.started.log, staying)];
+    for (const [host, [first]] of byHost) {
+      const shared = basis.filter((step) => {
+        const { play, finished, changesBefore = 0 } = steps.get(host)?.get(step) ?? {};
+        return play === this.play && finished && changesBefore < (first?.id ?? Infinity);
+      });
+      if (shared.length > 0) this.kept.set(host, [...new Set([...(this.kept.get(host) ?? []), ...shared])]);
+    }
   }
 
   private stepsOf(host: string): string[] {

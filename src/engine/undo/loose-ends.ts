@@ -61,19 +61,9 @@ async function dependentsWarning(run: Run, record: ChangeRecord): Promise<string
     : undefined;
 }
 
-/**
- * Names what may still be wrong though its change is undone, and gives the reason to exit 3 if anything is.
- * Each rollback looks again. With `force`, the operator vouches for what an earlier one restored.
- */
-export async function warnOfLooseEnds(
-  run: Run,
-  plays: string[],
-  force: boolean,
-): Promise<string | undefined> {
-  if (run.stopped) return undefined;
-  const since = force ? (run.state.command?.at ?? "") : "";
-  const isBack = ({ undone, intent }: ChangeRecord) =>
-    (undone?.at ?? "") >= since && plays.includes(intent.play);
+/** Names what may still be wrong though these changes are undone, and says whether anything is. */
+export async function nameLooseEnds(run: Run, isBack: (record: ChangeRecord) => boolean): Promise<boolean> {
+  if (run.stopped) return false;
   const warnings: { host: string; text: string }[] = [];
   const byHost = groupBy([...run.state.changes.values()], targetOf);
   await new Semaphore(run.setup.forks).each(byHost, async ([host, ofHost]) => {
@@ -91,7 +81,22 @@ export async function warnOfLooseEnds(
       text,
       alike.map(({ host }) => host),
     );
-  return warnings.length > 0
+  return warnings.length > 0;
+}
+
+/**
+ * Gives the reason to exit 3 if these plays have loose ends. Each rollback looks again. With `force`, the
+ * operator vouches for what an earlier one restored.
+ */
+export async function warnOfLooseEnds(
+  run: Run,
+  plays: string[],
+  force: boolean,
+): Promise<string | undefined> {
+  const since = force ? (run.state.command?.at ?? "") : "";
+  const isBack = ({ undone, intent }: ChangeRecord) =>
+    (undone?.at ?? "") >= since && plays.includes(intent.play);
+  return (await nameLooseEnds(run, isBack))
     ? "A service may not be as the run found it. Each rollback looks again; with --force, it takes your word."
     : undefined;
 }

@@ -76,6 +76,10 @@ export class Site {
   sources = new Sources();
   /** Set for a run that is taken up again. */
   reroute: Reroute = (route) => route;
+  /** By play: the hosts that a lookup gave it before a resume. */
+  readonly chosenHosts = new Map<string, string[]>();
+  /** Told of each `env` lookup, so that a resume can compare. */
+  onEnvironmentRead?: (name: string) => void;
   private readonly memories = new Map<string, HostMemory>();
   private groupsValue?: Dict;
   private addedGroups: Inventory["groups"] = new Map();

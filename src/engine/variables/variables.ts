@@ -198,6 +198,12 @@ export class Variables implements Scope {
     return this.fromCopy(() => lookUpFile(this.site.sources, candidates, { ...options, hidden, onlyFiles }));
   }
 
+  readsEnvironment(name: string): void {
+    // How to log in is each operator's own affair.
+    const isLogin = (variable: string) => variable.startsWith("ansible_");
+    if (![...this.rendering].some(isLogin)) this.site.onEnvironmentRead?.(name);
+  }
+
   beforeCommand(): void {
     const [folder = "."] = this.folders;
     if (this.site.purpose === "look-ahead") throw new TemplateError("no command is run ahead of its task");

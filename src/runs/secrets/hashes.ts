@@ -9,14 +9,17 @@ import { toText } from "../../template/index.ts";
 /** 32 MiB and about a tenth of a second a guess. Stored hashes depend on these. */
 const COST = { N: 2 ** 15, r: 8, p: 1, maxmem: 64 * 1024 * 1024 };
 
-const hashOf = (value: Value, salt: string) => scryptSync(toText(value), salt, 32, COST).toString("base64");
+export const newSalt = () => randomBytes(16).toString("base64");
+
+export const hashOf = (value: Value, salt: string) =>
+  scryptSync(toText(value), salt, 32, COST).toString("base64");
 
 /** Undefined if the playbook has no secret input. */
 export function hashSecrets({ inputs }: Playbook, values: Dict): RunStarted["secretHashes"] {
   const secrets = [...(inputs ?? [])].filter(([, { secret }]) => secret);
   const hashes = secrets.flatMap(([name, { type }]): [string, SecretHash][] => {
     const value = values.get(name) ?? null;
-    const salt = randomBytes(16).toString("base64");
+    const salt = newSalt();
     return value === null ? [] : [[name, { salt, hash: hashOf(value, salt), type }]];
   });
   return secrets.length > 0 ? Object.fromEntries(hashes) : undefined;

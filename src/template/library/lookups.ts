@@ -71,14 +71,18 @@ function readPipe(command: string, _named: Named, scope: Scope): string {
   return strip(stdout, null, "end");
 }
 
+export const environmentVariable = (name: string) =>
+  Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+
 const LOOKUPS = new Catalogue<Lookup>(
   "lookup",
   {
     env: {
       keywords: ["default"],
-      read(name, named) {
+      read(name, named, scope) {
         const [otherwise = ""] = [named.get("default")];
-        return Object.hasOwn(process.env, name) ? (process.env[name] ?? "") : otherwise;
+        scope.readsEnvironment?.(name);
+        return environmentVariable(name) ?? otherwise;
       },
     },
     file: { keywords: ["rstrip", "lstrip"], read: readFile },

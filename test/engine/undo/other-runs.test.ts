@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { reload, setLimit } from "../../runs/tasks.ts";
+import { fails, gated, reload, setLimit } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 
 const LIVE = "/proc/sys/net/core/somaxconn";
@@ -131,6 +131,24 @@ describe("a file that another run has had a program read", () => {
     expect([(await at.rollback({ run: runs[which] })).code, at.log().at(-1)]).toEqual([
       0,
       "loaded limit 100",
+    ]);
+  });
+
+  test("is named too when a failure rolls it back", async () => {
+    const at = fakeWorkspace().write([setLimit(500), gated(), fails]);
+    at.host.write("/srv/conf", "limit 100\n");
+    const first = at.apply();
+    await at.logged("begun");
+    first.interrupt();
+    at.open();
+    const { run } = (await first).summary;
+    at.clock.advance(10);
+    const other = (await at.write([reload]).apply()).summary.run;
+    at.clock.advance(10);
+    const { code, notices } = await at.resume({ run });
+    expect([code, at.host.read("/srv/conf")]).toEqual([1, "limit 100\n"]);
+    expect(notices).toMatchObject([
+      { text: expect.stringMatching(`Run ${other} .* still has what was undone`) },
     ]);
   });
 
