@@ -200,6 +200,8 @@ export interface TaskFinished {
   sources?: Record<string, string>;
   /** The loop items that failed, which a retry starts afresh. A task with no loop has item 0. */
   failedItems?: number[];
+  /** It may change something, and looked for these hosts or their values after the run had lost them. */
+  without?: string[];
 }
 
 /** The list of a task's or an include's loop was worked out. A resume goes on with the same one. */

@@ -144,6 +144,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     storedAs: text.optional(),
     sources: z.record(text, text).optional(),
     failedItems: z.array(number).optional(),
+    without: texts.optional(),
   }),
   "loop-started": event("loop-started", {
     step: text,

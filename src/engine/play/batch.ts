@@ -43,6 +43,8 @@ export interface StartedPlay {
   readonly play: Play;
   /** Those of all its batches. */
   readonly hosts: string[];
+  /** With those that had left the run before it. */
+  readonly matched: string[];
   readonly policy: FailurePolicy;
   /** It only looks: it is in `detect`, or is the check of a temporary fix. */
   readonly readOnly: boolean;
@@ -98,12 +100,19 @@ export class Batch {
 
   scope(node: Task | Include | Meta, host: string, frame: Frame): Variables {
     const { run } = this.context;
-    const { hosts } = this.started;
+    const { hosts, matched } = this.started;
+    let lost: { all: Set<string>; ofPlay: string[] } | undefined;
+    const findLost = () => {
+      const left = [...run.state.left.keys()].filter((one) => hasLeftRun(run.state, one));
+      const all = new Set([...left, ...this.hosts.filter((one) => this.status(one).lost)]);
+      return { all, ofPlay: matched.filter((one) => all.has(one)) };
+    };
     const position = {
       play: this.play,
       node,
       allHosts: hosts,
       playHosts: () => hosts.filter((one) => !hasLeftRun(run.state, one) && !this.status(one).lost),
+      lostHosts: () => (lost ??= findLost()),
       batchHosts: () => this.hosts.filter((one) => !this.status(one).lost),
     };
     return new Variables(run.site, host, position, frame.locals?.get(host));

@@ -125,7 +125,7 @@ export async function runPlay(
   });
   if (gatherFacts) for (const host of hosts) site.memory(host).gathering ??= "allowed";
 
-  const started = { context, play, hosts, policy, readOnly, name, log };
+  const started = { context, play, hosts, matched, policy, readOnly, name, log };
   for (let done = 0, index = 0; done < hosts.length && !run.stopped; index++) {
     const batch = new Batch(
       started,

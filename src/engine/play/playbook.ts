@@ -7,7 +7,7 @@ import type { RunContext } from "../executor.ts";
 import { resolve } from "../keywords/boundary.ts";
 import { playKeywords, playScope } from "../keywords/play.ts";
 import { Stopped } from "../operation.ts";
-import { warnOfMixedValues } from "../resume/mixed-values.ts";
+import { warnOfLateHosts } from "../resume/late-hosts.ts";
 import { prepareResume } from "../retry/reopen.ts";
 import { StepLog } from "../retry/step-log.ts";
 import { rollBack } from "../undo/rollback.ts";
@@ -155,7 +155,7 @@ export async function runPlaybook(
   await runPlays(context, playbook.plays, false, log);
   prepareResume(run, log);
   await settleOpenChanges(run);
-  const doubt = warnOfMixedValues(run, log);
+  const doubt = warnOfLateHosts(run, log);
   if (doubt) run.stop("needs-person", doubt);
   return "done";
 }

@@ -52,14 +52,26 @@ async function offerRetries(
   }
 }
 
-function reopenIfOutdated(batch: Batch, step: Step, host: string, { handler }: Frame): void {
+/** `servedHosts` are those that the step runs for on this host: under `run_once`, all. */
+function reopenIfOutdated(
+  batch: Batch,
+  step: Step,
+  host: string,
+  servedHosts: string[],
+  { handler }: Frame,
+): void {
   const { run } = batch.context;
-  const { notifiedBy, newestEdit } = batch.status(host);
-  const change = (handler && notifiedBy.get(handler)) ?? 0;
-  if (run.stopped || !isOutdated(run, step, host, { change, edit: newestEdit })) return;
+  const { log } = batch.started;
+  if (run.stopped || !finishedOn(run, step, host)) return;
+  const before = { change: 0, edit: 0 };
+  for (const { notifiedBy, newestEdit } of servedHosts.map((one) => batch.status(one))) {
+    before.change = Math.max(before.change, (handler && notifiedBy.get(handler)) ?? 0);
+    before.edit = Math.max(before.edit, newestEdit);
+  }
+  if (!isOutdated(run, step, host, before, log.plays)) return;
   run.notice(`"${step.name}" ran before a change that it has to take up, so it is due again.`, [host]);
   run.emit({ type: "retried", host, steps: [], cleanUp: [step.id] });
-  batch.started.log.forget(host, step.id);
+  log.forget(host, step.id);
 }
 
 /** A retry may read a value again in a block that has ended. That alone is no reason to undo its `always`. */
@@ -91,7 +103,7 @@ async function recallOrRun(
   const { log } = started;
   const { state, site } = context.run;
   const present = hosts.filter((host) => !hasLeftRun(state, host) && !batch.status(host).settled);
-  for (const host of present) reopenIfOutdated(batch, step, host, frame);
+  for (const host of present) reopenIfOutdated(batch, step, host, step.runOnce ? present : [host], frame);
   const fresh = present.filter((host) => !log.recall(host, step.id));
   if (frame.cleanUps) await undoCleanUpBefore(batch, step, fresh, frame.cleanUps);
   const outcomes = await runStep(context, step, step.runOnce && fresh.length > 0 ? present : fresh);

@@ -70,30 +70,21 @@ function lateSources(run: Run, log: StepLog<Batch>): Map<TaskFinished, { name: s
   return late;
 }
 
-/** Names the changes that rest on a value which a resume has replaced, and gives the reason to exit 3. It does so once. */
-export function warnOfMixedValues(run: Run, log: StepLog<Batch>): string | undefined {
-  const startedOver = [...run.state.changes.values()].some(({ undoCause }) => undoCause);
-  const late = run.state.command?.command === "resume" && startedOver ? lateSources(run, log) : undefined;
-  if (!late?.size) return undefined;
-  const { events } = run.setup.store.read(run.id);
-  const told = new Set(events.flatMap((event) => (event.type === "notice" ? event.text : [])));
+/** Names the changes that rest on a value which a resume has replaced. */
+export function replacedValues(run: Run, log: StepLog<Batch>): string[] {
+  if (![...run.state.changes.values()].some(({ undoCause }) => undoCause)) return [];
+  const late = lateSources(run, log);
+  if (late.size === 0) return [];
   const ends = groupBy(
-    events.filter((event) => event.type === "task-finished"),
+    run.setup.store.read(run.id).events.filter((event) => event.type === "task-finished"),
     ({ step }) => step,
   );
-  let isMixed = false;
-  for (const [now, { name, users }] of late) {
+  return [...late].flatMap(([now, { name, users }]) => {
     const before = (ends.get(now.step) ?? []).filter(
       (one) => one.host === now.host && one.status !== "unreachable" && one.status !== "failed",
     );
-    const differs = before.some((one) => valuesOf(run, one) !== valuesOf(run, now));
-    if (!differs) continue;
-    const text = `"${name}" gave another value on ${now.host} this time. What was changed for ${foldHosts([...users])} may rest on the earlier one.`;
-    if (told.has(run.secrets.mask(text))) continue;
-    run.notice(text);
-    isMixed = true;
-  }
-  return isMixed
-    ? "The hosts may not agree. Roll the run back and apply the playbook again, or check them: another resume takes your word."
-    : undefined;
+    return before.some((one) => valuesOf(run, one) !== valuesOf(run, now))
+      ? `"${name}" gave another value on ${now.host} this time. What was changed for ${foldHosts([...users])} may rest on the earlier one.`
+      : [];
+  });
 }

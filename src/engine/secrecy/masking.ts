@@ -34,7 +34,7 @@ const UNMASKED: { [Type in NewEvent["type"]]: FieldsOf<Type> } = {
   answered: ["question", "hosts", "answer"],
   intent: ["play", "step", "turn", "host", "route", "boot", "changes", "storedAs", "sources"],
   applied: ["outcome"],
-  "task-finished": ["play", "step", "host", "status", "planned", "storedAs", "sources"],
+  "task-finished": ["play", "step", "host", "status", "planned", "storedAs", "sources", "without"],
   "loop-started": ["step", "host", "storedAs"],
   decided: ["play", "step", "host"],
   "environment-read": ["secretHash"],

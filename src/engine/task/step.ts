@@ -1,4 +1,5 @@
 import type { TaskFinished } from "../../journal/events.ts";
+import { isReadOnly } from "../../playbook/walk.ts";
 import { ConfirmationBarrier } from "../apply/confirmation.ts";
 import type { RunContext } from "../executor.ts";
 import { Stopped } from "../operation.ts";
@@ -26,7 +27,8 @@ async function runAfresh({ executor }: RunContext, on: TaskOnHost): Promise<Task
   const event = eventOf(on, outcome);
   const storedAs = event.withheld ? holdValues(on, outcome) : undefined;
   if (storedAs && outcome.status !== "unreachable") await storeAfterLoop(on);
-  run.emit({ ...event, storedAs });
+  const missed = isReadOnly(step.task) ? undefined : on.scope.reads.without;
+  run.emit({ ...event, storedAs, without: missed && [...missed] });
   if (outcome.inDoubt) run.emit({ type: "retried", host, steps: [step.id], cleanUp: [] });
   return outcome;
 }

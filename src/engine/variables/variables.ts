@@ -24,6 +24,8 @@ export interface Position {
   playHosts?(): string[];
   batchHosts?(): string[];
   allHosts?: string[];
+  /** The hosts that the run has lost, and of those the ones that this play is for. */
+  lostHosts?(): { all: ReadonlySet<string>; ofPlay: string[] };
 }
 
 /** What an evaluation has read that changes how its outcome may be shown. */
@@ -45,6 +47,8 @@ export interface Reads {
   dependsOn?: string;
   /** It read `hostvars`, so its value may change as the run goes on. */
   hostvars?: boolean;
+  /** The lost hosts that it missed: in `ansible_play_hosts`, or by a variable that they never came to set. */
+  without?: Set<string>;
 }
 
 /** An expression reads a fact of a host whose facts have not been gathered yet. */
@@ -129,6 +133,8 @@ export class Variables implements Scope {
     if (value === undefined) this.refuseLostPassword(name);
     if (value !== undefined && this.memory.hidden.has(name)) this.noteHidden(name, value);
     if (VOLATILE.has(name)) this.reads.volatile = true;
+    if (name === "ansible_play_hosts")
+      for (const host of this.position.lostHosts?.().ofPlay ?? []) this.miss(host);
     return value;
   }
 
@@ -246,7 +252,11 @@ export class Variables implements Scope {
         const other = this.of(host, {}, new Map());
         return lazyDict(
           () => other.names(),
-          (name) => other.get(name),
+          (name) => {
+            const value = other.get(name);
+            if (value === undefined && this.position.lostHosts?.().all.has(host)) this.miss(host);
+            return value;
+          },
         );
       },
     );
@@ -258,6 +268,10 @@ export class Variables implements Scope {
       return [...this.memory.gathered.keys()].map(String);
     };
     return lazyDict(names, (name) => this.fact(name));
+  }
+
+  private miss(host: string): void {
+    this.reads.without = (this.reads.without ?? new Set<string>()).add(host);
   }
 
   private fact(name: string): Value | undefined {
