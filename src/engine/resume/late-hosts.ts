@@ -5,6 +5,7 @@ import type { Batch } from "../play/batch.ts";
 import type { StepLog } from "../retry/step-log.ts";
 import type { Run } from "../run.ts";
 import { replacedValues } from "./mixed-values.ts";
+import { tellOnce } from "./tell-once.ts";
 
 // A resume brings a lost host through a playbook that the others have finished. What they did in the
 // meantime is not repeated, and may not be what they would have done with that host among them.
@@ -51,13 +52,8 @@ function ranTooEarly({ state }: Run, log: StepLog<Batch>): string[] {
 /** Names what a host that caught up has made doubtful, and gives the reason to exit 3. Each is said once. */
 export function warnOfLateHosts(run: Run, log: StepLog<Batch>): string | undefined {
   if (run.state.command?.command !== "resume") return undefined;
-  const doubts = new Set([doneWithout, ranTooEarly, replacedValues].flatMap((find) => find(run, log)));
-  if (doubts.size === 0) return undefined;
-  const { events } = run.setup.store.read(run.id);
-  const told = new Set(events.flatMap((event) => (event.type === "notice" ? event.text : [])));
-  const untold = [...doubts].filter((text) => !told.has(run.secrets.mask(text)));
-  for (const text of untold) run.notice(text);
-  return untold.length > 0
+  const doubts = [doneWithout, ranTooEarly, replacedValues].flatMap((find) => find(run, log));
+  return tellOnce(run, doubts)
     ? "The hosts may not be as an unbroken run would leave them. Apply the playbook again, or check them: another resume takes your word."
     : undefined;
 }

@@ -1,0 +1,42 @@
+import { describe, expect, test } from "vitest";
+import { needsOpen, note } from "../../runs/tasks.ts";
+import { fakeWorkspace } from "../fake/workspace.ts";
+
+describe("a resume on a host that has restarted", () => {
+  const put = (dest) => ({ copy: { dest, content: "x" } });
+  const folder = (state) => ({ file: { path: "/srv/folder", state } });
+
+  /** `lose` does what the restart would. */
+  async function restarted(tasks, lose = (_host) => {}) {
+    const at = fakeWorkspace().write([...tasks, needsOpen, note("work")], { on_failure: "keep" });
+    at.host.write("/proc/sys/vm/swappiness", "60\n");
+    expect((await at.apply()).code).toBe(1);
+    at.host.reboot();
+    lose(at.host);
+    at.open();
+    return at;
+  }
+
+  test.each([
+    ["/srv/flag", put("/srv/flag"), (host) => host.files.remove("/srv/flag")],
+    [
+      "vm.swappiness",
+      { sysctl: { name: "vm.swappiness", value: "1" } },
+      (host) => host.write("/proc/sys/vm/swappiness", "60\n"),
+    ],
+  ])("stops once, before any task, if that took back %s", async (subject, task, lose) => {
+    const at = await restarted([task], lose);
+    const { code, notices } = await at.resume();
+    const text = expect.stringContaining(`${subject} is again as the run found it`);
+    expect([code, notices, at.log()]).toMatchObject([3, [{ text }], []]);
+    expect([(await at.resume()).code, at.log()]).toEqual([0, ["work"]]);
+  });
+
+  test.each([
+    ["its changes are still there", [put("/srv/flag")]],
+    ["the run took them back itself", [folder("directory"), put("/srv/folder/file"), folder("absent")]],
+  ])("goes on if %s", async (_, tasks) => {
+    const at = await restarted(tasks);
+    expect(await at.resume()).toMatchObject({ code: 0, notices: [] });
+  });
+});
