@@ -9,6 +9,7 @@ import type {
   HostLeft,
   Intent,
   LoopStarted,
+  Origin,
   PlayStarted,
   Retried,
   RollbackStarted,
@@ -59,6 +60,8 @@ export interface RunState {
   command?: At<CommandStarted>;
   /** Undefined while a command runs, or if it was killed. */
   summary?: At<Summary>;
+  /** The command that left the run as it stands. One that is declined, meets a lock or has nothing to do is not it. */
+  decisive?: { command: At<CommandStarted>; summary?: At<Summary> };
   plays: Map<string, PlayStarted & { finished: boolean }>;
   /** By host, then by step, in the order that they ran. */
   steps: Map<string, Map<string, StepRecord>>;
@@ -78,6 +81,7 @@ export interface RunState {
   skipped: Map<string, Map<string, TaskStarted>>;
   /** When the temporary fixes were made permanent. */
   keptAt?: string;
+  keptBy?: Origin;
 }
 
 export function emptyState(): RunState {
@@ -141,6 +145,39 @@ function noteSkip({ task, skipped }: RunState, hosts: string[]): void {
 function update(state: RunState, id: number, fields: Partial<ChangeRecord>): void {
   const record = state.changes.get(id);
   if (record) Object.assign(record, fields);
+}
+
+/** The events by which a command does something to a run, and does not only open and close it. */
+const WORK = new Set<RunEvent["type"]>([
+  "intent",
+  "applied",
+  "task-finished",
+  "host-left",
+  "rollback-started",
+  "undo-intent",
+  "reload-due",
+  "undone",
+]);
+
+/** Whether a command that did no work decides all the same: it finds a fault, or closes a run that was open. */
+function decidesWithoutWork({ decisive, changes }: RunState, { ending }: Summary): boolean {
+  if (ending === "needs-person") return true;
+  const before = decisive?.summary?.ending ?? "interrupted";
+  if (ending !== "rolled-back")
+    return (ending === "done" || ending === "nothing-to-fix") && before !== ending;
+  const wasOpen = before === "interrupted" || (before === "needs-person" && changes.size > 0);
+  return wasOpen && ![...changes.values()].some(awaitsUndo);
+}
+
+function noteDecisive(state: RunState, event: RunEvent): void {
+  const { command, decisive } = state;
+  if (!command) return;
+  const isEnd = event.type === "summary";
+  if (decisive?.command !== command) {
+    if (decisive && !(isEnd ? decidesWithoutWork(state, event) : WORK.has(event.type))) return;
+    state.decisive = { command };
+  }
+  if (isEnd) state.decisive = { command, summary: event };
 }
 
 /** Adds one event. It works in place, since a copy per event would not scale to thousands of hosts. */
@@ -209,6 +246,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
       break;
     case "kept":
       state.keptAt = event.at;
+      state.keptBy = { operator: event.operator ?? event.user, machine: event.machine, reason: event.reason };
       break;
     case "summary":
       state.summary = event;
@@ -226,6 +264,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
     default:
       event satisfies never;
   }
+  noteDecisive(state, event);
   return state;
 }
 

@@ -53,7 +53,7 @@ export function resumeRun(
   return withRun(runner, id, async (opened) => {
     refuseUndone(opened);
     needConsent(runner);
-    const wasDone = opened.state.summary?.ending === "done";
+    const wasDone = opened.state.decisive?.summary?.ending === "done";
     if (!newEnvironment && !wasDone) checkEnvironment(opened.state, id);
     const site = await siteOfRun(runner, opened, parseExtraVars(extraVars));
     const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });

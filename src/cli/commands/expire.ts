@@ -7,6 +7,7 @@ import { type ExpireOptions, expireRuns, keepFixes, rehearseExpiry } from "../..
 import type { History } from "../../runs/history/history.ts";
 import type { Runner } from "../../runs/runner.ts";
 import { type Fix, pendingBlocks } from "../../views/commands/expiry.ts";
+import { NO_SITE } from "../../views/commands/history.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
 import { renderProblems } from "../../views/problems.ts";
 import {
@@ -73,7 +74,10 @@ async function expireFixes(runner: Runner & { history: History }, name: string |
   return {
     outcome,
     inForce,
-    blocks: kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps),
+    blocks: [
+      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps)),
+      ...(history.foundNoSite && !only && !kept ? [NO_SITE] : []),
+    ],
   };
 }
 

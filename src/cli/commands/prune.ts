@@ -4,6 +4,7 @@ import { FORMAT } from "../../journal/events.ts";
 import { KEPT_SECONDS, type Pruning } from "../../journal/history/retention.ts";
 import { type PruneOptions, pruneRuns } from "../../runs/prune.ts";
 import type { Runner } from "../../runs/runner.ts";
+import { NO_SITE } from "../../views/commands/history.ts";
 import { pruningBlocks } from "../../views/commands/pruning.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
 import {
@@ -38,13 +39,18 @@ export function define(command: Command): void {
     .option("-y, --yes", "ask nothing")
     .option("--json", "print the outcome as JSON");
   connectionFlags(historyFlags(command)).action(async (flags: Flags) => {
-    const pruning = await withRunner(flags, (runner) =>
-      pruneRuns(runner, { ...flags, confirm: (plan) => confirm(runner, flags, plan) }),
-    );
+    const { pruning, history } = await withRunner(flags, async (runner) => ({
+      pruning: await pruneRuns(runner, { ...flags, confirm: (plan) => confirm(runner, flags, plan) }),
+      history: runner.history,
+    }));
     const exitCode = pruning.missed.length > 0 || pruning.onlyHere ? Exit.failed : Exit.done;
     if (flags.json)
       process.stdout.write(toJsonText({ format: FORMAT, type: "summary", exitCode, ...pruning }));
-    else print(pruningBlocks(pruning), process.stdout);
+    else
+      print(
+        [...(history.foundNoSite ? [NO_SITE] : []), ...pruningBlocks(pruning, history.hasGaps)],
+        process.stdout,
+      );
     process.exitCode = exitCode;
   });
   examples(command, "runbook prune --dry-run", "runbook prune --older-than 7d --yes");

@@ -15,6 +15,7 @@ function runs(flags: Flags): Promise<void> {
     const options = {
       all: flags.all === true,
       onlyHere: history.hasGaps,
+      noSite: history.foundNoSite,
       flags: history.siteFlags,
     };
     if (flags.json) process.stdout.write(toJsonLines(overviews));

@@ -52,7 +52,7 @@ rb_keep_run() {
   fi
   cd -- "$rb_folder" && exec 8<. && flock 8 || return
   rb_allow 0
-  [ ! -s head ] || read -r rb_line <head
+  [ ! -s ./head ] || read -r rb_line <./head
   [ "$rb_line" = "$3" ] || { echo "$rb_line" && return; }
   rb_old=copies-${3##* } rb_new=copies-${4##* }
   if [ "$rb_new" != "$rb_old" ] || [ "$5" = 0 ]; then
@@ -61,12 +61,12 @@ rb_keep_run() {
   [ "$5" != 0 ] || [ ! -e journal.jsonl ] || mv -f journal.jsonl "replaced-$$.jsonl" || return
   rb_content | dd of=journal.jsonl bs=65536 seek="$5" oflag=seek_bytes conv=notrunc,fsync status=none || return
   # Every head has the same length, so this needs no new room and leaves no gap.
-  echo "$4" 1<>head && sync -- head . .. || return
+  echo "$4" 1<>./head && sync -- ./head . .. || return
   [ "$rb_new" = "$rb_old" ] || [ -z "$3" ] || rm -f -- "$rb_old"
   echo "$4"
 }
 
-# HISTORY MOST RUN... Removes runs, and lists the last MOST of them, so that no machine sends them again.
+# HISTORY MOST "RUN LENGTH TIME"... Removes runs, and lists the last MOST, so that no machine sends them again.
 rb_prune_history() {
   umask 077
   mkdir -p -- "$1" && cd -- "$1" && exec 8<. && flock 8 || return
@@ -74,7 +74,13 @@ rb_prune_history() {
   rb_most=$2
   shift 2
   # The runs go first, as that makes room on a full disk.
-  rm -rf --one-file-system -- "$@" || return
+  for rb_line; do
+    shift
+    # One that is gone has been listed by whoever removed it.
+    [ ! -e "${rb_line%% *}" ] || set -- "$@" "$rb_line"
+    rm -rf --one-file-system -- "${rb_line%% *}" || return
+  done
+  [ "$#" != 0 ] || return 0
   { [ ! -f pruned ] || cat pruned && printf '%s\n' "$@"; } | tail -n "$rb_most" >pruned.new &&
     sync pruned.new && mv -f pruned.new pruned
 }

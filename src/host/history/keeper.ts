@@ -11,9 +11,12 @@ export interface Head {
   copies: string;
 }
 
+/** How far a run's journal had got when it was pruned. */
+export type PrunedRun = Pick<Head, "run" | "length" | "at">;
+
 export interface Listing {
   heads: Map<string, Head>;
-  pruned: Set<string>;
+  pruned: Map<string, PrunedRun>;
   isRoots: boolean;
   /** The login is not root's, and root may have a history of its own there. */
   rootMayHaveMore: boolean;
@@ -45,5 +48,5 @@ export interface Keeper {
   fetch(run: string): Promise<KeptRun>;
   /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */
   add(addition: Addition): Promise<Head | undefined>;
-  prune(runs: string[]): Promise<void>;
+  prune(runs: PrunedRun[]): Promise<void>;
 }

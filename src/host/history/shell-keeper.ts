@@ -4,7 +4,7 @@ import { printBytes } from "../bytes.ts";
 import { library } from "../shell.ts";
 import type { HostUser } from "../user.ts";
 import source from "./keeper.sh?raw";
-import type { Addition, Head, Keeper, KeptRun, Listing } from "./keeper.ts";
+import type { Addition, Head, Keeper, KeptRun, Listing, PrunedRun } from "./keeper.ts";
 
 const KEEPER = library(source);
 const MOST_BYTES = 2 ** 30;
@@ -19,6 +19,13 @@ function formatHead({ run, length, crc, at, open, copies }: Head): string {
 function parseHead(line: string): Head | undefined {
   const [, run, length, crc = "", at = "", open, copies = ""] = HEAD.exec(line.trim()) ?? [];
   return run === undefined ? undefined : { run, length: Number(length), crc, at, open: open === "1", copies };
+}
+
+function parsePruned(text: string): Listing["pruned"] {
+  const lines = [...text.matchAll(/^(\S+)(?: (\d+) (\S+))?$/gm)];
+  return new Map(
+    lines.map(([, run = "", length = 0, at = ""]) => [run, { run, length: Number(length), at }]),
+  );
 }
 
 /** The first `count` fields that end with a NUL, as text, and the bytes after them. */
@@ -58,7 +65,7 @@ export class ShellKeeper implements Keeper {
     const lines = (listed ?? pruned.toString()).split("\n");
     return {
       heads: new Map(lines.flatMap((line) => parseHead(line) ?? []).map((head) => [head.run, head])),
-      pruned: new Set(listed === undefined ? [] : pruned.toString().split("\n").filter(Boolean)),
+      pruned: parsePruned(listed === undefined ? "" : pruned.toString()),
       isRoots: (await this.user.identity()).uid === 0,
       rootMayHaveMore: lines[0] === "root",
     };
@@ -84,8 +91,9 @@ rb_keep_run ${history} ${head.run} ${before} ${formatHead(head)} ${offset}`,
     return parseHead(line);
   }
 
-  async prune(runs: string[]): Promise<void> {
-    await this.ask((history) => sh`rb_prune_history ${history} ${MOST_PRUNED} ${runs}`);
+  async prune(runs: PrunedRun[]): Promise<void> {
+    const lines = runs.map(({ run, length, at }) => `${run} ${length} ${at}`);
+    await this.ask((history) => sh`rb_prune_history ${history} ${MOST_PRUNED} ${lines}`);
   }
 
   private async folder(): Promise<string> {

@@ -101,16 +101,16 @@ export class DiskStore implements RunStore {
   }
 
   discard(run: string): void {
-    if (this.retire(this.overview(run))) remove(this.folderOf(run + RETIRED));
+    if (this.retire(this.overview(run), { anyway: true })) remove(this.folderOf(run + RETIRED));
   }
 
   /** Retiring is one rename, so it works on a full disk. */
-  retire({ run, ending, undoable }: Overview): boolean {
+  retire({ run, ending, undoable }: Overview, { anyway = false } = {}): boolean {
     let held: OpenRun | undefined;
     try {
       // Locking starts a process, so skip it for runs that have ended with nothing to undo.
       if (undoable > 0 || ending === "unfinished") held = this.open(run);
-      if (held && reasonToKeep(overviewOf(run, held.state))) return false;
+      if (held && !anyway && reasonToKeep(overviewOf(run, held.state))) return false;
       renameSync(this.folderOf(run), this.folderOf(run + RETIRED));
       return true;
     } catch (error) {

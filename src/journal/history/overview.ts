@@ -9,11 +9,13 @@ export const overviewSchema = z.object({
   playbook: z.string(),
   file: z.string(),
   startedAt: z.string(),
-  /** The account of its last command. */
+  /** The account of the command that is under way or left it as it stands. */
   user: z.string().optional(),
   ...originShape,
-  /** Its last command, if that is not the `apply`. */
+  /** The command that is under way or left it as it stands, if that is not the `apply`. */
   latest: z.object({ command: z.string(), ...originShape }).optional(),
+  /** Who made its temporary fixes permanent. */
+  kept: z.object(originShape).optional(),
   schedule: z.string().optional(),
   inventory: z.array(z.string()).readonly(),
   /** `unfinished`: it is running now, or was killed. */
@@ -39,7 +41,8 @@ function latestOf({ command, user, operator = user, machine, reason }: CommandSt
 }
 
 export function overviewOf(run: string, state: RunState): Overview {
-  const { started, summary, command } = state;
+  const { started } = state;
+  const { summary, command } = (state.summary && state.decisive) || state;
   const made = [...state.changes.values()].filter(({ outcome }) => outcome !== "not-done");
   return {
     run,
@@ -51,6 +54,7 @@ export function overviewOf(run: string, state: RunState): Overview {
     machine: started?.machine,
     reason: started?.reason,
     latest: command && latestOf(command),
+    kept: state.keptBy,
     schedule: started?.schedule,
     inventory: started?.inventory ?? [],
     ending: summary?.ending ?? "unfinished",

@@ -34,6 +34,11 @@ export async function lookBack(
       run.notice(
         `${hosts} could not be asked for the site's runs, or given this one: ${fault}.${keepers.whoElseHasIt()}`,
       );
+    const hiding = keepers.hidingRoots;
+    if (hiding)
+      run.notice(
+        `This login cannot read root's runs on ${hiding}, so ${maxRepeats ? "--max-repeats does not count them" : "one may be unfinished"}. To share that history, add -b.`,
+      );
   }
   const earlier: Overview[] = [];
   for (const one of [...listRuns(store)].filter(matters)) {

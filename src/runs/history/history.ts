@@ -7,7 +7,6 @@ import { Site } from "../../engine/variables/site.ts";
 import type { Keeper } from "../../host/history/keeper.ts";
 import { ShellKeeper } from "../../host/history/shell-keeper.ts";
 import type { HostUser } from "../../host/user.ts";
-import { foldHosts } from "../../inventory/fold.ts";
 import { emptyInventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
@@ -81,12 +80,18 @@ export class History {
     return !history.keepers.haveMostAnswered(gone) || history.unfetched.size > 0;
   }
 
+  /** No inventory was given or found, as on a laptop, so the site was not asked what else it has. */
+  get foundNoSite(): boolean {
+    return this.isNamedAsked && !this.named && !this.options.local;
+  }
+
   /** Whether any part of the history was out of sight, so that "there are none" would claim too much. */
   get hasGaps(): boolean {
     const keepers = [...this.sites.values()].flatMap(({ keepers }) => keepers.all);
     return (
       this.options.local ||
       this.isIncomplete ||
+      this.foundNoSite ||
       keepers.some(({ listing }) => listing?.rootMayHaveMore !== false)
     );
   }
@@ -175,7 +180,8 @@ export class History {
       await history?.fetch(({ run }) => run >= oldest);
     }
     this.warnOfUnasked();
-    const run = findRun(store, name);
+    if (history) this.refusePruned(name, history);
+    const run = this.findHere(name);
     if (name !== "last" || !forChange || !this.isIncomplete || !siteNoteOf(store, run)?.fetched) return run;
     const hint = `name the run; the last that this machine has heard of is ${run}`;
     throw new Refusal(
@@ -195,6 +201,7 @@ export class History {
     await site.history.ask(site.fetched ? this.options.seconds : 0);
     await site.history.fetch((head) => head.run === run || (!alone && head.at >= startedAt));
     this.warnOfUnasked();
+    this.refusePruned(run, site.history);
     const disagreement = site.history.disagreements.get(run);
     if (disagreement) throw new Refusal(disagreement, Exit.needsPerson);
     return site;
@@ -255,6 +262,21 @@ export class History {
     };
   }
 
+  private findHere(name: string): string {
+    try {
+      return findRun(this.access.store, name);
+    } catch (error) {
+      if (!(error instanceof Refusal && this.foundNoSite)) throw error;
+      const hint = (own?: string) => `${own}. No inventory was found: for a site's runs, name one with -i`;
+      throw new Refusal(error.problems.map((problem) => ({ ...problem, hint: hint(problem.hint) })));
+    }
+  }
+
+  private refusePruned(run: string, history: SiteHistory): void {
+    if (history.isPruned(run) && !this.access.store.ids().includes(run))
+      throw new Refusal({ message: `run ${run} has been pruned from the site's history, with its backups` });
+  }
+
   private withFlags(stored: Pick<SiteFlags, "user" | "privateKey" | "become">) {
     const { user = stored.user, privateKey = stored.privateKey, become = stored.become } = this.options;
     return { user, privateKey: privateKey && keyPath(privateKey), become };
@@ -277,10 +299,9 @@ export class History {
         warn({ message: `the site was not asked for its runs: ${error.message}`, warning: true });
     }
     await this.named?.history?.ask(seconds);
-    const hiding =
-      this.named?.history?.keepers.answering.filter(({ listing }) => listing.rootMayHaveMore) ?? [];
-    if (hiding.length > 0) {
-      const message = `this login cannot read root's runs on ${foldHosts(hiding.map(({ name }) => name))}`;
+    const hiding = this.named?.history?.hidingRoots;
+    if (hiding) {
+      const message = `this login cannot read root's runs on ${hiding}`;
       warn({ message, hint: "to share that history, add -b", warning: true });
     }
     return this.named?.history;

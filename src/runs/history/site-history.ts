@@ -2,11 +2,13 @@ import { Exit, messageOf, type Problem, Refusal } from "../../base/errors/proble
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import type { Json } from "../../base/values/value.ts";
-import type { Head } from "../../host/history/keeper.ts";
+import { ifKnown } from "../../engine/host-error.ts";
+import type { Head, PrunedRun } from "../../host/history/keeper.ts";
+import { foldHosts } from "../../inventory/fold.ts";
 import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { reasonToKeep } from "../../journal/history/retention.ts";
 import { RUN_ID, type RunFiles, type RunStore } from "../../journal/history/store.ts";
-import { whichStands } from "../../journal/history/versions.ts";
+import { ENDING_BYTES, versionOf, whichStands } from "../../journal/history/versions.ts";
 import type { AskedKeeper, Keepers } from "./keepers.ts";
 import type { SiteNote } from "./site-note.ts";
 import { DamagedCopy, fetchRun, isStartOfOurs, type Outgoing, packCopies, sendRun } from "./transfer.ts";
@@ -48,6 +50,13 @@ export class SiteHistory {
     return this.keepers.all.length > 0 && this.keepers.all.every(({ listing }) => listing);
   }
 
+  /** The keepers, as a range, where root may have runs that this login cannot read. Empty if there are none. */
+  get hidingRoots(): string {
+    return foldHosts(
+      this.keepers.answering.flatMap(({ name, listing }) => (listing.rootMayHaveMore ? name : [])),
+    );
+  }
+
   /** To follow a warning about a keeper. */
   whoElseHasIt(): string {
     return this.keepers.answering.length > 0
@@ -73,6 +82,7 @@ export class SiteHistory {
 
   /** Brings the runs that are `wanted` up to date here. */
   async fetch(wanted: (head: Head) => boolean = () => true): Promise<void> {
+    this.discardPruned();
     const here = new Set(this.store.ids());
     const retired = new Set(this.store.retired().map(({ run }) => run));
     await new Semaphore(RUNS_AT_ONCE).each(this.ids, async (run) => {
@@ -101,19 +111,17 @@ export class SiteHistory {
   async catchUp(ofSite: (run: string) => Promise<boolean>): Promise<void> {
     if (this.keepers.answering.length === 0) return;
     await this.ask();
-    const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned]);
+    this.discardPruned();
+    const runs = this.store.ids();
+    const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned.keys()]);
     const retired = this.store.retired().map(({ run }) => run);
-    const pruned = new Set([...listed.filter((run) => this.isPruned(run)), ...retired]);
-    const runs = this.store.ids().filter((run) => {
-      if (!pruned.has(run)) return !this.disagreements.has(run);
-      // It may have gone on here, out of the pruner's sight.
-      if (reasonToKeep(this.store.overview(run))) return pruned.delete(run);
-      this.store.discard(run);
-      return false;
-    });
+    const here = new Set(runs);
+    const pruned = new Set([...listed.filter((run) => this.isPruned(run) && !here.has(run)), ...retired]);
+    const versions = [...pruned].flatMap((run) => (RUN_ID.test(run) && this.prunedVersionOf(run)) || []);
+    const agreed = runs.filter((run) => !this.disagreements.has(run));
     const work = async (one: AskedKeeper) => {
-      await this.prune(one, pruned);
-      await new Semaphore(RUNS_AT_ONCE).each(runs, (run) => this.sendIfBehind(one, run, ofSite));
+      await this.prune(one, versions);
+      await new Semaphore(RUNS_AT_ONCE).each(agreed, (run) => this.sendIfBehind(one, run, ofSite));
     };
     await this.keepers.each(work, { moreSeconds: TRANSFER_SECONDS });
   }
@@ -130,17 +138,41 @@ export class SiteHistory {
     return undefined;
   }
 
-  private isPruned(run: string): boolean {
+  isPruned(run: string): boolean {
     const knowing = this.keepers.answering.filter(({ listing }) => listing.pruned.has(run));
     return knowing.length > 0 && !knowing.some(({ listing }) => listing.heads.has(run));
   }
 
-  private async prune({ keeper, listing }: AskedKeeper, pruned: Set<string>): Promise<void> {
-    const runs = [...pruned].filter((run) => RUN_ID.test(run) && listing.heads.has(run));
+  /** How far the run had got in the pruner's sight. A keeper that missed the prune may have more by now. */
+  private prunedVersionOf(run: string): PrunedRun | undefined {
+    const longest = (list: "pruned" | "heads") =>
+      this.keepers.answering
+        .flatMap(({ listing }): PrunedRun | [] => listing[list].get(run) ?? [])
+        .sort((a, b) => b.length - a.length)[0];
+    return longest("pruned") ?? longest("heads");
+  }
+
+  /** A copy that is behind may show as in force what the pruner knew to be undone. */
+  private discardPruned(): void {
+    const { store } = this;
+    const mustStay = (run: string) => {
+      const { length = 0, at = "" } = this.prunedVersionOf(run) ?? {};
+      const ours = store.journalBytes(run);
+      const ending = store.readBytes(run, Math.max(0, ours - ENDING_BYTES), ENDING_BYTES);
+      // It may have gone on here, out of the pruner's sight.
+      const hasGoneOn = ours > length || versionOf(ending).at > at;
+      return hasGoneOn && reasonToKeep(store.overview(run)) !== undefined;
+    };
+    for (const run of store.ids())
+      if (this.isPruned(run) && ifKnown(() => mustStay(run)) === false) store.discard(run);
+  }
+
+  private async prune({ keeper, listing }: AskedKeeper, pruned: PrunedRun[]): Promise<void> {
+    const runs = pruned.filter(({ run }) => listing.heads.has(run));
     for (let done = 0; done < runs.length; done += 500) await keeper.prune(runs.slice(done, done + 500));
-    for (const run of runs) {
-      listing.heads.delete(run);
-      listing.pruned.add(run);
+    for (const one of runs) {
+      listing.heads.delete(one.run);
+      listing.pruned.set(one.run, one);
     }
   }
 

@@ -15,15 +15,15 @@ export function mentionUnfinished(run: Run, unfinished: Overview[], hosts: Reado
     const shared = new Set(records.map(({ intent }) => intent.route.name).filter((name) => hosts.has(name)));
     return shared.size > 0 ? { ...other, hosts: foldHosts([...shared]) } : [];
   });
-  for (const { run: id, playbook, operator, user, machine, reason, hosts: where } of found.slice(
-    0,
-    MOST_MENTIONED,
-  )) {
+  for (const one of found.slice(0, MOST_MENTIONED)) {
+    const { run: id, playbook, operator, user, machine, reason, latest, hosts: where } = one;
     const who = [`by ${operator ?? user}`, machine && `on ${machine}`, reason && `for "${reason}"`];
-    run.notice(
-      `Run ${id} of ${playbook}, ${who.filter(Boolean).join(" ")}, has changed ${where} and is unfinished.\n` +
-        `To finish it: runbook resume ${id}${flags}\nTo undo it: runbook rollback ${id}${flags}`,
-    );
+    // A run that is being undone cannot be resumed.
+    const rest =
+      latest && latest.command !== "resume"
+        ? `, and its ${latest.command} by ${latest.operator} is unfinished.\nTo finish that: runbook ${latest.command} ${id}${flags}`
+        : ` and is unfinished.\nTo finish it: runbook resume ${id}${flags}\nTo undo it: runbook rollback ${id}${flags}`;
+    run.notice(`Run ${id} of ${playbook}, ${who.filter(Boolean).join(" ")}, has changed ${where}${rest}`);
   }
   if (found.length > MOST_MENTIONED)
     run.notice(

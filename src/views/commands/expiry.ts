@@ -13,7 +13,7 @@ export function pendingBlocks(inForce: Fix[], anyWasDue: boolean, now: string, o
       item(`${run}: ${name}`, { mark: "waiting", note: `due ${formatTime(due)} (${formatDue(due, now)})` }),
     );
   const verdict = item(
-    `No temporary fix ${onlyHere ? "that is known here " : ""}is ${inForce.length > 0 ? "due" : "in force"}.`,
+    `No temporary fix is ${inForce.length > 0 ? "due" : "in force"}${onlyHere ? " among those that are known here" : ""}.`,
     { mark: onlyHere ? "warning" : "ok" },
   );
   return [...(anyWasDue ? [] : [verdict]), ...section("Not due yet", pending)];

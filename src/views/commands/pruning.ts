@@ -22,7 +22,8 @@ export function missedBlocks(missed: Pruning["missed"]): Block[] {
   );
 }
 
-export function pruningBlocks({ dryRun, olderThan, removed, kept, cleared, missed }: Pruning): Block[] {
+export function pruningBlocks(pruning: Pruning, hasGaps = pruning.onlyHere): Block[] {
+  const { dryRun, olderThan, removed, kept, cleared, missed } = pruning;
   const verb = dryRun ? "Would remove" : "Removed";
   const age = `older than ${formatDuration(olderThan)}`;
   const forget = (host: string) => ({
@@ -32,7 +33,9 @@ export function pruningBlocks({ dryRun, olderThan, removed, kept, cleared, misse
   return [
     removed.length > 0
       ? item(`${verb} ${counted(removed.length, "run")} ${age}`, { mark: "changed", note: someOf(removed) })
-      : item(`There is no run ${age} to remove.`, { mark: "ok" }),
+      : item(`There is no run ${age} to remove${hasGaps ? " among those that are known here" : ""}.`, {
+          mark: hasGaps ? "warning" : "ok",
+        }),
     ...(cleared.length > 0
       ? [item(`${verb} old backups and receipts on ${hostRange(cleared)}`, { mark: "changed" })]
       : []),

@@ -50,6 +50,8 @@ export interface CommandReport extends Pick<CommandStarted, "command" | "user" |
   lastAt: string;
   /** Absent while it runs, or if it was killed. */
   summary?: Summary;
+  /** It ended, and left the run as it had found it. */
+  idle?: boolean;
   entries: Entry[];
   measures: Series[];
 }
@@ -64,6 +66,9 @@ export interface Report extends Omit<RunStarted, "type" | "secretHashes">, Chang
 }
 
 export const isFixing = ({ command }: CommandReport) => command === "apply" || command === "resume";
+
+/** The command that is under way, or that left the run as it stands. */
+export const decisiveOf = ({ commands }: Report) => commands.findLast(({ idle }) => !idle);
 
 /** A resume goes on with the series that the commands before it began. */
 export function measuresOfFix({ commands }: Report): Series[] {
@@ -147,6 +152,7 @@ class CommandReportBuilder {
       }
       case "summary":
         this.commandReport.summary = event;
+        if (state.decisive?.command !== state.command) this.commandReport.idle = true;
     }
   }
 

@@ -8,7 +8,7 @@ import { formatTime, secondsBetween } from "../layout/text.ts";
 import { changeSummaryBlocks } from "../run/change-summary.ts";
 import { endingWords, nextBlocks } from "../run/outcome.ts";
 import { HOSTLESS_MODULES, isFailure, taskItem } from "../run/task.ts";
-import { isFixing, isTrend, measuresOfFix, type Report } from "./model.ts";
+import { decisiveOf, isFixing, isTrend, measuresOfFix, type Report } from "./model.ts";
 import { outcomeOf, type ReportOptions, stepBlocks } from "./steps.ts";
 
 export function titleOf({ title, playbook }: Report): string {
@@ -34,10 +34,12 @@ const because = ({ reason }: Origin) => (reason ? `. Reason: ${reason}` : "");
 /** What caused the incident, and who ran what and when. */
 export function factsOf(report: Report): Block {
   const inputs = Object.entries(report.inputs).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  const last = report.commands.at(-1)?.summary;
+  const last = decisiveOf(report)?.summary;
   const commandFacts = report.commands.map((commandReport) => {
     const took = formatDuration(secondsBetween(commandReport.at, commandReport.lastAt));
-    const ending = commandReport.summary ? `: ${endingWords(commandReport.summary).words.toLowerCase()}` : "";
+    const { summary, idle } = commandReport;
+    const words = idle && summary?.exitCode === 0 ? "changed nothing" : summary && endingWords(summary).words;
+    const ending = words ? `: ${words.toLowerCase()}` : "";
     const reason = commandReport.command === "apply" ? "" : because(commandReport);
     const label = commandReport.command.replace(/^./, (letter) => letter.toUpperCase());
     return [
@@ -124,8 +126,9 @@ function measured(report: Report, folding: FoldOptions): Block[] {
   );
 }
 
-function nextCommands({ run, commands, changes }: Report): Block[] {
-  const latest = commands.at(-1);
+function nextCommands(report: Report): Block[] {
+  const { run, changes } = report;
+  const latest = decisiveOf(report);
   const summary = latest?.summary;
   const next = summary?.next.filter(({ command }) => !command.startsWith("runbook show")) ?? [];
   const offer = (command: string, purpose: string) => {
@@ -153,7 +156,7 @@ export function overview(report: Report, folding: FoldOptions): Block[] {
 
 /** The whole report but for its title, for the formats that have no pictures. */
 export function reportBlocks(report: Report, options: ReportOptions): Block[] {
-  const { words, tone } = outcomeOf(report.commands.at(-1));
+  const { words, tone } = outcomeOf(decisiveOf(report));
   return [
     { kind: "heading", text: words, tone },
     factsOf(report),

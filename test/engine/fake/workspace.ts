@@ -63,7 +63,11 @@ export class FakeWorkspace {
 
   /** Gives the site these keepers, beside the hosts in the group `nodes`. */
   withKeepers(...names: string[]): this {
-    this.keepers = Object.fromEntries(names.map((name) => [name, new MemoryKeeper()]));
+    // Those of an earlier site still answer for its runs.
+    this.keepers = {
+      ...this.keepers,
+      ...Object.fromEntries(names.map((name) => [name, new MemoryKeeper()])),
+    };
     const nodes = this.hosts.map(({ name }) => name);
     return this.writeBeside("site.ini", ["[nodes]", ...nodes, "[runbook_history]", ...names, ""].join("\n"));
   }
@@ -115,8 +119,8 @@ export class FakeWorkspace {
     );
   }
 
-  keep(run: string) {
-    return this.command({}, (runner) => keepFixes(runner, run).then(() => ({ exitCode: 0 })));
+  keep(run: string, options = {}) {
+    return this.command(options, (runner) => keepFixes(runner, run).then(() => ({ exitCode: 0 })));
   }
 
   /** The lines of `/srv/log`, which commands write to so that a test can count them. */

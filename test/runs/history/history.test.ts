@@ -1,8 +1,13 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeLines, encodeLine } from "../../../src/journal/lines.ts";
+import { historyBlocks } from "../../../src/views/commands/history.ts";
+import { draw } from "../../../src/views/layout/draw.ts";
+import { buildReport } from "../../../src/views/report/model.ts";
+import { reportBlocks } from "../../../src/views/report/sections.ts";
 import { scriptedOperator } from "../../engine/fake/operator.ts";
 import { fakeWorkspace } from "../../engine/fake/workspace.ts";
+import { narrow } from "../../views/run-events.ts";
 import { gated, needsOpen, note } from "../tasks.ts";
 
 const site = (tasks, keywords = {}, hosts = 1) =>
@@ -165,11 +170,124 @@ describe("another machine", () => {
     expect([at.store.ids(), at.keepers.m1.runs.size, at.keepers.m2.runs.size]).toEqual([[], 0, 0]);
   });
 
+  test("does not bring a pruned run back from a copy that is behind", async () => {
+    const at = site([note("one")], { temporary: { for: "1h" } });
+    const { run } = (await at.apply()).summary;
+    const first = at.changeMachine();
+    await at.rollback();
+    await at.prune();
+    at.changeMachine(first);
+    const { code, stderr } = await at.rollback({ run });
+    expect([code, stderr]).toEqual([2, expect.stringContaining("has been pruned")]);
+    expect([first.ids(), at.keepers.m1.runs.size, at.log()]).toEqual([[], 0, ["one", "unone"]]);
+  });
+
+  test("keeps a pruned run that has gone on out of the pruner's sight", async () => {
+    const at = site([needsOpen, note("one")], { temporary: { for: "1h" } });
+    const { run } = (await at.apply()).summary;
+    const first = at.changeMachine();
+    at.keepers.m1.fault = "it is off";
+    await at.prune();
+    [at.keepers.m1.fault, at.keepers.m2.fault] = [undefined, "it is off"];
+    at.changeMachine(first);
+    at.open();
+    await at.resume({ run });
+    at.keepers.m2.fault = undefined;
+    for (const store of [undefined, first, undefined]) {
+      at.changeMachine(store);
+      await at.fetch();
+    }
+    expect([first, at.store].map((store) => store.overview(run).temporary.length)).toEqual([1, 1]);
+  });
+
+  test("is told to finish a rollback that failed, as the run cannot be resumed", async () => {
+    const at = site([note("one"), note("two", { undo: "test -e /srv/open" })]);
+    const { run } = (await at.apply()).summary;
+    expect((await at.rollback()).code).toBe(3);
+    at.changeMachine();
+    const [{ text }] = (await at.apply()).notices;
+    expect(text).toContain(`To finish that: runbook rollback ${run} -i `);
+    expect(text).not.toContain("resume");
+  });
+
+  test("is told when its login hides runs from --max-repeats", async () => {
+    const at = site([note("one")]);
+    at.keepers.m2.hidesRoots = true;
+    const { notices } = await at.apply({ maxRepeats: { times: 1, seconds: 3600 } });
+    expect(notices).toMatchObject([{ text: expect.stringMatching(/root's runs on m2, so --max-repeats/) }]);
+  });
+
+  test("with no inventory says that the site may have the run", async () => {
+    const { code, stderr } = await site([note("one")]).rollback({ inventory: [] });
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/No inventory\s+was\s+found/)]);
+  });
+
   test("prunes nothing while no keeper answers", async () => {
     const at = site([note("one")]);
     await at.apply();
     await at.prune({ cutOff: () => true });
     expect(at.store.ids()).toHaveLength(1);
+  });
+});
+
+describe("how a run stands", () => {
+  function shown({ store }, run) {
+    const report = reportBlocks(buildReport(store.read(run).events), { verbose: false });
+    const runs = historyBlocks([store.overview(run)], false, "");
+    return [runs, report].map((blocks) => draw(blocks, narrow).join(" ").replace(/\s+/g, " "));
+  }
+
+  test("is not to the credit of a second rollback, which had nothing to undo", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply()).summary;
+    await at.rollback({ reason: "first" });
+    at.changeMachine();
+    await at.rollback({ run, reason: "second" });
+    const [runs, report] = shown(at, run);
+    expect(runs).toMatch(/rollback by .*: first/);
+    expect(report).toMatch(/: rolled back\. Reason: first.*: changed nothing\. Reason: second/s);
+  });
+
+  test("is not changed by a rollback that is declined", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply()).summary;
+    expect((await at.rollback({ operator: scriptedOperator("stop") })).code).toBe(130);
+    expect(at.store.overview(run)).toMatchObject({ ending: "done", latest: undefined, undoable: 1 });
+    expect(shown(at, run)[1]).toMatch(/^\W*Done/);
+    expect((await at.apply()).notices).toEqual([]);
+  });
+
+  test("is not changed by a rollback that meets a lock", async () => {
+    const at = site([note("one"), note("two")]);
+    const { run } = (await at.apply()).summary;
+    const { running, answer } = await atPrompt(at);
+    expect((await at.rollback({ run })).code).toBe(4);
+    answer("yes");
+    await running;
+    expect(at.store.overview(run)).toMatchObject({ ending: "done", undoable: 2 });
+  });
+
+  test("is closed by a rollback that finds an interrupted run has nothing to undo", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply({ operator: scriptedOperator("stop") })).summary;
+    await at.rollback({ run });
+    expect(at.store.overview(run).ending).toBe("rolled-back");
+  });
+
+  test("is rolled back in part while a play stays", async () => {
+    const at = site(["one", "two"].map((word) => ({ hosts: "nodes", tasks: [note(word)] })));
+    const { run } = (await at.apply()).summary;
+    await at.rollback({ to: "1" });
+    expect(shown(at, run)[0]).toMatch(/rolled back in part +1 change/);
+  });
+
+  test("names who made its fix permanent", async () => {
+    const at = site([note("one")], { temporary: { for: "1h" } });
+    const { run } = (await at.apply()).summary;
+    await at.keep(run, { reason: "CHG-9" });
+    at.changeMachine();
+    await at.fetch();
+    expect(shown(at, run)[0]).toMatch(/made permanent by \S+ on \S+: CHG-9/);
   });
 });
 

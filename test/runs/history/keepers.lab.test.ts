@@ -139,7 +139,7 @@ describe.concurrent("a site's history", () => {
     expect(stdout).toMatch(/sick-m3.*sick-m2|sick-m2.*sick-m3/s);
     await at.m2.cutLink();
     const alone = await at.run(at.m2, ["expire", "--yes", "-T", "2"], { env: {} });
-    expect([alone.code, alone.stdout]).toEqual([1, expect.stringContaining("that is known here")]);
+    expect([alone.code, alone.stdout]).toEqual([1, expect.stringContaining("that are known here")]);
     await at.m2.restoreLink();
     await at.m2.sh("rm /var/lib/runbook/filler");
     await at.m3.boot();
@@ -149,6 +149,11 @@ describe.concurrent("a site's history", () => {
 
     expect((await at.run(at.m3, ["prune", "--older-than", "1s", "--yes"])).code).toBe(0);
     expect([(await at.runs(at.m1)).runs, await at.w1.sh("ls /var/lib/runbook")]).toEqual([[], ""]);
+    expect(await at.m1.sh(`cat ${HISTORY}/pruned`)).toMatch(/^\S+ \d+ \S+$/);
+
+    // The lab's operator has no inventory, as a laptop.
+    for (const args of [["runs"], ["expire", "--yes"], ["prune", "--yes"]])
+      expect((await at.run(lab.operator, args)).stdout).toMatch(/(?=.*known here).*No inventory was found/s);
   });
 
   test("a journal on a worker, or in a folder that others can write, is not used", async () => {

@@ -5,9 +5,11 @@ import { gunzipSync } from "node:zlib";
 export class MemoryKeeper {
   /** By id: `{ head, journal, copies }`. */
   readonly runs = new Map();
-  readonly pruned = new Set();
+  readonly pruned = new Map();
   /** Why it does not answer, if it does not. */
   fault?: string;
+  /** The login is not root's, and root has a history there. */
+  hidesRoots = false;
   /** It forgets the last addition to each run, as soon as another machine asks. */
   lags = false;
   /** Told as each request is sent, and again as it is answered. */
@@ -33,8 +35,9 @@ export class MemoryKeeper {
     return {
       list: request(() => ({
         heads: new Map([...this.runs].map(([run, { head }]) => [run, { ...head }])),
-        pruned: new Set(this.pruned),
-        isRoots: true,
+        pruned: new Map(this.pruned),
+        isRoots: !this.hidesRoots,
+        rootMayHaveMore: this.hidesRoots,
       })),
       fetch: request((run) => ({ ...this.runs.get(run) })),
       add: request(({ expected, head, offset, lines, copies }) => {
@@ -46,9 +49,9 @@ export class MemoryKeeper {
         return { ...head };
       }),
       prune: request((runs) => {
-        for (const run of runs) {
-          this.runs.delete(run);
-          this.pruned.add(run);
+        for (const one of runs) {
+          this.runs.delete(one.run);
+          this.pruned.set(one.run, one);
         }
       }),
     };
