@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { Exit, Refusal } from "../base/errors/problem.ts";
+import { codeOf, Exit, Refusal } from "../base/errors/problem.ts";
 
 /** Latin-1 keeps every byte of the lines that are not ours. */
 function crontab(argument: string, input = "") {
@@ -8,6 +8,10 @@ function crontab(argument: string, input = "") {
 }
 
 function failure({ error, stderr }: ReturnType<typeof crontab>): Refusal {
+  if (codeOf(error) === "ENOENT") {
+    const hint = "install it, or run `loginctl enable-linger` and leave out --cron for a systemd timer";
+    return new Refusal({ message: "cron is not installed: there is no crontab program", hint }, Exit.failed);
+  }
   return new Refusal({ message: `crontab failed: ${error?.message ?? stderr.trim()}` }, Exit.failed);
 }
 

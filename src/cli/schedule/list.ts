@@ -2,12 +2,14 @@ import type { Command } from "commander";
 import { systemClock } from "../../base/clock.ts";
 import { Exit, Refusal } from "../../base/errors/problem.ts";
 import { Site } from "../../engine/variables/site.ts";
+import type { Inventory } from "../../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { DiskStore } from "../../journal/history/disk-store.ts";
 import { listRuns } from "../../journal/history/store.ts";
 import { keeperLogins } from "../../runs/history/keeper-hosts.ts";
 import { keyPath } from "../../runs/site-flags.ts";
 import { surveySchedules } from "../../schedule/survey.ts";
+import { NO_SITE } from "../../views/commands/history.ts";
 import { scheduleListBlocks } from "../../views/commands/schedules.ts";
 import { print, toJsonLines } from "../../views/layout/output.ts";
 import { renderProblems } from "../../views/problems.ts";
@@ -36,9 +38,8 @@ async function inventoryOf({ inventory = [], local }: Flags) {
   }
 }
 
-async function keepersOf(flags: Flags): Promise<Keepers> {
+async function keepersOf(flags: Flags, inventory: Inventory | undefined): Promise<Keepers> {
   const { user, become, privateKey, forks, timeout } = flags;
-  const inventory = await inventoryOf(flags);
   const screen = await openScreen({ json: flags.json === true, verbosity: 0, diff: false });
   const { passwords } = await access(flags, screen.credentials).finally(screen.close);
   const loginSeconds = Math.max(timeout, historyOptions(flags).patienceSeconds ?? 0);
@@ -58,7 +59,8 @@ async function keepersOf(flags: Flags): Promise<Keepers> {
 }
 
 async function list(flags: Flags): Promise<void> {
-  const { answers, asked, unasked } = await askPlaces(await keepersOf(flags), ({ machine }) =>
+  const inventory = await inventoryOf(flags);
+  const { answers, asked, unasked } = await askPlaces(await keepersOf(flags, inventory), ({ machine }) =>
     surveySchedules(machine),
   );
   const history = [...listRuns(new DiskStore())];
@@ -68,10 +70,11 @@ async function list(flags: Flags): Promise<void> {
     );
     return answer.map((one) => rowOf(one, place, place.here ? madeThere : []));
   });
+  const caveat = inventory || flags.local ? [] : [NO_SITE];
   if (flags.json) {
     process.stdout.write(toJsonLines(rows));
     print(unaskedBlocks(unasked), process.stderr);
-  } else print(scheduleListBlocks(rows, asked, unasked), process.stdout);
+  } else print([...caveat, ...scheduleListBlocks(rows, asked, unasked)], process.stdout);
   if (!answers.some(({ place }) => place.here)) process.exitCode = Exit.failed;
 }
 

@@ -59,7 +59,7 @@ export function scheduleListBlocks(rows: ScheduleRow[], asked: string[], unasked
     const command = "runbook schedule add kubectl-cleanup --every 15m";
     const where = ` here${asked.length > 0 ? ` or on ${hostRange(asked)}` : ""}`;
     return [
-      item(`This user has no schedules${hasSite ? where : ""}.`),
+      item(`This user has no schedules${where}.`),
       ...unaskedBlocks(unasked),
       ...nextBlocks([{ command, purpose: "add one" }]),
     ];

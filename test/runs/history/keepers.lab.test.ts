@@ -154,6 +154,9 @@ describe.concurrent("a site's history", () => {
     // The lab's operator has no inventory, as a laptop.
     for (const args of [["runs"], ["expire", "--yes"], ["prune", "--yes"]])
       expect((await at.run(lab.operator, args)).stdout).toMatch(/(?=.*known here).*No inventory was found/s);
+    expect((await at.run(lab.operator, ["schedule", "list"])).stdout).toMatch(
+      /No inventory.*no schedules here/s,
+    );
   });
 
   test("a journal on a worker, or in a folder that others can write, is not used", async () => {
@@ -201,5 +204,7 @@ describe.concurrent("a site's history", () => {
     expect(undone.stdout).toContain("changed logins-m1, which was localhost then");
     expect((await at.runs(at.m1, [], as("ann"))).runs).toMatchObject([{ ending: "rolled-back" }]);
     expect([await at.m1.sh("ls /srv"), await at.m2.sh("ls /srv")]).toEqual(["play", "own"]);
+    const noCron = await at.run(at.m1, ["schedule", "add", "--expire", "--every", "1h", "--cron"], as("ann"));
+    expect([noCron.code, noCron.stderr]).toEqual([1, expect.stringContaining("cron is not installed")]);
   });
 });
