@@ -2,20 +2,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cached, cacheFolder } from "../cache/cache.ts";
 import { baseImage, type Packages } from "../cache/layers.ts";
+import type { LabHost } from "../lab.ts";
 import type { Files } from "../machine/disk.ts";
+import { LabError, until } from "../machine/process.ts";
 import { type Identity, virtualAddress } from "../network.ts";
-import { program, service } from "./units.ts";
-import { etcdVersions } from "./versions.ts";
+import { command, program, restarts, service } from "./units.ts";
+import { etcdVersions, kubernetesVersions } from "./versions.ts";
 
-export const kubernetesWithoutEtcd: Packages = {
-  conda: ["kubernetes-server=1.34", "kubernetes-client=1.34"],
-};
+export const kubernetesWithoutEtcd: Packages = kubernetesVersions["1.34"];
 export const kubernetesPackages: Packages = { ...kubernetesWithoutEtcd, ...etcdVersions["3.5"] };
 
 export const adminConf = "/etc/kubernetes/admin.conf";
-const pki = "/etc/kubernetes/pki";
-const restarts = ["Restart=always", "RestartSec=2"];
-const command = (words: string[]) => `ExecStart=${words.join(" \\\n  ")}`;
+export const pki = "/etc/kubernetes/pki";
 
 /** The files of a cluster's control plane and clients, laid out as kubeadm does. */
 export class Cluster {
@@ -38,13 +36,14 @@ export class Cluster {
     return new Cluster(masters, join(cacheFolder, entry));
   }
 
-  kubeconfig(): Files[string] {
+  /** The administrator's kubeconfig. By default it goes through a site's HAProxy. */
+  kubeconfig(server = `${virtualAddress}:6442`): Files[string] {
     const data = (name: string) => readFileSync(join(this.certificates, name), "base64");
     const content = `apiVersion: v1
 clusters:
 - cluster:
     certificate-authority-data: ${data("ca.crt")}
-    server: https://${virtualAddress}:6442
+    server: https://${server}
   name: kubernetes
 contexts:
 - context:
@@ -64,7 +63,7 @@ users:
   }
 
   keys({ name }: Identity): Files {
-    const pairs = Object.entries({
+    return this.#pairs({
       ca: "ca",
       sa: "sa",
       apiserver: `apiserver-${name}`,
@@ -73,9 +72,22 @@ users:
       "etcd/server": `etcd-${name}`,
       "etcd/peer": `etcd-${name}`,
     });
+  }
+
+  kubeletClientKeys(): Files {
+    return this.#pairs({ "apiserver-kubelet-client": "admin" });
+  }
+
+  /** The certificate by which a kubelet knows its clients. */
+  authority(): Files {
+    return { [`${pki}/ca.crt`]: readFileSync(join(this.certificates, "ca.crt")) };
+  }
+
+  /** Takes the place of each certificate and key, mapped to its name in certificates.sh. */
+  #pairs(pairs: Record<string, string>): Files {
     const read = (file: string) => readFileSync(join(this.certificates, file));
     return Object.fromEntries(
-      pairs.flatMap(([place, made]) => [
+      Object.entries(pairs).flatMap(([place, made]) => [
         [`${pki}/${place}.crt`, read(`${made}.crt`)],
         [`${pki}/${place}.key`, { content: read(`${made}.key`), mode: 0o600 }],
       ]),
@@ -124,6 +136,17 @@ users:
   }
 }
 
+export function apiserverReady(master: LabHost): Promise<unknown> {
+  const what = async () => `the API server on ${master.name}:\n${await master.sh("journalctl -n 20")}`;
+  const ready = async () => {
+    if ((await master.run(`curl -skfm 10 https://${master.address}:6443/readyz`)).code === 0) return true;
+    const restarts = Number(await master.sh("systemctl show --value -p NRestarts kube-apiserver"));
+    if (restarts > 3) throw new LabError(`Gave up on ${await what()}`);
+    return false;
+  };
+  return until(ready, what, { timeout: 200_000, every: 400 });
+}
+
 export const kubectlFiles: Files = { "/usr/bin/kubectl": { link: "/usr/local/bin/kubectl" } };
 
 export const standInKubectlFiles: Files = {
@@ -147,18 +170,20 @@ export const relayTo = ({ name, address }: Identity): Files =>
     ...restarts,
   ]);
 
+/** A node that is Ready without a kubelet. */
+export const nodeObject = (name: string, version = "1.34") => ({
+  apiVersion: "v1",
+  kind: "Node",
+  metadata: {
+    name,
+    labels: name.startsWith("ncn-m") ? { "node-role.kubernetes.io/control-plane": "" } : {},
+  },
+  status: { conditions: [{ type: "Ready", status: "True" }], nodeInfo: { kubeletVersion: `v${version}` } },
+});
+
 /** The nodes, and the DaemonSet that never rolls out, since no controller runs. */
 export function clusterObjects(nodes: string[]): string {
   const labels = { name: "weave-net" };
-  const node = (name: string) => ({
-    apiVersion: "v1",
-    kind: "Node",
-    metadata: {
-      name,
-      labels: name.startsWith("ncn-m") ? { "node-role.kubernetes.io/control-plane": "" } : {},
-    },
-    status: { conditions: [{ type: "Ready", status: "True" }], nodeInfo: { kubeletVersion: "v1.34" } },
-  });
   const daemonSet = {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
@@ -168,5 +193,9 @@ export function clusterObjects(nodes: string[]): string {
       template: { metadata: { labels }, spec: { containers: [{ name: "weave", image: "weave" }] } },
     },
   };
-  return JSON.stringify({ apiVersion: "v1", kind: "List", items: [...nodes.map(node), daemonSet] });
+  return JSON.stringify({
+    apiVersion: "v1",
+    kind: "List",
+    items: [...nodes.map((name) => nodeObject(name)), daemonSet],
+  });
 }

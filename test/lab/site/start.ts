@@ -1,13 +1,14 @@
 import { stringify } from "yaml";
-import { type HostSpec, type LabHost, type LabOptions, startLab } from "../lab.ts";
+import { type HostSpec, type LabOptions, startLab } from "../lab.ts";
 import type { Files } from "../machine/disk.ts";
-import { LabError, until } from "../machine/process.ts";
+import { LabError } from "../machine/process.ts";
 import { type Identity, identify } from "../network.ts";
 import { gossFiles, gossPackages } from "./goss.ts";
 import { masterHaproxyFiles, storageHaproxyFiles } from "./haproxy.ts";
 import { keepalivedFiles, keepalivedPackages } from "./keepalived.ts";
 import {
   adminConf,
+  apiserverReady,
   Cluster,
   clusterObjects,
   kubectlFiles,
@@ -132,17 +133,6 @@ export async function startSite(options: SiteOptions = {}): Promise<Site> {
     await lab.stop();
     throw error;
   }
-}
-
-function apiserverReady(master: LabHost): Promise<unknown> {
-  const what = async () => `the API server on ${master.name}:\n${await master.sh("journalctl -n 20")}`;
-  const ready = async () => {
-    if ((await master.run(`curl -skfm 10 https://${master.address}:6443/readyz`)).code === 0) return true;
-    const restarts = Number(await master.sh("systemctl show --value -p NRestarts kube-apiserver"));
-    if (restarts > 3) throw new LabError(`Gave up on ${await what()}`);
-    return false;
-  };
-  return until(ready, what, { timeout: 200_000, every: 400 });
 }
 
 async function open(site: Site, objects: string | undefined): Promise<void> {

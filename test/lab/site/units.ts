@@ -8,6 +8,9 @@ export const program = (path: string) => ({
   mode: 0o755,
 });
 
+export const restarts = ["Restart=always", "RestartSec=2"];
+export const command = (words: string[]) => `ExecStart=${words.join(" \\\n  ")}`;
+
 /** A systemd service that starts at boot. `settings` are the lines of its [Service] section. */
 export function service(name: string, description: string, settings: string[], before?: string): Files {
   const path = `/etc/systemd/system/${name}.service`;

@@ -8,6 +8,13 @@ export const etcdVersions = {
   "3.5": { debian: etcd, suite: "trixie" },
 } satisfies Record<string, Packages>;
 
+export const kubernetesVersions = {
+  "1.24": { conda: ["kubernetes-server=1.24", "kubernetes-client=1.24"] },
+  "1.34": { conda: ["kubernetes-server=1.34", "kubernetes-client=1.34"] },
+} satisfies Record<string, Packages>;
+
+export type KubernetesVersion = keyof typeof kubernetesVersions;
+
 export const haproxyVersions = {
   "2.2": { debian: ["haproxy"], suite: "bullseye" },
   "2.6": { debian: ["haproxy"], suite: "bookworm" },
