@@ -5,17 +5,10 @@ import { isNumeric } from "../layout/table.ts";
 import { formatTime } from "../layout/text.ts";
 import { chart } from "./chart.ts";
 import { html, type Markup, trusted } from "./markup.ts";
-import {
-  type CommandReport,
-  decisiveOf,
-  isFixing,
-  measuresOfFix,
-  type Report,
-  type Series,
-} from "./model.ts";
+import { type CommandReport, isFixing, measuresOfFix, type Report, type Series } from "./model.ts";
 import css from "./page.css?raw";
-import { factsOf, overview, titleOf } from "./sections.ts";
-import { outcomeOf, type ReportOptions, stepBlocks } from "./steps.ts";
+import { factsOf, headlineOf, overview, titleOf } from "./sections.ts";
+import { type ReportOptions, stepBlocks } from "./steps.ts";
 import { timeline } from "./timeline.ts";
 
 /** Even if escaping failed, the page could neither run a script nor load anything. */
@@ -76,7 +69,7 @@ function figures(commandReport: CommandReport): Markup {
 
 /** One file that needs nothing else: no script, font or image. */
 export function toPage(report: Report, options: ReportOptions): string {
-  const { words, tone } = outcomeOf(decisiveOf(report));
+  const { words, tone } = headlineOf(report);
   return html`<!doctype html>
 <html lang="en">
 <head>

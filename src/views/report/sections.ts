@@ -4,7 +4,7 @@ import type { Origin } from "../../journal/events.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
-import { formatTime, secondsBetween } from "../layout/text.ts";
+import { counted, formatTime, secondsBetween } from "../layout/text.ts";
 import { changeSummaryBlocks } from "../run/change-summary.ts";
 import { endingWords, nextBlocks } from "../run/outcome.ts";
 import { HOSTLESS_MODULES, isFailure, taskItem } from "../run/task.ts";
@@ -27,6 +27,15 @@ function causeFacts({ causes = [] }: Report): string[][] {
 function whoOf({ user, operator, machine }: Origin & { user: string }): string {
   const person = !operator || user.split(" as ")[0] === operator ? user : `${operator} (${user})`;
   return machine ? `${person} on ${machine}` : person;
+}
+
+/** How the whole run stands. A command that undid one play may have left the others. */
+export function headlineOf(report: Report): ReturnType<typeof outcomeOf> {
+  const decisive = decisiveOf(report);
+  const left = report.changes.filter(({ standing }) => standing === "in-force").length;
+  return decisive?.summary?.ending === "rolled-back" && left > 0
+    ? { words: `Rolled back in part: ${counted(left, "change")} still in force`, tone: "yellow" }
+    : outcomeOf(decisive);
 }
 
 const because = ({ reason }: Origin) => (reason ? `. Reason: ${reason}` : "");
@@ -156,7 +165,7 @@ export function overview(report: Report, folding: FoldOptions): Block[] {
 
 /** The whole report but for its title, for the formats that have no pictures. */
 export function reportBlocks(report: Report, options: ReportOptions): Block[] {
-  const { words, tone } = outcomeOf(decisiveOf(report));
+  const { words, tone } = headlineOf(report);
   return [
     { kind: "heading", text: words, tone },
     factsOf(report),

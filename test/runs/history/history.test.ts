@@ -279,6 +279,7 @@ describe("how a run stands", () => {
     const { run } = (await at.apply()).summary;
     await at.rollback({ to: "1" });
     expect(shown(at, run)[0]).toMatch(/rolled back in part +1 change/);
+    expect(shown(at, run)[1]).toMatch(/^ ?Rolled back in part: 1 change still in force/);
   });
 
   test("names who made its fix permanent", async () => {
