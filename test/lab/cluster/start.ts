@@ -1,13 +1,18 @@
 import { type HostSpec, type Lab, type LabHost, type LabOptions, startLab } from "../lab.ts";
 import type { Files } from "../machine/disk.ts";
-import { LabError, type Result } from "../machine/process.ts";
+import { LabError, type Result, until } from "../machine/process.ts";
 import { type Identity, identify } from "../network.ts";
 import { adminConf, apiserverReady, Cluster, kubectlFiles, nodeObject } from "../site/kubernetes.ts";
 import { etcdVersions, type KubernetesVersion, kubernetesVersions } from "../site/versions.ts";
+import { apiserverFlags, componentConf, controllerFiles } from "./control-plane.ts";
+import { image, importImages, nodeFiles, otherImage, runtimePackages } from "./node.ts";
 
 export interface ClusterOptions extends LabOptions {
   /** How many hosts there are beside the master. */
   nodes?: number;
+  /** Runs the controller manager and the scheduler, and kubelet and containerd on the nodes. */
+  pods?: boolean;
+  version?: KubernetesVersion;
   apiserverFlags?: string[];
 }
 
@@ -15,19 +20,16 @@ export interface LabCluster {
   lab: Lab;
   master: LabHost;
   nodes: LabHost[];
+  /** A busybox. Unless given a command, it sleeps until it is told to end. */
+  image: string;
+  /** The same under another tag, for a rollout. */
+  otherImage: string;
   /** Runs kubectl as the administrator, by default on the master. */
   kubectl(args: string[], options?: { input?: string; on?: LabHost }): Promise<Result>;
 }
 
-const apiserverFlags = [
-  // Without it, open watches hold up a restart for 60 s.
-  "--shutdown-watch-termination-grace-period=2s",
-  // No controller would make the service account that this plugin demands of a pod.
-  "--disable-admission-plugins=ServiceAccount",
-];
-
 export async function startCluster(options: ClusterOptions = {}): Promise<LabCluster> {
-  const version = "1.34";
+  const { pods = false, version = "1.34" } = options;
   const master = identify("ncn-m001", 1);
   const nodes = Array.from({ length: options.nodes ?? 2 }, (_, index) =>
     identify(`ncn-w${String(index + 1).padStart(3, "0")}`, index + 2),
@@ -36,6 +38,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
   const kubernetes = kubernetesVersions[version];
   const kubeconfig = layout.kubeconfig(`${master.address}:6443`);
   const client: Files = { ...kubectlFiles, [adminConf]: kubeconfig };
+  const component: Files = { [componentConf]: kubeconfig, ...layout.authority() };
 
   const masterSpec: HostSpec = {
     name: master.name,
@@ -46,13 +49,15 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
       ...layout.keys(master),
       // A lone member waits out most of an election timeout before it leads.
       ...layout.etcd(master, ["--heartbeat-interval=50 --election-timeout=250"]),
-      ...layout.apiserver(master, [...apiserverFlags, ...(options.apiserverFlags ?? [])]),
+      ...layout.apiserver(master, [...apiserverFlags(version, pods), ...(options.apiserverFlags ?? [])]),
+      ...(pods && { ...component, ...layout.kubeletClientKeys(), ...controllerFiles }),
     },
   };
   const nodeSpec = (node: Identity): HostSpec => ({
     name: node.name,
-    packages: kubernetes,
-    files: client,
+    systemd: pods,
+    packages: pods ? [runtimePackages, kubernetes] : kubernetes,
+    files: { ...client, ...(pods && { ...component, ...nodeFiles(node, nodes, version) }) },
   });
   const lab = await startLab({
     ...options,
@@ -67,18 +72,23 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
     lab,
     master: lab.host(master.name),
     nodes: nodes.map(({ name }) => lab.host(name)),
+    image,
+    otherImage,
     kubectl: (args, { input = "", on = cluster.master } = {}) =>
       on.start(["kubectl", `--kubeconfig=${adminConf}`, ...args], { input }).done,
   };
   try {
-    await apiserverReady(cluster.master);
-    await registerNodes(cluster, version);
+    const importing = pods ? cluster.nodes.map((node) => node.sh(whenContainerdIsUp + importImages)) : [];
+    await Promise.all([apiserverReady(cluster.master), ...importing]);
+    await (pods ? startPods(cluster) : registerNodes(cluster, version));
     return cluster;
   } catch (error) {
     await lab.stop();
     throw error;
   }
 }
+
+const whenContainerdIsUp = "systemctl start containerd\n";
 
 async function registerNodes({ nodes, kubectl }: LabCluster, version: KubernetesVersion): Promise<void> {
   const items = nodes.map(({ name }) => nodeObject(name, version));
@@ -87,4 +97,28 @@ async function registerNodes({ nodes, kubectl }: LabCluster, version: Kubernetes
     const { code, stderr } = await kubectl(["create", "--validate=false", "-f", "-"], { input });
     if (code !== 0) throw new LabError(`Could not register the nodes: ${stderr}`);
   }
+  // 1.24 is ready before it has made this namespace.
+  await until(async () => (await kubectl(["get", "namespace/default"])).code === 0, "the default namespace");
+}
+
+async function startPods({ master, nodes, kubectl }: LabCluster): Promise<void> {
+  // Started before the API server, these would back off from it for many seconds.
+  await Promise.all([
+    master.sh("systemctl enable --now kube-controller-manager kube-scheduler"),
+    ...nodes.map((node) => node.sh("systemctl enable --now kubelet")),
+  ]);
+  const wait = (host: LabHost, unit: string, args: string[], output: string) =>
+    until(
+      async () => {
+        const { code, stdout } = await kubectl(["get", ...args]);
+        return code === 0 && stdout === output;
+      },
+      async () => `${unit} on ${host.name}:\n${await host.sh(`journalctl -n 30 -u ${unit}`)}`,
+      { timeout: 120_000, every: 400 },
+    );
+  // No pod is admitted without the first, or starts without the second.
+  const needed = ["serviceaccount/default", "configmap/kube-root-ca.crt"];
+  await wait(master, "kube-controller-manager", [...needed, "-o", "name"], `${needed.join("\n")}\n`);
+  const readyAndTaints = 'jsonpath={.status.conditions[?(@.type=="Ready")].status}{.spec.taints}';
+  for (const node of nodes) await wait(node, "kubelet", ["node", node.name, "-o", readyAndTaints], "True");
 }

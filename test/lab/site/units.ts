@@ -11,16 +11,27 @@ export const program = (path: string) => ({
 export const restarts = ["Restart=always", "RestartSec=2"];
 export const command = (words: string[]) => `ExecStart=${words.join(" \\\n  ")}`;
 
-/** A systemd service that starts at boot. `settings` are the lines of its [Service] section. */
-export function service(name: string, description: string, settings: string[], before?: string): Files {
-  const path = `/etc/systemd/system/${name}.service`;
+const unitPath = (name: string) => `/etc/systemd/system/${name}.service`;
+
+/** A systemd service that is not enabled. `settings` are the lines of its [Service] section. */
+export function disabledService(
+  name: string,
+  description: string,
+  settings: string[],
+  before?: string,
+): Files {
   const lines = [
     ...["[Unit]", `Description=${description}`, ...(before ? [`Before=${before}`] : []), ""],
     ...["[Service]", ...settings, ""],
     ...["[Install]", "WantedBy=multi-user.target", ""],
   ];
+  return { [unitPath(name)]: lines.join("\n") };
+}
+
+/** The same, started at boot. */
+export function service(name: string, description: string, settings: string[], before?: string): Files {
   return {
-    [path]: lines.join("\n"),
-    [`/etc/systemd/system/multi-user.target.wants/${name}.service`]: { link: path },
+    ...disabledService(name, description, settings, before),
+    [`/etc/systemd/system/multi-user.target.wants/${name}.service`]: { link: unitPath(name) },
   };
 }
