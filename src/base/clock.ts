@@ -15,3 +15,19 @@ export const systemClock: Clock = {
   sleep: (seconds, signal) =>
     sleep(Math.min(seconds * 1000, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {}),
 };
+
+/** Whether the work ends in time. The time is real, as it is the network's. Work that is late goes on. */
+export function endsWithin(work: Promise<unknown>, seconds: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    // After a stall of this process, the replies that are waiting are read first.
+    const timer = setTimeout(
+      () => setTimeout(() => resolve(false), 20),
+      Math.min(seconds * 1000, LONGEST_TIMER_MS),
+    );
+    const end = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(end, end);
+  });
+}

@@ -4,6 +4,8 @@ import { commandKind } from "./command/kind.ts";
 import type * as kind from "./kind.ts";
 import { type PlannedPath, pathChangeSchema } from "./path/change.ts";
 import { pathKind } from "./path/kind.ts";
+import { type PlannedReboot, rebootChangeSchema } from "./reboot/change.ts";
+import { rebootKind } from "./reboot/kind.ts";
 import { type PlannedSetting, settingChangeSchema } from "./setting/change.ts";
 import { settingKind } from "./setting/kind.ts";
 
@@ -11,13 +13,14 @@ export const changeSchema = z.discriminatedUnion("kind", [
   pathChangeSchema,
   settingChangeSchema,
   commandChangeSchema,
+  rebootChangeSchema,
 ]);
 
 /** Plain data, so that the journal alone can show and undo it. */
 export type Change = z.infer<typeof changeSchema>;
 
 /** What a module plans: a change with all that it takes to make it. */
-export type Planned = PlannedPath | PlannedSetting | PlannedCommand;
+export type Planned = PlannedPath | PlannedSetting | PlannedCommand | PlannedReboot;
 
 export type Proposal = kind.Proposal<Planned, Change>;
 
@@ -25,6 +28,7 @@ const KINDS: Record<Change["kind"], kind.ChangeKind<Planned, Change>> = {
   path: pathKind,
   setting: settingKind,
   command: commandKind,
+  reboot: rebootKind,
 };
 
 export const kindOf = ({ kind }: Change | Planned) => KINDS[kind];

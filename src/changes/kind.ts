@@ -4,6 +4,7 @@ import type { Invocation, PathInfo } from "../host/reader.ts";
 import type { Outcome, ReceiptId } from "../host/receipt.ts";
 import type { Script } from "../host/script.ts";
 import type { HostUser } from "../host/user.ts";
+import type { HostWatch } from "../host/visit.ts";
 import type { OverlaidHost, Overlay } from "./overlay.ts";
 
 /** What the engine must know of a change to order, repeat and undo it, whatever its kind. */
@@ -50,11 +51,17 @@ export interface Traits {
   untouched?: Script;
   /** Prints the units that may have stopped with it, are not on record, and do not run. */
   stoppedDependents?: Script;
+  /** It ends the host's boot, and the lock with it. It is settled while the host may be down, and a retry does not make it again. */
+  restartsHost?: boolean;
+  /** It ends the process that makes it. */
+  endsRunner?: boolean;
 }
 
 /** What a task has to say about the changes that its module plans. */
 export interface TaskOptions {
   user: HostUser;
+  /** The machine that `runbook` runs on. */
+  controller: HostUser;
   /** The same user without the secrets of the task's environment, for scripts that enter the journal. */
   userWithoutSecrets(): HostUser;
   /** Under `no_log`: the text that stands for this change. */
@@ -107,6 +114,13 @@ export interface Masks {
   needed(text: string): string;
 }
 
+/** For a change that has to wait for its host. */
+export interface ChangeWatch extends HostWatch {
+  /** When its intent was recorded, as `now` counts. */
+  recordedAt: number;
+  lock(): Promise<void>;
+}
+
 /** All that is particular to one kind of change. Nothing else asks which kind it holds. */
 export interface ChangeKind<Planned, Change> {
   traits(change: Change): Traits;
@@ -128,9 +142,14 @@ export interface ChangeKind<Planned, Change> {
   /** Whether the host does nothing at all for the change unless the file is still exactly so. */
   checksFirst?(planned: Planned, file: PathInfo): boolean;
   /** Makes the change at most once under its receipt. */
-  apply(user: HostUser, receipt: ReceiptId, proposal: Proposal<Planned, Change>): Promise<Outcome>;
+  apply(
+    user: HostUser,
+    receipt: ReceiptId,
+    proposal: Proposal<Planned, Change>,
+    watch: ChangeWatch,
+  ): Promise<Outcome>;
   /** Finds out what became of a change that an earlier process recorded. */
-  settle(user: HostUser, receipt: ReceiptId, change: Change): Promise<Outcome>;
+  settle(user: HostUser, receipt: ReceiptId, change: Change, watch: ChangeWatch): Promise<Outcome>;
 
   settleUndo(user: HostUser, receipt: ReceiptId, change: Change): Promise<EarlierUndo>;
   /** `partial` says which of the change and its undo was made in part. `receipt` leads to what the host recorded. */

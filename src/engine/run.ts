@@ -17,6 +17,11 @@ export interface RunSetup extends Access {
   journal: Journal;
   /** For a run that other machines can take over: the name of this machine's copy. */
   driver?: string;
+  keepers?: {
+    /** After a sync: the names of those that have the whole journal. */
+    upToDate(): string[];
+    noteBoot(host: string, boot: string): void;
+  };
   /** The site's other runs. */
   store: RunStore;
   site: Site;

@@ -32,6 +32,8 @@ export class Host {
   private readonly open = new Set<Session>();
   private readonly warned = new Set<string>();
   private claim?: Claim;
+  /** That of the newest shell. */
+  private boot?: string;
   private heartbeat?: NodeJS.Timeout;
   private hasHadLock = false;
   /** Another run has the host, and this one never had it. */
@@ -100,6 +102,19 @@ export class Host {
     this.sessions.delete(become?.user ?? "");
     if (this.claim) await this.use(become, async () => {}).catch(() => {});
     session.shell.retire();
+  }
+
+  /** The same host on a connection of its own, which takes no lock and does not wait for a lost link. */
+  twin(): Host {
+    return new Host(this.target, this.transport, { reconnectSeconds: 0 });
+  }
+
+  /** Drops the shells of any other boot. A host that restarts may never close their connection. */
+  noteBoot(boot: string): void {
+    if ((this.boot ?? boot) === boot) return;
+    this.boot = undefined;
+    for (const { shell } of this.open) shell.close();
+    this.disconnect();
   }
 
   /** Ends the process groups of the tasks that are running. */
@@ -180,6 +195,7 @@ export class Host {
         session.shell.onOverdue = async (request) =>
           endOverdueTask(await (await connection).shell(become), session.pid, request);
         this.reached = true;
+        this.boot = session.boot;
         this.open.add(session);
         return session;
       } catch (error) {

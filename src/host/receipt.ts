@@ -28,7 +28,7 @@ export interface Outcome {
   output?: Output;
   /** Why it did not work. Without one, a change that is `not-done` can simply be planned again. */
   message?: string;
-  /** The command was ended at its time limit. */
+  /** The command was ended at its time limit, or a reboot that was asked for has not come by then. */
   late?: boolean;
 }
 

@@ -4,9 +4,9 @@ import { LIMITS } from "../base/limits.ts";
 import { type Command, sh, shellCode } from "../base/shell.ts";
 import { formatDuration } from "../base/text/duration.ts";
 import type { ShellStream } from "../transport/transport.ts";
-import { type Frame, FrameReader } from "./frames.ts";
-import { type OnLines, streamLines } from "./lines.ts";
 import type { Output } from "./reader.ts";
+import { type Frame, FrameReader } from "./replies/frames.ts";
+import { type OnLines, streamLines } from "./replies/lines.ts";
 import { outOfProcesses } from "./shortage.ts";
 
 export interface Reply extends Output {

@@ -1,6 +1,6 @@
 import { groupBy } from "../base/group.ts";
 import type { Json } from "../base/values/value.ts";
-import { type Change, isReload } from "../changes/change.ts";
+import { type Change, isReload, traitsOf } from "../changes/change.ts";
 import type {
   ChangeOutcome,
   CommandStarted,
@@ -109,11 +109,16 @@ function reopen(state: RunState, { host, steps, cleanUp }: Retried): void {
   const records = state.steps.get(host);
   // Keep the intent of a change that may still be running, so that the retry reads its receipt first.
   const hasEnded = ({ changes }: Intent) => changes.every(({ id }) => state.changes.get(id)?.outcome);
+  // What failed after a reboot is tried again without one.
+  const hasRestarted = ({ changes }: Intent) =>
+    changes.some(
+      ({ id, change }) => traitsOf(change).restartsHost && state.changes.get(id)?.outcome === "done",
+    );
   for (const step of cleanUp) records?.delete(step);
   for (const record of steps.flatMap((step) => records?.get(step) ?? [])) {
     for (const [turn, intents] of record.intents) {
       const failed = record.finished?.failedItems?.includes(Number.parseInt(turn, 10));
-      if (failed && intents.every(hasEnded)) record.intents.delete(turn);
+      if (failed && intents.every(hasEnded) && !intents.some(hasRestarted)) record.intents.delete(turn);
     }
     delete record.finished;
   }

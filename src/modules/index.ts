@@ -53,15 +53,17 @@ import { service } from "./services/service.ts";
 import { serviceFacts } from "./services/service-facts.ts";
 import { systemd } from "./services/systemd.ts";
 import { ping } from "./system/ping.ts";
+import { reboot } from "./system/reboot.ts";
 import { setup } from "./system/setup.ts";
 import { sysctl } from "./system/sysctl.ts";
+import { waitForConnection } from "./system/wait-for-connection.ts";
 
 /** Every module, by subject, in the order of the reference page. */
 export const modules: Module[] = [
   ...[blockinfile, copy, fetch, file, find, lineinfile, replace, slurp, stat, tempfile, template],
   ...[command, probe, raw, script, shell],
   ...[serviceFacts, service, systemd],
-  ...[ping, setup, sysctl],
+  ...[ping, reboot, setup, sysctl, waitForConnection],
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],
   ...[assert, debug, fail, finding, includeVars, pause, setFact],

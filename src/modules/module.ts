@@ -2,6 +2,7 @@ import type { Display } from "../base/display.ts";
 import type { Data, Dict } from "../base/values/value.ts";
 import type { Planned } from "../changes/change.ts";
 import type { HostReader, Output } from "../host/reader.ts";
+import type { HostWatch } from "../host/visit.ts";
 import type { Scope } from "../template/index.ts";
 import type { ArgsOf, Fields } from "./fields.ts";
 
@@ -65,6 +66,8 @@ export interface Context {
   source(name: string, folder: "files" | "templates" | "vars"): Source;
   /** Sleeps, and tells the operator what for. It throws to end the task if the run is stopped. */
   wait(seconds: number, reason: string): Promise<void>;
+  /** For a host that may be down. */
+  watch: HostWatch;
   /** A line from the operator; undefined if there is no terminal to ask at. */
   ask(prompt: string, echo: boolean): Promise<string | undefined>;
 }
@@ -101,6 +104,11 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
    * exits with other than 0 fails the task with its standard error.
    */
   conclude?(args: ArgsOf<F>, outputs: Output[]): Result;
+  /**
+   * Waits until the changes that were made have had their effect, and gives fields to add to the result. It only
+   * reads, and may run again in a later process. `began` is when they were recorded, as `watch.now` counts.
+   */
+  finish?(args: ArgsOf<F>, watch: HostWatch, began: number): Promise<Result>;
 }
 
 /** Infers a module's argument and fact types from its declaration. */

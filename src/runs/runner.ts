@@ -97,6 +97,7 @@ export function newRun(
     state,
     journal,
     driver: shared?.driver,
+    keepers: shared?.history.keepers,
     site,
     operator,
     confirmsEachTask,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FrameReader } from "../../src/host/frames.ts";
+import { FrameReader } from "../../src/host/replies/frames.ts";
 
 const nonce = (index) => `3f2a9c1e-${index}`;
 /** Output that comes as close to a frame's end as it can without knowing the nonce. */

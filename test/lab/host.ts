@@ -209,6 +209,14 @@ export class LabHost {
     removeCgroup(this.#cgroup);
   }
 
+  /** Waits until the host's own systemd has shut it down. Nothing boots it again unasked. */
+  async awaitShutdown(): Promise<void> {
+    await until(() => !existsSync(`/proc/${this.#init}/root/run`), `${this.name} to shut down`, {
+      timeout: 120_000,
+    });
+    await this.stop();
+  }
+
   async reboot(): Promise<void> {
     await this.stop();
     await this.boot();

@@ -86,9 +86,9 @@ async function changesAndUndoes(lab: Lab, one: Case) {
   const planned = plannedIn(await apply(lab, "task", "--dry-run"));
   expect(await observe(lab, one, { strictly: true }), "inspecting writes nothing").toEqual(untouched);
 
-  const made = (await apply(lab, "checked")).flatMap(({ type, changes }) =>
-    type === "intent" ? changes : [],
-  );
+  const boots = one.reboots ? lab.hosts.map((host) => host.awaitShutdown().then(() => host.boot())) : [];
+  const [events] = await Promise.all([apply(lab, "checked"), ...boots]);
+  const made = events.flatMap(({ type, changes }) => (type === "intent" ? changes : []));
   const kinds = (changes: { kind: string }[]) => changes.map(({ kind }) => kind).sort();
   expect(made).not.toEqual([]);
   expect(kinds(made.map(({ change }) => change)), "the dry run foresaw the changes").toEqual(kinds(planned));
@@ -110,9 +110,15 @@ async function changesAndUndoes(lab: Lab, one: Case) {
   }
 }
 
+async function inOwnLab(work: (lab: Lab) => Promise<void>) {
+  const lab = await startHosts();
+  await work(lab).finally(() => lab.stop());
+}
+
 for (const one of cases) {
+  const use = one.reboots ? inOwnLab : (work: (lab: Lab) => Promise<void>) => pool.use(work);
   test.concurrent(`${one.module} ${one.name}`, () =>
-    pool.use(async (lab) => {
+    use(async (lab) => {
       try {
         await prepare(lab, one);
         await (one.leaves === undefined ? onlyReads : changesAndUndoes)(lab, one);

@@ -36,13 +36,13 @@ modules that are left out:
     - ansible.builtin.apt: { name: haproxy }
     - community.general.zypper: { name: haproxy }
     - include: more.yaml
-    - reboot:
+    - ini_file:
     - acme.storage.frobnicate: {}
   errors: |
     3: "ansible.builtin.apt" is not a supported module (provisioning is out of scope: use command
     4: "community.general.zypper" is not a supported module (provisioning
     5: "include" is not a supported module (use import_tasks or include_tasks)
-    6: "reboot" is not a supported module (use command with irreversible
+    6: "ini_file" is not a supported module (use lineinfile or replace
     7: there is no module "acme.storage.frobnicate" (use command
 keywords that are left out:
   tasks: |

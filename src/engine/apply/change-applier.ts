@@ -3,6 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { packValue } from "../../base/values/packed.ts";
 import { type Dict, toValue } from "../../base/values/value.ts";
 import { type Change, kindOf, type Proposal, subjectOf, traitsOf } from "../../changes/change.ts";
+import type { ChangeWatch } from "../../changes/kind.ts";
 import type { Output } from "../../host/reader.ts";
 import type { Outcome } from "../../host/receipt.ts";
 import { type HostUser, TimedOut } from "../../host/user.ts";
@@ -13,9 +14,11 @@ import { destinationAt } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
 import { maskChange, unmaskChange, unpackDict } from "../secrecy/masking.ts";
 import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
-import { recordOf, type TaskOnHost } from "../task/task-on-host.ts";
+import { announce, recordOf, type TaskOnHost } from "../task/task-on-host.ts";
 import { askAboutDoubt } from "./doubt.ts";
-import { receiptOf, settleChange } from "./open-changes.ts";
+import { watchChange } from "./host-watch.ts";
+import { awaitRestart, receiptOf, settleChange } from "./open-changes.ts";
+import { sayHowToGoOn } from "./own-machine.ts";
 
 /** A repeatable command that is in doubt this often may be what takes its host down. */
 const MOST_TRIES = 3;
@@ -45,6 +48,8 @@ export class ChangeApplier {
     let complete = false;
     for (const intent of intents) {
       const user = this.userOf(intent);
+      for (const record of this.recordsOf(intent))
+        await awaitRestart(run, user, record, this.watch(user, record));
       await run.connections.lock(user);
       complete = true;
       for (const record of this.recordsOf(intent)) {
@@ -72,6 +77,8 @@ export class ChangeApplier {
       run.emit({ type: "applied", id, outcome: changes.length > 0 ? "not-done" : "done" });
     if (changes.length === 0) return true;
     await run.sync();
+    if (!run.stopped && proposals.some(({ change }) => traitsOf(change).endsRunner))
+      await sayHowToGoOn(run, target.route.name);
     return run.connections.queueForHost(target.user, async () => {
       const applied = await this.applyInOrder(target.user, changes);
       await this.readBackSideEffects(target.user);
@@ -89,6 +96,17 @@ export class ChangeApplier {
       made.length > 0,
       made.flatMap(({ output }) => output ?? []),
     );
+  }
+
+  /** Once changes are made, by this process or an earlier one, their module may wait for their effect. */
+  async finish(concluded: CallResult): Promise<CallResult> {
+    if (!this.call.task.module.finish || this.made.length === 0 || this.failure) return concluded;
+    const last = this.intents.flatMap((intent) => this.recordsOf(intent)).at(-1)?.intent;
+    return last ? this.call.finish(concluded, this.userOf(last), last.at) : concluded;
+  }
+
+  private watch(user: HostUser, record: ChangeRecord): ChangeWatch {
+    return watchChange(this.run, user, record, (reason) => announce(this.call.on, { reason }));
   }
 
   private userOf(intent: Intent): HostUser {
@@ -203,7 +221,7 @@ export class ChangeApplier {
     for (const [index, { record, proposal }] of changes.entries()) {
       const receipt = receiptOf(run, record);
       const outcome = await run.connections.queueForPath(receipt.boot, traitsOf(proposal.change).path, () =>
-        kindOf(proposal.change).apply(user, receipt, proposal),
+        kindOf(proposal.change).apply(user, receipt, proposal, this.watch(user, record)),
       );
       run.connections.forgetFailures();
       if (outcome.outcome !== "done") abandonFrom(index + 1);
@@ -211,6 +229,7 @@ export class ChangeApplier {
       if (!tookEffect && outcome.message !== undefined) throw new TaskFailure(outcome.message);
       if (!tookEffect) return false;
       if (this.failure) break;
+      if (traitsOf(record.change).restartsHost) await run.connections.lock(user);
     }
     return true;
   }
@@ -221,7 +240,7 @@ export class ChangeApplier {
     const known = outcome === "in-doubt" ? undefined : outcome;
     if (known === "not-done" || (known && (assumed || !traitsOf(change).hasOutput)))
       return { outcome: known };
-    const found = await settleChange(this.run, user, record);
+    const found = await settleChange(this.run, user, record, this.watch(user, record));
     return known && found.outcome !== known ? { outcome: known } : found;
   }
 

@@ -36,7 +36,7 @@ export class RealExecutor implements Executor {
 
   async call(call: ModuleCall): Promise<CallResult> {
     const applier = new ChangeApplier(call);
-    return (await applier.settleEarlier()) ?? this.carryOut(call, applier);
+    return applier.finish((await applier.settleEarlier()) ?? (await this.carryOut(call, applier)));
   }
 
   pause(seconds: number): Promise<void> {

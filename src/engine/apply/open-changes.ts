@@ -1,5 +1,6 @@
 import { Semaphore } from "../../base/semaphore.ts";
-import { kindOf } from "../../changes/change.ts";
+import { kindOf, traitsOf } from "../../changes/change.ts";
+import type { ChangeWatch } from "../../changes/kind.ts";
 import type { Outcome, ReceiptId } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
 import { awaitsUndo, type ChangeRecord, hasLeftRun, isUnsettled } from "../../journal/state.ts";
@@ -9,14 +10,25 @@ import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
 import { unmaskChange } from "../secrecy/masking.ts";
 import { askAboutDoubt } from "./doubt.ts";
+import { watchChange } from "./host-watch.ts";
 
 export function receiptOf(run: Run, { id, intent }: ChangeRecord): ReceiptId {
   return { run: run.id, id, boot: intent.boot };
 }
 
 /** Asks the host. It waits for a change that still runs, and cancels one that has not begun. */
-export function settleChange(run: Run, user: HostUser, record: ChangeRecord): Promise<Outcome> {
-  return kindOf(record.change).settle(user, receiptOf(run, record), unmaskChange(record.change, run.secrets));
+export function settleChange(
+  run: Run,
+  user: HostUser,
+  record: ChangeRecord,
+  watch = watchChange(run, user, record),
+): Promise<Outcome> {
+  return kindOf(record.change).settle(
+    user,
+    receiptOf(run, record),
+    unmaskChange(record.change, run.secrets),
+    watch,
+  );
 }
 
 /** Records how an open change ended, as far as its host knows. */
@@ -24,6 +36,22 @@ export async function recordOutcome(run: Run, user: HostUser, record: ChangeReco
   if (!isUnsettled(record)) return;
   const { outcome } = await settleChange(run, user, record);
   if (outcome !== record.outcome) run.emit({ type: "applied", id: record.id, outcome });
+}
+
+/**
+ * A host that may be restarting cannot be locked, so such a change is settled before that. False if the restart
+ * was asked for and has not come. It then stays open, since it still may.
+ */
+export async function awaitRestart(
+  run: Run,
+  user: HostUser,
+  record: ChangeRecord,
+  watch?: ChangeWatch,
+): Promise<boolean> {
+  if (!traitsOf(record.change).restartsHost || !isUnsettled(record)) return true;
+  const { outcome, late } = await settleChange(run, user, record, watch);
+  if (!late) run.emit({ type: "applied", id: record.id, outcome });
+  return !late;
 }
 
 /** Throws `InDoubt` if there is nobody to ask. */

@@ -15,7 +15,7 @@ import type { ItemKeywords } from "../keywords/task.ts";
 import { neededTexts } from "../secrecy/masking.ts";
 import { withFacts } from "../variables/facts.ts";
 import type { Variables } from "../variables/variables.ts";
-import { contextOf, type Surroundings, saveFilesRead } from "./module-context.ts";
+import { contextOf, type Surroundings, saveFilesRead, watchOf } from "./module-context.ts";
 import { resultOf } from "./results.ts";
 import type { TaskOnHost } from "./task-on-host.ts";
 
@@ -81,7 +81,7 @@ export class ModuleCall {
   async plan(surroundings: Surroundings): Promise<Plan> {
     const { on, scope, args, task } = this;
     const plan = await withFacts(on.run, scope, async () => {
-      const context = contextOf(on, scope, surroundings, this.keywords.destination.seconds);
+      const context = contextOf(on, scope, surroundings, this.host.user);
       return task.module.plan(args, await task.module.inspect(args, context));
     });
     saveFilesRead(on);
@@ -98,6 +98,7 @@ export class ModuleCall {
       (plan.changes ?? []).map((planned, index) =>
         kindOf(planned).describe(planned, {
           user,
+          controller: this.controller.user,
           userWithoutSecrets: () => this.withoutSecrets(user),
           hiddenAs: on.secrecy.placeholder(index),
           showsDiff: keywords.diff,
@@ -149,6 +150,16 @@ export class ModuleCall {
       result: resultOf({ changed }, planned, this.task.module.conclude?.(this.args, outputs) ?? byCode),
       output,
     };
+  }
+
+  /** Has the module wait for the effect of the changes that `user` made, from `began` on. */
+  async finish(made: CallResult, user: HostUser, began: string): Promise<CallResult> {
+    const fields = await this.task.module.finish?.(
+      this.args,
+      watchOf(this.on, user),
+      Date.parse(began) / 1000,
+    );
+    return fields ? { ...made, result: resultOf(made.result, fields) } : made;
   }
 
   /** Of a hidden task's environment, only what the playbook spells out is known to be no secret. */

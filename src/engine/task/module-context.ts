@@ -1,11 +1,13 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { TimedOut } from "../../host/user.ts";
+import { type HostUser, TimedOut } from "../../host/user.ts";
+import type { HostWatch } from "../../host/visit.ts";
 import type { Context } from "../../modules/module.ts";
 import { searchPaths } from "../../playbook/paths.ts";
 import { findSource } from "../../playbook/task-files.ts";
 import { mayBeHidden } from "../../playbook/walk.ts";
+import { announcingOnce, watchHost } from "../apply/host-watch.ts";
 import { Stopped } from "../operation.ts";
-import type { TaskOnHost } from "./task-on-host.ts";
+import { announce, type TaskOnHost } from "./task-on-host.ts";
 
 /** What the executor gives a module: the hosts as it should see them, and a way to wait. */
 export type Surroundings = Pick<Context, "host" | "controller" | "dryRun" | "wait">;
@@ -25,6 +27,11 @@ function waitWithin(
   };
 }
 
+export function watchOf(on: TaskOnHost, user: HostUser): HostWatch {
+  const wait = announcingOnce(on.run, (reason) => announce(on, { reason }));
+  return watchHost(on.run, user, waitWithin(on, wait, user.options.seconds));
+}
+
 /** Stores the files that the run has newly read, before anything is done with them. */
 export function saveFilesRead({ run, sources, saveSources }: TaskOnHost): void {
   if (!sources.copies.changed) return;
@@ -40,7 +47,7 @@ export function contextOf(
   on: TaskOnHost,
   scope: Context["scope"],
   surroundings: Surroundings,
-  timeout?: number,
+  user: HostUser,
 ): Context {
   const { run, sources, step } = on;
   return {
@@ -61,7 +68,8 @@ export function contextOf(
       };
       return { ...source, read, contents: () => on.scope.fromCopy(source.contents) };
     },
-    wait: waitWithin(on, surroundings.wait, timeout),
+    wait: waitWithin(on, surroundings.wait, user.options.seconds),
+    watch: watchOf(on, user),
     async ask(prompt, echo) {
       const { ask } = run.setup;
       if (!ask) return undefined;

@@ -8,8 +8,9 @@ import { rollBack } from "./rollback.ts";
 
 /** It can neither be undone nor safely be run again. */
 function isFinal({ change, outcome }: ChangeRecord): boolean {
-  const { reversible, repeatable } = traitsOf(change);
-  return !reversible && !repeatable && outcome === "done";
+  const { reversible, repeatable, restartsHost = false } = traitsOf(change);
+  // A reboot that is still open may yet come.
+  return !reversible && !repeatable && (outcome === "done" || (restartsHost && outcome === undefined));
 }
 
 /** The undo of one play on the hosts that its `on_failure` has picked. */

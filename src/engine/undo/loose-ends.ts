@@ -8,6 +8,7 @@ import { hostErrorOf } from "../host-error.ts";
 import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
 import { targetOf } from "./order.ts";
+import { staleBootWarning } from "./restarts.ts";
 import { type StaleProgram, stalePrograms } from "./stale-programs.ts";
 import { ChangeOnHost } from "./undo.ts";
 
@@ -72,6 +73,7 @@ export async function nameLooseEnds(run: Run, isBack: (record: ChangeRecord) => 
     const undone = ending("restored", "unchanged").filter(({ outcome }) => outcome !== "not-done");
     const texts = await Promise.all([
       ...stalePrograms(run, ofHost, ending("restored")).map((stale) => staleWarning(run, stale)),
+      staleBootWarning(run, ofHost, ending("restored")),
       ...undone.map((record) => dependentsWarning(run, record)),
     ]);
     for (const text of new Set(texts)) if (text) warnings.push({ host, text });

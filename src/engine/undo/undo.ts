@@ -7,7 +7,7 @@ import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import { askAboutDoubt } from "../apply/doubt.ts";
-import { receiptOf, recordAssumedOutcome, recordOutcome } from "../apply/open-changes.ts";
+import { awaitRestart, receiptOf, recordAssumedOutcome, recordOutcome } from "../apply/open-changes.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
@@ -142,6 +142,8 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
   const { user, change } = onHost;
   const kind = kindOf(change);
   const { reversible, repeatable } = traitsOf(change);
+  if (!(await awaitRestart(run, user, record)))
+    return { outcome: "irreversible", message: "it was asked for, and may still come" };
   await run.connections.lock(user);
   if (record.reloadDue) return runReload(run, record, onHost);
   await recordOutcome(run, user, record);

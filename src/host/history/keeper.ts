@@ -49,4 +49,6 @@ export interface Keeper {
   /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */
   add(addition: Addition): Promise<Head | undefined>;
   prune(runs: PrunedRun[]): Promise<void>;
+  /** Its host has answered another login, in this boot. */
+  noteBoot?(boot: string): void;
 }

@@ -96,6 +96,10 @@ rb_keep_run ${history} ${head.run} ${before} ${formatHead(head)} ${offset}`,
     await this.ask((history) => sh`rb_prune_history ${history} ${MOST_PRUNED} ${lines}`);
   }
 
+  noteBoot(boot: string): void {
+    this.user.host.noteBoot(boot);
+  }
+
   private async folder(): Promise<string> {
     return `${await this.user.store()}/history`;
   }

@@ -43,8 +43,6 @@ const MODULES = table({
   import_playbook: "import_playbook stands among plays, not among tasks",
   hosts: "this looks like a play among tasks; check its indentation",
 
-  wait_for_connection: "use ping with ignore_unreachable and until, or wait_for on port 22 from localhost",
-  reboot: "use command with irreversible: true, then wait_for on port 22 from localhost",
   "add_host group_by": "put the hosts in the inventory, or choose among them with when",
   get_url: "use command with curl, and an undo that removes the file",
   "unarchive archive": "use command with tar, and an undo",

@@ -1,3 +1,4 @@
+import { endsWithin } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
@@ -23,18 +24,6 @@ export interface KnownKeeper {
 export type AskedKeeper = KnownKeeper & { listing: Listing };
 
 type Work = (keeper: AskedKeeper) => Promise<void>;
-
-/** Whether the work ends in time. The time is real, as it is the network's and not the playbook's. */
-function endsWithin(work: Promise<unknown>, seconds: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    // After a stall of this process, the replies that are waiting are read first.
-    const timer = setTimeout(() => setTimeout(() => resolve(false), 20), seconds * 1000);
-    void work.then(() => {
-      clearTimeout(timer);
-      resolve(true);
-    });
-  });
-}
 
 /** Works with all of a site's keepers at once, and never waits long for one. */
 export class Keepers {
@@ -98,6 +87,21 @@ export class Keepers {
       one.fault = `no answer in ${formatDuration(Math.ceil(isSlowSite ? firstSeconds : seconds))}`;
       this.resting.add(one);
     }
+  }
+
+  /** The keepers that have all that was last sent. */
+  upToDate(): string[] {
+    return this.answering.map(({ name }) => name);
+  }
+
+  /** The host has answered a login of the run's. If it is a keeper that was down, it is waited for again. */
+  noteBoot(name: string, boot: string): void {
+    const one = this.all.find((known) => known.name === name);
+    if (!one) return;
+    one.keeper.noteBoot?.(boot);
+    this.beforeRetry();
+    one.fault = undefined;
+    this.resting.delete(one);
   }
 
   /** Those whose fault has been told, and that have since done their work. */

@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
-import { type Change, isReversible } from "../../changes/change.ts";
+import { type Change, isReversible, traitsOf } from "../../changes/change.ts";
 import type { ChangeOutcome, UndoOutcome } from "../../journal/events.ts";
 import type { Expiry } from "../../journal/expiry.ts";
 import { type ChangeRecord, isInForce, type RunState, temporaryFixes } from "../../journal/state.ts";
@@ -22,6 +22,8 @@ interface ChangeEntry {
   standing: ChangeStatus;
   outcome?: ChangeOutcome;
   undo?: UndoOutcome;
+  /** The run has since rebooted its host, and it is not known to be on a disk. */
+  beforeReboot?: true;
   change: Change;
 }
 
@@ -39,8 +41,20 @@ function statusOf(record: ChangeRecord): ChangeStatus {
   return isReversible(record.change) ? "in-force" : "irreversible";
 }
 
+/** Folders that a boot empties, on most systems. */
+const VOLATILE = /^\/(run|var\/run|var\/lock|tmp|dev|proc|sys)\//;
+
+function mayBeLostInReboot(change: Change): boolean {
+  const { path, reversible } = traitsOf(change);
+  return reversible && (path === undefined || VOLATILE.test(path));
+}
+
 export function changeSummaryOf(state: RunState): ChangeSummary {
   const records = [...state.changes.values()];
+  const reboots = records.filter(
+    ({ change, outcome }) => outcome === "done" && traitsOf(change).restartsHost,
+  );
+  const endedBoots = new Set(reboots.map(({ intent }) => intent.boot));
   return {
     changes: records.map((record) => ({
       id: record.id,
@@ -50,6 +64,7 @@ export function changeSummaryOf(state: RunState): ChangeSummary {
       standing: statusOf(record),
       outcome: record.outcome,
       undo: record.undone?.outcome,
+      beforeReboot: (endedBoots.has(record.intent.boot) && mayBeLostInReboot(record.change)) || undefined,
       change: record.change,
     })),
     temporary: temporaryFixes(state).map(({ name, due }) => ({ name, due })),
@@ -57,9 +72,11 @@ export function changeSummaryOf(state: RunState): ChangeSummary {
   };
 }
 
-function noteOn({ outcome, undo }: ChangeEntry): string | undefined {
+function noteOn({ outcome, undo, beforeReboot, change }: ChangeEntry): string | undefined {
   if (undo && undo !== "irreversible") return UNDO_OUTCOMES[undo].words;
-  return outcome === "failed" ? "failed, and may be made in part" : undefined;
+  if (outcome === "failed") return "failed, and may be made in part";
+  if (outcome === undefined && traitsOf(change).restartsHost) return "a resume tells by the host's boot";
+  return beforeReboot && "unless the reboot has lost it";
 }
 
 /** `in 3h 20m`, or `5m overdue`. */

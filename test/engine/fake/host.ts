@@ -23,11 +23,12 @@ export class FakeHost {
   readonly logins = [];
   /** Told of each request as it is sent. */
   onRequest?: (text: string) => void;
-  boot = "boot-1";
+  boot: string;
   private boots = 1;
   private reachable = true;
 
   constructor(readonly name: string) {
+    this.boot = `${name}-boot-1`;
     for (const folder of ["/srv", "/tmp", "/root", "/etc"]) this.files.makeFolder(folder);
   }
 
@@ -76,7 +77,7 @@ export class FakeHost {
 
   /** A command that is running is left in doubt. */
   reboot(): void {
-    this.boot = `boot-${++this.boots}`;
+    this.boot = `${this.name}-boot-${++this.boots}`;
     this.loseLink();
     this.locks.clear();
     this.wake();

@@ -27,6 +27,7 @@ export const LEFT_OUT = {
   etcd_snapshot: "needs an etcd cluster",
   apiserver_stop: "needs a Kubernetes API server",
   kubeconfig: "needs a Kubernetes API server",
+  reboot: "has no undo, and ends the programs that watch the host",
   octavia_listener: "needs an OpenStack cloud",
 };
 

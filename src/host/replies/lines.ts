@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import type { ShellStream } from "../transport/transport.ts";
+import type { ShellStream } from "../../transport/transport.ts";
 
 export type OnLines = (stream: "stdout" | "stderr", lines: string[]) => void;
 
