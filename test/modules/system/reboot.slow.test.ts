@@ -43,9 +43,12 @@ async function expectOnce(running, host) {
 describe.concurrent("reboot", () => {
   test("of the machine that drives the run says how to go on, and another master does", async () => {
     const [m1, m2] = await siteOf("own", "m1");
-    const first = start(m1, APPLY);
+    // Detached, since systemd stops every process as it shuts down, and the one that enters a host stays stopped.
+    const first = m1.start(["sh", "-c", `RUNBOOK_KEEPER_TIMEOUT=10s setsid -f runbook ${APPLY.join(" ")}`], {
+      input: "",
+    });
     await m1.awaitShutdown();
-    const said = (await first.done).stdout.replace(/\s+/g, " ");
+    const said = first.stdout.replace(/\s+/g, " ");
     const [, run] = /kept on own-m\[2-3\].*runbook resume (\S+)/.exec(said) ?? [];
     expect(run, said).toBeDefined();
     const resumed = start(m2, ["resume", run, "--yes"]);
