@@ -79,7 +79,7 @@ test("the engine is given its store and its clock", () => {
 });
 
 test("only changes/ asks which kind a change is", () => {
-  const asks = /kind [=!]== "(path|setting|command)"|case "(path|setting|command)"/;
+  const asks = /kind [=!]== "(path|setting|command|object)"|case "(path|setting|command)"/;
   expect(matching(/^(?!changes\/)/, asks)).toEqual([]);
 });
 

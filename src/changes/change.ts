@@ -2,6 +2,8 @@ import * as z from "zod";
 import { commandChangeSchema, type PlannedCommand } from "./command/change.ts";
 import { commandKind } from "./command/kind.ts";
 import type * as kind from "./kind.ts";
+import { objectChangeSchema, type PlannedObject } from "./object/change.ts";
+import { objectKind } from "./object/kind.ts";
 import { type PlannedPath, pathChangeSchema } from "./path/change.ts";
 import { pathKind } from "./path/kind.ts";
 import { type PlannedReboot, rebootChangeSchema } from "./reboot/change.ts";
@@ -13,6 +15,7 @@ export const changeSchema = z.discriminatedUnion("kind", [
   pathChangeSchema,
   settingChangeSchema,
   commandChangeSchema,
+  objectChangeSchema,
   rebootChangeSchema,
 ]);
 
@@ -20,7 +23,7 @@ export const changeSchema = z.discriminatedUnion("kind", [
 export type Change = z.infer<typeof changeSchema>;
 
 /** What a module plans: a change with all that it takes to make it. */
-export type Planned = PlannedPath | PlannedSetting | PlannedCommand | PlannedReboot;
+export type Planned = PlannedPath | PlannedSetting | PlannedCommand | PlannedObject | PlannedReboot;
 
 export type Proposal = kind.Proposal<Planned, Change>;
 
@@ -28,6 +31,7 @@ const KINDS: Record<Change["kind"], kind.ChangeKind<Planned, Change>> = {
   path: pathKind,
   setting: settingKind,
   command: commandKind,
+  object: objectKind,
   reboot: rebootKind,
 };
 
@@ -36,3 +40,11 @@ export const traitsOf = (change: Change) => kindOf(change).traits(change);
 export const subjectOf = (change: Change) => traitsOf(change).subject;
 export const isReversible = (change: Change) => traitsOf(change).reversible;
 export const isReload = (change: Change) => traitsOf(change).onlyReloads === true;
+
+/** Whether two changes to one subject touch the same part of it. */
+export function overlap(one: Change, other: Change): boolean {
+  const [ours, theirs] = [traitsOf(one).fields, traitsOf(other).fields];
+  const holds = (outer: string, inner: string) =>
+    inner.startsWith(outer) && /^($|[.[])/.test(inner.slice(outer.length));
+  return !ours || !theirs || ours.some((a) => theirs.some((b) => holds(a, b) || holds(b, a)));
+}

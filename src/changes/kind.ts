@@ -28,6 +28,16 @@ export interface Traits {
   removes?: boolean;
   /** It changes only a mode or owner, so to compare it says nothing of the content. */
   attributesOnly?: boolean;
+  /** Names its subject on every host that can reach it, as a UID does. */
+  identity?: string;
+  /** The parts of its subject that it changes, if not all. */
+  fields?: string[];
+  /** Programs read it when they start, as they do a file. */
+  configures?: boolean;
+  /** Once it is made, a retry of its task does not plan it anew. */
+  neverAgain?: boolean;
+  /** Its undo is done only once `verify` has seen the effect, which takes time. */
+  awaitsEffect?: boolean;
   /** The value that its undo sets. */
   valueBefore?: string;
   /** The shell code of an undo that the author wrote. */
@@ -36,8 +46,8 @@ export interface Traits {
   unverified?: boolean;
   /** If it failed, it is not undone. */
   undoIfSucceeded?: boolean;
-  /** What runs once the rest is back, unless the rollback gives the setting in `needs` another value. */
-  reload?: { script?: Script; needs?: { subject: string; value: string } };
+  /** What runs once the rest is back, unless the rollback gives the setting in `needs` another value. Those with one `key` run once. */
+  reload?: { script?: Script; key?: string; needs?: { subject: string; value: string } };
   /** The reload is all of its undo. */
   onlyReloads?: boolean;
   /** Its undo starts a program, which should read the restored files. */
@@ -68,6 +78,7 @@ export interface TaskOptions {
   hiddenAs?: string;
   showsDiff: boolean;
   holdsSecret(text: string): boolean;
+  mask(text: string): string;
   /** The task's keywords of these names. */
   undo(): Command | "reload" | undefined;
   undoIfSucceeded: boolean;
@@ -91,6 +102,8 @@ export interface Drift {
   /** An earlier undo has put back all that it could. */
   returned?: boolean;
   now?: PathInfo;
+  /** For `predictUndo`: how the undo would leave it. */
+  undone?: string;
 }
 
 /** What became of an undo that was begun and has no recorded end. `partial` may have left anything. */
@@ -119,6 +132,26 @@ export interface ChangeWatch extends HostWatch {
   /** When its intent was recorded, as `now` counts. */
   recordedAt: number;
   lock(): Promise<void>;
+  isStopped(): boolean;
+}
+
+/** How a change ended. `change` takes the recorded one's place, if making it has told more, such as a new UID. */
+export type Applied<Change> = Outcome & { change?: Change };
+
+export interface SharedLock {
+  release(): Promise<void>;
+}
+
+/** For locking what several hosts can change. */
+export interface SharedLocks {
+  run: string;
+  /** What another run is told. */
+  holder: string;
+  /** In seconds. */
+  now(): number;
+  warn(text: string): void;
+  /** The command's one lock of this key, which is released when it ends. */
+  keep<Lock extends SharedLock>(key: string, make: () => Lock): Lock;
 }
 
 /** All that is particular to one kind of change. Nothing else asks which kind it holds. */
@@ -133,7 +166,7 @@ export interface ChangeKind<Planned, Change> {
   asRead?(planned: Planned): Invocation;
   /** Has later reads of a dry run see the change, as far as they can. */
   predict?(overlay: Overlay, proposal: Proposal<Planned, Change>): void;
-  predictUndo?(overlay: Overlay, change: Change): void;
+  predictUndo?(overlay: Overlay, change: Change, drift: Drift): void;
 
   /** Whether the host is still as planned after a prompt. A kind that checks as it applies needs none. */
   isCurrent?(user: HostUser, change: Change): Promise<boolean>;
@@ -141,15 +174,17 @@ export interface ChangeKind<Planned, Change> {
   fileAfter?(proposal: Proposal<Planned, Change>): PathInfo | undefined;
   /** Whether the host does nothing at all for the change unless the file is still exactly so. */
   checksFirst?(planned: Planned, file: PathInfo): boolean;
+  /** Keeps out runs that reach the same things through other hosts. Throws `Held`. */
+  lock?(user: HostUser, changes: Change[], locks: SharedLocks): Promise<void>;
   /** Makes the change at most once under its receipt. */
   apply(
     user: HostUser,
     receipt: ReceiptId,
     proposal: Proposal<Planned, Change>,
     watch: ChangeWatch,
-  ): Promise<Outcome>;
+  ): Promise<Applied<Change>>;
   /** Finds out what became of a change that an earlier process recorded. */
-  settle(user: HostUser, receipt: ReceiptId, change: Change, watch: ChangeWatch): Promise<Outcome>;
+  settle(user: HostUser, receipt: ReceiptId, change: Change, watch: ChangeWatch): Promise<Applied<Change>>;
 
   settleUndo(user: HostUser, receipt: ReceiptId, change: Change): Promise<EarlierUndo>;
   /** `partial` says which of the change and its undo was made in part. `receipt` leads to what the host recorded. */
@@ -172,9 +207,17 @@ export interface ChangeKind<Planned, Change> {
     receipt: ReceiptId,
     change: Change,
     drift: Drift,
+    watch: ChangeWatch,
   ): Promise<Outcome & { saved?: string }>;
+  /** Runs a reload that has no script. It is safe to repeat. */
+  reload?(user: HostUser, receipt: ReceiptId, change: Change, watch: ChangeWatch): Promise<Outcome>;
   /** Reads it back after an undo, and says how it differs from what the run found. Undefined if it does not. */
-  verify?(user: HostUser, receipt: ReceiptId, change: Change): Promise<string | undefined>;
+  verify?(
+    user: HostUser,
+    receipt: ReceiptId,
+    change: Change,
+    watch: ChangeWatch,
+  ): Promise<string | undefined>;
   /** Whether the later change to the same thing does nothing but take the earlier one back. */
   reverses?(later: Change, earlier: Change): boolean;
 }

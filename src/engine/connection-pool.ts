@@ -1,4 +1,5 @@
 import { Semaphore } from "../base/semaphore.ts";
+import type { SharedLock } from "../changes/kind.ts";
 import { Host, type HostOptions } from "../host/host.ts";
 import type { Claim } from "../host/lock.ts";
 import { type ExecOptions, HostUser } from "../host/user.ts";
@@ -26,6 +27,7 @@ export class ConnectionPool {
   private claim?: Claim;
   private readonly hosts = new Map<string, Host>();
   private readonly queues = new Map<Host | string, Semaphore>();
+  private readonly sharedLocks = new Map<string, SharedLock>();
   private readonly forgetters: (() => void)[] = [];
 
   constructor(
@@ -65,6 +67,17 @@ export class ConnectionPool {
     await this.afterLock?.(user);
   }
 
+  get holder(): string {
+    return this.claim?.holder ?? "";
+  }
+
+  /** See `SharedLocks`. */
+  keep<Lock extends SharedLock>(key: string, make: () => Lock): Lock {
+    const lock = this.sharedLocks.get(key) ?? make();
+    this.sharedLocks.set(key, lock);
+    return lock as Lock;
+  }
+
   /** Queues changes to one host here and not in its shell's input, where a stop could not call them off. */
   queueForHost<T>({ host }: HostUser, work: () => Promise<T>): Promise<T> {
     return this.queue(host).run(work);
@@ -86,6 +99,9 @@ export class ConnectionPool {
   }
 
   async close(): Promise<void> {
+    const releases = [...this.sharedLocks.values()].map((lock) => lock.release());
+    this.sharedLocks.clear();
+    await Promise.all(releases);
     await Promise.all([...this.hosts.values()].map((host) => host.close()));
   }
 

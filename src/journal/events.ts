@@ -156,6 +156,8 @@ export interface Applied {
   outcome: ChangeOutcome;
   /** A person settled it, not a receipt. */
   assumed?: boolean;
+  /** Takes the place of the intent's, if making it has told more, such as a new object's UID. */
+  change?: Change;
 }
 
 export type Status =

@@ -119,6 +119,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     id: number,
     outcome: z.enum(["done", "failed", "not-done", "in-doubt"]),
     assumed: flag.optional(),
+    change: changeSchema.optional(),
   }),
   "task-finished": event("task-finished", {
     play: text,

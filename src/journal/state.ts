@@ -1,6 +1,6 @@
 import { groupBy } from "../base/group.ts";
 import type { Json } from "../base/values/value.ts";
-import { type Change, isReload, traitsOf } from "../changes/change.ts";
+import { type Change, isReload, isReversible, traitsOf } from "../changes/change.ts";
 import type {
   ChangeOutcome,
   CommandStarted,
@@ -22,6 +22,7 @@ import type {
   Undone,
   ValuesStored,
 } from "./events.ts";
+import { reversals } from "./reversals.ts";
 
 type At<Event> = Event & { at: string };
 
@@ -109,16 +110,19 @@ function reopen(state: RunState, { host, steps, cleanUp }: Retried): void {
   const records = state.steps.get(host);
   // Keep the intent of a change that may still be running, so that the retry reads its receipt first.
   const hasEnded = ({ changes }: Intent) => changes.every(({ id }) => state.changes.get(id)?.outcome);
-  // What failed after a reboot is tried again without one.
-  const hasRestarted = ({ changes }: Intent) =>
-    changes.some(
-      ({ id, change }) => traitsOf(change).restartsHost && state.changes.get(id)?.outcome === "done",
+  // What failed after a reboot, or after a pod's deletion, is tried again without another.
+  const mustStay = (intents: Intent[]) => {
+    const records = intents.flatMap(({ changes }) =>
+      changes.flatMap(({ id }) => state.changes.get(id) ?? []),
     );
+    const isFinal = ({ change, outcome }: ChangeRecord) => traitsOf(change).neverAgain && outcome === "done";
+    return records.some(isFinal) && !records.some(({ outcome }) => outcome === "failed");
+  };
   for (const step of cleanUp) records?.delete(step);
   for (const record of steps.flatMap((step) => records?.get(step) ?? [])) {
     for (const [turn, intents] of record.intents) {
       const failed = record.finished?.failedItems?.includes(Number.parseInt(turn, 10));
-      if (failed && intents.every(hasEnded) && !intents.some(hasRestarted)) record.intents.delete(turn);
+      if (failed && intents.every(hasEnded) && !mustStay(intents)) record.intents.delete(turn);
     }
     delete record.finished;
   }
@@ -212,6 +216,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
     }
     case "applied":
       update(state, event.id, { outcome: event.outcome, assumed: event.assumed });
+      if (event.change) update(state, event.id, { change: event.change });
       break;
     case "task-finished":
       Object.assign(stepOf(state, event), { finished: event, changesBefore: state.changes.size });
@@ -284,6 +289,19 @@ export function isInForce({ outcome, undone }: ChangeRecord): boolean {
   return outcome !== "not-done" && undone?.outcome !== "restored" && undone?.outcome !== "unchanged";
 }
 
+/** The changes that cancel out: each that a later one of the run has taken back, and that later one. */
+export function reversedChanges({ changes }: RunState): Set<ChangeRecord> {
+  return new Set([...reversals([...changes.values()].filter(isInForce))].flat());
+}
+
+/** The changes that a rollback would take back. */
+export function undoableChanges(state: RunState): ChangeRecord[] {
+  const reversed = reversedChanges(state);
+  return [...state.changes.values()].filter(
+    (record) => awaitsUndo(record) && isReversible(record.change) && !reversed.has(record),
+  );
+}
+
 /** Whether nobody knows yet how the change ended. */
 export function isUnsettled({ outcome }: ChangeRecord): boolean {
   return outcome === undefined || outcome === "in-doubt";
@@ -325,12 +343,13 @@ export function skippedTasks({ skipped }: RunState): Summary["skipped"] {
 
 /** The temporary plays whose changes are still in force, with the time at which each is due to go. */
 export function temporaryFixes(state: RunState): { play: string; name: string; due: string }[] {
-  if (state.keptAt) return [];
+  if (state.keptAt || ![...state.plays.values()].some(({ temporary }) => temporary !== undefined)) return [];
+  const reversed = reversedChanges(state);
   const fixes = new Map<string, { play: string; name: string; due: string }>();
   for (const record of state.changes.values()) {
     const play = state.plays.get(record.intent.play);
     // A play that failed, or that somebody is undoing, is no longer a fix.
-    const stands = awaitsUndo(record) && (record.undoCause ?? "expiry") === "expiry";
+    const stands = awaitsUndo(record) && !reversed.has(record) && (record.undoCause ?? "expiry") === "expiry";
     if (play?.temporary === undefined || !stands || fixes.has(play.play)) continue;
     const due = new Date(Date.parse(record.intent.at) + play.temporary * 1000).toISOString();
     fixes.set(play.play, { play: play.play, name: play.name, due });

@@ -103,6 +103,35 @@ export const textList = (help: string) =>
 export const mapping = (help: string) =>
   field<Dict>("mapping", help, "a mapping", (value) => (value instanceof Map ? value : undefined));
 
+/** A mapping of known options. `help` describes them, as the reference lists only the outer one. */
+export function options<F extends Fields>(help: string, fields: F): Field<ArgsOf<F>> {
+  const read = (value: Value): ArgsOf<F> | string => {
+    const names = Object.keys(fields);
+    if (!(value instanceof Map)) return `a mapping, of ${names.join(", ")}`;
+    const unknown = [...value.keys()].map(String).find((key) => !names.includes(key));
+    if (unknown)
+      return `without "${unknown}"; ${didYouMean(unknown, names) ?? `its options are: ${names.join(", ")}`}`;
+    const given: Record<string, unknown> = {};
+    for (const [name, { schema, traits }] of Object.entries(fields)) {
+      const inner = value.get(name) ?? undefined;
+      if (inner === undefined && traits.required) return `given "${name}"`;
+      const parsed = schema.safeParse(inner);
+      if (!parsed.success) return `valid: its "${name}" ${parsed.error.issues[0]?.message}`;
+      given[name] = parsed.data;
+    }
+    return given as ArgsOf<F>;
+  };
+  return field(
+    "mapping",
+    help,
+    (value) => `${read(value)}`,
+    (value) => {
+      const given = read(value);
+      return typeof given === "string" ? undefined : given;
+    },
+  );
+}
+
 export const anything = (help: string) => field<Value>("any", help, "a value", (value) => value);
 
 /** A module's `check` for two arguments that exclude each other. */

@@ -37,6 +37,14 @@ import { apiRequest } from "./kubernetes/api/request.ts";
 import { apiserverStop } from "./kubernetes/api/stop.ts";
 import { criPod } from "./kubernetes/cri-pod.ts";
 import { kubeconfig } from "./kubernetes/kubeconfig.ts";
+import { k8sDrain } from "./kubernetes/objects/drain.ts";
+import { k8sExec } from "./kubernetes/objects/exec.ts";
+import { k8sInfo } from "./kubernetes/objects/info.ts";
+import { k8sJsonPatch } from "./kubernetes/objects/json-patch.ts";
+import { k8s } from "./kubernetes/objects/k8s.ts";
+import { k8sLog } from "./kubernetes/objects/log.ts";
+import { k8sRestart } from "./kubernetes/objects/restart.ts";
+import { k8sScale } from "./kubernetes/objects/scale.ts";
 import { kubeconfigServer } from "./kubernetes/server.ts";
 import { webhooks } from "./kubernetes/webhooks.ts";
 import type { Module } from "./module.ts";
@@ -70,6 +78,7 @@ export const modules: Module[] = [
   ...[haproxyBalancer, haproxyReload, haproxyServer, haproxySetting, haproxyStats],
   ...[etcdCompact, etcdDefrag, etcdDisarm, etcdReplace, etcdSnapshot, etcdStatus],
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],
+  ...[k8s, k8sDrain, k8sExec, k8sInfo, k8sJsonPatch, k8sLog, k8sRestart, k8sScale],
   ...[gcpRoutes],
   ...[amphoraListener, octaviaListener],
 ];

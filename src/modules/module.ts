@@ -1,6 +1,6 @@
 import type { Display } from "../base/display.ts";
 import type { Data, Dict } from "../base/values/value.ts";
-import type { Planned } from "../changes/change.ts";
+import type { Change, Planned } from "../changes/change.ts";
 import type { HostReader, Output } from "../host/reader.ts";
 import type { HostWatch } from "../host/visit.ts";
 import type { Scope } from "../template/index.ts";
@@ -60,6 +60,8 @@ export interface Context {
   /** The inventory's name of the host that the task is for. */
   hostName: string;
   dryRun: boolean;
+  /** What earlier plans of this call have recorded, in this process or another. */
+  recorded: { change: Change; isMade: boolean }[];
   /** How many times `-v` was given. */
   verbosity: number;
   /** A file or folder of the playbook's, searched for as Ansible does. Throws `TaskFailure` if there is none. */
@@ -90,6 +92,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   effect: Effect | ((written: Dict) => Effect);
   /** Its changes cannot be undone. */
   irreversible?: true;
+  /** Once its changes are made, it inspects and plans again, until nothing is left. The last plan gives the result. */
+  readsBack?: true;
   /** Runs on one host and counts for all, as under `run_once`. */
   once?: boolean;
   /** Says what is wrong with a combination of arguments, given the names of those present. */

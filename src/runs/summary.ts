@@ -1,5 +1,4 @@
 import { Exit, type ExitCode } from "../base/errors/problem.ts";
-import { isReversible } from "../changes/change.ts";
 import type { Run } from "../engine/run.ts";
 import { foldHosts } from "../inventory/fold.ts";
 import type { Ending, Summary } from "../journal/events.ts";
@@ -11,6 +10,7 @@ import {
   isInForce,
   type RunState,
   skippedTasks,
+  undoableChanges,
 } from "../journal/state.ts";
 import { afterJournalMoved } from "./moved-journal.ts";
 
@@ -115,7 +115,7 @@ function nextCommands(
   offer(open && !doubt && !conflict && !stopped?.final, forward, undoing ? "to try again" : goOn);
   offer(ending === "nothing-to-fix", diagnose, "to look for another cause");
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
-  const undoable = records.some((record) => awaitsUndo(record) && isReversible(record.change));
+  const undoable = undoableChanges(state).length > 0;
   offer(undoable && !conflict && !undoing, `runbook rollback ${id}`, "to undo it");
   const other = undoing && records.length === 0 && lastUndoable(setup.store);
   offer(Boolean(other), `runbook rollback ${other} --dry-run`, "for the newest run that can be undone");

@@ -59,6 +59,8 @@ describe("the executable, on a master with no Node and no inventory file", () =>
     const terminal = master.terminal(["runbook", "apply", "haproxy-exhaustion"]);
     await terminal.waitFor("Go ahead?");
     terminal.type(`a${keys.enter}`);
+    await terminal.waitFor("Add that schedule");
+    terminal.type(`n${keys.enter}`);
     expect(await terminal.exited, terminal.text()).toBe(0);
     await expectFixed();
 

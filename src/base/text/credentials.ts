@@ -123,12 +123,23 @@ const SHELL_VARIABLE = /(?<=[=\s"':])\$\w+(?![\w$])/g;
 
 const asDiff = (text: string) => text.replace(/^/gm, " ");
 
+const SECRET_KIND = /(?<![\w-])["']?kind["']?\s*:\s*["']?Secret(?![\w-])/;
+const SECRET_DATA =
+  /^([ -]*)["']?(?:data|stringData)["']?\s*:(.*(?:\r?\n\1 .*)*)|"(?:data|stringData)"\s*:(\s*\{[^{}]*)/gm;
+
+/** Whether it is a Kubernetes Secret with a value that no template puts in. Its keys may have any name. */
+function isFilledSecret(text: string): boolean {
+  const isFilled = ([, , block = "", json = ""]: string[]) =>
+    /:\s*["']?(?!\$X|[|>][+-]?\s+\$X)[^\s"']/.test(block + json);
+  return SECRET_KIND.test(text) && [...text.matchAll(SECRET_DATA)].some(isFilled);
+}
+
 /** Whether a file's text, which may be a template or a script, has a credential written in it. */
 export function holdsCredential(text: string): boolean {
   if (!MAY_HOLD_ONE.test(text)) return false;
   const written = text.replace(SUBSTITUTION, "$$X");
   const diff = asDiff(text.startsWith("#!") ? written.replace(SHELL_VARIABLE, "$$X") : written);
-  return hideCredentials(diff) !== diff;
+  return hideCredentials(diff) !== diff || isFilledSecret(written);
 }
 
 /** A whole file's text without its credentials. */

@@ -21,6 +21,7 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     readable: true,
     hasOutput: false,
     path,
+    configures: true,
     creates: before.type === "absent",
     removes: after.type === "absent",
     attributesOnly: !written && before.type === after.type && before.target === after.target,

@@ -42,6 +42,7 @@ export const rebootKind: ChangeKind<PlannedReboot, RebootChange> = {
     readable: true,
     hasOutput: false,
     restartsHost: true,
+    neverAgain: true,
     endsRunner: ownMachine,
   }),
   async describe(planned, { user, controller, hiddenAs }) {

@@ -96,7 +96,7 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     const now = await readValue(user, change);
     return now === change.from ? undefined : `it is ${now || "unknown"}, and was ${change.from}`;
   },
-  // A service has also read the files that were there when it started.
-  reverses: (later, { subject, from, to, reload }) =>
-    !reload && later.subject === subject && later.from === to && later.to === from,
+  // A unit that is enabled again may have other links than it had.
+  reverses: (later, { subject, from, to, reload, starts }) =>
+    (!reload || starts === true) && later.subject === subject && later.from === to && later.to === from,
 };

@@ -3,7 +3,8 @@ import { LIMITS } from "../../base/limits.ts";
 import { packValue } from "../../base/values/packed.ts";
 import { type Dict, toValue } from "../../base/values/value.ts";
 import { type Change, kindOf, type Proposal, subjectOf, traitsOf } from "../../changes/change.ts";
-import type { ChangeWatch } from "../../changes/kind.ts";
+import type { Applied, ChangeWatch } from "../../changes/kind.ts";
+import { Held } from "../../host/lock.ts";
 import type { Output } from "../../host/reader.ts";
 import type { Outcome } from "../../host/receipt.ts";
 import { type HostUser, TimedOut } from "../../host/user.ts";
@@ -17,6 +18,7 @@ import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
 import { announce, recordOf, type TaskOnHost } from "../task/task-on-host.ts";
 import { askAboutDoubt } from "./doubt.ts";
 import { watchChange } from "./host-watch.ts";
+import { hasChanged, lockShared } from "./locks.ts";
 import { awaitRestart, receiptOf, settleChange } from "./open-changes.ts";
 import { sayHowToGoOn } from "./own-machine.ts";
 
@@ -58,7 +60,14 @@ export class ChangeApplier {
       }
       if (complete || this.failure) await this.readBackSideEffects(user);
     }
-    return complete || this.failure ? this.conclude(this.plannedResult(intents.at(-1))) : undefined;
+    return (complete && !this.readsBack) || this.failure
+      ? this.conclude(this.plannedResult(intents.at(-1)))
+      : undefined;
+  }
+
+  /** Whether the module has made something, and so is to plan again. */
+  get readsBack(): boolean {
+    return this.call.task.module.readsBack === true && this.made.length > 0;
   }
 
   /** Those of a new plan's changes that have not been made already. */
@@ -178,12 +187,17 @@ export class ChangeApplier {
     const { run, call } = this;
     const { step, host, secrecy, filesRead } = call.on;
     await run.connections.lock(user);
+    const changes = proposals.map(({ change }) => change);
+    await lockShared(run, user, changes).catch((error: unknown) => {
+      if (error instanceof Held && !hasChanged(run)) run.stop("held", `${route.name}: ${error.message}.`);
+      run.throwIfStopped();
+      throw error;
+    });
     const boot = await user.boot();
     const uid = run.setup.driver ? (await user.identity()).uid : undefined;
-    const planned = this.resultForIntent(result);
+    const planned = this.resultForIntent(call.task.module.readsBack && changes.length > 0 ? {} : result);
     await run.withheld.store(user, route, host);
     // Another host's task may teach the masks more while this one waits.
-    const changes = proposals.map(({ change }) => change);
     const unplaced = () => run.withheld.unplaced(route, changes);
     for (let ids = unplaced(); ids.length > 0; ids = unplaced()) await run.withheld.place(user, route, ids);
     run.throwIfStopped();
@@ -235,7 +249,7 @@ export class ChangeApplier {
   }
 
   /** An outcome in the journal stands. The host adds a command's output, or the outcome if none was recorded. */
-  private async earlierOutcome(user: HostUser, record: ChangeRecord): Promise<Outcome> {
+  private async earlierOutcome(user: HostUser, record: ChangeRecord): Promise<Applied<Change>> {
     const { outcome, change, assumed } = record;
     const known = outcome === "in-doubt" ? undefined : outcome;
     if (known === "not-done" || (known && (assumed || !traitsOf(change).hasOutput)))
@@ -253,10 +267,10 @@ export class ChangeApplier {
   }
 
   /** Enters an outcome in the journal, and says whether the change took effect. */
-  private async enter(record: ChangeRecord, found: Outcome): Promise<boolean> {
+  private async enter(record: ChangeRecord, found: Applied<Change>): Promise<boolean> {
     const { id, change } = record;
     let { outcome } = found;
-    if (record.outcome !== outcome) this.run.emit({ type: "applied", id, outcome });
+    if (record.outcome !== outcome) this.run.emit({ type: "applied", id, outcome, change: found.change });
     if (outcome === "in-doubt" && this.mayRepeat(change)) {
       this.doubtful.push(record);
       return false;

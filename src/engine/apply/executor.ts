@@ -81,7 +81,7 @@ export class RealExecutor implements Executor {
       if (call.keywords.checkMode) return call.check(plan, proposals);
 
       const target = call.targetOf(plan);
-      if (barrier.asks && (proposals.length > 0 || (confirmsEachTask && !asksFirst))) {
+      if (barrier.asks && (proposals.length > 0 || (confirmsEachTask && !asksFirst && !applier.readsBack))) {
         const changes = proposals.map(({ change }) => change);
         if (!(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
         if (!(await isCurrent(target.user, proposals))) continue;
@@ -89,6 +89,7 @@ export class RealExecutor implements Executor {
       if (!(await applier.apply(target, proposals, plan.result))) continue;
       const concluded = applier.conclude(plan.result);
       this.recentWrites.note(target.user, proposals);
+      if (proposals.length > 0 && applier.readsBack) continue;
       return { plan, ...concluded };
     }
     throw new TaskFailure("the host changed each time between planning and applying");

@@ -46,5 +46,10 @@ export function watchChange(
     ...watchHost(run, user, announcingOnce(run, announce)),
     recordedAt: Date.parse(intent.at) / 1000,
     lock: () => run.connections.lock(user),
+    isStopped: () => run.stopped !== undefined,
   };
 }
+
+/** What an undo waits for is shown, and not recorded. */
+export const watchUndo = (run: Run, user: HostUser, record: ChangeRecord) =>
+  watchChange(run, user, record, (reason) => run.show(`Waiting for ${reason}.`));

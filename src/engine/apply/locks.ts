@@ -1,8 +1,14 @@
+import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
+import { type Change, kindOf } from "../../changes/change.ts";
 import { Held } from "../../host/lock.ts";
 import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import type { Run } from "../run.ts";
+
+/** The ending `held` promises that this command has changed nothing. */
+export const hasChanged = (run: Run) =>
+  [...run.state.changes.values()].some(({ intent }) => !run.inherits(intent));
 
 /**
  * Locks all the hosts before any is changed, and stops the run if another run holds one. A host that
@@ -22,7 +28,18 @@ export async function lockAll(run: Run, users: Iterable<HostUser>): Promise<void
   });
   if (holders.size === 0) return;
   const lines = [...holders].map(([holder, hosts]) => `${foldHosts([...hosts])}: ${holder}.`);
-  // `held` promises that nothing was changed.
-  const changed = [...run.state.changes.values()].some(({ intent }) => !run.inherits(intent));
-  run.stop(changed ? "failed" : "held", lines.join("\n"));
+  run.stop(hasChanged(run) ? "failed" : "held", lines.join("\n"));
+}
+
+/** Locks what the changes touch beyond their host, until the command ends. Throws `Held`. */
+export async function lockShared(run: Run, user: HostUser, changes: Change[]): Promise<void> {
+  for (const [kind, ofKind] of groupBy(changes, kindOf)) {
+    await kind.lock?.(user, ofKind, {
+      run: run.id,
+      holder: run.connections.holder,
+      now: () => run.setup.clock.now().getTime() / 1000,
+      warn: (text) => run.notice(text, [user.host.target.name]),
+      keep: (key, make) => run.connections.keep(key, make),
+    });
+  }
 }

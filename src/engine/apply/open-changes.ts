@@ -1,7 +1,7 @@
 import { Semaphore } from "../../base/semaphore.ts";
-import { kindOf, traitsOf } from "../../changes/change.ts";
-import type { ChangeWatch } from "../../changes/kind.ts";
-import type { Outcome, ReceiptId } from "../../host/receipt.ts";
+import { type Change, kindOf, traitsOf } from "../../changes/change.ts";
+import type { Applied, ChangeWatch } from "../../changes/kind.ts";
+import type { ReceiptId } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
 import { awaitsUndo, type ChangeRecord, hasLeftRun, isUnsettled } from "../../journal/state.ts";
 import { hostErrorOf } from "../host-error.ts";
@@ -22,7 +22,7 @@ export function settleChange(
   user: HostUser,
   record: ChangeRecord,
   watch = watchChange(run, user, record),
-): Promise<Outcome> {
+): Promise<Applied<Change>> {
   return kindOf(record.change).settle(
     user,
     receiptOf(run, record),
@@ -34,8 +34,8 @@ export function settleChange(
 /** Records how an open change ended, as far as its host knows. */
 export async function recordOutcome(run: Run, user: HostUser, record: ChangeRecord): Promise<void> {
   if (!isUnsettled(record)) return;
-  const { outcome } = await settleChange(run, user, record);
-  if (outcome !== record.outcome) run.emit({ type: "applied", id: record.id, outcome });
+  const { outcome, change } = await settleChange(run, user, record);
+  if (outcome !== record.outcome) run.emit({ type: "applied", id: record.id, outcome, change });
 }
 
 /**

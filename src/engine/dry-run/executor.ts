@@ -100,7 +100,7 @@ export class DryRunExecutor implements Executor {
     const overlay = this.state.overlay(targetOf(record));
     const drift = await onHost.compare(false, overlay);
     const result = await onHost.resultWithoutUndo(drift, force);
-    if (!result) kindOf(onHost.change).predictUndo?.(overlay, onHost.change);
+    if (!result) kindOf(onHost.change).predictUndo?.(overlay, onHost.change, drift);
     return result ?? { outcome: "restored" };
   }
 

@@ -33,7 +33,7 @@ const UNMASKED: { [Type in NewEvent["type"]]: FieldsOf<Type> } = {
   waiting: ["step", "host"],
   answered: ["question", "hosts", "answer"],
   intent: ["play", "step", "turn", "host", "route", "boot", "changes", "storedAs", "sources"],
-  applied: ["outcome"],
+  applied: ["outcome", "change"],
   "task-finished": ["play", "step", "host", "status", "planned", "storedAs", "sources", "without"],
   "loop-started": ["step", "host", "storedAs"],
   decided: ["play", "step", "host"],
@@ -131,6 +131,7 @@ export function maskEvent(event: NewEvent, secrets: Secrets): NewEvent {
   }
   if (masked.type === "intent")
     masked.changes = masked.changes.map(({ id, change }) => ({ id, change: maskChange(change, secrets) }));
+  if (masked.type === "applied") masked.change &&= maskChange(masked.change, secrets);
   if (masked.type === "task-finished")
     masked.planned = masked.planned?.map((one) => maskChange(one, secrets));
   if (masked.type === "undone") masked.diff &&= hideCredentials(masked.diff);

@@ -7,17 +7,17 @@ import { HostUser } from "../../host/user.ts";
 import type { Route } from "../../journal/events.ts";
 import { readArguments } from "../../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
-import type { Plan, Result } from "../../modules/module.ts";
+import type { Context, Plan, Result } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import { CONTROLLER } from "../connection-pool.ts";
 import type { ItemKeywords } from "../keywords/task.ts";
-import { neededTexts } from "../secrecy/masking.ts";
+import { neededTexts, unmaskChange } from "../secrecy/masking.ts";
 import { withFacts } from "../variables/facts.ts";
 import type { Variables } from "../variables/variables.ts";
 import { contextOf, type Surroundings, saveFilesRead, watchOf } from "./module-context.ts";
 import { resultOf } from "./results.ts";
-import type { TaskOnHost } from "./task-on-host.ts";
+import { recordOf, type TaskOnHost } from "./task-on-host.ts";
 
 export interface CallResult {
   /** What `register` stores. */
@@ -81,7 +81,7 @@ export class ModuleCall {
   async plan(surroundings: Surroundings): Promise<Plan> {
     const { on, scope, args, task } = this;
     const plan = await withFacts(on.run, scope, async () => {
-      const context = contextOf(on, scope, surroundings, this.host.user);
+      const context = { ...contextOf(on, scope, surroundings, this.host.user), recorded: this.recorded() };
       return task.module.plan(args, await task.module.inspect(args, context));
     });
     saveFilesRead(on);
@@ -103,6 +103,7 @@ export class ModuleCall {
           hiddenAs: on.secrecy.placeholder(index),
           showsDiff: keywords.diff,
           holdsSecret: (text) => on.secrecy.holdsSecret(text),
+          mask: (text) => on.run.secrets.mask(text),
           undo: keywords.undo,
           undoIfSucceeded: task.undoIf === "succeeded",
           irreversible: task.irreversible,
@@ -160,6 +161,14 @@ export class ModuleCall {
       Date.parse(began) / 1000,
     );
     return fields ? { ...made, result: resultOf(made.result, fields) } : made;
+  }
+
+  private recorded(): Context["recorded"] {
+    const { state, secrets } = this.on.run;
+    const intents = recordOf(this.on)?.intents.get(this.id) ?? [];
+    return intents
+      .flatMap(({ changes }) => changes.flatMap(({ id }) => state.changes.get(id) ?? []))
+      .map(({ change, outcome }) => ({ change: unmaskChange(change, secrets), isMade: outcome === "done" }));
   }
 
   /** Of a hidden task's environment, only what the playbook spells out is known to be no secret. */

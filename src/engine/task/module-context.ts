@@ -48,7 +48,7 @@ export function contextOf(
   scope: Context["scope"],
   surroundings: Surroundings,
   user: HostUser,
-): Context {
+): Omit<Context, "recorded"> {
   const { run, sources, step } = on;
   return {
     ...surroundings,

@@ -53,9 +53,12 @@ function otherChanges(run: Run): OtherChange[] {
   return others;
 }
 
-export function onSameHost(run: Run, { intent }: ChangeRecord): OtherChange[] {
-  return otherChanges(run).filter(
-    ({ intent: { boot, route } }) =>
-      boot === intent.boot || (route.address === intent.route.address && route.port === intent.route.port),
+/** For what several hosts can reach: the changes to that very thing, through any of them. */
+export function onSameHost(run: Run, { intent, change: own }: ChangeRecord): OtherChange[] {
+  const { identity } = traitsOf(own);
+  return otherChanges(run).filter(({ intent: { boot, route }, change }) =>
+    identity === undefined
+      ? boot === intent.boot || (route.address === intent.route.address && route.port === intent.route.port)
+      : identity === traitsOf(change).identity,
   );
 }

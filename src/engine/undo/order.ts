@@ -1,5 +1,12 @@
 import { isReload, isReversible, traitsOf } from "../../changes/change.ts";
-import { awaitsUndo, type ChangeRecord, mayReloadAgain, type RunState } from "../../journal/state.ts";
+import { reversals } from "../../journal/reversals.ts";
+import {
+  awaitsUndo,
+  type ChangeRecord,
+  isInForce,
+  mayReloadAgain,
+  type RunState,
+} from "../../journal/state.ts";
 
 /** The host that was changed, which under `delegate_to` is not the task's. */
 export const targetOf = ({ intent }: ChangeRecord) => intent.route.name;
@@ -7,9 +14,12 @@ export const targetOf = ({ intent }: ChangeRecord) => intent.route.name;
 /** What is left to undo of these plays. A reload that was undone before is due again once an earlier change goes back. */
 export function dueForUndo({ changes }: RunState, plays: string[]): ChangeRecord[] {
   const altered = new Set<string>();
+  const reversed = reversals([...changes.values()].filter(isInForce));
   return [...changes.values()].filter((record) => {
     const { change, intent } = record;
     if (!plays.includes(intent.play)) return false;
+    // It stays with the change that took it back, whose undo would otherwise bring it back for good.
+    if (!plays.includes(reversed.get(record)?.intent.play ?? intent.play)) return false;
     if (!awaitsUndo(record)) return mayReloadAgain(record) && altered.has(targetOf(record));
     if (isReversible(change) && !isReload(change)) altered.add(targetOf(record));
     return true;
@@ -27,7 +37,7 @@ function splitByStep(records: ChangeRecord[]): ChangeRecord[][] {
 }
 
 const starts = ({ change }: ChangeRecord) => traitsOf(change).starts === true;
-const isPath = ({ change }: ChangeRecord) => traitsOf(change).path !== undefined;
+const configures = ({ change }: ChangeRecord) => traitsOf(change).configures === true;
 
 /**
  * A stopped service waits to be started for as long as the next steps only restore files on its host, so
@@ -38,7 +48,7 @@ function startingLate(steps: ChangeRecord[][]): ChangeRecord[][] {
   const ordered: ChangeRecord[][] = [];
   let waiting: ChangeRecord[] = [];
   for (const step of steps) {
-    const restoringFiles = new Set(step.every(isPath) ? step.map(targetOf) : []);
+    const restoringFiles = new Set(step.every(configures) ? step.map(targetOf) : []);
     const mayWait = (record: ChangeRecord) => restoringFiles.has(targetOf(record));
     ordered.push(...splitByStep(waiting.filter((record) => !mayWait(record))));
     // Within the step, a start stays ahead of any other undo on its host.

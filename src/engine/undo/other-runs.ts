@@ -1,4 +1,4 @@
-import { type Change, kindOf, traitsOf } from "../../changes/change.ts";
+import { type Change, kindOf, overlap, traitsOf } from "../../changes/change.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import { awaitsUndo, type ChangeRecord, isInForce } from "../../journal/state.ts";
@@ -23,7 +23,7 @@ const isSame = (one: Change, other: Change, real: RealPath) =>
 /** Whether the later change is to the same thing, or to a folder that held it. */
 function covers(later: Change, earlier: Change, real: RealPath): boolean {
   const [outer, inner] = [traitsOf(later), traitsOf(earlier)];
-  if (!outer.readable || !inner.readable) return false;
+  if (!outer.readable || !inner.readable || !overlap(later, earlier)) return false;
   const isBelow = (spell: RealPath) => spell(inner.subject).startsWith(`${spell(outer.subject)}/`);
   return isSame(later, earlier, real) || (outer.removes === true && [String, real].some(isBelow));
 }
@@ -31,6 +31,8 @@ function covers(later: Change, earlier: Change, real: RealPath): boolean {
 const reverses = (later: Change, earlier: Change, real: RealPath) =>
   later.kind === earlier.kind &&
   isSame(later, earlier, real) &&
+  // A service has also read the files that were there when it started.
+  !traitsOf(earlier).reload &&
   kindOf(later).reverses?.(later, earlier) === true;
 
 /** The changes of later runs that cover this one and are still in force, oldest first. */
@@ -70,7 +72,7 @@ export async function wouldRevive(
   run: Run,
   record: ChangeRecord,
   real: RealPath,
-  isAsFound: (change: Change) => Promise<boolean>,
+  isAsFound: (other: OtherChange) => Promise<boolean>,
 ): Promise<UndoResult | undefined> {
   const { change, intent } = record;
   const earlier = onSameHost(run, record).find(
@@ -85,7 +87,7 @@ export async function wouldRevive(
   const tellsAll =
     isSame(change, earlier.change, real) && !reload && (!attributesOnly || traitsOf(change).attributesOnly);
   const cause = `undoing it would bring back what run ${earlier.run} did, which has been rolled back`;
-  return tellsAll && (await isAsFound(earlier.change))
+  return tellsAll && (await isAsFound(earlier))
     ? {
         outcome: "unchanged",
         message: `it stays as it was before both runs: ${cause}`,

@@ -12,6 +12,7 @@ import { matchHiddenPieces } from "../resume/hidden-pieces.ts";
 import { failedCommands, isSpared } from "./failed-commands.ts";
 import { dueForUndo, targetOf, undoOrder } from "./order.ts";
 import { Reloads } from "./reloads.ts";
+import { isWhollyReversed, pairsToLeave } from "./reversed.ts";
 
 /** An undo needs no playbook. */
 export type UndoContext = Pick<RunContext, "run" | "executor">;
@@ -39,13 +40,37 @@ class Rollback {
   }
 
   async perform(): Promise<void> {
-    const { undos, reloads } = undoOrder(this.records);
+    const left = await this.leaveReversed();
+    const { undos, reloads } = undoOrder(this.records.filter((record) => !left.has(record)));
     for (const step of undos) await this.sideBySide(step, (record) => this.undo(record));
     for (const step of reloads) await this.sideBySide(step, (record, serial) => this.reload(record, serial));
     for (const { record, saved } of this.lossy) {
       const result = await this.attempt(record);
       if (result) this.context.run.emit({ type: "undone", id: record.id, ...result, saved });
     }
+  }
+
+  private async leaveReversed(): Promise<Set<ChangeRecord>> {
+    const { run } = this.context;
+    const left = new Set<ChangeRecord>();
+    await new Semaphore(run.setup.forks).each(pairsToLeave(this.records), async ([earlier, later]) => {
+      if (run.stopped || !(await isWhollyReversed(run, earlier))) return;
+      // In this order, a crash between the two leaves a change that is found to be gone.
+      run.emit({
+        type: "undone",
+        id: later.id,
+        outcome: "unchanged",
+        message: `it took back "${earlier.intent.task}"`,
+      });
+      run.emit({
+        type: "undone",
+        id: earlier.id,
+        outcome: "unchanged",
+        message: `"${later.intent.task}" took it back`,
+      });
+      left.add(earlier).add(later);
+    });
+    return left;
   }
 
   /** A step's hosts go side by side, as far as its play's `serial` lets them. */
@@ -101,7 +126,8 @@ class Rollback {
     if (this.halted.has(record.intent.play)) return putOff("it failed on another host");
     const without = this.reloads.resultWithout(record);
     if (without) return without;
-    const key = JSON.stringify([targetOf(record), traitsOf(record.change).reload?.script ?? record.id]);
+    const { reload } = traitsOf(record.change);
+    const key = JSON.stringify([targetOf(record), reload?.script ?? reload?.key ?? record.id]);
     const result = this.reloaded.get(key) ?? (await this.attempt(record));
     if (result && result.outcome !== "unchanged") this.reloaded.set(key, result);
     return result;
@@ -151,12 +177,13 @@ export async function rollBackPlays(
   await executor.lock(() =>
     byHost.map(([, [first]]) => run.connections.user(destinationOfChange(run.site, first))),
   );
+  const left = new Set(pairsToLeave(records).flat());
   const question = {
     title: `${cause === "expiry" ? "Undo the temporary fix of" : "Roll back"} ${run.state.started?.playbook}`,
     undoing: true,
     hosts: byHost.map(([host, ofHost]) => ({
       host,
-      changes: ofHost.filter((record) => !isSpared(record)).map(({ change }) => change),
+      changes: ofHost.filter((record) => !isSpared(record) && !left.has(record)).map(({ change }) => change),
       failed: failedCommands(ofHost),
     })),
     again: false,

@@ -7,12 +7,15 @@ import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import { askAboutDoubt } from "../apply/doubt.ts";
+import { watchUndo } from "../apply/host-watch.ts";
+import { lockShared } from "../apply/locks.ts";
 import { awaitRestart, receiptOf, recordAssumedOutcome, recordOutcome } from "../apply/open-changes.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
 import { maskStream, unmaskChange } from "../secrecy/masking.ts";
 import { isSpared } from "./failed-commands.ts";
+import type { OtherChange } from "./history.ts";
 import { targetOf } from "./order.ts";
 import { hiddenByLaterRun, laterRun, realPathsFor, wouldRevive } from "./other-runs.ts";
 
@@ -80,10 +83,17 @@ export class ChangeOnHost {
     };
   }
 
-  private async isAsFound(recorded: Change): Promise<boolean> {
+  private async isAsFound({ run, id, intent, change: recorded }: OtherChange): Promise<boolean> {
     const change = unmaskChange(recorded, this.run.secrets);
     const host = new OverlaidHost(this.user, new Overlay());
-    return (await kindOf(change).compare(host, change, { change: false, undo: false })).as === "found";
+    const compare = (receipt?: ReceiptId) =>
+      kindOf(change).compare(host, change, { change: false, undo: false }, receipt);
+    if (traitsOf(change).identity === undefined) return (await compare()).as === "found";
+    // Its backup may be on another host.
+    return compare({ run, id, boot: intent.boot }).then(
+      ({ as }) => as === "found",
+      () => false,
+    );
   }
 }
 
@@ -115,6 +125,8 @@ function resultOf({ secrets }: Run, { outcome, message, output, late }: Outcome)
   return { outcome: "failed", message: message ?? [ending, said].filter(Boolean).join(": ") };
 }
 
+const notAsFound = (differs: string) => `it is not as the run found it: ${differs}`;
+
 const needsAnotherLook = ({ outcome, message }: Outcome) =>
   outcome === "in-doubt" || (outcome === "not-done" && !message);
 
@@ -125,12 +137,20 @@ async function runReload(
   { user, change }: ChangeOnHost,
 ): Promise<UndoResult> {
   const script = traitsOf(change).reload?.script;
-  if (!script) throw new Error("a change with no reload was to be reloaded");
+  const reload = script
+    ? (_: HostUser, receipt: ReceiptId) => runOnce(user, receipt, script)
+    : kindOf(change).reload;
+  if (!reload) throw new Error("a change with no reload was to be reloaded");
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const open = openUndo(run, record);
+    const open = script && openUndo(run, record);
     if (open && commandOutcome(open, await readReceipt(user, open)).outcome === "done")
       return { outcome: "restored" };
-    const outcome = await runOnce(user, await recordUndoIntent(run, user, record), script);
+    const outcome = await reload(
+      user,
+      await recordUndoIntent(run, user, record),
+      change,
+      watchUndo(run, user, record),
+    );
     if (!needsAnotherLook(outcome)) return resultOf(run, outcome);
   }
   return { outcome: "failed", message: "its reload was cut short each time" };
@@ -141,12 +161,16 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
   const onHost = new ChangeOnHost(run, record);
   const { user, change } = onHost;
   const kind = kindOf(change);
-  const { reversible, repeatable } = traitsOf(change);
+  const { reversible, repeatable, awaitsEffect } = traitsOf(change);
+  const watch = watchUndo(run, user, record);
   if (!(await awaitRestart(run, user, record)))
     return { outcome: "irreversible", message: "it was asked for, and may still come" };
   await run.connections.lock(user);
+  if (reversible) await lockShared(run, user, [change]);
   if (record.reloadDue) return runReload(run, record, onHost);
+  const recorded = record.change;
   await recordOutcome(run, user, record);
+  if (record.change !== recorded) return undoChange(run, record, force);
   if (needsAnswerFirst(record)) await recordAssumedOutcome(run, record);
   if (record.outcome === "not-done" || isSpared(record)) return { outcome: "unchanged" };
   if (!reversible) return { outcome: "irreversible" };
@@ -161,7 +185,10 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
     const drift = await onHost.compare(earlier === "partial");
     // What has changed since this very rollback put it back comes of its other undos and its reloads.
     const message = run.inherits(record.undoIntent) ? drift.differs : undefined;
-    if (drift.as === "found" && open) return { outcome: "restored", message };
+    if (drift.as === "found" && open) {
+      const pending = awaitsEffect && (await kind.verify?.(user, receiptOf(run, record), change, watch));
+      return pending ? { outcome: "failed", message: notAsFound(pending) } : { outcome: "restored", message };
+    }
     const result = await onHost.resultWithoutUndo(drift, force);
     if (result) return result;
 
@@ -170,12 +197,14 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
       await recordUndoIntent(run, user, record),
       change,
       drift,
+      watch,
     );
     if (needsAnotherLook(undone)) continue;
-    const differs = undone.outcome === "done" && (await kind.verify?.(user, receiptOf(run, record), change));
+    const differs =
+      undone.outcome === "done" && (await kind.verify?.(user, receiptOf(run, record), change, watch));
     if (differs) {
       const onlyLosses = traitsOf(change).lossy && (await onHost.compare(false)).ours;
-      return { outcome: "failed", message: `it is not as the run found it: ${differs}`, saved, onlyLosses };
+      return { outcome: "failed", message: notAsFound(differs), saved, onlyLosses };
     }
     return { ...resultOf(run, undone), saved };
   }

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { isReversible } from "../../changes/change.ts";
 import type { CommandStarted } from "../events.ts";
 import { endingSchema, exitCodeSchema, originShape } from "../schemas.ts";
-import { awaitsUndo, findingsOf, type RunState, temporaryFixes } from "../state.ts";
+import { findingsOf, type RunState, temporaryFixes, undoableChanges } from "../state.ts";
 
 export const overviewSchema = z.object({
   run: z.string(),
@@ -64,7 +63,7 @@ export function overviewOf(run: string, state: RunState): Overview {
     skipped: summary?.skipped?.length,
     changedHosts: new Set(made.map(({ intent }) => intent.host)).size,
     failedHosts: state.left.size,
-    undoable: made.filter((record) => awaitsUndo(record) && isReversible(record.change)).length,
+    undoable: undoableChanges(state).length,
     temporary: temporaryFixes(state),
   };
 }

@@ -33,7 +33,7 @@ function headerFor(source: string, { trim_blocks, lstrip_blocks }: Dialect): str
   return `#jinja2: trim_blocks: ${trim_blocks}, lstrip_blocks: ${lstrip_blocks}\n`;
 }
 
-function renderFile(file: string, source: string, dialect: Dialect, scope: Scope): string {
+export function renderFile(file: string, source: string, dialect: Dialect, scope: Scope): string {
   const header = headerFor(source, dialect);
   try {
     return renderText(header + source, scope);

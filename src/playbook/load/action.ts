@@ -22,7 +22,7 @@ export interface Action {
 }
 
 export function shortName(name: string): string {
-  return name.replace(/^ansible\.(builtin|legacy|posix)\./, "");
+  return name.replace(/^(ansible\.(builtin|legacy|posix)|kubernetes\.core|community\.kubernetes)\./, "");
 }
 
 function isAction(name: string): boolean {

@@ -34,6 +34,8 @@ interface Leaf {
   end: number;
   /** Where its key starts, or else its own place. */
   entryStart: number;
+  /** It is a value of a Kubernetes Secret. */
+  inSecret?: boolean;
 }
 
 function orNothing<T>(read: () => T): T | undefined {
@@ -73,7 +75,14 @@ function scalarsOf(text: string, file: string): Leaf[] {
     orNothing(() => parseNodes(new Places(text, file))),
     [],
   );
-  return found;
+  const secrets = found.filter(({ path, text }) => path.at(-1) === "kind" && /^secrets?$/i.test(text));
+  const isIn = ({ path }: Leaf, owner: string[]) =>
+    owner.every((key, index) => path[index] === key) &&
+    path.slice(owner.length).some((key) => /^(data|stringData|value)$/.test(key));
+  return found.map((leaf) => ({
+    ...leaf,
+    inSecret: secrets.some(({ path }) => isIn(leaf, path.slice(0, -1))),
+  }));
 }
 
 const isDefault = ({ path }: Leaf) => path[0] === "inputs" && path[2] === "default";
@@ -115,7 +124,7 @@ function replaceAt(text: string, edits: { start: number; end: number; text: stri
 const isUnderCredential = (leaf: Leaf) =>
   leaf.path[0] === "inputs"
     ? isDefault(leaf) && [leaf.path[1] ?? "", ...leaf.path.slice(3)].some(isCredentialName)
-    : leaf.path.some(isCredentialName);
+    : leaf.inSecret === true || leaf.path.some(isCredentialName);
 
 /** Comments, which nothing needs, and which may hold a password that was once in use. */
 function secretComments(text: string, scalars: Leaf[], holdsSecret: (text: string) => boolean) {

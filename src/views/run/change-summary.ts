@@ -3,7 +3,13 @@ import { formatDuration } from "../../base/text/duration.ts";
 import { type Change, isReversible, traitsOf } from "../../changes/change.ts";
 import type { ChangeOutcome, UndoOutcome } from "../../journal/events.ts";
 import type { Expiry } from "../../journal/expiry.ts";
-import { type ChangeRecord, isInForce, type RunState, temporaryFixes } from "../../journal/state.ts";
+import {
+  type ChangeRecord,
+  isInForce,
+  type RunState,
+  reversedChanges,
+  temporaryFixes,
+} from "../../journal/state.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { formatTime, secondsBetween } from "../layout/text.ts";
@@ -11,7 +17,7 @@ import { changeItem } from "./changes.ts";
 import { expiryBlocks } from "./temporary.ts";
 import { UNDO_OUTCOMES } from "./undo.ts";
 
-type ChangeStatus = "in-force" | "irreversible" | "in-doubt" | "undone" | "not-made";
+type ChangeStatus = "in-force" | "irreversible" | "in-doubt" | "reversed" | "undone" | "not-made";
 
 interface ChangeEntry {
   id: number;
@@ -54,6 +60,7 @@ export function changeSummaryOf(state: RunState): ChangeSummary {
   const reboots = records.filter(
     ({ change, outcome }) => outcome === "done" && traitsOf(change).restartsHost,
   );
+  const reversed = reversedChanges(state);
   const endedBoots = new Set(reboots.map(({ intent }) => intent.boot));
   return {
     changes: records.map((record) => ({
@@ -61,7 +68,7 @@ export function changeSummaryOf(state: RunState): ChangeSummary {
       at: record.intent.at,
       host: record.intent.route.name,
       task: record.intent.task,
-      standing: statusOf(record),
+      standing: reversed.has(record) ? "reversed" : statusOf(record),
       outcome: record.outcome,
       undo: record.undone?.outcome,
       beforeReboot: (endedBoots.has(record.intent.boot) && mayBeLostInReboot(record.change)) || undefined,
@@ -111,6 +118,7 @@ export function changeSummaryBlocks(
   return [
     ...section(rolledBack ? "Still changed" : "Changed, and in force", list("in-force")),
     ...section("Changed, and cannot be undone", list("irreversible")),
+    ...section("Changed, and changed back by the run", list("reversed")),
     ...section("In doubt: started, with no known end", list("in-doubt")),
     ...section("Temporary", fixes.length > 0 ? [...fixes, ...expiryBlocks(expiry)] : []),
   ];

@@ -5,7 +5,7 @@ import type { HostReader } from "../../../host/reader.ts";
 import functions from "./find-client.sh?raw";
 
 /** The administrator's kubeconfig of kubeadm, k3s, RKE2, OpenShift 4 and 3, and k0s. */
-const KUBECONFIGS = [
+export const KUBECONFIGS = [
   "/etc/kubernetes/admin.conf",
   "/etc/rancher/k3s/k3s.yaml",
   "/etc/rancher/rke2/rke2.yaml",
@@ -25,7 +25,7 @@ const SIGNS = [
 ];
 
 /** These have kubectl as a subcommand. */
-const BUNDLES = ["k3s", "k0s"];
+export const BUNDLES = ["k3s", "k0s"];
 const CLIENTS = ["kubectl", "oc", ...BUNDLES];
 
 export interface Wanted {

@@ -19,11 +19,16 @@ import { LookupsAhead } from "./named-lookups.ts";
 
 // The runner may die before a task runs, so the files that it names are copied as soon as they are known.
 
-const NAMING: Record<string, { key: string; folder: string }> = {
-  copy: { key: "src", folder: "files" },
-  template: { key: "src", folder: "templates" },
-  script: { key: "cmd", folder: "files" },
-  include_vars: { key: "file", folder: "vars" },
+const MANIFESTS = { src: "files", template: "templates" };
+
+/** By module: the arguments that name a file, each with the folder that it is looked for in. */
+const NAMING: Record<string, Record<string, string>> = {
+  copy: { src: "files" },
+  template: { src: "templates" },
+  script: { cmd: "files" },
+  include_vars: { file: "vars" },
+  k8s: MANIFESTS,
+  k8s_scale: MANIFESTS,
 };
 
 /** A larger folder is copied only as its task sends it. */
@@ -132,9 +137,10 @@ export class NamedFiles {
 
   /** Gives the texts of its templates. */
   private inTask(task: Task, scopes: () => Variables[], rounds: () => Round[], play: Play): string[] {
-    const naming = NAMING[task.module.name];
-    const written = naming && argumentOf(task, naming.key);
-    if (!naming || typeof written !== "string") return [];
+    const [key, folder] =
+      Object.entries(NAMING[task.module.name] ?? {}).find(([one]) => argumentOf(task, one)) ?? [];
+    const written = key && argumentOf(task, key);
+    if (!folder || typeof written !== "string") return [];
     const remote = argumentOf(task, "remote_src") ?? false;
     // A script's arguments may not be known yet.
     const source =
@@ -155,7 +161,7 @@ export class NamedFiles {
           !isTemplate(source) ||
           (analyse(source, "template").guarded.size === 0 &&
             !ifKnown(() => firstFalse("when", task.when, scope)));
-        if (name) texts.add(this.copy(task, searchPaths(task.folders, naming.folder, name), isSure));
+        if (name) texts.add(this.copy(task, searchPaths(task.folders, folder, name), isSure));
       });
     }
     return [...texts].filter((text) => text !== undefined);
@@ -177,8 +183,8 @@ export class NamedFiles {
       return undefined;
     }
     const bytes = source?.read();
-    const text =
-      source && bytes && task.module.name === "template" ? decodeText(bytes, source.path) : undefined;
+    const isRendered = task.module.name === "template" || argumentOf(task, "template") !== undefined;
+    const text = source && bytes && isRendered ? decodeText(bytes, source.path) : undefined;
     this.seen.set(key, text);
     return text;
   }

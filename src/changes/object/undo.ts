@@ -1,0 +1,128 @@
+import type { Dict } from "../../base/values/value.ts";
+import { type Outcome, type ReceiptId, storeOf } from "../../host/receipt.ts";
+import type { HostUser } from "../../host/user.ts";
+import type { ChangeWatch, Drift } from "../kind.ts";
+import { firstFew } from "../path/inspect/report.ts";
+import type { Api } from "./api.ts";
+import { apiOf, findCreated, outcomeOf, send } from "./apply.ts";
+import { backupName, loadBackup, saveBackup } from "./backup.ts";
+import type { ObjectChange } from "./change.ts";
+import { compareObject, editsSince, isSameObject, recreatable, restorerOf } from "./compare.ts";
+import { differences, takeBack } from "./merge.ts";
+import { contentOf, dict, isTerminating, refTo, uidOf } from "./metadata.ts";
+import { pendingRollout, restartPatch, whyNoRollout } from "./rollout.ts";
+import { awaitObject, pendingDeletion } from "./wait.ts";
+import { pinnedTo, type Write } from "./write.ts";
+
+/** How long an undo waits for a deleted object to go. A pod's usual grace period is 30 seconds. */
+const DELETION_SECONDS = 120;
+
+const awaitDeletion = (api: Api, { ref }: ObjectChange, object: Dict, watch: ChangeWatch) =>
+  awaitObject(api, refTo(ref, object), { ...watch, seconds: DELETION_SECONDS }, (now) =>
+    pendingDeletion(now, uidOf(object)),
+  );
+
+function undoWrite(now: Dict | undefined, undone: Dict | undefined): Write {
+  if (!now) return { method: "create", body: recreatable(contentOf(undone ?? new Map())) };
+  // Some kinds, such as a Job, would leave their pods behind by default.
+  if (!undone) return pinnedTo(now, { method: "delete", body: dict({ propagationPolicy: "Background" }) });
+  return pinnedTo(now, {
+    method: "replace",
+    body: uidOf(undone) === uidOf(now) ? undone : contentOf(undone),
+  });
+}
+
+export async function undoChange(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: ObjectChange,
+  drift: Drift,
+  watch: ChangeWatch,
+): Promise<Outcome & { saved?: string }> {
+  if (change.action === "restart") return restartAgain(user, receipt, change, watch);
+  const api = apiOf(user, change);
+  const { as, now, undone } = await compareObject(
+    api,
+    user,
+    change,
+    receipt,
+    await loadBackup(user, receipt),
+  );
+  if (as !== drift.as) return { outcome: "not-done" };
+  const ending = change.action === "delete" && now && isTerminating(now) ? now : undefined;
+  const message = ending && (await awaitDeletion(api, change, ending, watch));
+  if (message) return { outcome: "not-done", message };
+
+  const saves = as === "conflict" && now !== undefined;
+  if (saves && !(await saveBackup(user, receipt, "conflict", { before: now })))
+    return { outcome: "not-done", message: "the host has no room for a copy of what is there now" };
+  const write = undoWrite(ending ? undefined : now, undone);
+  const ref = now ? refTo(change.ref, now) : change.ref;
+  const manager = write.method === "create" ? restorerOf(change.uid) : undefined;
+  const { outcome, message: said } = outcomeOf(
+    await send(user, receipt, api, ref, write, manager),
+    ref,
+    write.method,
+  );
+  const saved = saves
+    ? `${(await storeOf(user, receipt.run)).disk}/${backupName(receipt, "conflict")}`
+    : undefined;
+  return { outcome, message: said, saved };
+}
+
+/** A workload that was not ready before the run need not be now, but none of the run's pods may be left. */
+function awaitPods(
+  api: Api,
+  { ref, rollout }: ObjectChange,
+  watch: ChangeWatch,
+): Promise<string | undefined> | undefined {
+  if (!rollout) return undefined;
+  return awaitObject(api, ref, { ...watch, seconds: rollout.seconds }, (now) =>
+    now ? pendingRollout(api, now, watch.now(), rollout.wasReady ? "isReady" : "isUpdated") : "it is gone",
+  );
+}
+
+/** Has a workload's pods read the restored configuration. */
+export async function restartAgain(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: ObjectChange,
+  watch: ChangeWatch,
+): Promise<Outcome> {
+  const api = apiOf(user, change);
+  const now = await api.get(change.ref);
+  // The rollback has deleted a workload that the run created.
+  if (!now || isTerminating(now)) return { outcome: "done" };
+  const obstacle = isSameObject(now, change.uid) ? whyNoRollout(now) : "it has been replaced since";
+  if (obstacle) return { outcome: "not-done", message: `its pods were not restarted: ${obstacle}` };
+  const write = pinnedTo(now, { method: "patch", type: "merge", body: restartPatch(now, watch.now()) });
+  const { outcome, message } = outcomeOf(
+    await send(user, receipt, api, change.ref, write),
+    change.ref,
+    "restart",
+  );
+  const pending = outcome === "done" ? await awaitPods(api, change, watch) : undefined;
+  return pending ? { outcome: "failed", message: pending } : { outcome, message };
+}
+
+/** Reads the object back, and waits for what the undo has set going. */
+export async function verifyUndo(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: ObjectChange,
+  watch: ChangeWatch,
+): Promise<string | undefined> {
+  if (change.action === "restart") return undefined;
+  const api = apiOf(user, change);
+  const { before, after } = await loadBackup(user, receipt);
+  const now = await (before || change.uid ? api.get(change.ref) : findCreated(api, change.ref, receipt));
+  if (!before)
+    return now && (!change.uid || isSameObject(now, change.uid))
+      ? awaitDeletion(api, change, now, watch)
+      : undefined;
+  if (!now) return "it is not there";
+  const edits = after
+    ? differences(takeBack(contentOf(before), contentOf(after), now).merged, now).map(({ field }) => field)
+    : editsSince(recreatable(before), now);
+  return edits.length > 0 ? `it has another ${firstFew(edits)}` : awaitPods(api, change, watch);
+}
