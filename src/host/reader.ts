@@ -28,6 +28,8 @@ export interface Output {
 export interface PathInfo extends PathState {
   /** The path that was looked at: with `~` expanded and, under `follow`, the link resolved. */
   path: string;
+  /** Where it really is, if a link is among its folders. */
+  realPath?: string;
   size?: number;
   owner?: string;
   group?: string;

@@ -52,6 +52,8 @@ export type Survey = Pick<PathChange, "losses" | "links">;
 export const pathChangeSchema = z.object({
   kind: z.literal("path"),
   path: z.string(),
+  /** Where it really is, if a link is among its folders. */
+  realPath: z.string().optional(),
   before: pathStateSchema,
   after: pathStateSchema,
   /** Whether the content is written, and not only the mode or owner. */

@@ -11,7 +11,12 @@ import { firstFew } from "./inspect/report.ts";
 
 export function describePath(planned: PlannedPath, { umask }: Identity, withDiff: boolean): PathChange {
   const { before, after } = planned;
-  const base = { kind: "path", path: before.path, before: stateOf(before) } as const;
+  const base = {
+    kind: "path",
+    path: before.path,
+    realPath: before.realPath,
+    before: stateOf(before),
+  } as const;
   if (after.type === "absent") return { ...base, after, written: false };
 
   const content = contentOf(planned);

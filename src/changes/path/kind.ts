@@ -1,5 +1,6 @@
 import { rewriteStrings } from "../../base/secrets.ts";
 import { hideCredentials } from "../../base/text/credentials.ts";
+import type { HostUser } from "../../host/user.ts";
 import type { ChangeKind } from "../kind.ts";
 import { applyPath, settlePath } from "./apply.ts";
 import { contentOf, type PathChange, type PlannedPath } from "./change.ts";
@@ -8,6 +9,13 @@ import { describePath, showPath, showPathUndo } from "./describe.ts";
 import { surveyEdit, surveyRemoval } from "./inspect/survey.ts";
 import { diffSinceRun, restorePath, settleRestore } from "./undo.ts";
 import { reversesPath, verifyPath } from "./verify.ts";
+
+/** The change is where it was made, even if a link among its folders has been pointed elsewhere since. */
+async function located(user: HostUser, change: PathChange): Promise<PathChange> {
+  const { path, realPath } = change;
+  if (realPath === undefined || (await user.path(path)).realPath === realPath) return change;
+  return { ...change, path: realPath };
+}
 
 /** A file, folder or link. What it replaces is backed up on the host. */
 export const pathKind: ChangeKind<PlannedPath, PathChange> = {
@@ -41,6 +49,7 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     ...rewriteStrings(change, shown),
     kind: "path",
     path: needed(change.path),
+    realPath: change.realPath && needed(change.realPath),
     diff: change.diff && hideCredentials(shown(change.diff)),
     before: { ...change.before, target: rewriteStrings(change.before.target, needed) },
     after: { ...change.after, target: rewriteStrings(change.after.target, needed) },
@@ -66,9 +75,11 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
   apply: applyPath,
   settle: settlePath,
   settleUndo: settleRestore,
-  compare: comparePath,
-  conflictDiff: diffSinceRun,
-  undo: restorePath,
-  verify: verifyPath,
+  compare: async (host, change, ...rest) => comparePath(host, await located(host.user, change), ...rest),
+  conflictDiff: async (user, receipt, change, drift) =>
+    diffSinceRun(user, receipt, await located(user, change), drift),
+  undo: async (user, receipt, change, drift) =>
+    restorePath(user, receipt, await located(user, change), drift),
+  verify: async (user, receipt, change) => verifyPath(user, receipt, await located(user, change)),
   reverses: reversesPath,
 };

@@ -9,6 +9,7 @@ const TYPES: Record<number, PathState["type"]> = { 4: "directory", 8: "file", 10
 const STAT = /^(\d+) ([\da-f]+) (\d+) (\d+) (-?\d+) (\S+) (.+)$/;
 
 const NEWLINE = 10;
+const REAL_PATH_MARK = "=".charCodeAt(0);
 
 /** Up to `count` fields that each end with a NUL, and the bytes after them. */
 function takeFields(bytes: Buffer, count: number): { fields: string[]; rest: Buffer } {
@@ -25,6 +26,11 @@ function takeFields(bytes: Buffer, count: number): { fields: string[]; rest: Buf
 
 /** Parses what `rb_look` printed for the path `written`. `rest` is a file's content, if that was asked for. */
 export function parseLook(written: string, stdout: Buffer): { info: PathInfo; rest?: Buffer } {
+  if (stdout[0] === REAL_PATH_MARK) {
+    const { fields, rest } = takeFields(stdout.subarray(1), 1);
+    const look = parseLook(written, rest);
+    return { ...look, info: { ...look.info, realPath: fields[0] } };
+  }
   const { fields, rest } = takeFields(stdout, 3);
   const endsWithStat = fields.length === 1 && rest.at(-1) === NEWLINE;
   const [path, stat = rest.toString("utf8", 0, 1000).replace(/\n$/, ""), target] = fields;

@@ -215,12 +215,16 @@ rb_note_end() {
 
 # PATH FOLLOW MOST. Prints the path, its stat, a link's target and, up to MOST bytes, a file's
 # content, with a NUL between them, for path-info.ts to parse. With neither target nor content to
-# print, the stat ends with a newline, which spares a process. Only for rb_bounded.
+# print, the stat ends with a newline, which spares a process. If a link is among the folders,
+# "=" and the real path come first. Only for rb_bounded.
 rb_look() {
   rb_path=$1
   if [ "$2" = follow ] && [ -L "$1" ] && rb_line=$(readlink -f -- "$1" && echo .); then
     rb_path=${rb_line%??}
   fi
+  rb_folder=${rb_path%/*}
+  until [ -z "$rb_folder" ] || cd -P -- "$rb_folder" 2>/dev/null; do rb_folder=${rb_folder%/*}; done
+  [ -z "$rb_folder" ] || [ "$PWD" = "$rb_folder" ] || printf '=%s\0' "${PWD%/}${rb_path#"$rb_folder"}"
   printf '%s\0' "$rb_path"
   if [ ! -e "$rb_path" ] && [ ! -L "$rb_path" ]; then
     rb_folder=${rb_path%/*}

@@ -407,3 +407,19 @@ describe("a nearly full disk", () => {
     },
   );
 });
+
+scenario(
+  "changes are undone where they were made, after a link among their folders has moved on",
+  async (fixture) => {
+    await fixture.sh(
+      "for v in one two; do mkdir $v; echo old > $v/conf; echo old > $v/gone; done; ln -s one current",
+    );
+    const before = await fixture.state();
+    const tasks = [write("current/conf"), write("current/new"), remove("current/gone")];
+    expect((await fixture.apply([...tasks, set("current/a/b", { state: "directory" })])).code).toBe(0);
+    await fixture.sh("ln -sfn two current");
+    expect(await fixture.rollback()).toMatchObject({ code: 0, said: "" });
+    await fixture.sh("ln -sfn one current");
+    expect(await fixture.state()).toBe(before);
+  },
+);
