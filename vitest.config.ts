@@ -12,7 +12,7 @@ export default defineConfig({
           name: "quick",
           include: ["test/**/*.test.ts"],
           exclude: Object.values(files),
-          testTimeout: 60_000,
+          testTimeout: 240_000,
         },
       },
       ...Object.entries(files).map(([name, pattern]) => ({

@@ -8,7 +8,7 @@ import { resolve } from "../keywords/boundary.ts";
 import { playKeywords, playScope } from "../keywords/play.ts";
 import { Stopped } from "../operation.ts";
 import { warnOfLateHosts } from "../resume/late-hosts.ts";
-import { stopIfRestartsUndid } from "../resume/restarted-hosts.ts";
+import { stopIfTakenBack } from "../resume/taken-back.ts";
 import { prepareResume } from "../retry/reopen.ts";
 import { StepLog } from "../retry/step-log.ts";
 import { rollBack } from "../undo/rollback.ts";
@@ -139,7 +139,7 @@ export async function runPlaybook(
   const known = playbook.plays.filter((play) => !choosesHostsLater(site, play));
   await lockHostsOf(context, known);
   await finishRollback(context);
-  await stopIfRestartsUndid(run);
+  await stopIfTakenBack(run);
 
   const log = new StepLog<Batch>(playbook.plays);
   const found = await detect(context, playbook, log);

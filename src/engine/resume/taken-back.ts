@@ -19,37 +19,53 @@ function lastWords(ofHost: ChangeRecord[]): ChangeRecord[] {
   return last.filter((record) => record.outcome === "done" && !isRemoved(record));
 }
 
-/** The host is read only if it has restarted since the change. */
-async function lostOn(run: Run, ofHost: ChangeRecord[]): Promise<ChangeRecord[]> {
-  const lost: ChangeRecord[] = [];
+interface TakenBack {
+  record: ChangeRecord;
+  /** `run`: a later command or service of the run's own may have done it, on purpose. */
+  by: "restart" | "run" | "others";
+}
+
+async function takenBackOn(run: Run, ofHost: ChangeRecord[]): Promise<TakenBack[]> {
+  const found: TakenBack[] = [];
+  const lastOther = ofHost.findLast(({ change }) => traitsOf(change).path === undefined)?.id ?? 0;
   try {
-    for (const record of lastWords(ofHost)) {
+    for (const record of lastWords(ofHost.filter(({ change }) => traitsOf(change).readable))) {
       run.throwIfStopped();
       const onHost = new ChangeOnHost(run, record);
-      if ((await onHost.user.boot()) === record.intent.boot) continue;
-      if ((await onHost.compare(false)).as === "found") lost.push(record);
+      const { as, differs } = await onHost.compare(false);
+      if (as !== "found" || differs) continue;
+      const hasRestarted = (await onHost.user.boot()) !== record.intent.boot;
+      found.push({ record, by: hasRestarted ? "restart" : lastOther > record.id ? "run" : "others" });
     }
   } catch (error) {
     // The task that needs the host reports it.
     if (!(error instanceof Stopped) && hostErrorOf(error).bug) throw error;
   }
-  return lost;
+  return found;
 }
 
-/** Stops a resume, once, if a restart has taken back a change: the tasks to come may count on a stopped service. */
-export async function stopIfRestartsUndid(run: Run): Promise<void> {
-  const standing = [...run.state.changes.values()].filter(
-    (record) => isInForce(record) && traitsOf(record.change).readable,
+function warningsOf(found: TakenBack[]): string[] {
+  return [...groupBy(found, ({ record, by }) => `${by} ${subjectOf(record.change)}`).values()].map(
+    (alike) => {
+      const [{ record, by }] = alike;
+      const hosts = foldHosts(alike.map((one) => targetOf(one.record)).sort());
+      const lead = by === "restart" ? `After a restart of ${hosts}` : `On ${hosts}`;
+      const doubt = by === "run" ? ", perhaps through a later task" : "";
+      return `${lead}, ${subjectOf(record.change)} is again as the run found it${doubt}.`;
+    },
   );
-  const lost: ChangeRecord[] = [];
+}
+
+/** Stops a resume, once, if a change has been taken back: the tasks to come may count on a stopped service. */
+export async function stopIfTakenBack(run: Run): Promise<void> {
+  const standing = [...run.state.changes.values()].filter(isInForce);
+  const found: TakenBack[] = [];
   await new Semaphore(run.setup.forks).each(groupBy(standing, targetOf).values(), async (ofHost) => {
-    lost.push(...(await lostOn(run, ofHost)));
+    found.push(...(await takenBackOn(run, ofHost)));
   });
-  const warnings = [...groupBy(lost, ({ change }) => subjectOf(change))].map(
-    ([subject, alike]) =>
-      `After a restart of ${foldHosts(alike.map(targetOf).sort())}, ${subject} is again as the run found it.`,
-  );
-  if (!run.stopped && tellOnce(run, warnings))
+  if (run.stopped) return;
+  tellOnce(run, warningsOf(found.filter(({ by }) => by === "run")));
+  if (tellOnce(run, warningsOf(found.filter(({ by }) => by !== "run"))))
     run.stop(
       "needs-person",
       "A resume does not make a change twice. Make it again by hand, or roll back and apply again: another resume takes your word.",

@@ -40,3 +40,29 @@ describe("a resume on a host that has restarted", () => {
     expect(await at.resume()).toMatchObject({ code: 0, notices: [] });
   });
 });
+
+describe("a resume after somebody has taken a change back", () => {
+  async function resumed(tasks) {
+    const flag = { copy: { dest: "/srv/flag", content: "x" } };
+    const at = fakeWorkspace().write([flag, ...tasks], { on_failure: "keep" });
+    expect((await at.apply()).code).toBe(1);
+    at.host.files.remove("/srv/flag");
+    at.open();
+    return { at, ...(await at.resume()) };
+  }
+
+  test("stops once, before any task", async () => {
+    const { at, code, notices } = await resumed([needsOpen, note("work")]);
+    const text = expect.stringMatching(/^On .*, \/srv\/flag is again as the run found it\.$/);
+    expect([code, notices, at.log()]).toMatchObject([3, [{ text }], []]);
+    expect([(await at.resume()).code, at.log()]).toEqual([0, ["work"]]);
+  });
+
+  test("warns and goes on, if a later command of the run's may have done it", async () => {
+    const { code, notices } = await resumed([note("tidy"), needsOpen]);
+    expect([code, notices]).toMatchObject([
+      0,
+      [{ text: expect.stringContaining("perhaps through a later task") }],
+    ]);
+  });
+});
