@@ -29,10 +29,12 @@ const caseSchema = z.strictObject({
 const fileSchema = z.strictObject({
   /** Debian packages that the hosts need. */
   packages: z.array(z.string()).default([]),
+  /** Its cases run on a tenant of a cluster with pods. Tasks have `ns` and `node`, and shell code `kube` and `$node`. */
+  cluster: z.boolean().default(false),
   cases: z.record(z.string(), caseSchema),
 });
 
-export type Case = z.infer<typeof caseSchema> & { module: string; name: string };
+export type Case = z.infer<typeof caseSchema> & { module: string; name: string; inCluster: boolean };
 
 const folder = join(import.meta.dirname, "cases");
 const files = readdirSync(folder).map((file) => ({
@@ -42,6 +44,6 @@ const files = readdirSync(folder).map((file) => ({
 
 export const packages = [...new Set(files.flatMap((file) => file.packages))].sort();
 
-export const cases: Case[] = files.flatMap(({ module, cases }) =>
-  Object.entries(cases).map(([name, one]) => ({ module, name, ...one })),
+export const cases: Case[] = files.flatMap(({ module, cluster, cases }) =>
+  Object.entries(cases).map(([name, one]) => ({ module, name, inCluster: cluster, ...one })),
 );
