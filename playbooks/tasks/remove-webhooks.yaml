@@ -14,29 +14,28 @@
 - when: chosen | length > 0
   vars:
     chosen: "{{ current.stale | selectattr('name', 'in', remove_webhooks) }}"
-    copy: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
-    path: "{{ item.collection }}/{{ item.name }}"
-  environment:
-    KUBECONFIG: "{{ cluster.kubeconfig }}"
   block:
-    # Not the copy module, whose undo would take the copy away even if creating the webhook again had failed.
-    - name: Save each one, in a copy that a rollback leaves
-      command:
-        cmd: install -D -m 0600 /dev/stdin {{ copy | quote }}
-        stdin: "{{ item.manifest }}"
-      irreversible: true
-      repeatable: true
+    - name: Make the folder for their copies
+      file: { path: "{{ webhook_copies }}", state: directory }
+
+    # For the operator, since prune removes the backup from which a rollback creates a webhook again.
+    - name: Save each one
+      copy:
+        dest: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
+        content: "{{ item.manifest }}"
+        mode: "0600"
+      diff: false
       loop: "{{ chosen }}"
       loop_control: *by_name
 
-    - name: Delete each one, unless it has changed since it was saved
-      command:
-        cmd: kubectl --request-timeout 30s delete --raw {{ path | quote }} -f -
-        stdin: "{{ {'preconditions': {'resourceVersion': item.version}} | to_json }}"
-      # Its owner may have created it again.
-      undo: >-
-        kubectl --request-timeout 30s get --raw {{ path | quote }} >/dev/null 2>&1
-        || kubectl --request-timeout 30s create --raw {{ item.collection | quote }} -f {{ copy | quote }}
+    - name: Delete each one, unless it has changed since it was judged
+      k8s:
+        state: absent
+        api_version: admissionregistration.k8s.io/v1
+        kind: "{{ item.kind }}"
+        name: "{{ item.name }}"
+        delete_options: { preconditions: { resourceVersion: "{{ item.version }}" } }
+        kubeconfig: "{{ cluster.kubeconfig }}"
       loop: "{{ chosen }}"
       loop_control: *by_name
 

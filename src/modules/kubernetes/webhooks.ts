@@ -1,75 +1,73 @@
-import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
+import type { Dict, Value } from "../../base/values/value.ts";
+import { Api, ApiError } from "../../changes/object/api.ts";
+import { at, countAt, listAt, textAt, writeJson } from "../../changes/object/json.ts";
+import {
+  type Collection,
+  collectionPath,
+  contentOf,
+  core,
+  nameOf,
+  versionOf,
+} from "../../changes/object/metadata.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { type Client, clientFields, withClient } from "./api/kubectl.ts";
 
-const API = "admissionregistration.k8s.io/v1";
-const KINDS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"];
+const COLLECTIONS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"].map(
+  (kind): Collection => ({
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind,
+    plural: `${kind.toLowerCase()}s`,
+  }),
+);
 /** OpenSSL's codes for a certificate that none of the given authorities has signed. */
 const UNKNOWN_AUTHORITY = ["2", "7", "18", "19", "20", "21"];
-const SET_BY_SERVER = [
-  "uid",
-  "resourceVersion",
-  "creationTimestamp",
-  "generation",
-  "managedFields",
-  "selfLink",
-];
-
-const clientConfig = z.looseObject({
-  url: z.string().optional(),
-  caBundle: z.string().optional(),
-  service: z.looseObject({ name: z.string(), namespace: z.string(), port: z.number().optional() }).optional(),
-});
-const configurations = z.object({
-  items: z.array(
-    z.looseObject({
-      metadata: z.looseObject({ name: z.string(), resourceVersion: z.string() }),
-      webhooks: z.array(z.looseObject({ clientConfig })).default([]),
-    }),
-  ),
-});
-const service = z.object({ spec: z.object({ clusterIP: z.string().optional() }) });
+const OTHER_NAME = /x509: (certificate is valid for|cannot validate certificate for)/;
 
 type State = "trusted" | "stale" | "unreachable" | "no caBundle" | "bad certificate";
 type Asked = Client & { server?: string };
 
-/** Undefined if the server has no such thing. */
-async function get<T>(
+function apiFor(host: HostReader, { kubectl, kubeconfig, server, wait }: Asked, tlsName?: string): Api {
+  const words = [kubectl, "--kubeconfig", kubeconfig];
+  if (server) words.push("--server", `https://${server}`);
+  if (tlsName) words.push("--tls-server-name", tlsName);
+  return new Api((command) => host.run(command), sh`set -- ${words} "$@"`, Math.max(1, Math.ceil(wait)));
+}
+
+/** With the `Api` that reached the server. */
+async function listAll(
   host: HostReader,
   args: Asked,
-  path: string,
-  shape: z.ZodType<T>,
-): Promise<T | undefined> {
-  const script = sh`fetch ${path}; code=$?; printf %s "$said"; exit $code`;
-  const { code, stdout, cut } = await host.run(withClient(args, script, args.server));
-  const said = `${stdout}`;
-  if (code !== 0 && said.includes("(NotFound)")) return undefined;
-  if (code !== 0) throw new TaskFailure(`cannot read ${path}: ${said}`);
-  if (cut.length > 0) throw new TaskFailure(`${path} is past a task's output limit`);
+): Promise<{ api: Api; found: { of: Collection; item: Dict }[] }> {
+  const through = async (api: Api) => {
+    const lists = COLLECTIONS.map(async (of) => (await api.list(of)).map((item) => ({ of, item })));
+    return { api, found: (await Promise.all(lists)).flat() };
+  };
   try {
-    // kubectl's warnings come first.
-    return shape.parse(JSON.parse(said.slice(said.search(/^\{/m))));
-  } catch {
-    throw new TaskFailure(`${path} is not what the Kubernetes API sends`);
+    return await through(apiFor(host, args));
+  } catch (error) {
+    if (!(args.server && error instanceof ApiError && OTHER_NAME.test(error.message))) throw error;
+    // The certificate may be only for the name that clients know the balancer by.
+    const { stdout } = await host.run(withClient(args, sh`kubeconfig_host`));
+    return through(apiFor(host, args, `${stdout}`.trim()));
   }
 }
 
-async function endpointOf(host: HostReader, args: Asked, config: z.infer<typeof clientConfig>) {
-  if (!config.service) {
-    const { hostname, port } = new URL(config.url ?? "");
+async function endpointOf(api: Api, config: Value | undefined) {
+  const service = at(config, "service");
+  if (!service) {
+    const { hostname, port } = new URL(textAt(config, "url") ?? "");
     return { name: hostname, address: `${hostname}:${port || 443}` };
   }
-  const { name, namespace, port = 443 } = config.service;
-  const found = await get(host, args, `/api/v1/namespaces/${namespace}/services/${name}`, service);
-  const address = found?.spec.clusterIP;
+  const [name = "", namespace = ""] = [textAt(service, "name"), textAt(service, "namespace")];
+  const address = textAt(await api.get({ ...core("Service", namespace), name }), "spec", "clusterIP");
   if (!address || address === "None") return undefined;
   return {
     name: `${name}.${namespace}.svc`,
-    address: `${address.includes(":") ? `[${address}]` : address}:${port}`,
+    address: `${address.includes(":") ? `[${address}]` : address}:${countAt(service, "port") ?? 443}`,
   };
 }
 
@@ -79,13 +77,17 @@ function handshake(address: string, name: string, authorities: string, seconds: 
   return sh`printf %s ${authorities} | base64 -d | timeout ${seconds} ${client} 2>&1`;
 }
 
-async function stateOf(host: HostReader, args: Asked, config: z.infer<typeof clientConfig>): Promise<State> {
-  if (!config.caBundle) return "no caBundle";
-  const endpoint = await endpointOf(host, args, config);
+async function stateOf(
+  host: HostReader,
+  api: Api,
+  config: Value | undefined,
+  seconds: number,
+): Promise<State> {
+  const authorities = textAt(config, "caBundle");
+  if (!authorities) return "no caBundle";
+  const endpoint = await endpointOf(api, config);
   if (!endpoint) return "unreachable";
-  const { code, stdout } = await host.run(
-    handshake(endpoint.address, endpoint.name, config.caBundle, args.wait),
-  );
+  const { code, stdout } = await host.run(handshake(endpoint.address, endpoint.name, authorities, seconds));
   if (code === 127) throw new TaskFailure("cannot try a webhook: the host has no openssl");
   if (code === 126 || /unknown option/i.test(`${stdout}`)) {
     throw new TaskFailure(`cannot try a webhook with the host's openssl: ${`${stdout}`.split("\n")[0]}`);
@@ -112,36 +114,33 @@ Returns \`configurations\` and, of those, the \`stale\` ones. Each has \`name\`,
   },
   effect: "reads",
   async inspect(args, { host }) {
-    const ofKind = async (kind: string) => {
-      const collection = `/apis/${API}/${kind.toLowerCase()}s`;
-      const items = (await get(host, args, collection, configurations))?.items;
-      if (!items) throw new TaskFailure(`cannot list the webhooks: the server has no ${collection}`);
-      // The hooks of one configuration mostly share a server.
-      const tried = new Map<string, Promise<State>>();
-      const once = (config: z.infer<typeof clientConfig>) => {
-        const { service, url, caBundle } = config;
-        const key = [service?.namespace, service?.name, service?.port, url, caBundle].join(" ");
-        const state = tried.get(key) ?? stateOf(host, args, config);
-        tried.set(key, state);
-        return state;
-      };
-      const judge = async (item: (typeof items)[number]) => {
-        const states = await Promise.all(item.webhooks.map((hook) => once(hook.clientConfig)));
-        return { kind, collection, item, states };
-      };
-      return Promise.all(items.map(judge));
+    const { api, found } = await listAll(host, args);
+    // The hooks of one configuration mostly share a server.
+    const tried = new Map<string, Promise<State>>();
+    const once = (hook: Value) => {
+      const config = at(hook, "clientConfig");
+      const service = ["namespace", "name", "port"].map((key) => at(config, "service", key));
+      const key = [...service, at(config, "url"), at(config, "caBundle")].join(" ");
+      const state = tried.get(key) ?? stateOf(host, api, config, args.wait);
+      tried.set(key, state);
+      return state;
     };
-    return (await Promise.all(KINDS.map(ofKind))).flat();
+    return Promise.all(
+      found.map(async (one) => ({
+        ...one,
+        states: await Promise.all(listAt(one.item, "webhooks").map(once)),
+      })),
+    );
   },
   plan(_, found) {
-    const all = found.map(({ kind, collection, item, states }) => {
-      const { name, resourceVersion: version } = item.metadata;
-      const metadata = Object.fromEntries(
-        Object.entries(item.metadata).filter(([key]) => !SET_BY_SERVER.includes(key)),
-      );
-      const manifest = `${JSON.stringify({ apiVersion: API, kind, ...item, metadata }, undefined, 2)}\n`;
-      return { name, kind, state: [...new Set(states)].join(", ") || "empty", collection, version, manifest };
-    });
+    const all = found.map(({ of, item, states }) => ({
+      name: nameOf(item),
+      kind: of.kind,
+      state: [...new Set(states)].join(", ") || "empty",
+      collection: collectionPath(of),
+      version: versionOf(item),
+      manifest: `${JSON.stringify(JSON.parse(writeJson(contentOf(item))), undefined, 2)}\n`,
+    }));
     const rows = all.map(({ name, kind, state }) => [
       name,
       kind.replace(/Webhook.*/, "").toLowerCase(),

@@ -13,7 +13,7 @@ cases:
       #!/bin/sh
       case $* in
         */validating*) cat /case/list ;;
-        */namespaces/n/services/hook) echo '{"spec": {"clusterIP": "127.0.0.1"}}' ;;
+        */namespaces/n/services/hook\ *) echo '{"spec": {"clusterIP": "127.0.0.1"}}' ;;
         *) echo '{"items": []}' ;;
       esac
       END
