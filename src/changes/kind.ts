@@ -219,5 +219,5 @@ export interface ChangeKind<Planned, Change> {
     watch: ChangeWatch,
   ): Promise<string | undefined>;
   /** Whether the later change to the same thing does nothing but take the earlier one back. */
-  reverses?(later: Change, earlier: Change): boolean;
+  reverses?(later: Change, earlier: Change, inOneRun?: boolean): boolean;
 }

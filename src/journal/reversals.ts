@@ -26,7 +26,7 @@ export function reversals<Record extends Made>(records: Iterable<Record>): Map<R
     const at = alike.findLastIndex((one) => overlap(one.change, change));
     const earlier = alike[at];
     const mayPair = earlier && isWhole(earlier) && isWhole(later) && traitsOf(earlier.change).reversible;
-    if (mayPair && kindOf(change).reverses?.(change, earlier.change)) {
+    if (mayPair && kindOf(change).reverses?.(change, earlier.change, true)) {
       pairs.set(earlier, later);
       alike.splice(at, 1);
     } else alike.push(later);

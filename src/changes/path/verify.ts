@@ -85,9 +85,14 @@ export async function verifyPath(
   return inWords(await whatDiffers(user, receipt, change)) || undefined;
 }
 
-/** A removed file of unknown content, or a removed folder, may have held more than the earlier change made. */
-export function reversesPath(later: PathChange, earlier: PathChange): boolean {
+/**
+ * A removed file of unknown content, or a removed folder, may have held more than the earlier change made.
+ * What a file held does not matter if one run both made and removed it.
+ */
+export function reversesPath(later: PathChange, earlier: PathChange, inOneRun = false): boolean {
   const { type, sum } = later.before;
+  if (inOneRun && type === "file" && earlier.before.type === "absent" && later.after.type === "absent")
+    return true;
   const isKnown = later.after.type !== "absent" || type === "link" || sum !== undefined;
   return (
     isKnown &&

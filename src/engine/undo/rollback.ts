@@ -12,7 +12,7 @@ import { matchHiddenPieces } from "../resume/hidden-pieces.ts";
 import { failedCommands, isSpared } from "./failed-commands.ts";
 import { dueForUndo, targetOf, undoOrder } from "./order.ts";
 import { Reloads } from "./reloads.ts";
-import { isWhollyReversed, pairsToLeave } from "./reversed.ts";
+import { pairsToLeave, ReversedPairs } from "./reversed.ts";
 
 /** An undo needs no playbook. */
 export type UndoContext = Pick<RunContext, "run" | "executor">;
@@ -30,6 +30,7 @@ class Rollback {
   /** Back but for what they were marked as losing, such as a socket, which a restart may yet mend. */
   private readonly lossy: { record: ChangeRecord; saved?: string }[] = [];
   private readonly reloads: Reloads;
+  private readonly reversed: ReversedPairs;
 
   constructor(
     private readonly context: UndoContext,
@@ -37,10 +38,11 @@ class Rollback {
     private readonly force: boolean,
   ) {
     this.reloads = new Reloads(context.run.state, records);
+    this.reversed = new ReversedPairs(context.run, records);
   }
 
   async perform(): Promise<void> {
-    const left = await this.leaveReversed();
+    const left = this.reversed.leaveSureOnes();
     const { undos, reloads } = undoOrder(this.records.filter((record) => !left.has(record)));
     for (const step of undos) await this.sideBySide(step, (record) => this.undo(record));
     for (const step of reloads) await this.sideBySide(step, (record, serial) => this.reload(record, serial));
@@ -48,29 +50,6 @@ class Rollback {
       const result = await this.attempt(record);
       if (result) this.context.run.emit({ type: "undone", id: record.id, ...result, saved });
     }
-  }
-
-  private async leaveReversed(): Promise<Set<ChangeRecord>> {
-    const { run } = this.context;
-    const left = new Set<ChangeRecord>();
-    await new Semaphore(run.setup.forks).each(pairsToLeave(this.records), async ([earlier, later]) => {
-      if (run.stopped || !(await isWhollyReversed(run, earlier))) return;
-      // In this order, a crash between the two leaves a change that is found to be gone.
-      run.emit({
-        type: "undone",
-        id: later.id,
-        outcome: "unchanged",
-        message: `it took back "${earlier.intent.task}"`,
-      });
-      run.emit({
-        type: "undone",
-        id: earlier.id,
-        outcome: "unchanged",
-        message: `"${later.intent.task}" took it back`,
-      });
-      left.add(earlier).add(later);
-    });
-    return left;
   }
 
   /** A step's hosts go side by side, as far as its play's `serial` lets them. */
@@ -92,6 +71,7 @@ class Rollback {
 
   private async undo(record: ChangeRecord): Promise<void> {
     const { run } = this.context;
+    if (await this.reversed.leaves(record)) return;
     const { reload, starts, readable, undoLine } = traitsOf(record.change);
     const result = record.reloadDue ? undefined : await this.attempt(record);
     if (!result) return;
