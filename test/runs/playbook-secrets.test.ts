@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { withoutSecrets, withSecrets } from "../../src/runs/secrets/playbook-files.ts";
 import { fakeWorkspace } from "../engine/fake/workspace.ts";
-import { needsOpen, note } from "./tasks.ts";
+import { fails, needsOpen, note } from "./tasks.ts";
 
 // What is to be withheld stands in «».
 test.each([
@@ -66,5 +66,84 @@ describe("a secret that is written in a playbook", () => {
       0,
       ["one", "sesame"],
     ]);
+  });
+});
+
+describe("a Kubernetes Secret", () => {
+  const head = "apiVersion: v1\nkind: Secret\nmetadata: { name: db }\n";
+  const secret = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: "db" },
+    stringData: { dsn: "sesame" },
+  };
+  const map = "kind: ConfigMap\ndata:\n  dsn: open\n";
+
+  /** The run's copies, with each file as text. They are made as it starts, so it needs no cluster. */
+  async function copiesOf(task, files = {}, vars = {}) {
+    const at = fakeWorkspace().write([fails, task], { vars });
+    for (const [name, text] of Object.entries(files)) at.writeBeside(name, text);
+    const { code, stderr } = await at.apply();
+    expect([code, stderr]).toEqual([1, ""]);
+    return at.stored().replace(/[\w+/]{24,}=*/g, (word) => `${word} ${Buffer.from(word, "base64")}`);
+  }
+
+  test.each([
+    ["a definition", { k8s: { definition: secret } }, {}],
+    ["a list of them", { k8s: { definition: [{ kind: "Namespace" }, secret] } }, {}],
+    ["a patch", { k8s: { kind: "secret", name: "db", definition: { data: { dsn: "sesame" } } } }, {}],
+    [
+      "a JSON patch",
+      {
+        k8s_json_patch: {
+          kind: "Secret",
+          name: "db",
+          patch: [{ op: "add", path: "/data/dsn", value: "sesame" }],
+        },
+      },
+      {},
+    ],
+    ["a definition as text", { k8s: { definition: `${head}stringData:\n  dsn: sesame\n` } }, {}],
+    ["a tag", { k8s: { definition: { ...secret, stringData: { dsn: "{{ 'sesame' | b64encode }}" } } } }, {}],
+    ["a variable", { k8s: { definition: "{{ object }}" } }, { object: secret }],
+    [
+      "a variable that its value reads",
+      { k8s: { definition: { ...secret, stringData: { dsn: "{{ dsn }}" } } } },
+      { dsn: "sesame" },
+    ],
+  ])("in %s is not copied", async (_, task, vars) => {
+    const copies = await copiesOf(task, {}, vars);
+    expect(copies).toContain("‹withheld›");
+    expect(copies).not.toContain("sesame");
+  });
+
+  describe.each(["src", "template"])("in the file of %s", (option) => {
+    const copiesWith = (text) => copiesOf({ k8s: { [option]: "db.yaml" } }, { "db.yaml": text });
+
+    test.each([
+      `${map}---\n${head}stringData:\n  dsn: sesame\n`,
+      `${head}data: { dsn: sesame }\n`,
+      `${head}data:\n  user: "{{ user }}"\n  dsn: |\n    sesame\n`,
+      `${head}data:\n\n  dsn: sesame\n`,
+      `${head}data:\n# the database\n  dsn: sesame\n`,
+      `${head}data:\n{% if true %}\n  dsn: sesame\n{% endif %}\n`,
+      `${head}data:\n  dsn: "{{ 'sesame' | b64encode }}"\n`,
+      `${head}stringData:\n  dsn: "{{ user }}:sesame"\n`,
+      `${head}stringData:\n  conf: |\n    {{ user }}\n    sesame\n`,
+      `${head}data:\n  dsn: sesame\n`.replaceAll("\n", "\r\n"),
+      "kind: List\nitems:\n- data:\n    dsn: sesame\n  kind: Secret\n",
+      "{ kind: Secret, data: { dsn: sesame } }\n",
+      JSON.stringify(secret),
+      JSON.stringify(secret, null, 2),
+    ])("%j is not copied", async (text) => {
+      expect(await copiesWith(text)).not.toContain("sesame");
+    });
+
+    test.each([
+      map,
+      `${head}data:\n  dsn: "{{ dsn | b64encode }}"\n  more: |\n    {{ more }}\n\ntype: Opaque\n`,
+    ])("%j is copied, as it has no such value", async (text) =>
+      expect(await copiesWith(text)).toContain(text),
+    );
   });
 });

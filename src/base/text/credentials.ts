@@ -124,14 +124,32 @@ const SHELL_VARIABLE = /(?<=[=\s"':])\$\w+(?![\w$])/g;
 const asDiff = (text: string) => text.replace(/^/gm, " ");
 
 const SECRET_KIND = /(?<![\w-])["']?kind["']?\s*:\s*["']?Secret(?![\w-])/;
-const SECRET_DATA =
-  /^([ -]*)["']?(?:data|stringData)["']?\s*:(.*(?:\r?\n\1 .*)*)|"(?:data|stringData)"\s*:(\s*\{[^{}]*)/gm;
+const SECRET_DATA = /(?<![\w.-])["']?(?:data|stringData)["']?\s*:/g;
+const FLOW_MAPPING = /\s*\{([^}]*)/y;
+const STATEMENT = /\{[%#][^\n]{0,500}?[%#]\}/g;
+const NOT_A_VALUE = /(?:^|,)\s*["']?[\w.-]*["']?\s*:|^\s*#.*|[|>][+-]?\d?$/gm;
+
+/** Whether a template's tag has its value written in it, as `{{ 'sesame' | b64encode }}` has. */
+export const spellsValue = (text: string) => /\{\{[-\s(]*["'][^"']/.test(text);
+
+/** The mapping under the key that lies between `from` and `to`. */
+function mappingAfter(text: string, from: number, to: number): string {
+  FLOW_MAPPING.lastIndex = to;
+  const flow = FLOW_MAPPING.exec(text)?.[1];
+  if (flow !== undefined) return flow;
+  const column = from - text.lastIndexOf("\n", from) - 1;
+  const end = new RegExp(`\\n {0,${column}}[^\\s#]|$`, "g");
+  end.lastIndex = to;
+  return text.slice(to, end.exec(text)?.index);
+}
 
 /** Whether it is a Kubernetes Secret with a value that no template puts in. Its keys may have any name. */
-function isFilledSecret(text: string): boolean {
-  const isFilled = ([, , block = "", json = ""]: string[]) =>
-    /:\s*["']?(?!\$X|[|>][+-]?\s+\$X)[^\s"']/.test(block + json);
-  return SECRET_KIND.test(text) && [...text.matchAll(SECRET_DATA)].some(isFilled);
+function isFilledSecret(whole: string): boolean {
+  if (!SECRET_KIND.test(whole)) return false;
+  const text = whole.replace(SUBSTITUTION, (tag) => (spellsValue(tag) ? "value" : "")).replace(STATEMENT, "");
+  return [...text.matchAll(SECRET_DATA)].some(({ 0: key, index }) =>
+    /[^\s"',]/.test(mappingAfter(text, index, index + key.length).replace(NOT_A_VALUE, "")),
+  );
 }
 
 /** Whether a file's text, which may be a template or a script, has a credential written in it. */
@@ -139,7 +157,7 @@ export function holdsCredential(text: string): boolean {
   if (!MAY_HOLD_ONE.test(text)) return false;
   const written = text.replace(SUBSTITUTION, "$$X");
   const diff = asDiff(text.startsWith("#!") ? written.replace(SHELL_VARIABLE, "$$X") : written);
-  return hideCredentials(diff) !== diff || isFilledSecret(written);
+  return hideCredentials(diff) !== diff || isFilledSecret(text);
 }
 
 /** A whole file's text without its credentials. */

@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from "yaml";
 import { Refusal } from "../../base/errors/problem.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { holdsKey } from "../../base/secrets.ts";
-import { holdsCredential, isCredentialName } from "../../base/text/credentials.ts";
+import { holdsCredential, isCredentialName, spellsValue } from "../../base/text/credentials.ts";
 import { readTextFile } from "../../base/text/file.ts";
 import { isLiteralCredential, namesReadBy } from "../../base/values/credentials.ts";
 import type { Value } from "../../base/values/value.ts";
@@ -169,7 +169,8 @@ export function withoutSecrets(files: Files, holdsSecret = (_text: string) => fa
   }
   const isPlain = (leaf: Leaf) =>
     isUnderCredential(leaf) && !isLogin(leaf)
-      ? isLiteralCredential(leaf.text) && !/^\d{1,3}$/.test(leaf.text)
+      ? (isLiteralCredential(leaf.text) && !/^\d{1,3}$/.test(leaf.text)) ||
+        (leaf.inSecret === true && spellsValue(leaf.text))
       : !REFERENCE.test(leaf.text);
   // Names and descriptions are prose, in which "token: ..." is no credential.
   const isProse = (leaf: Leaf) => variableOf(leaf) === undefined && PROSE.test(leaf.path.at(-1) ?? "");
