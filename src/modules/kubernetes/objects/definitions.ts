@@ -1,10 +1,10 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { decodeText } from "../../../base/text/file.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
 import { at, listAt, textAt } from "../../../changes/object/json.ts";
 import { dict } from "../../../changes/object/metadata.ts";
 import { parseYaml } from "../../../yaml/yaml.ts";
 import { type ArgsOf, anything, flag, text } from "../../fields.ts";
-import { authoredText } from "../../files/common/text.ts";
 import { renderFile } from "../../files/template.ts";
 import type { Context } from "../../module.ts";
 import { nameFields } from "./cluster.ts";
@@ -29,14 +29,20 @@ export function checkSources(given: ReadonlySet<string>): string | undefined {
   return sources.length === 0 && !given.has("kind") ? "give definition, src, template or kind" : undefined;
 }
 
+/** After an end marker, or before a start marker and its directives. A file that was joined on may bring a BOM. */
+const BOUNDARY = /(?<=^\.\.\.[ \t]*\n)|(?<!^%.*\n)^(?=(?:%.*\n)*---(?:\s|$))/m;
+
 /** Each document keeps its line numbers. */
 function documentsIn(text: string, file: string): Value[] {
   let lines = 0;
-  return text.split(/^(?=---(?:\s|$))/m).map((part) => {
-    const padded = "\n".repeat(lines) + part;
-    lines += part.split("\n").length - 1;
-    return parseYaml(padded, file).value;
-  });
+  return text
+    .replace(/^\ufeff/gm, "")
+    .split(BOUNDARY)
+    .map((part) => {
+      const padded = "\n".repeat(lines) + part;
+      lines += part.split("\n").length - 1;
+      return parseYaml(padded, file).value;
+    });
 }
 
 async function written(
@@ -47,7 +53,7 @@ async function written(
     const { path, read } = context.source(template, "templates");
     const dialect = { trim_blocks: true, lstrip_blocks: false };
     return documentsIn(
-      renderFile(path, authoredText(read(), path), dialect, context.scope),
+      renderFile(path, decodeText(read(), path), dialect, context.scope),
       `${path}, as rendered`,
     );
   }
@@ -59,11 +65,11 @@ async function written(
     throw new TaskFailure("src cannot be a URL; read it with uri, and give that as definition");
   if (!remote_src) {
     const { path, read } = context.source(src, "files");
-    return documentsIn(authoredText(read(), path), path);
+    return documentsIn(decodeText(read(), path), path);
   }
   const { content } = await context.host.path(src, { content: true, follow: true });
   if (!content) throw new TaskFailure(`there is no file ${src} on the host`);
-  return documentsIn(authoredText(content, src), src);
+  return documentsIn(decodeText(content, src), src);
 }
 
 function itemsOf(document: Value): Dict[] {
