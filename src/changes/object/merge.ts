@@ -97,7 +97,11 @@ export function takeBack(before: Dict, after: Dict, now: Dict): { merged: Dict; 
       if (value !== undefined) merged.set(key, value);
     }
     if (merged.size === 0 && (old === undefined || current === undefined)) return undefined;
-    return isList ? inOrder(merged, was, orderOf(was, left) !== orderOf(left, was), is) : merged;
+    if (!isList) return merged;
+    const differsFrom = (one: Dict) => orderOf(is, was, left) !== orderOf(one, is, was, left);
+    const restoresOrder = orderOf(was, left) !== orderOf(left, was);
+    if (restoresOrder && differsFrom(left) && differsFrom(was)) conflicts.push(path);
+    return inOrder(merged, was, restoresOrder, is);
   };
   const merged = merge("", before, after, now);
   return { merged: merged instanceof Map ? merged : now, conflicts };
