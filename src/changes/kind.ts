@@ -218,6 +218,8 @@ export interface ChangeKind<Planned, Change> {
     change: Change,
     watch: ChangeWatch,
   ): Promise<string | undefined>;
+  /** After its undo: names what started while it was in place, may have read it, and still runs. */
+  staleReaders?(user: HostUser, receipt: ReceiptId, change: Change): Promise<string[]>;
   /** Whether the later change to the same thing does nothing but take the earlier one back. */
   reverses?(later: Change, earlier: Change, inOneRun?: boolean): boolean;
 }

@@ -11,6 +11,7 @@ import { awaitBudget } from "./eviction.ts";
 import { isEqual } from "./json.ts";
 import { takeBack } from "./merge.ts";
 import { contentOf, isTerminating, labelOf, managersOf, nameOf, type Ref, uidOf } from "./metadata.ts";
+import { noteReadersBefore } from "./readers.ts";
 import { type Write, writeCommand } from "./write.ts";
 
 export const apiOf = (user: HostUser, { client }: ObjectChange, seconds?: number) =>
@@ -112,6 +113,7 @@ export async function applyChange(
   }
   if (hasBackup(change) && !(await saveBackup(user, receipt, "planned", planned)))
     return { outcome: "not-done", message: "the host has no room for a backup of the object" };
+  await noteReadersBefore(api, user, receipt, change);
   const manager = change.action === "create" ? creatorOf(receipt) : undefined;
   return conclude(
     user,

@@ -10,6 +10,7 @@ import { describeChange, diffOf, showChange, showUndo } from "./describe.ts";
 import { writeJson } from "./json.ts";
 import { lockObjects } from "./lease.ts";
 import { isCore, keyOf, labelOf } from "./metadata.ts";
+import { staleReaders } from "./readers.ts";
 import { restartAgain, undoChange, verifyUndo } from "./undo.ts";
 
 function traitsOf({ action, ref, uid, fields, final, rollout }: ObjectChange): Traits {
@@ -88,6 +89,7 @@ export const objectKind: ChangeKind<PlannedObject, ObjectChange> = {
   undo: undoChange,
   reload: restartAgain,
   verify: verifyUndo,
+  staleReaders: (user, receipt, change) => staleReaders(apiOf(user, change), user, receipt, change),
   reverses(later, earlier) {
     if (later.uid === undefined || later.uid !== earlier.uid) return false;
     if (earlier.action === "create") return later.action === "delete" || later.action === "evict";

@@ -10,6 +10,7 @@ import type { ObjectChange } from "./change.ts";
 import { compareObject, editsSince, isSameObject, recreatable, restorerOf } from "./compare.ts";
 import { differences, takeBack } from "./merge.ts";
 import { contentOf, dict, isTerminating, refTo, uidOf } from "./metadata.ts";
+import { noteReadersSince } from "./readers.ts";
 import { pendingRollout, restartPatch, whyNoRollout } from "./rollout.ts";
 import { awaitObject, pendingDeletion } from "./wait.ts";
 import { pinnedTo, type Write } from "./write.ts";
@@ -56,6 +57,7 @@ export async function undoChange(
   const saves = as === "conflict" && now !== undefined;
   if (saves && !(await saveBackup(user, receipt, "conflict", { before: now })))
     return { outcome: "not-done", message: "the host has no room for a copy of what is there now" };
+  await noteReadersSince(api, user, receipt, change);
   const write = undoWrite(ending ? undefined : now, undone);
   const ref = now ? refTo(change.ref, now) : change.ref;
   const manager = write.method === "create" ? restorerOf(change.uid) : undefined;

@@ -1,9 +1,10 @@
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
-import { subjectOf, traitsOf } from "../../changes/change.ts";
+import { kindOf, subjectOf, traitsOf } from "../../changes/change.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
 import type { Script } from "../../host/script.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
+import { receiptOf } from "../apply/open-changes.ts";
 import { hostErrorOf } from "../host-error.ts";
 import { Stopped } from "../operation.ts";
 import type { Run } from "../run.ts";
@@ -49,6 +50,21 @@ async function staleWarning(run: Run, stale: StaleProgram): Promise<string | und
   return `${who} ${did} while this run's change to ${paths} was in place. If it read that, it still has what was undone: ${remedy}.`;
 }
 
+async function readersWarning(run: Run, record: ChangeRecord): Promise<string | undefined> {
+  const { staleReaders } = kindOf(record.change);
+  if (!staleReaders || !traitsOf(record.change).configures) return undefined;
+  const during = `while this run's change to ${subjectOf(record.change)} was in place`;
+  try {
+    const { user, change } = new ChangeOnHost(run, record);
+    const readers = await staleReaders(user, receiptOf(run, record), change);
+    if (readers.length === 0) return undefined;
+    return `Started ${during}: ${firstFew(readers)}. What read that still has what was undone: restart it.`;
+  } catch (error) {
+    const cause = error instanceof Stopped ? "the run was stopped" : hostErrorOf(error).message;
+    return `What started ${during} could not be listed: ${cause}.`;
+  }
+}
+
 async function dependentsWarning(run: Run, record: ChangeRecord): Promise<string | undefined> {
   const { stoppedDependents } = traitsOf(record.change);
   if (!stoppedDependents) return undefined;
@@ -74,6 +90,7 @@ export async function nameLooseEnds(run: Run, isBack: (record: ChangeRecord) => 
     const texts = await Promise.all([
       ...stalePrograms(run, ofHost, ending("restored")).map((stale) => staleWarning(run, stale)),
       staleBootWarning(run, ofHost, ending("restored")),
+      ...ending("restored").map((record) => readersWarning(run, record)),
       ...undone.map((record) => dependentsWarning(run, record)),
     ]);
     for (const text of new Set(texts)) if (text) warnings.push({ host, text });
