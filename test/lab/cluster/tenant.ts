@@ -3,7 +3,7 @@ import { until } from "../machine/process.ts";
 import { adminConf, kubectlFiles } from "../site/kubernetes.ts";
 import { kubernetesVersions } from "../site/versions.ts";
 import { type ClusterOptions, type LabCluster, startCluster } from "./start.ts";
-import { LEDGER_FOLDER, ledgerPod, tenantObjects } from "./tenant-objects.ts";
+import { FIRST_PASSWORD, LEDGER_FOLDER, ledgerPod, tenantObjects } from "./tenant-objects.ts";
 
 /** `kubectl proxy`, on the master's loopback. A curl costs a tenth of what a kubectl does. */
 const PROXY = "http://127.0.0.1:8001";
@@ -43,6 +43,8 @@ function contentOf({ metadata: { labels, annotations, finalizers, deletionTimest
 export class Tenant {
   /** The reading of the untouched namespace. */
   original: Record<string, string> = {};
+  /** The start of a password, as a Secret spells it. */
+  readonly withheld = btoa(FIRST_PASSWORD).slice(0, 10);
   /** How many of the host's writes came before the last reset. */
   private earlier = 0;
 

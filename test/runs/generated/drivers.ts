@@ -1,6 +1,7 @@
+import type { LabHost } from "../../lab/lab.ts";
 import { MortalRun } from "../recovery/mortal-run.ts";
 import type { Dice } from "./dice.ts";
-import { type SiteHost, STATE_FOLDER } from "./host/site-host.ts";
+import { STATE_FOLDER } from "./host/site-host.ts";
 
 export type Command = "apply" | "resume" | "rollback";
 
@@ -20,7 +21,7 @@ export interface Driver {
 }
 
 export interface Launch {
-  site: SiteHost;
+  host: LabHost;
   file: string;
   /** Values for `-e`. */
   extraVars: string[];
@@ -28,12 +29,12 @@ export interface Launch {
 }
 
 /** Calls `src/runs/` in this process, and dies at a journal write or part of the way through a request. */
-export function inProcess({ site, file, extraVars, dice }: Launch): Driver {
+export function inProcess({ host, file, extraVars, dice }: Launch): Driver {
   let shown = "";
   const view = (event) => {
     shown += `${JSON.stringify(event)}\n`;
   };
-  const run = new MortalRun(site.host, file, dice.random, { extraVars, view });
+  const run = new MortalRun(host, file, dice.random, { extraVars, view });
   const { store } = run;
   return {
     command: async (command, killAt) => ({ code: await run.command(command, killAt), steps: run.steps }),
@@ -43,7 +44,7 @@ export function inProcess({ site, file, extraVars, dice }: Launch): Driver {
 }
 
 /** Runs a built CLI on the host, which it reaches over SSH, and ends it with `kill -9` after some event. */
-export function overSsh({ site: { host }, file, extraVars }: Launch, cli: string): Driver {
+export function overSsh({ host, file, extraVars }: Launch, cli: string): Driver {
   let shown = "";
   let id = "";
   const linesOf = (text: string) => text.split("\n").slice(0, -1);

@@ -1,10 +1,14 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { modules } from "../../../src/modules/index.ts";
 import { Dice } from "./dice.ts";
-import { generatePlaybook, LEFT_OUT, tasksIn } from "./playbook/generate.ts";
+import { CLUSTER_FAMILY } from "./playbook/cluster-tasks.ts";
+import { generatePlaybook, HOST_FAMILY, LEFT_OUT, tasksIn } from "./playbook/generate.ts";
 
-const playbooks = Array.from({ length: 1000 }, (_, index) => generatePlaybook(new Dice(index + 1)));
-const plays = playbooks.flatMap((playbook) => playbook.plays);
+const families = Object.entries({ host: HOST_FAMILY, cluster: CLUSTER_FAMILY }).map(([name, family]) => ({
+  ...{ name, family },
+  playbooks: Array.from({ length: 1000 }, (_, index) => generatePlaybook(new Dice(index + 1), family)),
+}));
+const plays = families.flatMap(({ playbooks }) => playbooks).flatMap((playbook) => playbook.plays);
 const tasks = tasksIn(plays.flatMap((play) => play.tasks));
 
 test("every module that changes something has a task writer, or a reason why not", () => {
@@ -17,15 +21,17 @@ test("every module that changes something has a task writer, or a reason why not
   );
 });
 
-test.each(["block", "rescue", "always", "loop", "notify", "no_log", "ignore_errors", "meta", "undo"])(
-  "at least one playbook in fifty has %s",
-  (keyword) => {
-    const having = playbooks.filter((playbook) => JSON.stringify(playbook).includes(`"${keyword}":`));
-    expect(having.length).toBeGreaterThanOrEqual(playbooks.length / 50);
-  },
-);
+describe.each(families)("for a $name", ({ family, playbooks }) => {
+  test.each(["block", "rescue", "always", "loop", "notify", "no_log", "ignore_errors", "meta", "undo"])(
+    "at least one playbook in fifty has %s",
+    (keyword) => {
+      const having = playbooks.filter((playbook) => JSON.stringify(playbook).includes(`"${keyword}":`));
+      expect(having.length).toBeGreaterThanOrEqual(playbooks.length / 50);
+    },
+  );
 
-test("a seed always gives the same playbook, and other seeds give others", () => {
-  expect(generatePlaybook(new Dice(1))).toEqual(playbooks[0]);
-  expect(new Set(playbooks.map((playbook) => JSON.stringify(playbook))).size).toBeGreaterThan(990);
+  test("a seed always gives the same playbook, and other seeds give others", () => {
+    expect(generatePlaybook(new Dice(1), family)).toEqual(playbooks[0]);
+    expect(new Set(playbooks.map((playbook) => JSON.stringify(playbook))).size).toBeGreaterThan(990);
+  });
 });

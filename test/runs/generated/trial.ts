@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import type { LabHost } from "../../lab/lab.ts";
 import { Dice } from "./dice.ts";
 import { type Command, type Driver, inProcess, overSsh } from "./drivers.ts";
 import { WITHHELD } from "./host/paths.ts";
-import { differences, type Reading, SHELLS, type SiteHost } from "./host/site-host.ts";
+import { differences, type Reading, SHELLS } from "./host/site-host.ts";
 import { SECRET_CORE, SECRETS } from "./playbook/draft.ts";
 import { FAILS } from "./playbook/failing-tasks.ts";
 import { SOURCES } from "./playbook/file-tasks.ts";
@@ -20,8 +21,19 @@ export class Fault extends Error {
   }
 }
 
+/** What a playbook changes, and the host that it runs on. */
+export interface Site {
+  host: LabHost;
+  original: Reading;
+  /** A pattern for more that no run may show or record. */
+  withheld?: string;
+  read(): Promise<Reading>;
+  reset(shell: string): Promise<void>;
+  touched?(): void;
+}
+
 export interface TrialSetup {
-  site: SiteHost;
+  site: Site;
   /** A folder of this machine that the host sees too. */
   folder: string;
   seed: number;
@@ -32,6 +44,11 @@ export interface TrialSetup {
 
 export const toYaml = (playbook: Playbook) =>
   stringify(playbook, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, blockQuote: false });
+
+/** A rollback restarts no pod that came of an eviction or a scale. It must name those, and only then exit 3. */
+const namesStalePods = ({ type, text }: Record<string, unknown>) =>
+  type === "notice" && /^Started while .*: pod /.test(String(text));
+const isOfPods = (difference: string) => difference.startsWith("pods of ");
 
 const isMeantToFail = (name: unknown) => String(name).startsWith(FAILS);
 
@@ -44,6 +61,8 @@ export class Trial {
   private run: Driver;
   /** The commands of this run so far, as in `apply killed at 12, resume`. */
   private history: string[] = [];
+  /** The last command named pods that still have what it undid. */
+  private hasNamedPods = false;
 
   constructor(
     private readonly playbook: Playbook,
@@ -91,17 +110,21 @@ export class Trial {
     }
     await site.reset(this.shell);
     const extraVars = this.playbook.inputs ? [`@${folder}/secrets.json`] : [];
-    const launch = { site, file: join(folder, "fix.yaml"), extraVars, dice: this.dice };
+    const launch = { host: site.host, file: join(folder, "fix.yaml"), extraVars, dice: this.dice };
     this.run = cli ? overSsh(launch, cli) : inProcess(launch);
     this.history = [];
   }
 
   /** Gives the number of steps that it took. */
-  private async command(command: Command, wanted: number, killAt?: number): Promise<number> {
-    this.setup.site.touched();
+  private async command(command: Command, usual: number, killAt?: number): Promise<number> {
+    this.setup.site.touched?.();
     const { code, steps } = await this.run.command(command, killAt);
     this.history.push(code === "crashed" ? `${command} killed at ${killAt}` : command);
     this.setup.count(code === "crashed" ? `${command} killed` : `${command} exit ${code}`);
+    const events = code === "crashed" ? [] : await this.run.events();
+    const start = events.findLastIndex(({ type }) => type === "command-started");
+    this.hasNamedPods = events.slice(start).some(namesStalePods);
+    const wanted = command === "rollback" && this.hasNamedPods ? 3 : usual;
     if (code !== "crashed" && code !== wanted)
       this.check(`${command} exited ${code}, not ${wanted}`, [
         "its complaints:",
@@ -117,9 +140,10 @@ export class Trial {
   private async rollBack(): Promise<number> {
     const steps = await this.command("rollback", 0);
     await this.checkOriginal(await this.setup.site.read(), "the host is not as it was");
-    const secret = new RegExp(`.{0,100}(${SECRET_CORE}|${WITHHELD}).{0,40}`, "gi");
+    const secrets = [SECRET_CORE, WITHHELD, this.setup.site.withheld ?? []].flat().join("|");
+    const secret = new RegExp(`.{0,100}(${secrets}).{0,40}`, "gi");
     const text = await this.run.text();
-    const leaks = new RegExp(`${SECRET_CORE}|${WITHHELD}`, "i").test(text) ? text.match(secret) : [];
+    const leaks = new RegExp(secrets, "i").test(text) ? text.match(secret) : [];
     this.check("a secret is in the output or the journal", [...new Set(leaks)].slice(0, 3));
     return steps;
   }
@@ -131,9 +155,12 @@ export class Trial {
     );
     const killed = changes.some(({ change }) => change.kind === "command" && !change.undo);
     const all = differences(this.setup.site.original, found);
+    if (this.hasNamedPods && !all.some(isOfPods)) this.check("it named pods that are as they were", [""]);
+    const isExcused = (difference: string) =>
+      (killed && difference.startsWith("process leak ")) || (this.hasNamedPods && isOfPods(difference));
     this.check(
       stage,
-      all.filter((difference) => !(killed && difference.startsWith("process leak "))),
+      all.filter((difference) => !isExcused(difference)),
     );
   }
 

@@ -5,7 +5,7 @@ import { UnitModel } from "./unit-model.ts";
 export type Task = Record<string, unknown>;
 
 /** Gives tasks that will succeed after those written so far, or nothing if there are none to give. */
-export type Writer = (draft: Draft) => Task | Task[] | undefined;
+export type Writer<Of extends Draft = Draft> = (draft: Of) => Task | Task[] | undefined;
 
 /** Every spelling of a secret keeps this, in one case or the other. */
 export const SECRET_CORE = "q7secret";
@@ -25,6 +25,8 @@ export class Draft {
   readonly paths: PathModel;
   readonly units: UnitModel;
   readonly hasSecrets: boolean;
+  /** The last task leaves nothing steady to compare, so its play must not be kept. */
+  mustBeUndone = false;
   private count = 0;
   private readonly used = new Set<string>();
 

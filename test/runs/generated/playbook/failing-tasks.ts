@@ -4,7 +4,7 @@ import type { Draft, Task, Writer } from "./draft.ts";
 /** The name of a task that is meant to fail starts with this. */
 export const FAILS = "Fails";
 
-const failing = (draft: Draft, task: Task) => ({ name: `${FAILS} ${draft.number()}`, ...task });
+export const failing = (draft: Draft, task: Task) => ({ name: `${FAILS} ${draft.number()}`, ...task });
 
 const FAILURES: ((draft: Draft) => Task)[] = [
   () => ({ fail: { msg: "as planned" } }),

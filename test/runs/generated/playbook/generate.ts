@@ -31,9 +31,20 @@ export const LEFT_OUT = {
   octavia_listener: "needs an OpenStack cloud",
 };
 
-interface Subject {
-  writers: Writer[];
-  handler: Writer;
+export interface Subject<Of extends Draft = Draft> {
+  writers: Writer<Of>[];
+  handler: Writer<Of>;
+}
+
+/** The playbooks for one kind of site. */
+export interface Family<Of extends Draft = Draft> {
+  newDraft(dice: Dice): Of;
+  /** What one playbook can be about. */
+  themes: Subject<Of>[][];
+  /** A failure after which the play could go on. */
+  failure(draft: Of): Task;
+  /** A failure that nothing may come after. */
+  breakdown: Writer<Of>;
 }
 
 const files: Subject = { writers: fileWriters, handler: reloadLimit };
@@ -41,7 +52,7 @@ const units: Subject = { writers: unitWriters, handler: unitHandler };
 const commands: Subject = { writers: commandWriters, handler: reloadLimit };
 const haproxy: Subject = { writers: haproxyWriters, handler: reloadHaproxy };
 
-/** What one playbook is about. Most keep to one subject, so that their tasks bear on each other. */
+/** Most playbooks keep to one subject, so that their tasks bear on each other. */
 const THEMES = [
   ...[[units], [units], [units], [units], [units, units, commands]],
   ...[[files], [files], [files], [files, commands], [commands]],
@@ -51,33 +62,41 @@ const THEMES = [
   ],
 ];
 
-class PlayWriter {
+export const HOST_FAMILY: Family = {
+  newDraft: (dice) => new Draft(dice),
+  themes: THEMES,
+  failure,
+  breakdown: breakService,
+};
+
+class PlayWriter<Of extends Draft> {
   private readonly handlers: Task[] = [];
 
   constructor(
-    private readonly draft: Draft,
-    private readonly theme: Subject[],
+    private readonly family: Family<Of>,
+    private readonly draft: Of,
+    private readonly theme: Subject<Of>[],
   ) {}
 
   /** A play of about `size` tasks. If it `fails`, it does so at its last. */
   write(size: number, fails: boolean): Play {
-    const { draft, handlers } = this;
+    const { family, draft, handlers } = this;
     const { dice } = draft;
     const tasks: Task[] = [];
     while (tasksIn(tasks).length < size) tasks.push(...this.part());
-    if (fails) tasks.push(...[(dice.chance(0.4) && breakService(draft)) || failure(draft)].flat());
-    const onFailure = dice.maybe(fails ? 0.3 : 0, { on_failure: "keep" });
+    if (fails) tasks.push(...[(dice.chance(0.4) && family.breakdown(draft)) || family.failure(draft)].flat());
+    const onFailure = dice.maybe(fails && !draft.mustBeUndone ? 0.3 : 0, { on_failure: "keep" });
     return { hosts: "all", ...onFailure, tasks, ...(handlers.length > 0 && { handlers }) };
   }
 
   private part(): Task[] {
-    const { draft } = this;
+    const { family, draft } = this;
     const { dice } = draft;
     if (this.handlers.length > 0 && dice.chance(0.15)) return [{ meta: "flush_handlers" }];
-    if (dice.chance(0.04)) return [{ ...failure(draft), ignore_errors: true }];
+    if (dice.chance(0.04)) return [{ ...family.failure(draft), ignore_errors: true }];
     if (!dice.chance(0.15)) return this.tasks();
     const block = this.tasks();
-    const rescued = dice.chance(0.6) && { block: [...block, failure(draft)], rescue: this.tasks() };
+    const rescued = dice.chance(0.6) && { block: [...block, family.failure(draft)], rescue: this.tasks() };
     return [{ block, ...rescued, ...(dice.chance(0.5) && { always: this.tasks() }) }];
   }
 
@@ -107,14 +126,14 @@ export function tasksIn(list: Task[]): Task[] {
 }
 
 /** A playbook for the site, each task of which succeeds unless its name says that it fails. */
-export function generatePlaybook(dice: Dice): Playbook {
-  const draft = new Draft(dice);
-  const theme = dice.pick(THEMES);
+export function generatePlaybook<Of extends Draft>(dice: Dice, family: Family<Of>): Playbook {
+  const draft = family.newDraft(dice);
+  const theme = dice.pick(family.themes);
   const count = dice.pick([1, 1, 1, 2, 2, 3]);
   const size = Math.ceil(dice.between(3, 6) / count);
   const fails = dice.chance(0.15);
   const plays = Array.from({ length: count }, (_, index) =>
-    new PlayWriter(draft, theme).write(size, fails && index === count - 1),
+    new PlayWriter(family, draft, theme).write(size, fails && index === count - 1),
   );
   const inputs = Object.fromEntries(Object.keys(SECRETS).map((name) => [name, { secret: true as const }]));
   return { ...(draft.hasSecrets && { inputs }), plays };
