@@ -31,8 +31,7 @@ notes: |
 
   A webhook is stale if it answers with a certificate that its `caBundle` does not vouch for. Removing one ends
   the x509 errors, not the timeouts, and takes away a policy check, so each must be named:
-  `-e remove_webhooks=multus.openshift.io`. Its owner may create it again. A rollback creates it again too,
-  and removes its copy from `webhook_copies`.
+  `-e remove_webhooks=multus.openshift.io`. Its owner may create it again.
 
   In the lab, HAProxy, etcd, kube-apiserver, kubectl and iptables are real. Dropping one API server's packets to
   etcd stands in for the unknown fault, kubectl for Multus, and a TLS listener for a webhook.

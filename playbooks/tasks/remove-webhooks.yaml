@@ -14,17 +14,15 @@
 - when: chosen | length > 0
   vars:
     chosen: "{{ current.stale | selectattr('name', 'in', remove_webhooks) }}"
+    copy: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
   block:
-    - name: Make the folder for their copies
-      file: { path: "{{ webhook_copies }}", state: directory }
-
-    # For the operator, since prune removes the backup from which a rollback creates a webhook again.
-    - name: Save each one
-      copy:
-        dest: "{{ webhook_copies }}/{{ item.kind }}-{{ item.name }}-{{ item.version }}.json"
-        content: "{{ item.manifest }}"
-        mode: "0600"
-      diff: false
+    # For the operator: prune removes the backup that a rollback uses, and a rollback would remove a module's copy.
+    - name: Save each one, in a copy that a rollback leaves
+      command:
+        cmd: install -D -m 0600 /dev/stdin {{ copy | quote }}
+        stdin: "{{ item.manifest }}"
+      irreversible: true
+      repeatable: true
       loop: "{{ chosen }}"
       loop_control: *by_name
 
