@@ -2,24 +2,30 @@ import { sh } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Api } from "./api.ts";
 import { at, listAt, textAt } from "./json.ts";
-import { type Collection, isCore, keyOf, nameOf, type Ref, refTo } from "./metadata.ts";
+import { type Collection, isCore, isTerminating, keyOf, nameOf, type Ref, refTo } from "./metadata.ts";
 
 /** What the control plane puts in every namespace, or removes along with something else. */
 const AUTOMATIC =
   /^(ServiceAccount default|ConfigMap kube-root-ca\.crt|Secret default-token-\w+|(Event|Endpoints|PodMetrics) .*)$/;
 
-const COLUMNS =
-  "a:.apiVersion,k:.kind,n:.metadata.name,o:.metadata.ownerReferences[0].uid,d:.metadata.deletionTimestamp";
-
+/** One request for each kind. Asked for all at once, an old kubectl with no cache looks every API up again for each. */
 async function inNamespace(api: Api, namespace: string): Promise<Ref[]> {
-  const all = sh`kinds=$(kube api-resources --verbs=list --namespaced -o name) || exit
-kube get "$(printf %s "$kinds" | tr '\\n' ,)" ${`--namespace=${namespace}`} --no-headers -o ${`custom-columns=${COLUMNS}`}`;
-  const lines = (await api.text(all, `list what is in the namespace ${namespace}`)).split("\n");
-  return lines.flatMap((line) => {
-    const [apiVersion = "", kind = "", name = "", owner, deleted] = line.split(/\s+/);
-    const stays = owner === "<none>" && deleted === "<none>" && !AUTOMATIC.test(`${kind} ${name}`);
-    return stays ? { apiVersion, kind, plural: "", namespace, name } : [];
-  });
+  const kinds = await api.text(
+    sh`kube api-resources --verbs=list --namespaced --no-headers`,
+    "list the kinds",
+  );
+  const isAutomatic = (kind: string, name = "") => AUTOMATIC.test(`${kind} ${name}`);
+  const refs: Ref[] = [];
+  for (const line of kinds.trim().split("\n")) {
+    const words = line.trim().split(/\s+/);
+    const [[plural = ""], [apiVersion = "", , kind = ""]] = [words, words.slice(-3)];
+    const of = { apiVersion, kind, plural, namespace };
+    for (const one of isAutomatic(kind) ? [] : await api.list(of)) {
+      const isOwned = listAt(one, "metadata", "ownerReferences").length > 0;
+      if (!isOwned && !isTerminating(one) && !isAutomatic(kind, nameOf(one))) refs.push(refTo(of, one));
+    }
+  }
+  return refs;
 }
 
 /** The kind that a CustomResourceDefinition defines, in one of its versions. */

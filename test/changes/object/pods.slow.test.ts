@@ -139,6 +139,11 @@ describe.each(["1.34", "1.24"] as const)("with real pods on Kubernetes %s", (ver
       expect(await data()).toEqual({ a: "2" });
       await at.rollback();
       expect(await data()).toEqual({ a: "1", b: "1" });
+      if (server_side_apply) {
+        await at.kubectl(`create cm theirs -n ${home}`);
+        expect(await at.rollback(3, created)).toMatch(/would also delete ConfigMap \S+theirs\n/);
+        await at.kubectl(`delete cm theirs -n ${home}`);
+      }
       await at.rollback(0, created);
       expect(await at.get(`namespace/${home}`)).toBeUndefined();
     }
