@@ -56,8 +56,10 @@ class Lease {
     user: HostUser,
     private readonly change: ObjectChange,
     private readonly locks: SharedLocks,
+    key: string,
   ) {
-    this.ref = { ...LEASES, name: `runbook-${locks.run}` };
+    // A run has one for each host and client, or they would overwrite each other's lists.
+    this.ref = { ...LEASES, name: `runbook-${locks.run}-${checksum(Buffer.from(key)).slice(0, 8)}` };
     this.api = apiOf(user, change, REQUEST_SECONDS);
     this.renewer = new HostUser(user.host.twin(), user.options);
   }
@@ -94,7 +96,7 @@ class Lease {
     const own = await this.write(this.api);
     this.timer ??= setInterval(() => void this.renew(), RENEW_SECONDS * 1000).unref();
     for (const other of await this.api.list(LEASES, { labelSelector: `${LABEL}=runbook` })) {
-      if (nameOf(other) === this.ref.name) continue;
+      if (nameOf(other).startsWith(`runbook-${this.locks.run}-`)) continue;
       if (writtenAt(own) - writtenAt(other) > LASTS_SECONDS) {
         const remove = writeCommand(
           refTo(LEASES, other),
@@ -164,9 +166,7 @@ export async function lockObjects(
 ): Promise<void> {
   const [first] = changes;
   if (!first) return;
-  const lease = locks.keep(
-    `${user.host.target.name} ${first.client.text}`,
-    () => new Lease(user, first, locks),
-  );
+  const key = `${user.host.target.name} ${first.client.text}`;
+  const lease = locks.keep(key, () => new Lease(user, first, locks, key));
   await lease.take(changes.flatMap(({ ref }) => (ref.name.endsWith("*") ? [] : ref)));
 }

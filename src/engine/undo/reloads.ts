@@ -11,12 +11,19 @@ function valueFound({ change }: ChangeRecord, setting: string): string | undefin
   return reload?.needs?.subject === setting ? reload.needs.value : undefined;
 }
 
+/** Such as a ConfigMap, which a workload reads whichever host it was changed through. */
+function isSharedConfiguration({ change }: ChangeRecord): boolean {
+  const { identity, configures } = traitsOf(change);
+  return identity !== undefined && configures === true;
+}
+
 /** Decides which of a rollback's reloads have to run, from what its undos have done. */
 export class Reloads {
   private readonly byHost: Map<string, ChangeRecord[]>;
   private readonly undoing: Set<ChangeRecord>;
   /** By host: how many files and commands have been undone. */
   private readonly undos = new Map<string, number>();
+  private sharedUndos = 0;
   /** How each undo that a reload completes went, and its host's count of undos then. */
   private readonly begun = new Map<ChangeRecord, { result: UndoResult; undos: number }>();
 
@@ -26,9 +33,18 @@ export class Reloads {
   }
 
   noteUndo(record: ChangeRecord, result: UndoResult): void {
-    const undos = this.undos.get(targetOf(record)) ?? 0;
-    if (traitsOf(record.change).reload) this.begun.set(record, { result, undos });
-    else if (record.undoIntent) this.undos.set(targetOf(record), undos + 1);
+    const host = targetOf(record);
+    if (traitsOf(record.change).reload) this.begun.set(record, { result, undos: this.undosFor(record) });
+    else if (record.undoIntent) {
+      this.undos.set(host, (this.undos.get(host) ?? 0) + 1);
+      if (isSharedConfiguration(record)) this.sharedUndos++;
+    }
+  }
+
+  /** How many undos so far may have changed what the program reads. */
+  private undosFor(record: ChangeRecord): number {
+    const isShared = traitsOf(record.change).identity !== undefined;
+    return (this.undos.get(targetOf(record)) ?? 0) + (isShared ? this.sharedUndos : 0);
   }
 
   /** How the undo ends, if it needs no reload. */
@@ -38,11 +54,14 @@ export class Reloads {
     if (!this.isWanted(record)) return result.outcome === "failed" ? { outcome: "unchanged" } : result;
     // Only a restart is worth sparing: it is not needed if the program runs on what is there now.
     if (!begun || !traitsOf(record.change).starts) return undefined;
-    const host = targetOf(record);
+    const shared =
+      traitsOf(record.change).identity === undefined
+        ? []
+        : [...this.byHost.values()].flat().filter(isSharedConfiguration);
     const isCurrent =
       result.outcome === "unchanged"
-        ? !this.byHost.get(host)?.some(({ undoIntent }) => undoIntent)
-        : result.outcome === "restored" && begun.undos === (this.undos.get(host) ?? 0);
+        ? ![...(this.byHost.get(targetOf(record)) ?? []), ...shared].some(({ undoIntent }) => undoIntent)
+        : result.outcome === "restored" && begun.undos === this.undosFor(record);
     return isCurrent ? result : undefined;
   }
 
