@@ -23,6 +23,14 @@ export class ApiError extends TaskFailure {
   }
 }
 
+/** For `catch`: gives `value` in place of a refusal for one of these reasons. */
+export const ifRefused =
+  <T>(reasons: string[], value: T) =>
+  (error: unknown): T => {
+    if (error instanceof ApiError && reasons.includes(error.reason ?? "")) return value;
+    throw error;
+  };
+
 /** After these the server may still have stored the write. */
 const UNSURE = ["InternalError", "Timeout", "ServerTimeout", "ServiceUnavailable"];
 

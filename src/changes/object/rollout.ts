@@ -1,7 +1,7 @@
 import type { Dict } from "../../base/values/value.ts";
-import type { Api } from "./api.ts";
+import { type Api, ifRefused } from "./api.ts";
 import { at, countAt, listAt, patched, textAt } from "./json.ts";
-import { core, dict, nameOf } from "./metadata.ts";
+import { controllerOf, core, dict, isTerminating, nameOf, uidOf } from "./metadata.ts";
 
 export interface Progress {
   /** No pod is of an older template, and there are none too many. */
@@ -47,6 +47,16 @@ export function whyNoRollout(workload: Dict): string | undefined {
   return countAt(strategy, "rollingUpdate", "partition") ? "its rolling update has a partition" : undefined;
 }
 
+/** Why it has pods of an older template that it will not replace. Undefined if it has none. */
+export function whyOldPodsStay(workload: Dict): string | undefined {
+  const [all = 0, updated = 0] = (
+    textAt(workload, "kind") === "DaemonSet"
+      ? ["currentNumberScheduled", "updatedNumberScheduled"]
+      : ["replicas", "updatedReplicas"]
+  ).map((field) => countAt(workload, "status", field));
+  return textAt(workload, "kind") !== "ReplicaSet" && all > updated ? whyNoRollout(workload) : undefined;
+}
+
 const STAMP = "kubectl.kubernetes.io/restartedAt";
 
 /** The patch of `kubectl rollout restart`. Its time differs from the last one's, or nothing would happen. */
@@ -87,6 +97,34 @@ export const conditionOf = (object: Dict, type: string) =>
 
 export const isPodReady = (pod: Dict) => textAt(conditionOf(pod, "Ready"), "status") === "True";
 
+export const isOwnedBy = (owner: Dict, object: Dict) => textAt(controllerOf(object), "uid") === uidOf(owner);
+
+/** A StatefulSet waits for ever for a pod of an old template that never gets ready. */
+export function holdsUpRollout(workload: Dict, pod: Dict): boolean {
+  if (textAt(workload, "kind") !== "StatefulSet" || whyNoRollout(workload)) return false;
+  const isSeen =
+    countAt(workload, "status", "observedGeneration") === countAt(workload, "metadata", "generation");
+  const revision = textAt(pod, "metadata", "labels", "controller-revision-hash");
+  const isOld = isSeen && revision !== textAt(workload, "status", "updateRevision");
+  return isOld && isOwnedBy(workload, pod) && !isPodReady(pod) && !isTerminating(pod);
+}
+
+/** Whether it has taken over pods that were there before it, as after a deletion that orphaned them. */
+export async function hasAdopted(api: Api, workload: Dict): Promise<boolean> {
+  const selector = at(workload, "spec", "selector");
+  if (!progressOf(workload) || !(selector instanceof Map)) return false;
+  const namespace = textAt(workload, "metadata", "namespace");
+  const of =
+    textAt(workload, "kind") === "Deployment"
+      ? { ...core("ReplicaSet", namespace), apiVersion: "apps/v1" }
+      : core("Pod", namespace);
+  const bornAt = (object: Dict) => textAt(object, "metadata", "creationTimestamp") ?? "";
+  const found = await api
+    .list(of, { labelSelector: selectorText(selector) })
+    .catch(ifRefused(["Forbidden"], []));
+  return found.some((one) => isOwnedBy(workload, one) && bornAt(one) < bornAt(workload));
+}
+
 /** A pod that is this far past its grace period is on a dead node, and would be waited for in vain. */
 const LOST_SECONDS = 60;
 
@@ -100,7 +138,10 @@ export async function pendingRollout(
   const progress = progressOf(workload);
   if (!progress?.[needs]) return progress?.text;
   // The controller stops counting a pod once it is told to end.
-  const ending = (await podsOf(api, workload)).filter(
+  const pods = await podsOf(api, workload).catch(ifRefused(["Forbidden"], undefined));
+  if (!pods)
+    api.warnings.add(`the pods of ${nameOf(workload)} may not be listed, so old ones may still be ending`);
+  const ending = (pods ?? []).filter(
     (pod) => Date.parse(textAt(pod, "metadata", "deletionTimestamp") ?? "") / 1000 > now - LOST_SECONDS,
   );
   return ending[0] && `the old pod ${nameOf(ending[0])} is still ending`;

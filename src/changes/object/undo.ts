@@ -3,17 +3,26 @@ import { type Outcome, type ReceiptId, storeOf } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { ChangeWatch, Drift } from "../kind.ts";
 import { firstFew } from "../path/inspect/report.ts";
-import type { Api } from "./api.ts";
+import { type Api, ApiError, doingOf, ifRefused } from "./api.ts";
 import { apiOf, findCreated, outcomeOf, send } from "./apply.ts";
 import { backupName, loadBackup, saveBackup } from "./backup.ts";
 import type { ObjectChange } from "./change.ts";
 import { compareObject, editsSince, isSameObject, recreatable, restorerOf } from "./compare.ts";
+import { isEqual, textAt } from "./json.ts";
 import { differences, takeBack } from "./merge.ts";
-import { contentOf, dict, isTerminating, refTo, uidOf } from "./metadata.ts";
+import { contentOf, core, dict, isTerminating, type Ref, refTo, uidOf } from "./metadata.ts";
 import { noteReadersSince } from "./readers.ts";
-import { pendingRollout, restartPatch, whyNoRollout } from "./rollout.ts";
+import {
+  hasAdopted,
+  holdsUpRollout,
+  pendingRollout,
+  podsOf,
+  progressOf,
+  restartPatch,
+  whyNoRollout,
+} from "./rollout.ts";
 import { awaitObject, pendingDeletion } from "./wait.ts";
-import { pinnedTo, type Write } from "./write.ts";
+import { pinnedTo, type Write, writeCommand } from "./write.ts";
 
 /** How long an undo waits for a deleted object to go. A pod's usual grace period is 30 seconds. */
 const DELETION_SECONDS = 120;
@@ -23,14 +32,38 @@ const awaitDeletion = (api: Api, { ref }: ObjectChange, object: Dict, watch: Cha
     pendingDeletion(now, uidOf(object)),
   );
 
-function undoWrite(now: Dict | undefined, undone: Dict | undefined): Write {
+/** The same as replacing `now` with `undone`. */
+function asPatch(now: Dict, undone: Dict): Write {
+  const keys = [...new Set([...now.keys(), ...undone.keys()])];
+  const body = keys
+    .filter((key) => !isEqual(now.get(key), undone.get(key)))
+    .map((key) => dict({ op: undone.has(key) ? "add" : "remove", path: `/${key}`, value: undone.get(key) }));
+  return pinnedTo(now, { method: "patch", type: "json", body });
+}
+
+async function undoWrite(
+  api: Api,
+  ref: Ref,
+  now: Dict | undefined,
+  undone: Dict | undefined,
+): Promise<Write> {
   if (!now) return { method: "create", body: recreatable(contentOf(undone ?? new Map())) };
-  // Some kinds, such as a Job, would leave their pods behind by default.
-  if (!undone) return pinnedTo(now, { method: "delete", body: dict({ propagationPolicy: "Background" }) });
-  return pinnedTo(now, {
-    method: "replace",
-    body: uidOf(undone) === uidOf(now) ? undone : contentOf(undone),
-  });
+  if (!undone) {
+    // Some kinds, such as a Job, would leave their pods behind by default.
+    const propagationPolicy = (await hasAdopted(api, now)) ? "Orphan" : "Background";
+    return pinnedTo(now, { method: "delete", body: dict({ propagationPolicy }) });
+  }
+  const body = uidOf(undone) === uidOf(now) ? undone : contentOf(undone);
+  const write = pinnedTo(now, { method: "replace", body });
+  // A role that allowed the change may allow only patches. Any other refusal is the real write's to report.
+  const isForbidden = await api.preview(ref, write).then(
+    () => false,
+    (error: unknown) => {
+      if (error instanceof ApiError) return error.reason === "Forbidden";
+      throw error;
+    },
+  );
+  return isForbidden ? asPatch(now, body) : write;
 }
 
 export async function undoChange(
@@ -58,8 +91,8 @@ export async function undoChange(
   if (saves && !(await saveBackup(user, receipt, "conflict", { before: now })))
     return { outcome: "not-done", message: "the host has no room for a copy of what is there now" };
   await noteReadersSince(api, user, receipt, change);
-  const write = undoWrite(ending ? undefined : now, undone);
   const ref = now ? refTo(change.ref, now) : change.ref;
+  const write = await undoWrite(api, ref, ending ? undefined : now, undone);
   const manager = write.method === "create" ? restorerOf(change.uid) : undefined;
   const { outcome, message: said } = outcomeOf(
     await send(user, receipt, api, ref, write, manager),
@@ -72,6 +105,16 @@ export async function undoChange(
   return { outcome, message: said, saved };
 }
 
+/** The controller would replace these pods anyway, if they ever got ready. */
+async function clearStuckPods(api: Api, workload: Dict): Promise<void> {
+  if (textAt(workload, "kind") !== "StatefulSet" || progressOf(workload)?.isReady) return;
+  for (const pod of (await podsOf(api, workload)).filter((one) => holdsUpRollout(workload, one))) {
+    const ref = refTo(core("Pod"), pod);
+    const write = pinnedTo(pod, { method: "delete", body: new Map() });
+    await api.text(writeCommand(ref, write), doingOf(ref, write));
+  }
+}
+
 /** A workload that was not ready before the run need not be now, but none of the run's pods may be left. */
 function awaitPods(
   api: Api,
@@ -79,9 +122,13 @@ function awaitPods(
   watch: ChangeWatch,
 ): Promise<string | undefined> | undefined {
   if (!rollout) return undefined;
-  return awaitObject(api, ref, { ...watch, seconds: rollout.seconds }, (now) =>
-    now ? pendingRollout(api, now, watch.now(), rollout.wasReady ? "isReady" : "isUpdated") : "it is gone",
-  );
+  return awaitObject(api, ref, { ...watch, seconds: rollout.seconds }, async (now) => {
+    if (!now) return "it is gone";
+    // Only then is it known that the template which is back is one that works.
+    if (rollout.wasReady)
+      await clearStuckPods(api, now).catch(ifRefused(["Conflict", "NotFound", "Forbidden"], undefined));
+    return pendingRollout(api, now, watch.now(), rollout.wasReady ? "isReady" : "isUpdated");
+  });
 }
 
 /** Has a workload's pods read the restored configuration. */

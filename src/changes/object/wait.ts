@@ -4,7 +4,7 @@ import type { HostWatch } from "../../host/visit.ts";
 import { type Api, ApiError } from "./api.ts";
 import { at, listAt, textAt } from "./json.ts";
 import { core, isTerminating, labelOf, nameOf, type Ref, uidOf } from "./metadata.ts";
-import { conditionOf, isPodReady, podsOf } from "./rollout.ts";
+import { conditionOf, holdsUpRollout, isPodReady, podsOf } from "./rollout.ts";
 
 export interface Patience extends Pick<HostWatch, "now" | "wait"> {
   seconds: number;
@@ -68,6 +68,8 @@ async function troubleWith(api: Api, ref: Ref): Promise<string[]> {
   for (const pod of pods.slice(0, MOST_PODS))
     lines.push(`pod ${nameOf(pod)}: ${stateOf(pod)}`, ...(await eventsOf(api, pod)));
   if (pods.length > MOST_PODS) lines.push(`and ${pods.length - MOST_PODS} more pods`);
+  if (pods.some((pod) => holdsUpRollout(object, pod)))
+    lines.push("a StatefulSet does not replace a pod that is not ready; delete the pod");
   return lines.length > 0 ? lines : eventsOf(api, object);
 }
 
@@ -80,12 +82,16 @@ export async function awaitObject(
 ): Promise<string | undefined> {
   const wait: Patience["wait"] = (seconds, reason) => patience.wait(seconds, `${labelOf(ref)}: ${reason}`);
   const reason = await poll({ ...patience, wait }, async () => pending(await api.get(ref)));
-  if (reason === undefined) return undefined;
+  return reason && explainWait(api, ref, patience.seconds, reason);
+}
+
+/** For a wait that has run out. */
+export async function explainWait(api: Api, ref: Ref, seconds: number, reason: string): Promise<string> {
   const lines = await troubleWith(api, ref).catch((error: unknown) => {
     if (error instanceof ApiError) return [error.message];
     throw error;
   });
-  return [`${labelOf(ref)}, after ${formatDuration(patience.seconds)}: ${reason}`, ...lines].join("\n");
+  return [`${labelOf(ref)}, after ${formatDuration(seconds)}: ${reason}`, ...lines].join("\n");
 }
 
 /** For `awaitObject`. Another object that has taken the name does not count. */
