@@ -8,7 +8,7 @@ import { findCreated } from "./apply.ts";
 import type { Backup } from "./backup.ts";
 import type { ObjectChange } from "./change.ts";
 import { contentsOf } from "./contents.ts";
-import { isEqual, without } from "./json.ts";
+import { isEqual, textAt, without } from "./json.ts";
 import { differences, takeBack } from "./merge.ts";
 import { contentOf, isTerminating, keyOf, labelOf, managersOf, uidOf, whyNotRecreated } from "./metadata.ts";
 
@@ -27,10 +27,11 @@ export interface Comparison extends Pick<Drift, "as" | "differs"> {
   undone?: Dict;
 }
 
-/** What others have changed of an object. Controllers add fields, but not to a ConfigMap's or Secret's data. */
+/** What others have changed of an object. Controllers add fields, but data only to a token's Secret. */
 export function editsSince(then: Dict, now: Dict): string[] {
+  const isToken = textAt(then, "type") === "kubernetes.io/service-account-token";
   return differences(contentOf(then), contentOf(now))
-    .filter(({ field, from }) => from !== undefined || /^(data|binaryData)\b/.test(field))
+    .filter(({ field, from = null }) => from !== null || (/^(data|binaryData)\b/.test(field) && !isToken))
     .map(({ field }) => field);
 }
 

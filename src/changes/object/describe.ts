@@ -6,7 +6,7 @@ import type { Description, TaskOptions } from "../kind.ts";
 import { hunks, reverseDiff } from "../path/hunks.ts";
 import { firstFew } from "../path/inspect/report.ts";
 import type { ObjectChange, PlannedObject } from "./change.ts";
-import { countAt, without, writeJson } from "./json.ts";
+import { at, countAt, isEqual, without, writeJson } from "./json.ts";
 import { type Difference, differences } from "./merge.ts";
 import {
   BEING_DELETED,
@@ -15,6 +15,7 @@ import {
   isTerminating,
   LAST_APPLIED,
   labelOf,
+  type Ref,
   uidOf,
   whyNotRecreated,
 } from "./metadata.ts";
@@ -62,15 +63,35 @@ function rolloutOf(
   return { seconds, wasReady: progress.isReady, starts: was > 0 && (hasNewTemplate || is < was || !after) };
 }
 
+function whyEditStays(ref: Ref, before: Dict, after: Dict): string | undefined {
+  const changes = (...path: string[]) => !isEqual(at(before, ...path), at(after, ...path));
+  // Without its finalizers, such an object goes at once.
+  if (isTerminating(before)) return BEING_DELETED;
+  if (isCore(ref, "PersistentVolumeClaim") && changes("spec", "resources", "requests", "storage"))
+    return "a volume cannot shrink";
+  const freezes =
+    isCore(ref, "ConfigMap", "Secret") && changes("immutable") && at(after, "immutable") === true;
+  return freezes ? "it cannot be made mutable again" : undefined;
+}
+
+/** A StatefulSet may be set to delete the claims of the pods that go. */
+function lossOf({ before, after, write }: PlannedObject): string | undefined {
+  const [was = 1, is = 1] = [before, after].map((one) => countAt(one, "spec", "replicas"));
+  const policy = at(after ?? before, "spec", "persistentVolumeClaimRetentionPolicy");
+  const losesPods = after ? before && is < was : at(write.body, "propagationPolicy") !== "Orphan";
+  return losesPods && at(policy, after ? "whenScaled" : "whenDeleted") === "Delete"
+    ? "the volumes of its pods go too, and no undo brings their data back"
+    : undefined;
+}
+
 function whyFinal({ action, ref, before, after }: PlannedObject): string | undefined {
   if (!before) return undefined;
-  // Without its finalizers, such an object goes at once.
-  if (after) return isTerminating(before) ? BEING_DELETED : undefined;
+  if (after) return whyEditStays(ref, before, after);
   return whyNotRecreated(ref, before) ?? (action === "evict" ? "nothing will make a new one" : undefined);
 }
 
 export function describeChange(planned: PlannedObject, task: TaskOptions): ObjectChange {
-  const { kind, action, ref, before, after, caveat } = planned;
+  const { kind, action, ref, before, after, caveat = lossOf(planned) } = planned;
   const changed =
     action === "edit" && before && after ? differences(contentOf(before), contentOf(after)) : [];
   const fields = changed.map(({ field }) => field);
