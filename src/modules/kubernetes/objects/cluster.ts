@@ -1,5 +1,6 @@
 import { didYouMean } from "../../../base/errors/suggest.ts";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { sh } from "../../../base/shell.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import { Api, ApiError, objectIn } from "../../../changes/object/api.ts";
 import { at, listAt, textAt } from "../../../changes/object/json.ts";
@@ -10,7 +11,9 @@ import type { Context } from "../../module.ts";
 import { type ClusterArgs, clientFor } from "./client.ts";
 
 export const nameFields = {
-  api_version: text("The API group and version of the kind.").alias("api", "version").default("v1"),
+  api_version: text("The kind's API group and version. The group may be left out.")
+    .alias("api", "version")
+    .default("v1"),
   kind: text("The kind, such as `Deployment`, or a name that kubectl knows it by."),
   name: text("The object's name."),
   namespace: text("Its namespace.").optional(),
@@ -34,8 +37,33 @@ export class Cluster {
     readonly context: Context,
   ) {}
 
-  /** Undefined if the server has no such kind. */
+  /** Undefined if the server has no such kind. As in Ansible, a version with no group may be that of any. */
   async findKind(apiVersion: string, name: string): Promise<Kind | undefined> {
+    const exact = await this.kindIn(apiVersion, name);
+    if (exact || apiVersion.includes("/")) return exact;
+    const found: Kind[] = [];
+    for (const group of await this.groupsWith(name))
+      found.push(...[(await this.kindIn(`${group}/${apiVersion}`, name)) ?? []].flat());
+    if (found.length <= 1) return found[0];
+    const versions = found.map((one) => one.apiVersion).join(" and ");
+    throw new TaskFailure(`there is a kind ${name} in ${versions}; give one as api_version`);
+  }
+
+  /** kubectl fails if one API is down, as the metrics' often is, but still lists the others. */
+  private async groupsWith(name: string): Promise<string[]> {
+    const text = await this.api.text(sh`kube api-resources --no-headers || echo partial`, "list the kinds");
+    const groups = text.split("\n").flatMap((line) => {
+      const words = line.toLowerCase().split(/[\s,]+/);
+      const [, group] = /\s(\S+)\/\S+\s+(?:true|false)\s/.exec(line) ?? [];
+      return group && words.includes(name.toLowerCase()) ? group : [];
+    });
+    if (groups.length > 0 || !text.endsWith("partial\n")) return groups;
+    throw new TaskFailure(
+      `not all of the cluster's APIs answer, so give the group of ${name} in api_version`,
+    );
+  }
+
+  private async kindIn(apiVersion: string, name: string): Promise<Kind | undefined> {
     const namesOf = (one: Dict) => [
       ...["kind", "name", "singularName"].map((key) => one.get(key)),
       ...listAt(one, "shortNames"),
@@ -98,8 +126,9 @@ export function within({ isNamespaced, ...kind }: Kind, namespace: string | unde
 }
 
 const MOST_LOOKS = 5;
+const RACES = ["Conflict", "AlreadyExists", "NotFound"];
 
-/** `work` begins again if an object changes between its reading and its dry run. */
+/** `work` begins again if an object changes, comes or goes between its reading and its dry run. */
 export async function withCluster<T>(
   args: ClusterArgs,
   context: Context,
@@ -111,7 +140,8 @@ export async function withCluster<T>(
     try {
       return await work(cluster);
     } catch (error) {
-      if (!(error instanceof ApiError && error.reason === "Conflict") || looks === MOST_LOOKS) throw error;
+      if (!(error instanceof ApiError && RACES.includes(error.reason ?? "")) || looks === MOST_LOOKS)
+        throw error;
     }
   }
 }
