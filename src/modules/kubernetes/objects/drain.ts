@@ -11,6 +11,7 @@ import {
   refTo,
   uidOf,
 } from "../../../changes/object/metadata.ts";
+import { conditionOf } from "../../../changes/object/rollout.ts";
 import { pendingDeletion, poll } from "../../../changes/object/wait.ts";
 import { firstFew } from "../../../changes/path/inspect/report.ts";
 import { type ArgsOf, duration, flag, integer, oneOf, options, text } from "../../fields.ts";
@@ -127,7 +128,11 @@ async function plan(cluster: Cluster, { name, state, pod_selectors, delete_optio
     const ending = left.filter((pod) => leaving.some((one) => uidOf(one) === uidOf(pod)));
     return ending[0] && `${namesOf(ending)}: ${pendingDeletion(ending[0], uidOf(ending[0]))}`;
   });
-  if (reason) throw new TaskFailure(`${name} is not drained after ${formatDuration(seconds)}: ${reason}`);
+  if (reason) {
+    const isLost = textAt(conditionOf(await cluster.existing(ref), "Ready"), "status") === "Unknown";
+    const hint = isLost ? `\nthe kubelet of ${name} does not report, and only it can end a pod` : "";
+    throw new TaskFailure(`${name} is not drained after ${formatDuration(seconds)}: ${reason}${hint}`);
+  }
   const returned = left.filter((pod) => !isOfDaemonSet(pod));
   if (returned.length > 0)
     cluster.api.warnings.add(`these came to ${name} in spite of its cordon: ${namesOf(returned)}`);

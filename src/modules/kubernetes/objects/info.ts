@@ -1,14 +1,14 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { formatDuration } from "../../../base/text/duration.ts";
 import type { Dict } from "../../../base/values/value.ts";
-import { refTo } from "../../../changes/object/metadata.ts";
-import { poll } from "../../../changes/object/wait.ts";
+import { labelOf, type Ref, refTo } from "../../../changes/object/metadata.ts";
+import { explainWait, poll } from "../../../changes/object/wait.ts";
 import { flag, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { clusterFields } from "./client.ts";
 import { labelSelectors, nameFields, withCluster } from "./cluster.ts";
 import { planOf } from "./result.ts";
-import { awaitReady, waitFields } from "./waiting.ts";
+import { pendingReady, waitFields } from "./waiting.ts";
 
 export const k8sInfo = defineModule({
   name: "k8s_info",
@@ -42,19 +42,33 @@ kind, it says so, the list is empty and \`api_found\` is false.`,
       const isOne = name && (of.namespace || !kind.isNamespaced) && !labelSelector && fields.length === 0;
       const fieldSelector = [...fields, ...(name ? [`metadata.name=${name}`] : [])].join(",");
       let resources: Dict[] = [];
-      const look = async () => {
+      let unready: { ref: Ref; reason: string } | undefined;
+      const read = async () => {
         resources = isOne
           ? [(await cluster.api.get({ ...of, name })) ?? []].flat()
           : await cluster.api.list(of, { labelSelector, fieldSelector });
+      };
+      // Each look reads them all anew: a pod that is ending has a successor with another name.
+      const look = async () => {
+        unready = undefined;
+        await read();
+        for (const object of resources) {
+          const ref = refTo(kind, object);
+          const reason = await pendingReady(cluster, ref, object, args);
+          unready = reason ? { ref, reason } : undefined;
+          if (reason) return `${labelOf(ref)}: ${reason}`;
+        }
         return resources.length > 0 ? undefined : `there is no such ${kind.kind}`;
       };
-      const missing = await (args.wait
+      const pending = await (args.wait
         ? poll(cluster.patience(args.wait_timeout, args.wait_sleep), look)
-        : look());
-      if (args.wait && missing)
-        throw new TaskFailure(`after ${formatDuration(args.wait_timeout)}, ${missing}`);
-      for (const [index, object] of args.wait ? resources.entries() : [])
-        resources[index] = await awaitReady(cluster, refTo(kind, object), args);
+        : read());
+      if (pending)
+        throw new TaskFailure(
+          unready
+            ? await explainWait(cluster.api, unready.ref, args.wait_timeout, unready.reason)
+            : `after ${formatDuration(args.wait_timeout)}, ${pending}`,
+        );
       return planOf(cluster, { resources, api_found: true }, resources);
     }),
   plan: (_, plan) => plan,

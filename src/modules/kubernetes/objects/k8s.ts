@@ -1,7 +1,17 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import { textAt } from "../../../changes/object/json.ts";
-import { dict, keyOf, labelOf, uidOf, versionOf } from "../../../changes/object/metadata.ts";
+import {
+  BEING_DELETED,
+  dict,
+  isCore,
+  isTerminating,
+  keyOf,
+  labelOf,
+  uidOf,
+  versionOf,
+} from "../../../changes/object/metadata.ts";
+import { pendingDeletion } from "../../../changes/object/wait.ts";
 import { type ArgsOf, flag, integer, oneOf, options, text, textList } from "../../fields.ts";
 import { defineModule, type Plan } from "../../module.ts";
 import { clusterFields } from "./client.ts";
@@ -77,6 +87,10 @@ async function planAbsent(
     )
       throw new TaskFailure(`${labelOf(ref)} does not meet the preconditions of delete_options`);
     await planner.remove(ref, object, "delete", dict(how));
+    if (!planner.touches(ref) && isTerminating(object) && !args.wait)
+      cluster.api.warnings.add(
+        `${labelOf(ref)} is being deleted, but ${pendingDeletion(object, uidOf(object))}`,
+      );
   }
   return items;
 }
@@ -94,12 +108,15 @@ async function planAll(cluster: Cluster, args: Args): Promise<Plan> {
     else items.push(await planPresent(cluster, planner, definition, { ...kind, source }, args));
   }
   const unknown = [...cluster.api.warnings].filter((text) => /^(unknown|duplicate) field/.test(text));
-  if (args.validate?.fail_on_error && unknown.length > 0) throw new TaskFailure(unknown.join("; "));
+  // Beside a Secret, the warning would be hidden with the result.
+  const isStrict = args.validate?.fail_on_error || items.some(({ ref }) => isCore(ref, "Secret"));
+  if (isStrict && unknown.length > 0) throw new TaskFailure(unknown.join("; "));
 
   const began = cluster.context.watch.now();
   for (const item of args.wait && planner.changes.length === 0 ? items : []) {
     if (item.method === "delete") await awaitGone(cluster, item.ref, item.uid, args);
-    else if (item.method) item.object = await awaitReady(cluster, item.ref, args);
+    else if (item.method && planner.made(item.ref)?.final !== BEING_DELETED)
+      item.object = await awaitReady(cluster, item.ref, args);
   }
   const duration = args.wait ? Math.round(cluster.context.watch.now() - began) : undefined;
   const results = items.map(({ ref, method, object }) => ({

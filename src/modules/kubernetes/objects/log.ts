@@ -42,6 +42,7 @@ export const k8sLog = defineModule({
       const { name, previous, since_seconds, tail_lines } = args;
       const of = within(await cluster.kind(args.api_version, args.kind), args.namespace);
       const labelSelector = args.label_selectors.join(",");
+      if (!name && labelSelector.trim() === "") throw new TaskFailure("give either name or label_selectors");
       const pods = name
         ? await podsOf(api, await cluster.existing({ ...of, name }))
         : await api.list(core("Pod", of.namespace), { labelSelector });

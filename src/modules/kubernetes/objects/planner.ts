@@ -16,6 +16,7 @@ import {
 } from "../../../changes/object/metadata.ts";
 import { pinnedTo, type Write } from "../../../changes/object/write.ts";
 import type { Cluster } from "./cluster.ts";
+import { unknownFields } from "./unknown-fields.ts";
 
 /** An object whose status moves on faster than a write can follow is given up. */
 const MOST_TRIES = 20;
@@ -59,6 +60,7 @@ export class Planner {
   async create(ref: Ref, write: Write & { body: Dict }, unchecked?: string): Promise<Dict> {
     const isKnown = unchecked === undefined && !this.cluster.isPlanned(ref);
     const tried = isKnown ? await this.cluster.api.preview(ref, write) : write.body;
+    this.warnOfUnknown(write, tried);
     // The server makes up another name for the real one.
     const after = ref.name.endsWith("*") ? withMetadata(tried, { name: null }) : tried;
     this.add({ action: "create", ref, after, write, caveat: unchecked && `not tried out, as ${unchecked}` });
@@ -98,6 +100,11 @@ export class Planner {
     this.add({ action: method, ref, before, write, caveat: blocker && `it must wait, as ${blocker}` });
   }
 
+  /** In a newer server's own words, so that nothing is said twice. */
+  private warnOfUnknown({ body }: Write, kept: Dict): void {
+    for (const field of unknownFields(body, kept)) this.cluster.api.warnings.add(`unknown field "${field}"`);
+  }
+
   private recordsOf(ref: Ref) {
     const [key, isOpen] = [keyOf(ref), ref.name.endsWith("*")];
     return this.recorded.filter((one) =>
@@ -130,6 +137,7 @@ export class Planner {
       const after = await this.cluster.api.preview(ref, isClientSide ? write : pinnedTo(before, write));
       if (versionOf(after) !== versionOf(before))
         throw new ApiError(`${labelOf(ref)} keeps changing`, "Conflict");
+      this.warnOfUnknown(write, after);
       return { after, write };
     } catch (error) {
       if (error instanceof ApiError && error.reason === "UnsupportedMediaType")

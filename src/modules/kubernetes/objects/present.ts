@@ -2,20 +2,23 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { unicodeEscape } from "../../../base/text/printable.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import { definedBy } from "../../../changes/object/contents.ts";
-import { textAt, without, writeJson } from "../../../changes/object/json.ts";
+import { at, textAt, without, writeJson } from "../../../changes/object/json.ts";
 import {
   contentOf,
   core,
+  isTerminating,
   keyOf,
   LAST_APPLIED,
   type Ref,
+  uidOf,
   withMetadata,
 } from "../../../changes/object/metadata.ts";
 import type { Write } from "../../../changes/object/write.ts";
 import { type Cluster, type Kind, within } from "./cluster.ts";
 import type { Planner } from "./planner.ts";
+import { awaitGone, type WaitArgs } from "./waiting.ts";
 
-export interface Manner {
+export interface Manner extends WaitArgs {
   state: "present" | "absent" | "patched";
   force: boolean;
   apply: boolean;
@@ -102,11 +105,21 @@ export async function planPresent(
   const made = planner.made(wanted);
   const ref = made?.ref ?? wanted;
   // A definition that was read from a cluster still has that cluster's UID and version.
-  const content: Dict = new Map([...contentOf(definition), ["kind", kind.kind]]);
+  const content: Dict = new Map([
+    ...contentOf(definition),
+    ["apiVersion", kind.apiVersion],
+    ["kind", kind.kind],
+  ]);
   const body = kind.isNamespaced ? content : without(content, ["metadata", "namespace"]);
   const [method, edits] = editsOf(body, manner);
   const created = manner.apply ? "apply" : "create";
-  const before = ref.name.endsWith("*") ? undefined : await cluster.get(ref);
+  let before = ref.name.endsWith("*") ? undefined : await cluster.get(ref);
+  // One that is being deleted will not stay. The task waits to create the next, unless it is there to free it.
+  const freesIt = ["metadata", "spec"].some((key) => at(body, key, "finalizers") !== undefined);
+  if (before && isTerminating(before) && manner.state === "present" && !freesIt && !made) {
+    await awaitGone(cluster, ref, uidOf(before), manner);
+    before = await cluster.get(ref);
+  }
   if (made) return { ref, method: made.action === "create" ? created : method, object: before };
   if (before) return { ref, method, object: await planner.edit(ref, before, edits) };
   if (manner.state === "patched") {

@@ -32,7 +32,9 @@ export const k8sScale = defineModule({
   check: checkSources,
   inspect: (args, context) =>
     withCluster(args, context, async (cluster) => {
-      const [definition] = await definitionsOf(args, context);
+      const [definition, ...others] = await definitionsOf(args, context);
+      if (others.length > 0)
+        cluster.api.warnings.add("of the objects that are given, only the first is scaled");
       const kind = await cluster.kind(
         textAt(definition, "apiVersion") ?? "",
         textAt(definition, "kind") ?? "",

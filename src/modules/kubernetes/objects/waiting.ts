@@ -1,8 +1,8 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import { textAt } from "../../../changes/object/json.ts";
-import { isCore, type Ref } from "../../../changes/object/metadata.ts";
-import { conditionOf, isPodReady, pendingRollout } from "../../../changes/object/rollout.ts";
+import { isCore, isTerminating, labelOf, type Ref } from "../../../changes/object/metadata.ts";
+import { conditionOf, isPodReady, pendingRollout, whyOldPodsStay } from "../../../changes/object/rollout.ts";
 import { awaitObject, pendingDeletion } from "../../../changes/object/wait.ts";
 import { type ArgsOf, duration, flag, oneOf, options, text } from "../../fields.ts";
 import type { Cluster } from "./cluster.ts";
@@ -18,7 +18,7 @@ export const waitFields = {
   }).optional(),
 };
 
-type WaitArgs = Pick<ArgsOf<typeof waitFields>, "wait_timeout" | "wait_sleep"> &
+export type WaitArgs = Pick<ArgsOf<typeof waitFields>, "wait_timeout" | "wait_sleep"> &
   Partial<ArgsOf<typeof waitFields>>;
 
 function pendingCondition(
@@ -31,6 +31,23 @@ function pendingCondition(
   return found ? `its condition ${type} is ${is}${why ? ` (${why})` : ""}` : `it has no condition ${type}`;
 }
 
+/** What keeps an object from counting as ready. Undefined if nothing does. */
+export async function pendingReady(
+  cluster: Cluster,
+  ref: Ref,
+  object: Dict,
+  { wait_condition: condition }: WaitArgs,
+) {
+  // A pod stays ready for a while after it is told to end.
+  if (isTerminating(object) && /^true$/i.test(condition?.status ?? "true")) return "it is being deleted";
+  if (condition?.type) return pendingCondition(object, condition);
+  if (isCore(ref, "Pod")) return isPodReady(object) ? undefined : "it is not ready";
+  const pending = await pendingRollout(cluster.api, object, cluster.context.watch.now());
+  const obstacle = !pending && whyOldPodsStay(object);
+  if (obstacle) cluster.api.warnings.add(`${labelOf(ref)} keeps pods of an older template, as ${obstacle}`);
+  return pending;
+}
+
 /** Gives the object once it is ready. */
 export async function awaitReady(cluster: Cluster, ref: Ref, args: WaitArgs): Promise<Dict> {
   const patience = cluster.patience(args.wait_timeout, args.wait_sleep);
@@ -38,9 +55,7 @@ export async function awaitReady(cluster: Cluster, ref: Ref, args: WaitArgs): Pr
   const failure = await awaitObject(cluster.api, ref, patience, (object) => {
     if (!object) return "it is not there";
     seen[0] = object;
-    if (args.wait_condition?.type) return pendingCondition(object, args.wait_condition);
-    if (isCore(ref, "Pod")) return isPodReady(object) ? undefined : "it is not ready";
-    return pendingRollout(cluster.api, object, patience.now());
+    return pendingReady(cluster, ref, object, args);
   });
   if (failure || !seen[0]) throw new TaskFailure(failure ?? "it was never read");
   return seen[0];
