@@ -4,4 +4,4 @@ set -eu
 cd "$(dirname "$0")/../.."
 sh test/lab/install.sh
 node build/bundle.js
-exec node --import tsx "$@"
+exec node --import tsx --import ./test/lab/raw-imports.js "$@"
