@@ -122,7 +122,9 @@ describe("a stale webhook", () => {
       /Another run could change.*failed\s+calling\s+webhook/s,
     );
     expect(await exists()).toBe(false);
-    const copy = await site.masters[0].sh(`cat /var/lib/removed-webhooks/*-${STALE}-*.json`);
+    const copy = await site.masters[0].sh(
+      `cat "$(ls -t /var/lib/removed-webhooks/*-${STALE}-*.json | head -n 1)"`,
+    );
     expect(JSON.parse(copy)).toMatchObject({ kind: "ValidatingWebhookConfiguration", webhooks: before });
     await runbook(site.lab, ["rollback", "-y"]);
     expect(await read()).toEqual(before);

@@ -10,7 +10,7 @@ import { ChangeOnHost } from "./undo.ts";
 
 type Pair = [earlier: ChangeRecord, later: ChangeRecord];
 
-/** Whether the rest of the rollback needs the two undone, though they cancel out. */
+/** Whether the undo of the run's other changes needs the two undone, though they cancel out. */
 function isNeeded(earlier: ChangeRecord, later: ChangeRecord, records: ChangeRecord[]): boolean {
   const [first, second] = [traitsOf(earlier.change), traitsOf(later.change)];
   const isProgram = [first, second].some(({ starts, loads }) => starts || loads);
@@ -34,9 +34,11 @@ function isNeeded(earlier: ChangeRecord, later: ChangeRecord, records: ChangeRec
 }
 
 /** Of a rollback's changes, the pairs that it leaves alone, so as not to make the earlier one again. */
-export function pairsToLeave(records: ChangeRecord[]): Pair[] {
+export function pairsToLeave({ state }: Run, records: ChangeRecord[]): Pair[] {
+  // What needs them may be undone by an earlier or a later rollback.
+  const made = [...state.changes.values()].filter(({ outcome }) => outcome !== "not-done");
   return [...reversals(records.filter(isInForce))].filter(
-    ([earlier, later]) => !isNeeded(earlier, later, records),
+    ([earlier, later]) => !isNeeded(earlier, later, made),
   );
 }
 
@@ -71,7 +73,7 @@ export class ReversedPairs {
     private readonly run: Run,
     records: ChangeRecord[],
   ) {
-    this.earlierOf = new Map(pairsToLeave(records).map(([earlier, later]) => [later, earlier]));
+    this.earlierOf = new Map(pairsToLeave(run, records).map(([earlier, later]) => [later, earlier]));
   }
 
   /** Those that need no look at the host. */

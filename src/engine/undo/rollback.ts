@@ -157,7 +157,7 @@ export async function rollBackPlays(
   await executor.lock(() =>
     byHost.map(([, [first]]) => run.connections.user(destinationOfChange(run.site, first))),
   );
-  const left = new Set(pairsToLeave(records).flat());
+  const left = new Set(pairsToLeave(run, records).flat());
   const question = {
     title: `${cause === "expiry" ? "Undo the temporary fix of" : "Roll back"} ${run.state.started?.playbook}`,
     undoing: true,
