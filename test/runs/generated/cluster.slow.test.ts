@@ -8,8 +8,8 @@ import { differences } from "./host/site-host.ts";
 import { CLUSTER_FAMILY } from "./playbook/cluster-tasks.ts";
 import { expectSeedsToPass, seedsOr, sharedWith } from "./seeds.ts";
 
-/** 327 evicts a pod after an edit. */
-const seeds = seedsOr([327]);
+/** Between them they use every module. 327 evicts a pod after an edit, and 20 goes through the CLI. */
+const seeds = seedsOr([4, 17, 20, 41, 56, 327]);
 
 let lab;
 let folder;
