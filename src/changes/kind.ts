@@ -61,7 +61,7 @@ export interface Traits {
   untouched?: Script;
   /** Prints the units that may have stopped with it, are not on record, and do not run. */
   stoppedDependents?: Script;
-  /** It ends the host's boot, and the lock with it. It is settled while the host may be down, and a retry does not make it again. */
+  /** It ends the host's boot, and the lock with it. It is settled while the host may be down. */
   restartsHost?: boolean;
   /** It ends the process that makes it. */
   endsRunner?: boolean;
@@ -220,6 +220,6 @@ export interface ChangeKind<Planned, Change> {
   ): Promise<string | undefined>;
   /** After its undo: names what started while it was in place, may have read it, and still runs. */
   staleReaders?(user: HostUser, receipt: ReceiptId, change: Change): Promise<string[]>;
-  /** Whether the later change to the same thing does nothing but take the earlier one back. */
+  /** Whether the later change to the same thing does nothing but take the earlier one back. `inOneRun`: one run made both. */
   reverses?(later: Change, earlier: Change, inOneRun?: boolean): boolean;
 }

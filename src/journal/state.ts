@@ -106,15 +106,18 @@ function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished | D
   return record;
 }
 
+/** The changes of these intents, as they stand now. */
+export function recordsOf({ changes }: RunState, intents: Intent[]): ChangeRecord[] {
+  return intents.flatMap((intent) => intent.changes.flatMap(({ id }) => changes.get(id) ?? []));
+}
+
 function reopen(state: RunState, { host, steps, cleanUp }: Retried): void {
   const records = state.steps.get(host);
   // Keep the intent of a change that may still be running, so that the retry reads its receipt first.
   const hasEnded = ({ changes }: Intent) => changes.every(({ id }) => state.changes.get(id)?.outcome);
   // What failed after a reboot, or after a pod's deletion, is tried again without another.
   const mustStay = (intents: Intent[]) => {
-    const records = intents.flatMap(({ changes }) =>
-      changes.flatMap(({ id }) => state.changes.get(id) ?? []),
-    );
+    const records = recordsOf(state, intents);
     const isFinal = ({ change, outcome }: ChangeRecord) => traitsOf(change).neverAgain && outcome === "done";
     return records.some(isFinal) && !records.some(({ outcome }) => outcome === "failed");
   };

@@ -114,12 +114,7 @@ export class Api {
 
   /** Undefined if the server has nothing there. */
   async read(path: string, what: string): Promise<Dict | undefined> {
-    try {
-      return await this.object(sh`kube get --raw ${path}`, `read ${what}`);
-    } catch (error) {
-      if (error instanceof ApiError && error.reason === "NotFound") return undefined;
-      throw error;
-    }
+    return this.object(sh`kube get --raw ${path}`, `read ${what}`).catch(ifRefused(["NotFound"], undefined));
   }
 
   get(ref: Ref): Promise<Dict | undefined> {

@@ -108,7 +108,7 @@ export function describeChange(planned: PlannedObject, task: TaskOptions): Objec
     diff: task.showsDiff ? diff : undefined,
     values: task.showsDiff && !mayBeSecret ? valuesOf(changed) : undefined,
     sums: action === "edit" && !mayBeSecret ? sumsOf(changed) : undefined,
-    rollout: final ? undefined : rolloutOf(planned, action === "restart" ? [] : fields),
+    rollout: final ? undefined : rolloutOf(planned, fields),
   };
 }
 

@@ -88,7 +88,7 @@ export const contentOf = (object: Dict): Dict => SET_BY_SERVER.reduce(without, o
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** A new one would not be what was lost, or would do its work a second time. */
-const NEVER_AGAIN = new Map([
+const NOT_RECREATED = new Map([
   ["Namespace", "all that is in it goes too"],
   ["CustomResourceDefinition", "all objects of that kind go too"],
   ["PersistentVolumeClaim", "its data may go too"],
@@ -107,7 +107,7 @@ export const BEING_DELETED = "it is being deleted already";
 export function whyNotRecreated({ kind }: Collection, object: Dict): string | undefined {
   const controller = controllerOf(object);
   if (isTerminating(object)) return BEING_DELETED;
-  if (NEVER_AGAIN.has(kind)) return NEVER_AGAIN.get(kind);
+  if (NOT_RECREATED.has(kind)) return NOT_RECREATED.get(kind);
   if (controller) return `it belongs to ${textAt(controller, "kind")} ${textAt(controller, "name")}`;
   const mayEnd = kind === "Pod" && textAt(object, "spec", "restartPolicy") !== "Always";
   return mayEnd ? "a new one would run again" : undefined;

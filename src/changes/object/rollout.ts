@@ -1,6 +1,6 @@
 import type { Dict } from "../../base/values/value.ts";
 import { type Api, ifRefused } from "./api.ts";
-import { at, countAt, listAt, patched, textAt } from "./json.ts";
+import { at, countAt, listAt, textAt } from "./json.ts";
 import { controllerOf, core, dict, isTerminating, nameOf, uidOf } from "./metadata.ts";
 
 export interface Progress {
@@ -64,7 +64,7 @@ export function restartPatch(workload: Dict, now: number): Dict {
   const last = Date.parse(textAt(workload, "spec", "template", "metadata", "annotations", STAMP) ?? "");
   const time = Math.round(now * 1000);
   const annotations = { [STAMP]: new Date(time === last ? time + 1 : time).toISOString() };
-  return patched(undefined, dict({ spec: { template: { metadata: { annotations } } } }));
+  return dict({ spec: { template: { metadata: { annotations } } } });
 }
 
 /** A `LabelSelector`, or a Service's plain map, as a request spells it. */

@@ -9,7 +9,7 @@ import type { Output } from "../../host/reader.ts";
 import type { Outcome } from "../../host/receipt.ts";
 import { type HostUser, TimedOut } from "../../host/user.ts";
 import type { Intent } from "../../journal/events.ts";
-import type { ChangeRecord } from "../../journal/state.ts";
+import { type ChangeRecord, recordsOf } from "../../journal/state.ts";
 import type { Result } from "../../modules/module.ts";
 import { destinationAt } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
@@ -130,8 +130,8 @@ export class ChangeApplier {
     return recordOf(this.call.on)?.intents.get(this.call.id) ?? [];
   }
 
-  private recordsOf({ changes }: Intent): ChangeRecord[] {
-    return changes.flatMap(({ id }) => this.run.state.changes.get(id) ?? []);
+  private recordsOf(intent: Intent): ChangeRecord[] {
+    return recordsOf(this.run.state, [intent]);
   }
 
   /** A side effect is entered as done before its cause is made, so that no crash can lose it. It may not have come. */

@@ -1,6 +1,6 @@
 import { traitsOf } from "../../changes/change.ts";
 import { foldHosts } from "../../inventory/fold.ts";
-import { isInForce } from "../../journal/state.ts";
+import { isInForce, recordsOf } from "../../journal/state.ts";
 import type { Batch } from "../play/batch.ts";
 import type { StepLog } from "../retry/step-log.ts";
 import type { Run } from "../run.ts";
@@ -36,8 +36,9 @@ function ranTooEarly({ state }: Run, log: StepLog<Batch>): string[] {
   return log.steps.flatMap(({ step, outcomes }) => {
     const hosts = [...outcomes.keys()];
     const commands = (step.runOnce ? hosts : [])
-      .flatMap((host) => [...(state.steps.get(host)?.get(step.id)?.intents.values() ?? [])].flat())
-      .flatMap(({ changes }) => changes.flatMap(({ id }) => state.changes.get(id) ?? []))
+      .flatMap((host) =>
+        recordsOf(state, [...(state.steps.get(host)?.get(step.id)?.intents.values() ?? [])].flat()),
+      )
       .filter((record) => isInForce(record) && !traitsOf(record.change).readable);
     const ranAt = step.handler ? undefined : commands.at(-1)?.id;
     const late = hosts.filter((host) => (newest.get(host) ?? 0) > (ranAt ?? Infinity));

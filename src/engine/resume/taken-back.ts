@@ -11,7 +11,7 @@ import { ChangeOnHost } from "../undo/undo.ts";
 import { tellOnce } from "./tell-once.ts";
 
 /** Of one host's changes to paths and settings, those that no later one has replaced or removed. */
-function lastWords(ofHost: ChangeRecord[]): ChangeRecord[] {
+function latestOfEachSubject(ofHost: ChangeRecord[]): ChangeRecord[] {
   const last = [...new Map(ofHost.map((record) => [subjectOf(record.change), record])).values()];
   const removals = ofHost.filter(({ change }) => traitsOf(change).removes);
   const isRemoved = ({ id, change }: ChangeRecord) =>
@@ -29,7 +29,7 @@ async function takenBackOn(run: Run, ofHost: ChangeRecord[]): Promise<TakenBack[
   const found: TakenBack[] = [];
   const lastOther = ofHost.findLast(({ change }) => traitsOf(change).path === undefined)?.id ?? 0;
   try {
-    for (const record of lastWords(ofHost.filter(({ change }) => traitsOf(change).readable))) {
+    for (const record of latestOfEachSubject(ofHost.filter(({ change }) => traitsOf(change).readable))) {
       run.throwIfStopped();
       const onHost = new ChangeOnHost(run, record);
       const { as, differs } = await onHost.compare(false);

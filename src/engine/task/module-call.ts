@@ -5,6 +5,7 @@ import { type Change, kindOf, type Proposal } from "../../changes/change.ts";
 import type { Output } from "../../host/reader.ts";
 import { HostUser } from "../../host/user.ts";
 import type { Route } from "../../journal/events.ts";
+import { recordsOf } from "../../journal/state.ts";
 import { readArguments } from "../../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
 import type { Context, Plan, Result } from "../../modules/module.ts";
@@ -166,9 +167,10 @@ export class ModuleCall {
   private recorded(): Context["recorded"] {
     const { state, secrets } = this.on.run;
     const intents = recordOf(this.on)?.intents.get(this.id) ?? [];
-    return intents
-      .flatMap(({ changes }) => changes.flatMap(({ id }) => state.changes.get(id) ?? []))
-      .map(({ change, outcome }) => ({ change: unmaskChange(change, secrets), isMade: outcome === "done" }));
+    return recordsOf(state, intents).map(({ change, outcome }) => ({
+      change: unmaskChange(change, secrets),
+      isMade: outcome === "done",
+    }));
   }
 
   /** Of a hidden task's environment, only what the playbook spells out is known to be no secret. */

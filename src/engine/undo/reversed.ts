@@ -22,7 +22,7 @@ function isNeeded(earlier: ChangeRecord, later: ChangeRecord, records: ChangeRec
     // An undo line may use the script, or the service, that was there when its command ran.
     if (undoLine !== undefined && isBetween) return true;
     if (first.path !== undefined && isBetween && reversible && targetOf(other) === targetOf(later)) {
-      // A path is undone by its name, so through the link or folder as it was then.
+      // The undo of a path below it needs the link or folder as it was then.
       if (path?.startsWith(`${first.path}/`)) return true;
       // A service may need the unit file that was there only meanwhile.
       if (path === undefined && (first.creates || first.removes)) return true;
