@@ -17,6 +17,7 @@ function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
     names: () => [...scope.names(), ...extra.keys()],
     folders: scope.folders,
     readFile: scope.readFile?.bind(scope),
+    readsEnvironment: scope.readsEnvironment?.bind(scope),
     beforeCommand: scope.beforeCommand?.bind(scope),
     printed: (texts, sources) => scope.printed?.(texts, sources),
   };

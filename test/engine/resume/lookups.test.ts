@@ -36,6 +36,18 @@ describe("an env lookup", () => {
     expect(Object.keys(at.host.snapshot("/var")).join()).not.toContain(".values");
   });
 
+  test("in a template file refuses such a resume too", async () => {
+    vi.stubEnv("RELEASE", "one");
+    const render = (dest) => ({ template: { src: "release.j2", dest } });
+    const at = fakeWorkspace().write([render("/srv/a"), needsOpen, render("/srv/b")], KEEP);
+    await stopped(at.writeBeside("release.j2", "{{ lookup('env', 'RELEASE') }}"));
+    vi.stubEnv("RELEASE", "two");
+    expect(await at.resume()).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("had another value"),
+    });
+  });
+
   test("takes a new value at the operator's word, and holds to that one", async () => {
     const at = await readAs("one", [...both, { probe: "test -e /srv/second" }]);
     vi.stubEnv("RELEASE", "two");
