@@ -58,7 +58,7 @@ detect:
         register: routes
 
       - name: Say that there are none
-        debug: { msg: There is no GCP routes service. }
+        not_installed: There is no GCP routes service.
         when: not routes.installed
 
       - name: Report a routes service that is too old

@@ -53,7 +53,7 @@ detect:
         register: manifest
 
       - name: Say that there is none
-        debug: { msg: "This master has no HAProxy pod: there is no {{ manifest_path }}" }
+        not_installed: "This master has no HAProxy pod: there is no {{ manifest_path }}"
         when: not manifest.stat.exists
 
       - when: manifest.stat.exists

@@ -33,5 +33,5 @@
     ids: "{{ asked | map('extract', hostvars, 'etcd') | map(attribute='cluster_id') | select | unique | list }}"
 
 - name: Say that there is no etcd
-  debug: { msg: "{{ etcd.absence }}" }
+  not_installed: "{{ etcd.absence }}"
   when: not etcd.present

@@ -37,6 +37,14 @@ export interface Check {
   looks: Look[];
   /** The hosts that it would have looked at but for `--limit`. */
   outsideLimit?: string[];
+  /** It is ruled out, as no host has what it is for. */
+  notInstalled?: true;
+}
+
+/** Two confirmed incidents, of which the first can cause the second. */
+export interface Cause {
+  cause: string;
+  effect: string;
 }
 
 /** One host's read from the Kubernetes API. */
@@ -58,8 +66,9 @@ export interface ApiCheck {
 
 export interface Diagnosis {
   exitCode: ExitCode;
-  /** The playbooks' names. */
+  /** The playbooks' names. Of the confirmed ones, a cause comes before its effects. */
   verdicts: Record<Verdict, string[]>;
+  causes: Cause[];
   /** The playbooks that were not tried, as one like the text was confirmed or the command was interrupted. */
   untried: string[];
   /** Absent on a site with no Kubernetes. */

@@ -25,6 +25,7 @@ import { debug } from "./flow/debug.ts";
 import { fail } from "./flow/fail.ts";
 import { finding } from "./flow/finding.ts";
 import { includeVars } from "./flow/include-vars.ts";
+import { notInstalled } from "./flow/not-installed.ts";
 import { pause } from "./flow/pause.ts";
 import { setFact } from "./flow/set-fact.ts";
 import { haproxyBalancer } from "./haproxy/balancer.ts";
@@ -74,7 +75,7 @@ export const modules: Module[] = [
   ...[ping, reboot, setup, sysctl, waitForConnection],
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],
-  ...[assert, debug, fail, finding, includeVars, pause, setFact],
+  ...[assert, debug, fail, finding, includeVars, notInstalled, pause, setFact],
   ...[haproxyBalancer, haproxyReload, haproxyServer, haproxySetting, haproxyStats],
   ...[etcdCompact, etcdDefrag, etcdDisarm, etcdReplace, etcdSnapshot, etcdStatus],
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],

@@ -16,6 +16,9 @@ export interface Input {
   help?: string;
 }
 
+/** Where a cause must have a finding: on a host that has one of its effect, or anywhere. */
+export type CauseScope = "same_host" | "any_host";
+
 export interface Playbook {
   /** The file's name without its ending. */
   name: string;
@@ -23,6 +26,8 @@ export interface Playbook {
   title?: string;
   description?: string;
   symptoms: string[];
+  /** The playbooks whose incidents can cause this one. */
+  causedBy: Map<string, CauseScope>;
   /** Undefined if the playbook declares none. */
   inputs?: Map<string, Input>;
   detect: Play[];

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import { systemClock } from "../../base/clock.ts";
+import { sortedBy } from "../../base/order.ts";
+import type { Check } from "../../journal/diagnosis.ts";
 import { DiskStore } from "../../journal/history/disk-store.ts";
 import { loadCandidates } from "../../playbook/diagnose/candidates.ts";
 import { rankBySymptoms } from "../../playbook/diagnose/symptoms.ts";
@@ -49,13 +51,15 @@ async function diagnoseSite(words: string[], flags: Flags, command: Command): Pr
   );
   if (text) say({ type: "ranking", matches }, rankingBlocks(matches));
   const first = matches.map(({ playbook }) => playbook);
+  const folded: Check[] = [];
   const listener: DiagnosisListener = {
     api: (api) => say({ type: "api-request", ...api }, apiBlocks(api)),
     round: (checks, { sources }, more) =>
       json || print(checkingBlocks(checks, sources, more), process.stdout),
     check(check) {
-      if (check.verdict !== "not-applicable" || first.includes(check.playbook) || verbose || json)
+      if (check.verdict === "confirmed" || first.includes(check.playbook) || verbose || json)
         say({ type: "check", ...check }, checkBlocks(check, verbose));
+      else folded.push(check);
     },
   };
 
@@ -73,7 +77,8 @@ async function diagnoseSite(words: string[], flags: Flags, command: Command): Pr
     const options = { ...flags, first, signal: interruption.signal };
     const { diagnosis, checks } = await diagnose(runner, loaded, options, listener);
     const next = nextCommands(command, diagnosis, checks, [...loaded.candidates, loaded.request]);
-    say({ type: "summary", ...diagnosis, next }, diagnosisBlocks({ ...diagnosis, next }, checks));
+    const inOrder = sortedBy(folded, ({ playbook }) => playbook);
+    say({ type: "summary", ...diagnosis, next }, diagnosisBlocks({ ...diagnosis, next }, checks, inOrder));
     process.exitCode = diagnosis.exitCode;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
+import { didYouMean } from "../../base/errors/suggest.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { MAGIC_NAMES } from "../../engine/variables/variables.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
@@ -8,6 +9,7 @@ import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
 import { parseExtraVars, problemsOfGiven } from "../../playbook/inputs.ts";
 import { lint } from "../../playbook/lint/lint.ts";
 import { loadPlaybook } from "../../playbook/load/load.ts";
+import type { Playbook } from "../../playbook/model.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { lintReport } from "../../views/commands/catalogue.ts";
@@ -29,11 +31,22 @@ async function inventoryNames(file: string, given: string[]): Promise<Set<string
   return new Set([...sets].flatMap((variables) => [...variables.keys()]));
 }
 
+function unknownCauses({ name, causedBy }: Playbook): Problem[] {
+  const known = listPlaybooks().map((playbook) => playbook.name);
+  return [...causedBy.keys()]
+    .filter((cause) => !known.includes(cause))
+    .map((cause) => ({
+      message: `the caused_by of ${name} names "${cause}", and there is no such playbook here`,
+      hint: didYouMean(cause, known) ?? "runbook list shows the playbooks that have a name",
+      warning: true,
+    }));
+}
+
 async function problemsOf(file: string, extraVars: Dict, inventory: string[]): Promise<Problem[]> {
   const known = [...MAGIC_NAMES, ...(await inventoryNames(file, inventory)), ...extraVars.keys()].map(String);
   try {
     const playbook = loadPlaybook(file, new Sources(), extraVars);
-    return [...problemsOfGiven(playbook, extraVars), ...lint(playbook, known)];
+    return [...problemsOfGiven(playbook, extraVars), ...lint(playbook, known), ...unknownCauses(playbook)];
   } catch (error) {
     if (error instanceof Refusal) return error.problems;
     throw error;

@@ -47,7 +47,7 @@ function reasonFlag(command: Command, candidates: Candidate[]): string[] {
 /** What to run next, with the flags that were given. A check that failed is offered again only with its cause mended. */
 export function nextCommands(
   command: Command,
-  { verdicts: { confirmed, unchecked }, api, outsideLimit }: Omit<Diagnosis, "next">,
+  { verdicts: { confirmed, unchecked }, causes, api, outsideLimit }: Omit<Diagnosis, "next">,
   checks: Check[],
   candidates: Candidate[],
 ): Diagnosis["next"] {
@@ -75,7 +75,10 @@ export function nextCommands(
     return [
       { command: apply(first), purpose: "to fix it" },
       { command: apply(first, "--dry-run"), purpose: "to see the plan" },
-      ...others.map((name) => ({ command: apply(name), purpose: "to fix this too" })),
+      ...others.map((name) => {
+        const cause = causes.find(({ effect }) => effect === name)?.cause;
+        return { command: apply(name), purpose: cause ? `if it outlasts ${cause}` : "to fix this too" };
+      }),
     ];
   }
   if (confirmed.length > 0) return confirmed.map((name) => explain(name, "to read about it; it has no fix"));

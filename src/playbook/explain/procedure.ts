@@ -86,6 +86,7 @@ export function procedureOf(playbook: LoadedPlaybook): Procedure {
     outcome,
     notes,
     symptoms,
+    causedBy: [...playbook.causedBy.keys()],
     inputs: [...(inputs ?? [])].map(([key, input]) => inputParameter(key, input)),
     detect: detect.map(explainPlay),
     plays: plays.map(explainPlay),

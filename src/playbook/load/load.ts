@@ -100,7 +100,8 @@ function affectedNames(plays: Play[], { affected }: Usage): string[] {
 export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = new Map()): LoadedPlaybook {
   const file = pathFrom(process.cwd(), path);
   const session = new LoadSession(sources);
-  const { detect, plays, inputs, symptoms = [], ...about } = readHeader(session.finish(session.open(file)));
+  const header = readHeader(session.finish(session.open(file)));
+  const { detect, plays, inputs, symptoms = [], caused_by: causedBy = new Map(), ...about } = header;
   const context = withInputs(topContext(file, extraVars), inputs);
   const detecting = new Section("d").read(detect, { ...context, readOnly: "detect" });
   const fixing = new Section("").read(plays, context);
@@ -110,6 +111,7 @@ export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = n
     file,
     ...about,
     symptoms,
+    causedBy,
     inputs: inputs || imported.length > 0 ? new Map([...(inputs ?? []), ...imported]) : undefined,
     detect: detecting.plays,
     plays: fixing.plays,

@@ -20,6 +20,13 @@ import { Failures } from "./failures.ts";
 /** What `diagnose` is given. Each check has a view of its own, and asks nothing. */
 export type CheckRunner = Pick<Runner, "transport" | "clock" | "forks" | "store" | "passwords">;
 
+/** Whether each host that was looked at lacks what the playbook is for. */
+function isNowhere(looks: Look[]): boolean {
+  const hostsOf = (some: Look[]) => new Set(some.flatMap(({ results }) => results.map(({ host }) => host)));
+  const lacking = hostsOf(looks.filter(({ module }) => module === "not_installed"));
+  return lacking.size > 0 && lacking.size === hostsOf(looks).size;
+}
+
 /** One playbook's `detect`, alone: it takes no lock and keeps no journal. */
 export class Checker {
   readonly run: Run;
@@ -82,6 +89,7 @@ export class Checker {
       gaps,
       looks,
       outsideLimit: outside.length > 0 ? outside : undefined,
+      notInstalled: (verdict === "ruled-out" && isNowhere(looks)) || undefined,
     };
   }
 

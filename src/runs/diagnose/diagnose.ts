@@ -10,6 +10,7 @@ import {
   type Unloadable,
 } from "../../playbook/diagnose/candidates.ts";
 import { apiCheckOf, unplaced } from "./api-check.ts";
+import { causesAmong, causesFirst, causesToCheck } from "./causes.ts";
 import type { CheckRunner } from "./check.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
 
@@ -54,7 +55,7 @@ function verdictsOf(checks: Check[]): Diagnosis["verdicts"] {
   return verdicts;
 }
 
-/** Makes a request to the API and runs the playbooks' checks. The rest are tried unless one of the likeliest is confirmed. */
+/** Makes a request to the API and runs the playbooks' checks. If one of the likeliest is confirmed, of the rest only its causes are tried. */
 export async function diagnose(
   runner: CheckRunner,
   { candidates, unloadable, request }: ReturnType<typeof loadCandidates>,
@@ -93,20 +94,31 @@ export async function diagnose(
     const asked = askApi();
     const [first, second] = alike.length > 0 ? [alike, rest] : [rest, []];
     const [api, checks] = await Promise.all([asked, round(first, asked)]);
-    const settled = survey.interrupted || checks.some(({ verdict }) => verdict === "confirmed");
-    if (settled || second.length === 0) return { api, checks, untried: second.filter(fits) };
-    return { api, checks: [...checks, ...(await round(second, undefined, true))], untried: [] };
+    let untried = second;
+    while (!survey.interrupted) {
+      const isFound = checks.some(({ verdict }) => verdict === "confirmed");
+      const next = isFound
+        ? causesToCheck(checks, candidates).filter((one) => untried.includes(one))
+        : untried;
+      if (next.length === 0) break;
+      checks.push(...(await round(next, undefined, true)));
+      untried = untried.filter((one) => !next.includes(one));
+    }
+    return { api, checks, untried: untried.filter(fits) };
   });
   const broken = unloadable.map(unloaded);
   for (const check of broken) listener.check(check);
 
   const verdicts = verdictsOf([...checks, ...broken]);
+  const causes = causesAmong(checks, candidates);
+  verdicts.confirmed = causesFirst(verdicts.confirmed, causes);
   const gaps = unplaced(inventory, api);
   const open = verdicts.confirmed.length + verdicts.unchecked.length + gaps.length > 0;
   const clear = !open && (!api || api.verdict === "works");
   const diagnosis: Omit<Diagnosis, "next"> = {
     exitCode: survey.interrupted ? Exit.interrupted : clear ? Exit.done : Exit.failed,
     verdicts,
+    causes,
     untried: untried.map(({ playbook }) => playbook.name),
     api,
     gaps,

@@ -53,6 +53,7 @@ function procedureBlocks(procedure: Procedure): Block[] {
     ...factBlocks([
       { label: "About", value: description },
       { label: "Outcome", value: outcome && OUTCOMES[outcome] },
+      { label: "Can come of", value: procedure.causedBy.join(", ") || undefined },
       { label: "Runs", value: gate },
     ]),
     ...section("Symptoms", codeBlocks(symptoms.join("\n"))),

@@ -7,6 +7,7 @@ import { counted } from "../layout/text.ts";
 import { nextBlocks } from "../run/outcome.ts";
 import { HOSTLESS_MODULES, taskItem } from "../run/task.ts";
 import { whereToLook } from "./api-request.ts";
+import { foldedCheckBlocks } from "./folded-checks.ts";
 import { gapBlocks } from "./gaps.ts";
 
 interface Ranked {
@@ -57,7 +58,7 @@ function byHost(said: { host: string; text: string }[], verbose = false): Block[
 /** What was looked at, and what the playbook's author has to say about it. */
 function lookBlocks({ looks }: Check): Block[] {
   return looks.flatMap(({ name, module, results }) =>
-    module === "debug"
+    module === "debug" || module === "not_installed"
       ? byHost(
           results.flatMap(({ host, displays = [] }) => displays.map(({ text = "" }) => ({ host, text }))),
         )
@@ -108,17 +109,35 @@ function conclusion(
     : ["Nothing was found.", "green"];
 }
 
-/** The likeliest command comes last, where it is easiest to copy. */
-export function diagnosisBlocks(diagnosis: Diagnosis, checks: Check[]): Block[] {
+function fixFirstBlocks({ verdicts, causes }: Diagnosis): Block[] {
+  return verdicts.confirmed.flatMap((name, at) => {
+    const effects = causes.filter(({ cause }) => cause === name).map(({ effect }) => effect);
+    if (effects.length === 0) return [];
+    return item(`${at === 0 ? `Fix ${name} first: it` : name} can cause ${effects.join(", ")}.`);
+  });
+}
+
+/** `folded` are the checks that have not been shown yet. The likeliest command comes last, where it is easiest to copy. */
+export function diagnosisBlocks(diagnosis: Diagnosis, checks: Check[], folded: Check[]): Block[] {
   const { verdicts, untried, api, gaps, outsideLimit, next } = diagnosis;
-  const counts = (["confirmed", "unchecked", "ruled-out"] as const)
-    .filter((verdict) => verdicts[verdict].length > 0)
-    .map((verdict) => `${verdicts[verdict].length} ${VERDICTS[verdict].words}`);
-  const note = [...counts, ...(untried.length > 0 ? [`${untried.length} not tried`] : [])].join(", ");
-  const causes = verdicts.confirmed.length === 0 ? causeBlocks(checks) : [];
-  const [text, tone] = conclusion(diagnosis, causes.length > 0);
+  const lacking = checks.filter(({ notInstalled }) => notInstalled).length;
+  const counts = {
+    confirmed: verdicts.confirmed.length,
+    [VERDICTS.unchecked.words]: verdicts.unchecked.length,
+    "ruled out": verdicts["ruled-out"].length - lacking,
+    "not on this site": lacking,
+    "not tried": untried.length,
+  };
+  const note = Object.entries(counts)
+    .flatMap(([words, count]) => (count > 0 ? `${count} ${words}` : []))
+    .join(", ");
+  const shownEarlier = checks.filter((check) => !folded.includes(check));
+  const causes = verdicts.confirmed.length === 0 ? causeBlocks(shownEarlier) : [];
+  const [text, tone] = conclusion(diagnosis, causeBlocks(checks).length > 0);
   return [
+    ...foldedCheckBlocks(folded),
     { kind: "heading", text, tone, note },
+    ...fixFirstBlocks(diagnosis),
     ...(api && verdicts.confirmed.length === 0 ? whereToLook(api) : []),
     ...gapBlocks(gaps),
     ...causes,

@@ -23,7 +23,7 @@ export interface HostResult extends Partial<Pick<TaskFinished, Shown>> {
 }
 
 /** Modules that neither read nor change a host. */
-export const HOSTLESS_MODULES = /^(debug|finding|set_fact|meta|pause|include_\w+)$/;
+export const HOSTLESS_MODULES = /^(debug|finding|not_installed|set_fact|meta|pause|include_\w+)$/;
 
 /** In rising order of severity. The worst is printed last, and gives the task its mark. */
 const VERDICTS = {

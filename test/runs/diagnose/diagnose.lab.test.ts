@@ -64,6 +64,26 @@ const PLAYBOOKS = {
     { inputs: { depth: { default: 1 } } },
   ),
   "site/database": incident("too many clients already", [{ finding: "always" }], {}, "databases"),
+  "chain/api": incident("the API refuses everything", [{ finding: "down" }], {
+    caused_by: { etcd: "any_host" },
+  }),
+  "chain/etcd": incident(
+    "etcd has stopped",
+    [{ finding: "stopped" }],
+    { caused_by: { disk: "same_host" } },
+    "web1",
+  ),
+  "chain/disk": incident("no blocks left", [{ finding: "full", when: "inventory_hostname == full" }], {
+    inputs: { full: { default: "web1" } },
+  }),
+  "chain/clock": incident("the clock is wrong", [{ finding: "late" }], { caused_by: { disc: "any_host" } }),
+  "chain/ceph": incident("monitors are down", [{ not_installed: "There is no Ceph." }]),
+  "chain/dns": incident("names do not resolve", [
+    { not_installed: "There is no unbound.", when: "inventory_hostname == 'web1'" },
+    { ping: null },
+  ]),
+  "chain/mail": incident("mail is late", [{ probe: "echo no socket >&2; exit 1" }]),
+  "chain/news": incident("news is late", [{ probe: "echo no socket >&2; exit 1" }]),
   "slow/left": incident("left is waiting", meet("left", "right")),
   "slow/right": incident("right is waiting", meet("right", "left")),
   "hung/stuck": incident("stuck for ever", [{ probe: "sleep 4007" }]),
@@ -110,8 +130,7 @@ test("with no text, all that fit are tried over one connection a host, and nothi
     Number(await lab.host("web1").sh("awk '/^Tcp: [0-9]/ { print $7 }' /proc/net/snmp"));
   const [before, connections] = [await everywhere(), await accepted()];
   const { code, stdout } = await diagnose([]);
-  expect(stdout).toMatch(/spool: ruled out\s+Look at the spool +web\[1-2\]/);
-  expect(stdout).toMatch(/queue: ruled out[\s\S]*web\[1-2\]: There is no queue/);
+  expect(stdout).toMatch(/queue, spool: ruled out\s+web\[1-2\]: There is no queue/);
   expect(stdout).not.toContain("database");
   expect([code, lastLine(stdout)]).toEqual([0, "Nothing was found.  2 ruled out"]);
   expect((await accepted()) - connections).toBe(1);
@@ -135,6 +154,41 @@ test("a paste is ranked, then confirmed, and the last line fixes it", async () =
   ]);
   await lab.operator.sh(`${lastLine(stdout)} --yes`, { cwd: "/site" });
   expect((await checks([])).confirmed).toEqual([]);
+});
+
+test("the root of several incidents is named, and fixed by the last line", async () => {
+  const { stdout } = await diagnose([], { cwd: "/chain" });
+  expect(stdout).toMatch(
+    /Found: disk, etcd, api, clock\..*\s+Fix disk first: it can cause etcd\.\s+etcd can cause api\./,
+  );
+  expect(stdout).toMatch(/apply etcd .*# if it outlasts disk/);
+  expect(lastLine(stdout)).toBe("runbook apply disk -i /root/web.ini");
+
+  const elsewhere = await checks(["-e", "full=web2"], { cwd: "/chain" });
+  expect(elsewhere.events.at(-1).causes).toEqual([{ cause: "etcd", effect: "api" }]);
+  expect(elsewhere.confirmed[0]).toBe("etcd");
+});
+
+test("text that is like an effect has its causes checked, and nothing else", async () => {
+  const { confirmed, events } = await checks(["the API refuses everything"], { cwd: "/chain" });
+  expect([confirmed, events.at(-1).untried]).toEqual([
+    ["disk", "etcd", "api"],
+    expect.arrayContaining(["clock", "mail"]),
+  ]);
+});
+
+test("what no host has is only counted, and one cause of failure is given once", async () => {
+  const { stdout } = await diagnose([], { cwd: "/chain" });
+  expect(stdout).toMatch(/ dns: ruled out\n.*mail, news: could not be checked/);
+  expect(stdout).toContain("1 ruled out, 1 not on this site");
+  expect(stdout).not.toMatch(/ceph|unbound/i);
+  expect(stdout.match(/" failed: /g)).toHaveLength(1);
+  expect((await diagnose(["-v"], { cwd: "/chain" })).stdout).toContain("There is no Ceph.");
+});
+
+test("lint names a cause that is no playbook", async () => {
+  const { stdout } = await lab.runbook(["lint", "clock"], { cwd: "/chain" });
+  expect(stdout).toMatch(/names "disc"[\s\S]*did you mean "disk"/);
 });
 
 test("a reason goes on to the fix, without a secret", async () => {
@@ -190,7 +244,7 @@ test("every way to fail gives its cause, and the check is not suggested again", 
 
 test("a verdict within --limit says so, and a playbook with no host there is not ruled out", async () => {
   const { code, stdout } = await diagnose(["-l", "web1"]);
-  expect(stdout).toMatch(/spool: ruled out +--limit left out web2[\s\S]*Nothing was found within --limit/);
+  expect(stdout).toMatch(/spool: ruled out[\s\S]*Nothing was found within --limit.*\s+--limit left out web2/);
   expect([code, lastLine(stdout)]).toEqual([0, "runbook diagnose -i /root/web.ini"]);
   await lab.operator.write("/root/db.ini", "[databases]\nweb2\n");
   expect(await checks(["-i", "/root/db.ini", "-l", "web1"])).toMatchObject({

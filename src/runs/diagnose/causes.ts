@@ -1,0 +1,41 @@
+import type { Cause, Check } from "../../journal/diagnosis.ts";
+import type { Candidate } from "../../playbook/diagnose/candidates.ts";
+
+const isConfirmed = ({ verdict }: Check) => verdict === "confirmed";
+
+const causedBy = ({ playbook: name }: Check, candidates: Candidate[]) =>
+  candidates.find(({ playbook }) => playbook.name === name)?.playbook.causedBy ?? new Map();
+
+/** The playbooks that are not yet checked, and whose incident can cause one that is confirmed. */
+export function causesToCheck(checks: Check[], candidates: Candidate[]): Candidate[] {
+  const names = checks.filter(isConfirmed).flatMap((check) => [...causedBy(check, candidates).keys()]);
+  return candidates.filter(
+    ({ playbook: { name } }) => names.includes(name) && !checks.some(({ playbook }) => playbook === name),
+  );
+}
+
+const shareHost = (one: Check, other: Check) =>
+  one.findings.some(({ host }) => other.findings.some((finding) => finding.host === host));
+
+/** Each confirmed incident that can cause another confirmed one. */
+export function causesAmong(checks: Check[], candidates: Candidate[]): Cause[] {
+  const confirmed = checks.filter(isConfirmed);
+  return confirmed.flatMap((effect) =>
+    confirmed
+      .filter((cause) => {
+        const where = cause === effect ? undefined : causedBy(effect, candidates).get(cause.playbook);
+        return where === "any_host" || (where === "same_host" && shareHost(cause, effect));
+      })
+      .map((cause) => ({ cause: cause.playbook, effect: effect.playbook })),
+  );
+}
+
+/** Each cause before its effects, and the root of most before an incident that stands alone. A circle keeps its order. */
+export function causesFirst(names: string[], causes: Cause[]): string[] {
+  const open = causes.filter(({ cause, effect }) => names.includes(cause) && names.includes(effect));
+  const roots = names.filter((name) => !open.some(({ effect }) => effect === name));
+  const first = roots.find((name) => open.some(({ cause }) => cause === name)) ?? roots[0] ?? names[0];
+  if (first === undefined) return [];
+  const rest = names.filter((name) => name !== first);
+  return [first, ...causesFirst(rest, open)];
+}
