@@ -19,55 +19,69 @@ function latestOfEachSubject(ofHost: ChangeRecord[]): ChangeRecord[] {
   return last.filter((record) => record.outcome === "done" && !isRemoved(record));
 }
 
-interface TakenBack {
-  record: ChangeRecord;
-  /** `run`: a later command or service of the run's own may have done it, on purpose. */
-  by: "restart" | "run" | "others";
+interface Warning {
+  host: string;
+  /** The warning, given the hosts that it is true of. */
+  words(hosts: string): string;
+  stops: boolean;
 }
 
-async function takenBackOn(run: Run, ofHost: ChangeRecord[]): Promise<TakenBack[]> {
-  const found: TakenBack[] = [];
+async function warningFor(run: Run, record: ChangeRecord, mayBeOurs: boolean): Promise<Warning | undefined> {
+  const onHost = new ChangeOnHost(run, record);
+  const { as, differs } = await onHost.compare(false);
+  if (as !== "found" || differs) return undefined;
+  const hasRestarted = (await onHost.user.boot()) !== record.intent.boot;
+  const stops = hasRestarted || !mayBeOurs;
+  const lead = hasRestarted ? "After a restart of" : "On";
+  const doubt = stops ? "" : ", perhaps through a later task";
+  return {
+    host: targetOf(record),
+    words: (hosts) => `${lead} ${hosts}, ${subjectOf(record.change)} is again as the run found it${doubt}.`,
+    stops,
+  };
+}
+
+async function warningsOn(run: Run, host: string, ofHost: ChangeRecord[]): Promise<Warning[]> {
+  const warnings: Warning[] = [];
+  // A later command or service of the run's own may have taken a change back on purpose.
   const lastOther = ofHost.findLast(({ change }) => traitsOf(change).path === undefined)?.id ?? 0;
-  try {
-    for (const record of latestOfEachSubject(ofHost.filter(({ change }) => traitsOf(change).readable))) {
+  for (const record of latestOfEachSubject(ofHost.filter(({ change }) => traitsOf(change).readable))) {
+    try {
       run.throwIfStopped();
-      const onHost = new ChangeOnHost(run, record);
-      const { as, differs } = await onHost.compare(false);
-      if (as !== "found" || differs) continue;
-      const hasRestarted = (await onHost.user.boot()) !== record.intent.boot;
-      found.push({ record, by: hasRestarted ? "restart" : lastOther > record.id ? "run" : "others" });
+      const warning = await warningFor(run, record, lastOther > record.id);
+      if (warning) warnings.push(warning);
+    } catch (error) {
+      if (error instanceof Stopped) break;
+      const { kind, message, bug } = hostErrorOf(error);
+      if (bug) throw error;
+      // A dead host must not hold up the others. The tasks that need it fail.
+      const isDown = kind === "unreachable";
+      const what = isDown ? "the run's changes" : subjectOf(record.change);
+      const words = (hosts: string) => `On ${hosts}, ${what} could not be read back: ${message}`;
+      warnings.push({ host, words, stops: !isDown });
+      if (isDown) break;
     }
-  } catch (error) {
-    // The task that needs the host reports it.
-    if (!(error instanceof Stopped) && hostErrorOf(error).bug) throw error;
   }
-  return found;
+  return warnings;
 }
 
-function warningsOf(found: TakenBack[]): string[] {
-  return [...groupBy(found, ({ record, by }) => `${by} ${subjectOf(record.change)}`).values()].map(
-    (alike) => {
-      const [{ record, by }] = alike;
-      const hosts = foldHosts(alike.map((one) => targetOf(one.record)).sort());
-      const lead = by === "restart" ? `After a restart of ${hosts}` : `On ${hosts}`;
-      const doubt = by === "run" ? ", perhaps through a later task" : "";
-      return `${lead}, ${subjectOf(record.change)} is again as the run found it${doubt}.`;
-    },
+const folded = (warnings: Warning[]) =>
+  [...groupBy(warnings, ({ words }) => words("")).values()].map((alike) =>
+    alike[0].words(foldHosts(alike.map(({ host }) => host).sort())),
   );
-}
 
 /** Stops a resume, once, if a change has been taken back: the tasks to come may count on a stopped service. */
 export async function stopIfTakenBack(run: Run): Promise<void> {
   const standing = [...run.state.changes.values()].filter(isInForce);
-  const found: TakenBack[] = [];
-  await new Semaphore(run.setup.forks).each(groupBy(standing, targetOf).values(), async (ofHost) => {
-    found.push(...(await takenBackOn(run, ofHost)));
+  const warnings: Warning[] = [];
+  await new Semaphore(run.setup.forks).each(groupBy(standing, targetOf), async ([host, ofHost]) => {
+    warnings.push(...(await warningsOn(run, host, ofHost)));
   });
   if (run.stopped) return;
-  tellOnce(run, warningsOf(found.filter(({ by }) => by === "run")));
-  if (tellOnce(run, warningsOf(found.filter(({ by }) => by !== "run"))))
+  tellOnce(run, folded(warnings.filter(({ stops }) => !stops)));
+  if (tellOnce(run, folded(warnings.filter(({ stops }) => stops))))
     run.stop(
       "needs-person",
-      "A resume does not make a change twice. Make it again by hand, or roll back and apply again: another resume takes your word.",
+      "A resume does not make a change twice. If it is gone, make it again by hand, or roll back and apply again: another resume takes your word.",
     );
 }

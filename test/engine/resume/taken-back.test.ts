@@ -1,4 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { TaskFailure } from "../../../src/base/errors/task-failure.ts";
+import { settingKind } from "../../../src/changes/setting/kind.ts";
 import { needsOpen, note } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 
@@ -56,6 +58,28 @@ describe("a resume after somebody has taken a change back", () => {
     const text = expect.stringMatching(/^On .*, \/srv\/flag is again as the run found it\.$/);
     expect([code, notices, at.log()]).toMatchObject([3, [{ text }], []]);
     expect([(await at.resume()).code, at.log()]).toEqual([0, ["work"]]);
+  });
+
+  test("stops once if a change cannot be read, and still reads the others", async () => {
+    const tasks = [
+      { sysctl: { name: "vm.swappiness", value: "1" } },
+      { copy: { dest: "/srv/flag", content: "x" } },
+    ];
+    const at = fakeWorkspace().write([...tasks, needsOpen, note("work")], { on_failure: "keep" });
+    at.host.write("/proc/sys/vm/swappiness", "60\n");
+    expect((await at.apply()).code).toBe(1);
+    at.host.files.remove("/srv/flag");
+    at.open();
+    const failing = vi.spyOn(settingKind, "compare").mockRejectedValue(new TaskFailure("it hangs"));
+    const { code, notices } = await at.resume().finally(() => failing.mockRestore());
+    expect([code, notices.map(({ text }) => text), at.log()]).toEqual([
+      3,
+      [
+        expect.stringContaining("vm.swappiness could not be read back: it hangs"),
+        expect.stringContaining("/srv/flag is again"),
+      ],
+      [],
+    ]);
   });
 
   test("warns and goes on, if a later command of the run's may have done it", async () => {
