@@ -10,7 +10,7 @@ import { seeded } from "./site.ts";
 
 const PLAYBOOK = join(import.meta.dirname, "every-object-change.yaml");
 const SHELLS = ["dash", "bash", "busybox"];
-const stride = Number(process.env.RUNBOOK_STRIDE ?? (ALL_TESTS ? 1 : 41));
+const stride = Number(process.env.RUNBOOK_STRIDE ?? (ALL_TESTS ? 1 : 17));
 const first = Number(process.env.RUNBOOK_FIRST_STEP ?? Math.ceil(stride / 2));
 
 let lab;
@@ -34,11 +34,14 @@ async function readingOf(tenant: Tenant) {
   return JSON.parse(text.replaceAll(tenant.node, "NODE").replace(/ledgers\/tenant\d+/g, "ledgers/TENANT"));
 }
 
+const runOn = ({ host }: Tenant, seed: number) =>
+  Object.assign(new MortalRun(host, PLAYBOOK, seeded(seed)), { skipsReads: true });
+
 beforeAll(async () => {
   const started = await startTenants(3);
   [lab, pool] = [started.lab, new Pool(started.tenants)];
   const [tenant] = started.tenants;
-  const run = new MortalRun(tenant.host, PLAYBOOK, seeded(0));
+  const run = runOn(tenant, 0);
   expect(await run.command("apply")).toBe(0);
   const [reading, writes, apply] = [await readingOf(tenant), await writesOf(tenant), run.steps];
   expect(writes).toEqual([
@@ -58,7 +61,7 @@ type Round = (run: MortalRun, step: number, tenant: Tenant) => Promise<boolean>;
 async function tryStep(round: Round, step: number, tenant: Tenant): Promise<boolean> {
   const shell = SHELLS[step % SHELLS.length];
   await tenant.reset(shell);
-  const run = new MortalRun(tenant.host, PLAYBOOK, seeded(step));
+  const run = runOn(tenant, step);
   try {
     const crashed = await round(run, step, tenant);
     expect(run.store.text()).not.toMatch(new RegExp(`q7secret|${tenant.withheld}`));
@@ -87,7 +90,7 @@ describe.concurrent("with real pods, from every step of", { timeout: 240_000 + 3
     sweep("resume", "apply", async (run, step, tenant) => {
       const crashed = (await run.command("apply", step)) === "crashed";
       // The resume dies too, at another step each time.
-      await run.command("resume", 1 + ((step * 7) % 40));
+      await run.command("resume", 1 + ((step * 7) % 20));
       expect(await run.command("resume")).toBe(0);
       expect(await readingOf(tenant)).toEqual(unbroken.reading);
       expect(await writesOf(tenant)).toEqual(unbroken.writes);

@@ -15,6 +15,8 @@ import { MemoryStore } from "../memory-store.ts";
 export class MortalRun {
   /** A disk that only says it has synced. On it, an intent is recorded after its change. */
   lyingDisk = false;
+  /** Requests that only read are no steps. To die at one leaves what dying just before it does. */
+  skipsReads = false;
   store = new MemoryStore();
   /** An inventory that makes the host its own keeper. With one, each crash also destroys the runner's disk. */
   inventory?: string;
@@ -54,7 +56,8 @@ export class MortalRun {
       const real = shellOverProcess(this.host.spawn(["/bin/sh"]));
       shells.push(real);
       const write = (request, _, done) => {
-        const last = !dead && ++this.steps === crashAt;
+        const isStep = !this.skipsReads || /rb_change|rb_save/.test(request);
+        const last = !dead && isStep && ++this.steps === crashAt;
         if (!dead) real.stdin.write(last ? request.subarray(0, someOf(request.length)) : request);
         if (last) die();
         done();
