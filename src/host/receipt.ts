@@ -30,6 +30,8 @@ export interface Outcome {
   message?: string;
   /** The command was ended at its time limit, or a reboot that was asked for has not come by then. */
   late?: boolean;
+  /** For an undo that is `done`: there was nothing left to do, and the message says why. */
+  needless?: boolean;
 }
 
 /** See `history/fence.sh`. */

@@ -332,6 +332,8 @@ export interface Undone {
   onlyLosses?: boolean;
   /** For `unchanged`: the other run that has taken the change back, so that it needs no reload. */
   settledBy?: string;
+  /** For `unchanged`: it and another change of the run cancel out, so there is nothing to undo. */
+  reversed?: boolean;
 }
 
 export type UndoResult = Omit<Undone, "type" | "id">;

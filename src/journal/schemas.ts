@@ -200,6 +200,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     saved: text.optional(),
     onlyLosses: z.boolean().optional(),
     settledBy: text.optional(),
+    reversed: z.boolean().optional(),
   }),
   kept: event("kept", { user: text, ...originShape }),
   notice: event("notice", { text, hosts: texts.optional() }),

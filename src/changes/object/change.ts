@@ -49,7 +49,14 @@ export const objectChangeSchema = z.object({
   /** Why it cannot be undone. */
   final: z.string().optional(),
   /** For a workload whose pods the undo waits for. `starts`: the undo brings about new pods. */
-  rollout: z.object({ seconds: z.number(), wasReady: z.boolean(), starts: z.boolean() }).optional(),
+  rollout: z
+    .object({
+      seconds: z.number(),
+      wasReady: z.boolean(),
+      starts: z.boolean(),
+      oldPods: z.number().optional(),
+    })
+    .optional(),
   caveat: z.string().optional(),
 });
 

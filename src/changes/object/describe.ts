@@ -19,7 +19,7 @@ import {
   uidOf,
   whyNotRecreated,
 } from "./metadata.ts";
-import { progressOf } from "./rollout.ts";
+import { oldPodsOf, progressOf } from "./rollout.ts";
 
 /** Between the two versions as YAML, with no credential that can be told by its name. */
 export function diffOf(before: Dict | undefined, after: Dict | undefined): string | undefined {
@@ -60,7 +60,8 @@ function rolloutOf(
   const hasNewTemplate = fields.some((field) => field.startsWith("spec.template."));
   if (action === "edit" && !hasNewTemplate && !fields.includes("spec.replicas")) return undefined;
   const [was = 1, is = 1] = [before, after].map((one) => countAt(one, "spec", "replicas"));
-  return { seconds, wasReady: progress.isReady, starts: was > 0 && (hasNewTemplate || is < was || !after) };
+  const starts = was > 0 && (hasNewTemplate || is < was || !after);
+  return { seconds, wasReady: progress.isReady, starts, oldPods: oldPodsOf(before) };
 }
 
 function whyEditStays(ref: Ref, before: Dict, after: Dict): string | undefined {

@@ -1,3 +1,4 @@
+import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import type { ReceiptId } from "../../host/receipt.ts";
@@ -40,19 +41,27 @@ async function readersOf(api: Api, ref: Ref): Promise<Map<string, string>> {
 
 const fileOf = ({ id }: ReceiptId, moment: Moment) => `${id}.${moment}`;
 
-/** Undefined if they were never listed. */
-async function load(user: HostUser, receipt: ReceiptId, moment: Moment): Promise<string[] | undefined> {
+/** The pods at one moment, or why they could not be listed. */
+type Listing = { pods: string[] } | { failure: string };
+
+/** Undefined if no listing was tried. */
+async function load(user: HostUser, receipt: ReceiptId, moment: Moment): Promise<Listing | undefined> {
   const text = await readRunFile(user, receipt.run, fileOf(receipt, moment), LIMITS.editedFileBytes);
-  return text?.split(" ").slice(1);
+  if (text === undefined) return undefined;
+  const [first, ...words] = text.split(" ");
+  return first === "pods" ? { pods: words } : { failure: words.join(" ") };
 }
 
 /** A role may allow changing the object, and not listing pods. That does not hold up the change or its undo. */
 async function save(user: HostUser, receipt: ReceiptId, moment: Moment, list: () => Promise<string[]>) {
-  try {
-    await writeRunFile(user, receipt.run, fileOf(receipt, moment), ["pods", ...(await list())].join(" "));
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-  }
+  const words = await list().then(
+    (pods) => ["pods", ...pods],
+    (error: unknown) => {
+      if (error instanceof ApiError) return ["failure", error.message];
+      throw error;
+    },
+  );
+  await writeRunFile(user, receipt.run, fileOf(receipt, moment), words.join(" "));
 }
 
 const mayBeRead = ({ ref }: ObjectChange) => isCore(ref, "ConfigMap", "Secret") && !ref.name.endsWith("*");
@@ -64,16 +73,20 @@ export async function noteReadersBefore(api: Api, user: HostUser, receipt: Recei
 
 export async function noteReadersSince(api: Api, user: HostUser, receipt: ReceiptId, change: ObjectChange) {
   const before = mayBeRead(change) && (await load(user, receipt, "readers-before"));
-  if (!before) return;
+  if (!before || "failure" in before) return;
   await save(user, receipt, "readers-since", async () =>
-    [...(await readersOf(api, change.ref)).keys()].filter((one) => !before.includes(one)),
+    [...(await readersOf(api, change.ref)).keys()].filter((one) => !before.pods.includes(one)),
   );
 }
 
 /** The pods that started while the change was in place, and still run. */
 export async function staleReaders(api: Api, user: HostUser, receipt: ReceiptId, change: ObjectChange) {
-  const since = mayBeRead(change) && (await load(user, receipt, "readers-since"));
-  if (!since || since.length === 0) return [];
+  if (!mayBeRead(change)) return [];
+  const before = await load(user, receipt, "readers-before");
+  const since = before && "failure" in before ? before : await load(user, receipt, "readers-since");
+  if (!since || ("pods" in since && since.pods.length === 0)) return [];
   const now = await readersOf(api, change.ref);
-  return since.flatMap((one) => now.get(one) ?? []).map((name) => `pod ${name}`);
+  if ("pods" in since) return since.pods.flatMap((one) => now.get(one) ?? []).map((name) => `pod ${name}`);
+  if (now.size > 0) throw new TaskFailure(since.failure);
+  return [];
 }

@@ -38,24 +38,32 @@ export function progressOf(object: Dict): Progress | undefined {
   return { isUpdated, isReady: isUpdated && ready >= wanted, text };
 }
 
+export const partitionOf = (workload: Dict) =>
+  countAt(workload, "spec", "updateStrategy", "rollingUpdate", "partition");
+
 /** Why a new template would not replace all of its pods. Undefined if it would. */
 export function whyNoRollout(workload: Dict): string | undefined {
   const strategy = at(workload, "spec", "updateStrategy");
   if (textAt(workload, "kind") === "ReplicaSet") return "a ReplicaSet does not replace its pods";
   if (at(workload, "spec", "paused") === true) return "its rollout is paused";
   if (textAt(strategy, "type") === "OnDelete") return "its update strategy is OnDelete";
-  return countAt(strategy, "rollingUpdate", "partition") ? "its rolling update has a partition" : undefined;
+  return partitionOf(workload) ? "its rolling update has a partition" : undefined;
 }
 
-/** Why it has pods of an older template that it will not replace. Undefined if it has none. */
-export function whyOldPodsStay(workload: Dict): string | undefined {
+/** How many of its pods are of another template than its own. */
+export function oldPodsOf(workload: Dict): number {
+  if (textAt(workload, "kind") === "ReplicaSet") return 0;
   const [all = 0, updated = 0] = (
     textAt(workload, "kind") === "DaemonSet"
       ? ["currentNumberScheduled", "updatedNumberScheduled"]
       : ["replicas", "updatedReplicas"]
   ).map((field) => countAt(workload, "status", field));
-  return textAt(workload, "kind") !== "ReplicaSet" && all > updated ? whyNoRollout(workload) : undefined;
+  return all - updated;
 }
+
+/** Why it has pods of an older template that it will not replace. Undefined if it has none. */
+export const whyOldPodsStay = (workload: Dict) =>
+  oldPodsOf(workload) > 0 ? whyNoRollout(workload) : undefined;
 
 const STAMP = "kubectl.kubernetes.io/restartedAt";
 

@@ -15,11 +15,14 @@ import { noteReadersSince } from "./readers.ts";
 import {
   hasAdopted,
   holdsUpRollout,
+  oldPodsOf,
+  partitionOf,
   pendingRollout,
   podsOf,
   progressOf,
   restartPatch,
   whyNoRollout,
+  whyOldPodsStay,
 } from "./rollout.ts";
 import { awaitObject, pendingDeletion } from "./wait.ts";
 import { pinnedTo, type Write, writeCommand } from "./write.ts";
@@ -116,19 +119,25 @@ async function clearStuckPods(api: Api, workload: Dict): Promise<void> {
 }
 
 /** A workload that was not ready before the run need not be now, but none of the run's pods may be left. */
-function awaitPods(
+async function awaitPods(
   api: Api,
   { ref, rollout }: ObjectChange,
   watch: ChangeWatch,
-): Promise<string | undefined> | undefined {
+): Promise<string | undefined> {
   if (!rollout) return undefined;
-  return awaitObject(api, ref, { ...watch, seconds: rollout.seconds }, async (now) => {
+  let kept: string | undefined;
+  const pending = await awaitObject(api, ref, { ...watch, seconds: rollout.seconds }, async (now) => {
     if (!now) return "it is gone";
     // Only then is it known that the template which is back is one that works.
     if (rollout.wasReady)
       await clearStuckPods(api, now).catch(ifRefused(["Conflict", "NotFound", "Forbidden"], undefined));
+    const obstacle = oldPodsOf(now) > (rollout.oldPods ?? 0) && whyOldPodsStay(now);
+    kept = obstacle ? `it still has pods of the undone template, as ${obstacle}` : undefined;
+    // Above a partition, the controller does replace them.
+    if (kept && partitionOf(now)) return kept;
     return pendingRollout(api, now, watch.now(), rollout.wasReady ? "isReady" : "isUpdated");
   });
+  return pending ?? kept;
 }
 
 /** Has a workload's pods read the restored configuration. */
@@ -140,9 +149,13 @@ export async function restartAgain(
 ): Promise<Outcome> {
   const api = apiOf(user, change);
   const now = await api.get(change.ref);
-  // The rollback has deleted a workload that the run created.
-  if (!now || isTerminating(now)) return { outcome: "done" };
+  if (!now || isTerminating(now)) return { outcome: "done", needless: true, message: "it has been deleted" };
   const obstacle = isSameObject(now, change.uid) ? whyNoRollout(now) : "it has been replaced since";
+  // One that never restarts by itself is back once none of its pods is of the undone template.
+  if (obstacle && change.action !== "restart" && isSameObject(now, change.uid)) {
+    const kept = await awaitPods(api, change, watch);
+    return kept ? { outcome: "failed", message: kept } : { outcome: "done" };
+  }
   if (obstacle) return { outcome: "not-done", message: `its pods were not restarted: ${obstacle}` };
   const write = pinnedTo(now, { method: "patch", type: "merge", body: restartPatch(now, watch.now()) });
   const { outcome, message } = outcomeOf(

@@ -104,7 +104,7 @@ export class ReversedPairs {
   private record([earlier, later]: Pair): void {
     if (this.left.has(later)) return;
     const emit = ({ id }: ChangeRecord, message: string) =>
-      this.run.emit({ type: "undone", id, outcome: "unchanged", message });
+      this.run.emit({ type: "undone", id, outcome: "unchanged", message, reversed: true });
     // In this order, a crash between the two leaves a change that is found to be gone.
     emit(later, `it took back "${earlier.intent.task}"`);
     emit(earlier, `"${later.intent.task}" took it back`);

@@ -116,7 +116,8 @@ async function recordUndoIntent(
   return { run: run.id, id, undo: attempt, boot };
 }
 
-function resultOf({ secrets }: Run, { outcome, message, output, late }: Outcome): UndoResult {
+function resultOf({ secrets }: Run, { outcome, message, output, late, needless }: Outcome): UndoResult {
+  if (needless) return { outcome: "unchanged", message };
   if (outcome === "done") return { outcome: "restored" };
   const said =
     output &&

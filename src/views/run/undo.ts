@@ -24,7 +24,10 @@ export const ROLLBACK_TITLES: Record<RollbackStarted["cause"], string> = {
 
 export type UndoResult = Omit<Undone, "type"> & { host: string; change: Change; failed?: boolean };
 
-export function undoResult({ id, outcome, message, diff, saved }: Undone, state: RunState): UndoResult[] {
+export function undoResult(
+  { id, outcome, message, diff, saved, reversed }: Undone,
+  state: RunState,
+): UndoResult[] {
   const record = state.changes.get(id);
   if (!record) return [];
   const { intent, change } = record;
@@ -35,6 +38,7 @@ export function undoResult({ id, outcome, message, diff, saved }: Undone, state:
       message,
       diff,
       saved,
+      reversed,
       host: intent.route.name,
       change,
       failed: record.outcome === "failed",
@@ -43,8 +47,9 @@ export function undoResult({ id, outcome, message, diff, saved }: Undone, state:
 }
 
 /** Claims no more than was seen: the effect of an author's undo line cannot be read back. */
-function wordsFor({ change, outcome, failed }: UndoResult): string {
+function wordsFor({ change, outcome, failed, reversed }: UndoResult): string {
   const { unverified, undoIfSucceeded } = traitsOf(change);
+  if (reversed || (outcome === "unchanged" && isReload(change))) return "nothing to undo";
   if (outcome === "unchanged" && failed && undoIfSucceeded) return "it failed, so its undo is not run";
   if (outcome !== "restored") return UNDO_OUTCOMES[outcome].words;
   if (unverified) return failed ? "it failed, and its undo ran" : "its undo ran";

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type LabCluster, startCluster } from "../../lab/cluster/start.ts";
+import { until } from "../../lab/lab.ts";
 import { configMap, deployment, Namespace, namespace, setData } from "./fixture.ts";
 
 // Repairs as operators write them, where controllers have a say in the outcome.
@@ -81,8 +82,36 @@ test("a role that may only read and patch can take its change back", async () =>
     { k8s: { ...setData("app", { a: "2", b: "2" }).k8s, impersonate_user } },
     { k8s_restart: { namespace, name: "web", impersonate_user } },
   ]);
-  await at.rollback();
+  expect(await at.rollback(3)).toMatch(/What started while .*app was in place could not be listed/s);
   expect((await at.get("cm/app")).data).toEqual({ a: "1" });
+});
+
+test("an undo does not claim pods that stay on the undone template, or a workload that is gone", async () => {
+  const at = await Namespace.create(
+    cluster,
+    statefulSet("db", { updateStrategy: { type: "OnDelete" } }),
+    deployment("web", { image: cluster.image }, 0),
+  );
+  const imageNow = async () => (await podsOf(at))[0]?.spec.containers[0].image;
+  await at.kubectl("wait sts/db --for=jsonpath={.status.readyReplicas}=1 --timeout 90s");
+  const definition = {
+    spec: { template: { spec: { containers: [{ name: "db", image: cluster.otherImage }] } } },
+  };
+  await at.apply([
+    { k8s: { kind: "StatefulSet", namespace, name: "db", definition } },
+    { k8s_restart: { namespace, name: "web" } },
+  ]);
+  await at.kubectl("delete pod/db-0 deploy/web");
+  await until(async () => (await imageNow()) === cluster.otherImage, "the pod of the new template");
+
+  const shown = await at.rollback(3);
+  expect(shown).toMatch(/web +nothing to undo\s+it has been deleted/);
+  expect(shown.replace(/\s+/g, " ")).toContain(
+    "pods of the undone template, as its update strategy is OnDelete",
+  );
+  await at.kubectl("delete pod/db-0");
+  await until(async () => (await imageNow()) === cluster.image, "the pod of the old template");
+  await at.rollback();
 });
 
 test("what controllers fill in is no conflict, and what the server will not take back is marked", async () => {

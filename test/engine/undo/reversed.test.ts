@@ -30,6 +30,16 @@ function site(playbook) {
   return at;
 }
 
+test("a pair that cancels out is not said to be as it was, as somebody may have changed it since", async () => {
+  const at = site([setLive(2), setLive(1), setLimit(2)]);
+  await at.apply();
+  at.host.write(LIVE, "7\n");
+  const { code, stdout } = await at.rollback();
+  expect([code, at.host.read(LIVE)]).toEqual([0, "7\n"]);
+  expect(stdout).toMatch(/somaxconn +nothing to undo/);
+  expect(stdout).not.toContain("as it was");
+});
+
 const outcomes = ({ events }) => events.filter(({ type }) => type === "undone").map(({ outcome }) => outcome);
 const touches = ({ events }) => events.some(({ type }) => type === "undo-intent");
 const offersRollback = ({ summary }) => summary.next.some(({ command }) => command.includes("rollback"));
