@@ -1,3 +1,9 @@
+import { cephArchive } from "./ceph/archive.ts";
+import { cephFlag } from "./ceph/flag.ts";
+import { cephRestart } from "./ceph/restart.ts";
+import { cephStatus } from "./ceph/status.ts";
+import { cephTriage } from "./ceph/triage.ts";
+import { cephWatch } from "./ceph/watch.ts";
 import { command } from "./commands/command.ts";
 import { probe } from "./commands/probe.ts";
 import { raw } from "./commands/raw.ts";
@@ -80,6 +86,7 @@ export const modules: Module[] = [
   ...[etcdCompact, etcdDefrag, etcdDisarm, etcdReplace, etcdSnapshot, etcdStatus],
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],
   ...[k8s, k8sDrain, k8sExec, k8sInfo, k8sJsonPatch, k8sLog, k8sRestart, k8sScale],
+  ...[cephArchive, cephFlag, cephRestart, cephStatus, cephTriage, cephWatch],
   ...[gcpRoutes],
   ...[amphoraListener, octaviaListener],
 ];
