@@ -39,6 +39,7 @@ import { haproxyReload } from "./haproxy/reload.ts";
 import { haproxyServer } from "./haproxy/server.ts";
 import { haproxySetting } from "./haproxy/setting.ts";
 import { haproxyStats } from "./haproxy/stats.ts";
+import { k8sClient } from "./kubernetes/api/client.ts";
 import { apiserverProbe } from "./kubernetes/api/probe.ts";
 import { apiRequest } from "./kubernetes/api/request.ts";
 import { apiserverStop } from "./kubernetes/api/stop.ts";
@@ -62,6 +63,8 @@ import { waitFor } from "./network/wait-for.ts";
 import { amphoraListener } from "./octavia/amphora-listener.ts";
 import { octaviaListener } from "./octavia/listener.ts";
 import { gcpRoutes } from "./openshift/gcp-routes.ts";
+import { patroniReinit } from "./patroni/reinit.ts";
+import { patroniStatus } from "./patroni/status.ts";
 import { kill } from "./processes/kill.ts";
 import { processes } from "./processes/processes.ts";
 import { service } from "./services/service.ts";
@@ -87,6 +90,8 @@ export const modules: Module[] = [
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],
   ...[k8s, k8sDrain, k8sExec, k8sInfo, k8sJsonPatch, k8sLog, k8sRestart, k8sScale],
   ...[cephArchive, cephFlag, cephRestart, cephStatus, cephTriage, cephWatch],
+  ...[k8sClient],
+  ...[patroniReinit, patroniStatus],
   ...[gcpRoutes],
   ...[amphoraListener, octaviaListener],
 ];

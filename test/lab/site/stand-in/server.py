@@ -10,6 +10,7 @@ pages = {
     "/livez": "ok",
     "/healthz": "ok",
     "/api/v1/nodes": "NAME       STATUS\n" + "".join(f"{name:10} Ready\n" for name in sys.argv[1:]),
+    "/api/v1/pods": '{"items": []}',
     **{
         f"/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations": '{"items": []}'
         for kind in ("validating", "mutating")

@@ -28,6 +28,7 @@ export const LEFT_OUT = {
   ceph_archive: "needs a Ceph cluster, and has no undo",
   ceph_flag: "needs a Ceph cluster",
   ceph_restart: "needs a Ceph cluster, and has no undo",
+  patroni_reinit: "needs a Patroni cluster, and has no undo",
   apiserver_stop: "needs a Kubernetes API server",
   kubeconfig: "needs a Kubernetes API server",
   reboot: "has no undo, and ends the programs that watch the host",

@@ -1,0 +1,106 @@
+title: A Postgres replica has stopped following its leader
+description: >-
+  A replica of a Patroni cluster is stopped, or no longer replays its leader's log, which then piles up until a
+  volume is full. This has Patroni rebuild each such replica in turn, and proves that a write reaches it.
+outcome: cures
+symptoms:
+  - "could not receive data from WAL stream: ERROR: requested WAL segment has already been removed"
+  - "Cluster has no leader, can not reinitialize"
+  - "Lag in MB start failed unknown"
+  - "PostgresqlReplicationLag"
+  - 'could not write lock file "postmaster.pid"'
+notes: |
+  This is for the clusters of Zalando's Postgres operator, as on CSM: pods labelled `application=spilo`, with the
+  container `postgres`. The first master that has kubectl does the work. On a healthy site the check is one list of
+  pods and one `kubectl exec`, however many clusters there are.
+
+  A replica is rebuilt if it does not run, does not stream, or has more than `max_lag` left to replay, and gets no
+  further for `observe`. The lag is that of its replay. `patronictl list` shows none for a replica that receives the
+  log and does not replay it, or for one that has lost its stream while nothing is written.
+
+  | It rebuilds nothing if | Because |
+  |---|---|
+  | The cluster has no leader, or the leader does not run | The replica may be the best copy. Such a cluster needs a person, and often a restore |
+  | A member does not answer, names another leader, or takes writes beside it | The leader may be the wrong one |
+  | The replica is ahead of the leader, or holds another database | It may hold the only copy of some writes |
+  | The replica still advances | It may catch up, and a new copy would be no faster |
+  | Its replay is paused or set to be late, or Patroni is paused | Someone meant that |
+  | Another member is being rebuilt | Only one copy is given up at a time |
+  | Its volume cannot hold the leader's databases | The new copy would fail. Empty the logs in `pg_log`, or enlarge the volume |
+  | It is a standby cluster | No write can prove the new copy |
+  | Its pod or the leader's was replaced, the leader changed, or the replica recovered, while the prompt was open | The answer was to another question |
+
+  Where no replica can be rebuilt, the check fails with what it saw, so `diagnose` does not suggest the fix. Otherwise
+  the run rebuilds those that it can, and exits 1 if any cluster is still unwell. It deletes no pod, and nothing in
+  `pg_wal`: the leader drops its old log by itself at its next checkpoints.
+
+  There is no undo. The replica's data is erased, and until the copy ends the cluster has one copy fewer. In strict
+  synchronous mode with no other replica, writes wait for that time. If the copy fails, its cause is in the pod's log.
+  The last check commits a transaction that only puts a message in the log, and reads its status on the replica. It
+  needs PostgreSQL 10 or later.
+
+  In the lab, Kubernetes, Patroni 3.0 and PostgreSQL 15 are real, and Patroni keeps its state in Kubernetes. A
+  StatefulSet with the operator's labels stands in for the operator, and Debian's programs for the Spilo image.
+
+inputs:
+  cluster: { type: string, default: "", help: "The name of one cluster, such as keycloak-postgres. By default, all of them" }
+  max_lag: { type: int, default: 16, min: 0, help: How many MiB a replica that streams may have left to replay }
+  observe: { type: duration, default: 15s, min: 1, help: How long a replica must stand still to be rebuilt }
+  settle: { type: duration, default: 30m, min: 3, help: How long a replica may take to copy the data and catch up }
+  kubeconfig: { type: string, default: "", help: "The kubeconfig on the masters. By default, it is looked for" }
+
+detect:
+  - name: Look at the Postgres clusters
+    hosts: masters
+    environment: &kubeconfig { K8S_AUTH_KUBECONFIG: "{{ kubeconfig }}" }
+    tasks:
+      - import_tasks: tasks/choose-kubectl-host.yaml
+
+      - name: Check that a master can ask Kubernetes
+        assert: { that: kubectl_host or not kubectl_obstacle, fail_msg: "{{ kubectl_obstacle }}" }
+
+      - when: inventory_hostname == kubectl_host
+        block:
+          - name: Ask every member for its role, its leader and its lag
+            patroni_status: &all
+              cluster: "{{ cluster }}"
+              max_lag: "{{ max_lag * 1048576 }}"
+              observe: "{{ observe }}"
+            register: postgres
+
+          - name: Check that the named cluster is there
+            assert: { that: postgres.present or not cluster, fail_msg: "There is no Patroni cluster named {{ cluster }}." }
+
+          - name: Check that a rebuild is the remedy
+            assert: { that: "postgres.healthy or postgres.stuck != []", fail_msg: "{{ postgres.troubles | join(' ') }}" }
+
+          - name: Report the replicas that are stuck
+            finding: "{{ item.namespace }}/{{ item.name }} {{ item.trouble }}"
+            loop: "{{ postgres.stuck }}"
+            loop_control: { label: "{{ item.name }}" }
+
+      - name: Say that there is no Patroni
+        not_installed: "{{ 'No pod is labelled application=spilo.' if kubectl_host else 'No master has Kubernetes.' }}"
+        when: not kubectl_host or not hostvars[kubectl_host].postgres.present | default(true)
+
+plays:
+  - name: Rebuild each stuck replica in turn
+    hosts: affected
+    on_failure: keep
+    environment: *kubeconfig
+    tasks:
+      - when: inventory_hostname == kubectl_host
+        block:
+          - name: Rebuild the replicas
+            include_tasks: tasks/patroni-replica/rebuild.yaml
+            loop: "{{ postgres.stuck }}"
+            loop_control: { loop_var: replica, label: "{{ replica.name }}" }
+
+          - name: Ask every member again
+            patroni_status: *all
+            register: after
+            until: after.healthy or after.attempts > 1
+            delay: 1
+
+          - name: Check that every cluster is well
+            assert: { that: after.healthy, fail_msg: "{{ after.troubles | join(' ') }}" }
