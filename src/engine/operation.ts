@@ -17,11 +17,20 @@ export interface Access {
 /** Unwinds work that was about to start something after its operation was stopped. */
 export class Stopped extends Error {}
 
+interface Stop {
+  ending: Ending;
+  reason?: string;
+  /** A resume would stop at the same place. */
+  final: boolean;
+  /** What takes a resume past that place. */
+  flag?: { name: string; purpose: string };
+}
+
 /** One command's work on hosts: its connections, and whether it may go on. A `Run` adds a journal. */
 export class Operation {
   readonly connections: ConnectionPool;
-  /** Why nothing new is started. It is `final` if a resume would stop at the same place. */
-  stopped?: { ending: Ending; reason?: string; final: boolean };
+  /** Why nothing new is started. */
+  stopped?: Stop;
   /** The run has gone on elsewhere, so what this process knows of it is out of date. */
   takenOver = false;
   private readonly stopper = new AbortController();
@@ -44,8 +53,8 @@ export class Operation {
   }
 
   /** Starts nothing new, and lets running tasks end. */
-  stop(ending: Ending = "interrupted", reason?: string, { final = false } = {}): void {
-    this.stopped ??= { ending, reason, final };
+  stop(ending: Ending = "interrupted", reason?: string, { final = false, flag }: Partial<Stop> = {}): void {
+    this.stopped ??= { ending, reason, final, flag };
     this.stopper.abort();
   }
 

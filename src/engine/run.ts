@@ -32,6 +32,8 @@ export interface RunSetup extends Access {
   ask?: Operator["line"];
   /** `--step`: the operator is asked before every task. */
   confirmsEachTask?: boolean;
+  /** `--reboot-again`: a step may repeat a reboot that an earlier process asked for. */
+  rebootAgain?: boolean;
   verbosity: number;
   /** Settles the changes that are in doubt. */
   assume?: "done" | "not-done";

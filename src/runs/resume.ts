@@ -23,6 +23,8 @@ export interface ResumeOptions {
   step?: boolean;
   /** Goes on though an `env` lookup would give another value than the run had. */
   newEnvironment?: boolean;
+  /** Lets a step reboot a host that it has rebooted, or asked to reboot, before. */
+  rebootAgain?: boolean;
 }
 
 /** A run that somebody chose to undo is not quietly done again, but it can go on from a checkpoint. */
@@ -47,7 +49,7 @@ function refuseUndone({ id, state }: OpenRun): void {
 export function resumeRun(
   runner: Runner,
   id: string,
-  { extraVars = [], step, newEnvironment }: ResumeOptions = {},
+  { extraVars = [], step, newEnvironment, rebootAgain }: ResumeOptions = {},
 ): Promise<Summary> {
   const { store, ask } = runner;
   return withRun(runner, id, async (opened) => {
@@ -64,7 +66,7 @@ export function resumeRun(
     for (const { play, matched } of opened.state.plays.values())
       if (matched) site.chosenHosts.set(play, matched);
 
-    const { run, executor } = newRun(runner, opened, site, { confirmsEachTask: step });
+    const { run, executor } = newRun(runner, opened, site, { confirmsEachTask: step, rebootAgain });
     const saveSources = keepCopies(runner, opened, { site, playbook, sources });
     const outdated = playsToRecheck(opened.state);
     const takes = { opened, goesOn: true, mayChange: () => knownDestinations(site, playbook) };

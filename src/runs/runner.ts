@@ -80,14 +80,14 @@ export async function withRun<T>(
   }
 }
 
-type RunChoices = Partial<Pick<RunSetup, "confirmsEachTask" | "state" | "journal">>;
+type RunChoices = Partial<Pick<RunSetup, "confirmsEachTask" | "rebootAgain" | "state" | "journal">>;
 
 /** Here, and only here, a run gets its executor. */
 export function newRun(
   runner: Runner,
   opened: Pick<OpenRun, "id" | "state" | "journal">,
   site: Site,
-  { confirmsEachTask, state = opened.state, journal = opened.journal }: RunChoices = {},
+  { confirmsEachTask, rebootAgain, state = opened.state, journal = opened.journal }: RunChoices = {},
 ): UndoContext {
   const operator = runner.yes || runner.dryRun ? undefined : runner.operator;
   const shared = opened instanceof SharedRun ? opened : undefined;
@@ -101,6 +101,7 @@ export function newRun(
     site,
     operator,
     confirmsEachTask,
+    rebootAgain,
   });
   shared?.warnThrough(run);
   return { run, executor: runner.dryRun ? new DryRunExecutor(run) : new RealExecutor(run) };

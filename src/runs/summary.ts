@@ -113,6 +113,7 @@ function nextCommands(
       ? "to check again, once the cause is mended"
       : "to go on";
   offer(open && !doubt && !conflict && !stopped?.final, forward, undoing ? "to try again" : goOn);
+  if (stopped?.flag) offer(open, `${forward} ${stopped.flag.name}`, stopped.flag.purpose);
   offer(ending === "nothing-to-fix", diagnose, "to look for another cause");
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
   const undoable = undoableChanges(state).length > 0;

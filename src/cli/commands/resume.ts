@@ -16,7 +16,8 @@ export function define(command: Command): void {
   command
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--step", "ask before every task")
-    .option("--new-environment", "go on though a variable that the run looked up has changed");
+    .option("--new-environment", "go on though a variable that the run looked up has changed")
+    .option("--reboot-again", "let a task reboot a host a second time");
   historyFlags(command);
   drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {

@@ -15,12 +15,13 @@ import { destinationAt } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
 import { maskChange, unmaskChange, unpackDict } from "../secrecy/masking.ts";
 import type { CallResult, ModuleCall, Target } from "../task/module-call.ts";
-import { announce, recordOf, type TaskOnHost } from "../task/task-on-host.ts";
+import { announce, type TaskOnHost } from "../task/task-on-host.ts";
 import { askAboutDoubt } from "./doubt.ts";
 import { watchChange } from "./host-watch.ts";
 import { hasChanged, lockShared } from "./locks.ts";
 import { awaitRestart, receiptOf, settleChange } from "./open-changes.ts";
 import { sayHowToGoOn } from "./own-machine.ts";
+import { intentsOfCall } from "./second-reboot.ts";
 
 /** A repeatable command that is in doubt this often may be what takes its host down. */
 const MOST_TRIES = 3;
@@ -50,8 +51,9 @@ export class ChangeApplier {
     let complete = false;
     for (const intent of intents) {
       const user = this.userOf(intent);
+      // A reboot that has not come stays open, and `confirmSecondReboot` decides about the new plan.
       for (const record of this.recordsOf(intent))
-        await awaitRestart(run, user, record, this.watch(user, record));
+        if (!(await awaitRestart(run, user, record, this.watch(user, record)))) return undefined;
       await run.connections.lock(user);
       complete = true;
       for (const record of this.recordsOf(intent)) {
@@ -127,7 +129,7 @@ export class ChangeApplier {
   }
 
   private get intents(): Intent[] {
-    return recordOf(this.call.on)?.intents.get(this.call.id) ?? [];
+    return intentsOfCall(this.call);
   }
 
   private recordsOf(intent: Intent): ChangeRecord[] {

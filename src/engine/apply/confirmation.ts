@@ -13,8 +13,13 @@ interface Request {
 
 /** Asks the operator, if there is one who wants to be asked. A `stop` stops the run. */
 export async function confirm(run: Run, question: Confirmation): Promise<boolean> {
+  return run.confirmedAll || ask(run, question);
+}
+
+/** The same, for a question that an earlier "yes to all" does not answer. */
+export async function ask(run: Run, question: Confirmation): Promise<boolean> {
   const { operator } = run.setup;
-  if (!operator || run.confirmedAll) return true;
+  if (!operator) return true;
   const title = run.secrets.mask(question.title);
   const answer = await run.queueQuestion(() => operator.confirm({ ...question, title }));
   const hosts = question.hosts.map(({ host }) => host);

@@ -14,6 +14,7 @@ import { undoChange } from "../undo/undo.ts";
 import { ChangeApplier } from "./change-applier.ts";
 import { lockAll } from "./locks.ts";
 import { RecentWrites } from "./recent-writes.ts";
+import { confirmSecondReboot } from "./second-reboot.ts";
 
 /** When many hosts delegate edits to one file, each edit makes the others' plans stale. Cap the re-planning. */
 const MOST_PLANS = 1000;
@@ -81,7 +82,10 @@ export class RealExecutor implements Executor {
       if (call.keywords.checkMode) return call.check(plan, proposals);
 
       const target = call.targetOf(plan);
-      if (barrier.asks && (proposals.length > 0 || (confirmsEachTask && !asksFirst && !applier.readsBack))) {
+      const rebootsAgain = await confirmSecondReboot(call, target, proposals);
+      if (rebootsAgain === false) return skipped(SKIPPED);
+      const needsYes = proposals.length > 0 || (confirmsEachTask && !asksFirst && !applier.readsBack);
+      if (barrier.asks && needsYes && !rebootsAgain) {
         const changes = proposals.map(({ change }) => change);
         if (!(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
         if (!(await isCurrent(target.user, proposals))) continue;

@@ -61,12 +61,15 @@ export class FailureRollback {
     const own = new Set(this.records);
     if (own.size > 0) await nameLooseEnds(this.run, (record) => own.has(record));
     const repeated = new Map<string, Set<string>>();
-    for (const { task, host, step } of this.records.filter(isFinal).map(({ intent }) => intent)) {
+    for (const { intent, change } of this.records.filter(isFinal)) {
+      const { task, host, step } = intent;
+      const text = traitsOf(change).restartsHost
+        ? `A resume starts this play over, and runs "${task}" a second time only with --reboot-again, or a yes at its prompt.`
+        : `A resume starts this play over, and so runs "${task}" a second time.`;
       if (!this.kept.get(host)?.includes(step))
-        repeated.set(task, (repeated.get(task) ?? new Set()).add(host));
+        repeated.set(text, (repeated.get(text) ?? new Set()).add(host));
     }
-    for (const [task, hosts] of repeated)
-      this.run.notice(`A resume starts this play over, and so runs "${task}" a second time.`, [...hosts]);
+    for (const [text, hosts] of repeated) this.run.notice(text, [...hosts]);
   }
 
   /**

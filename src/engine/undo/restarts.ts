@@ -29,7 +29,8 @@ export async function staleBootWarning(
     (record) => isEdit(record) && record.id < reboot.id && (record.undone?.at ?? "") > reboot.intent.at,
   );
   const now = edits[0] && (await bootOf(run, edits[0]));
-  const stale = edits.filter(({ undoIntent }) => now === undefined || undoIntent?.boot === now);
+  // A dry run's undo has no intent, and would be made in this boot.
+  const stale = edits.filter(({ undoIntent }) => now === undefined || (undoIntent?.boot ?? now) === now);
   if (stale.length === 0) return undefined;
   const paths = firstFew([...new Set(stale.map(({ change }) => subjectOf(change)))]);
   return `"${reboot.intent.task}" rebooted the host while this run's change to ${paths} was in place. If it read that as it booted, it still has what was undone: reboot it again.`;

@@ -17,7 +17,7 @@ import { changeItem } from "./changes.ts";
 import { expiryBlocks } from "./temporary.ts";
 import { UNDO_OUTCOMES } from "./undo.ts";
 
-type ChangeStatus = "in-force" | "irreversible" | "in-doubt" | "reversed" | "undone" | "not-made";
+type ChangeStatus = "in-force" | "irreversible" | "in-doubt" | "awaited" | "reversed" | "undone" | "not-made";
 
 interface ChangeEntry {
   id: number;
@@ -43,6 +43,7 @@ export interface ChangeSummary {
 function statusOf(record: ChangeRecord): ChangeStatus {
   if (record.outcome === "not-done") return "not-made";
   if (!isInForce(record)) return "undone";
+  if (record.outcome === undefined && traitsOf(record.change).restartsHost) return "awaited";
   if (record.outcome === undefined || record.outcome === "in-doubt") return "in-doubt";
   return isReversible(record.change) ? "in-force" : "irreversible";
 }
@@ -51,8 +52,9 @@ function statusOf(record: ChangeRecord): ChangeStatus {
 const VOLATILE = /^\/(run|var\/run|var\/lock|tmp|dev|proc|sys)\//;
 
 function mayBeLostInReboot(change: Change): boolean {
-  const { path, reversible } = traitsOf(change);
-  return reversible && (path === undefined || VOLATILE.test(path));
+  const { path, reversible, identity } = traitsOf(change);
+  // What has an identity, as an object has, is not kept on the host that changed it.
+  return reversible && identity === undefined && (path === undefined || VOLATILE.test(path));
 }
 
 export function changeSummaryOf(state: RunState): ChangeSummary {
@@ -119,6 +121,7 @@ export function changeSummaryBlocks(
     ...section(rolledBack ? "Still changed" : "Changed, and in force", list("in-force")),
     ...section("Changed, and cannot be undone", list("irreversible")),
     ...section("Changed, and changed back by the run", list("reversed")),
+    ...section("Asked for, and not seen yet", list("awaited")),
     ...section("In doubt: started, with no known end", list("in-doubt")),
     ...section("Temporary", fixes.length > 0 ? [...fixes, ...expiryBlocks(expiry)] : []),
   ];

@@ -8,6 +8,7 @@ import { needsOpen, note, setLimit } from "../../runs/tasks.ts";
 const REBOOT = { name: "restart", reboot: { reboot_timeout: 60 }, register: "r" };
 const rebootWith = (args) => ({ ...REBOOT, reboot: { ...REBOOT.reboot, ...args } });
 const KEEP = { on_failure: "keep" };
+const AGAIN = { rebootAgain: true };
 
 /**
  * A host's `shutdown` logs "reboot" and exits with `code`. The host goes down `after` seconds later, or under
@@ -114,16 +115,58 @@ describe("reboot", () => {
     expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "two"]]);
   });
 
-  test("that had no effect is asked for again by a resume", async () => {
-    const at = site([REBOOT], { after: 1e6, ...KEEP });
-    await at.apply();
+  test.each(["keep", "rollback"])("that had no effect needs a word to be sent again (%s)", async (on_failure) => {
+    const at = site([REBOOT], { after: 1e6, on_failure });
+    const { stdout } = await at.apply();
+    expect([stdout.includes("Asked for, and not seen yet"), /in doubt/i.test(stdout)]).toEqual([true, false]);
+    for (const options of [{}, { assume: "not-done" }]) {
+      const { code, summary } = await at.resume(options);
+      expect([code, at.log()]).toEqual([3, ["reboot"]]);
+      expect(summary.next.map(({ command }) => command)).toContain(`runbook resume ${summary.run} --reboot-again`);
+    }
+    await at.resume(AGAIN);
+    expect(at.log()).toEqual(["reboot", "reboot"]);
+    // The word was for that one resume, and a reboot by hand still counts.
     expect([(await at.resume()).code, at.log()]).toEqual([3, ["reboot", "reboot"]]);
+    at.host.reboot();
+    expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
+  });
+
+  test("that had no effect is asked about on a retry, even after a yes to all", async () => {
+    const at = site([REBOOT], { after: 1e6 });
+    const operator = scriptedOperator("all", "retry", "stop");
+    await at.apply({ operator });
+    expect([operator.asked.at(-1).title, at.log()]).toEqual(["restart, a second time", ["reboot"]]);
+  });
+
+  test.each([
+    ["is not ready", { test_command: "test -e /srv/open" }, 3],
+    ["has not gone down", {}, 1e6],
+  ])("is not repeated by retries while the host %s", async (_, args, after) => {
+    const at = site([{ ...rebootWith(args), until: "r is success", retries: 2 }], { after, ...KEEP });
+    expect([(await at.apply()).statuses, at.log()]).toEqual([["failed"], ["reboot"]]);
+    at.open();
+    at.host.reboot();
+    expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot"]]);
+  });
+
+  test("is made for each item of a loop", async () => {
+    const at = site([{ ...REBOOT, loop: [1, 2], retries: 1 }]);
+    expect([(await at.apply()).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
+  });
+
+  test("in an always section is not made again by a plain resume", async () => {
+    const at = site([{ block: [needsOpen], always: [REBOOT] }], KEEP);
+    await at.apply();
+    at.open();
+    expect([(await at.resume()).code, at.log()]).toEqual([3, ["reboot"]]);
   });
 
   test("that systemd still has pending is not asked for again", async () => {
     const at = site([REBOOT], { after: 1e6, pending: true });
     expect((await at.apply()).stdout).toContain("its shutdown is still pending");
-    expect([(await at.resume()).code, at.log()]).toEqual([expect.toSatisfy(Boolean), ["reboot"]]);
+    for (const options of [{}, AGAIN])
+      expect([(await at.resume(options)).code, at.log()]).toEqual([expect.toSatisfy(Boolean), ["reboot"]]);
   });
 
   test("stops a serial play at a host that does not come back, and a resume goes on once it has", async () => {
@@ -174,16 +217,33 @@ describe("reboot", () => {
   test("is named by a rollback that restores a file which the boot may have read", async () => {
     const at = site([setLimit(2), REBOOT]);
     await at.apply();
+    expect((await at.rollback({ dryRun: true })).stdout).toContain("rebooted the host while");
     const { code, stdout } = await at.rollback();
     expect([code, at.host.read("/srv/conf"), at.log()], stdout).toEqual([3, "limit 1\n", ["reboot"]]);
     expect(stdout.replace(/\s+/g, " ")).toContain("it still has what was undone: reboot it again");
   });
 
-  test("is made again, with a warning, by a resume that makes an undone edit again", async () => {
-    const at = site([setLimit(2), REBOOT, needsOpen]);
+  test.each([
+    ["a task", [setLimit(2), REBOOT]],
+    ["a handler", [{ ...setLimit(2), notify: "restart" }, { meta: "flush_handlers" }]],
+    ["a task that runs once", [setLimit(2), { ...REBOOT, run_once: true }]],
+  ])("by %s needs a word when its play starts over", async (_, tasks) => {
+    const at = site([...tasks, needsOpen], { handlers: [REBOOT] });
     expect((await at.apply()).stdout).toContain('runs "restart" a second time');
     at.open();
-    expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
+    for (const _ of [1, 2]) expect([(await at.resume()).code, at.log()]).toEqual([3, ["reboot"]]);
+    expect([(await at.resume(AGAIN)).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
+  });
+
+  test.each([
+    ["yes", ["reboot", "reboot"]],
+    ["skip", ["reboot"]],
+  ])("of a play that starts over has a question of its own: %s", async (answer, log) => {
+    const at = site([setLimit(2), REBOOT, needsOpen]);
+    await at.apply();
+    at.open();
+    const operator = scriptedOperator("all", answer);
+    expect([(await at.resume({ operator })).code, operator.asked.length, at.log()]).toEqual([0, 2, log]);
   });
 
   test.each([
