@@ -34,6 +34,8 @@ export interface Traits {
   fields?: string[];
   /** Programs read it when they start, as they do a file. */
   configures?: boolean;
+  /** No program takes anything from it as it starts, so its undo is no reason to restart one. */
+  inert?: boolean;
   /** Once it is made, a retry of its task does not plan it anew. */
   neverAgain?: boolean;
   /** Its undo is done only once `verify` has seen the effect, which takes time. */

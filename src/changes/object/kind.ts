@@ -13,6 +13,10 @@ import { isCore, keyOf, labelOf } from "./metadata.ts";
 import { staleReaders } from "./readers.ts";
 import { restartAgain, undoChange, verifyUndo } from "./undo.ts";
 
+/** They say where, when and how many pods run. Any other kind may shape a pod, as a webhook does. */
+const INERT =
+  /^(Node|Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|PodDisruptionBudget|HorizontalPodAutoscaler)$/;
+
 function traitsOf({ action, ref, uid, fields, final, rollout }: ObjectChange): Traits {
   const restarts = action === "restart";
   return {
@@ -27,6 +31,7 @@ function traitsOf({ action, ref, uid, fields, final, rollout }: ObjectChange): T
     fields,
     neverAgain: action === "delete" || action === "evict",
     configures: isCore(ref, "ConfigMap", "Secret"),
+    inert: INERT.test(ref.kind),
     onlyReloads: restarts,
     reload: restarts || rollout?.starts ? { key: uid } : undefined,
     starts: !restarts && rollout?.starts,

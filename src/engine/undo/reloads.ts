@@ -17,6 +17,9 @@ function isSharedConfiguration({ change }: ChangeRecord): boolean {
   return identity !== undefined && configures === true;
 }
 
+const mayHaveBeenRead = ({ undoIntent, change }: ChangeRecord) =>
+  undoIntent !== undefined && !traitsOf(change).inert;
+
 /** Decides which of a rollback's reloads have to run, from what its undos have done. */
 export class Reloads {
   private readonly byHost: Map<string, ChangeRecord[]>;
@@ -35,7 +38,7 @@ export class Reloads {
   noteUndo(record: ChangeRecord, result: UndoResult): void {
     const host = targetOf(record);
     if (traitsOf(record.change).reload) this.begun.set(record, { result, undos: this.undosFor(record) });
-    else if (record.undoIntent) {
+    else if (mayHaveBeenRead(record)) {
       this.undos.set(host, (this.undos.get(host) ?? 0) + 1);
       if (isSharedConfiguration(record)) this.sharedUndos++;
     }
@@ -60,7 +63,9 @@ export class Reloads {
         : [...this.byHost.values()].flat().filter(isSharedConfiguration);
     const isCurrent =
       result.outcome === "unchanged"
-        ? ![...(this.byHost.get(targetOf(record)) ?? []), ...shared].some(({ undoIntent }) => undoIntent)
+        ? ![...(this.byHost.get(targetOf(record)) ?? []), ...shared].some(
+            (other) => mayHaveBeenRead(other) || (other === record && other.undoIntent),
+          )
         : result.outcome === "restored" && begun.undos === this.undosFor(record);
     return isCurrent ? result : undefined;
   }

@@ -115,22 +115,30 @@ describe("reboot", () => {
     expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "two"]]);
   });
 
-  test.each(["keep", "rollback"])("that had no effect needs a word to be sent again (%s)", async (on_failure) => {
-    const at = site([REBOOT], { after: 1e6, on_failure });
-    const { stdout } = await at.apply();
-    expect([stdout.includes("Asked for, and not seen yet"), /in doubt/i.test(stdout)]).toEqual([true, false]);
-    for (const options of [{}, { assume: "not-done" }]) {
-      const { code, summary } = await at.resume(options);
-      expect([code, at.log()]).toEqual([3, ["reboot"]]);
-      expect(summary.next.map(({ command }) => command)).toContain(`runbook resume ${summary.run} --reboot-again`);
-    }
-    await at.resume(AGAIN);
-    expect(at.log()).toEqual(["reboot", "reboot"]);
-    // The word was for that one resume, and a reboot by hand still counts.
-    expect([(await at.resume()).code, at.log()]).toEqual([3, ["reboot", "reboot"]]);
-    at.host.reboot();
-    expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
-  });
+  test.each(["keep", "rollback"])(
+    "that had no effect needs a word to be sent again (%s)",
+    async (on_failure) => {
+      const at = site([REBOOT], { after: 1e6, on_failure });
+      const { stdout } = await at.apply();
+      expect([stdout.includes("Asked for, and not seen yet"), /in doubt/i.test(stdout)]).toEqual([
+        true,
+        false,
+      ]);
+      for (const options of [{}, { assume: "not-done" }]) {
+        const { code, summary } = await at.resume(options);
+        expect([code, at.log()]).toEqual([3, ["reboot"]]);
+        expect(summary.next.map(({ command }) => command)).toContain(
+          `runbook resume ${summary.run} --reboot-again`,
+        );
+      }
+      await at.resume(AGAIN);
+      expect(at.log()).toEqual(["reboot", "reboot"]);
+      // The word was for that one resume, and a reboot by hand still counts.
+      expect([(await at.resume()).code, at.log()]).toEqual([3, ["reboot", "reboot"]]);
+      at.host.reboot();
+      expect([(await at.resume()).code, at.log()]).toEqual([0, ["reboot", "reboot"]]);
+    },
+  );
 
   test("that had no effect is asked about on a retry, even after a yes to all", async () => {
     const at = site([REBOOT], { after: 1e6 });
