@@ -113,7 +113,9 @@ class Lease {
       if (!taken) continue;
       this.listed = earlier;
       await this.write(this.api).catch(() => {});
-      throw new Held(`${textAt(other, "spec", "holderIdentity")}, which is changing ${labelOf(taken)}`);
+      throw new Held(
+        `${textAt(other, "spec", "holderIdentity")}, which is changing ${labelOf(taken)}. If it was killed, its Lease lapses within ${LASTS_SECONDS}s`,
+      );
     }
     for (const ref of refs) this.held.add(sumOf(ref));
     this.renewedAt = this.locks.now();

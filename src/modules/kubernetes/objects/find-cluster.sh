@@ -10,6 +10,12 @@ give_up() {
 find_cluster() {
   client=$1 config=${2:-${K8S_AUTH_KUBECONFIG:-${KUBECONFIG:-}}} context=${3:-${K8S_AUTH_CONTEXT:-}}
   shift 3
+  # Ansible takes the server and the user from these. To pass over them would change another cluster, or as another user.
+  for name in HOST API_KEY USERNAME PASSWORD CERT_FILE KEY_FILE IMPERSONATE_USER IMPERSONATE_GROUPS PROXY; do
+    eval "[ -z \"\${K8S_AUTH_$name:-}\" ]" ||
+      give_up "K8S_AUTH_$name is set, and runbook does not read it; unset it, and use the task's arguments or a kubeconfig"
+  done
+  case $config in \~/*) config=$HOME/${config#??} ;; esac
   if [ -z "$config" ]; then
     found=$(kubeconfigs found "$HOME/.kube/config" "$@" | head -n 1)
     config=${found#* }
