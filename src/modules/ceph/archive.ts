@@ -33,7 +33,7 @@ cannot make a crash new again, so there is no undo; \`ceph crash info ID\` still
         const file = `${folder}/${crash.id.replace(/[^\w:.-]/g, "_")}.json`;
         return {
           kind: "command" as const,
-          subject: `archive a crash of ${crash.daemon} on ${crash.cause}, saved as ${file}`,
+          subject: `archive a crash of ${crash.daemon} (${crash.cause}), saved as ${file}`,
           evidence: { table: crashTable([crash]) },
           script: sh`mkdir -p -- ${folder} && report=$(${ceph(timeout, "crash", "info", crash.id)}) &&
 printf '%s\\n' "$report" >${file} && sync -- ${file} ${folder} && ${ceph(timeout, "crash", "archive", crash.id)}`,

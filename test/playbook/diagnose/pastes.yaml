@@ -57,6 +57,9 @@ haproxy-pod-dns:
   - "Get https://api-int.qe3.example.org:6443/api/v1/nodes: dial tcp: lookup api-int.qe3.example.org on 10.0.0.1:53: no such host"
 octavia-timeouts:
   - "error: update acceptor rejected router-7: watch closed before Until timeout"
+ceph-health:
+  - "HEALTH_WARN 1 osds down; 1 host (1 osds) down; Degraded data redundancy: 22/66 objects degraded (33.333%)"
+  - "[WRN] RECENT_CRASH: 2 daemons have recently crashed"
 none:
   # Common words alone
   - Unable to connect to the server

@@ -1,0 +1,201 @@
+title: A Ceph daemon is down or has crashed
+description: >-
+  A monitor, manager, OSD or metadata server has died or hangs. This restarts each in turn through systemd, monitors
+  first, and stops if one dies again. Then it saves and archives the crash reports, and names every code that is left.
+outcome: contains
+symptoms:
+  - "1/3 mons down, quorum"
+  - "1 osds down"
+  - "OSD_DOWN"
+  - "MON_DOWN"
+  - "no active mgr"
+  - "insufficient standby MDS daemons available"
+  - "1 filesystem is degraded"
+  - "1 daemons have recently crashed"
+  - "1 failed cephadm daemon(s)"
+  - "monclient(hunting): authenticate timed out after"
+  - "RADOS timed out (error connecting to the cluster)"
+notes: |
+  It looks at the storage nodes and the hosts of the group `ceph`, with the units of cephadm or of packages. It does
+  not use `ceph orch`, which needs a quorum and a manager. One host must have the `ceph` command and an administrator's
+  key. If `ceph` hangs, the monitors that have failed are started first, and the rest is judged once they have a quorum.
+
+  | The daemon | Done |
+  |---|---|
+  | Has failed, or is crashing in a loop | Its start limit is reset, and it is started |
+  | Has run for `patience`, and Ceph does not count it as up | It is restarted, if Ceph says that it may stop |
+  | Is named by `-e restart=osd.3`, as for a slow OSD or a metadata server with no clients | The same |
+  | Was stopped cleanly or is disabled, was marked out by hand, or has `noout` on itself or its host | Nothing, unless `restart` names it. Somebody may have meant that |
+  | Is a monitor that answers outside the quorum, or runs while the monitors' clocks differ | Nothing, unless `restart` names it. The fault is in the network or the clocks |
+  | Is masked, destroyed, kept down by `noup`, on a host in maintenance, or named by `leave` | Nothing, even with `restart` or `--force` |
+
+  | It stops if | Because |
+  |---|---|
+  | A daemon dies again | A restart does not cure it. Its log and the kernel's complaints about drives are shown. To go on with the others, apply it again with `leave` |
+  | `ok-to-stop` says no until `settle` is over, or the daemon is the only manager | Data or the quorum would be lost for a time |
+  | A daemon runs, and there is no quorum, or its host has no key to ask with | Ceph cannot say that it may stop. CSM's `client.ro` is key enough |
+  | The hosts are of two clusters | Their daemons have the same names |
+
+  The run fails if a daemon that Ceph needs is still down, a placement group is inactive or short of a copy, or an
+  error is raised. If it can do nothing about these, the check fails too, so `diagnose` does not suggest the fix. Every
+  other code, muted ones included, is named as not fixed, and fails nothing. It does not measure OSDs' latency, or
+  restart gateways and cephadm's other services. It never zaps, purges, or marks an OSD in or out.
+
+  A crash is archived only after it has been shown, and its report saved in `reports` on the host that is named. The
+  crashes of a daemon that is still down stay new.
+
+  Each daemon is sent a request once it is up, but for a manager, and a monitor that was started without a quorum.
+
+  A restart and an archived crash have no undo. `noout` is set while a running OSD restarts, and then gets its earlier
+  value, also after a failure. If the run is killed meanwhile, `resume` or `rollback` does that.
+
+  In the lab, Ceph 16.2 and systemd are real, with OSDs that keep their data in memory. One host has Debian's units. On
+  the other two, units with cephadm's names and folders stand in for cephadm and its containers, and a disabled
+  target for its maintenance mode. The lab posts crash reports in the place of `ceph-crash`.
+
+inputs:
+  restart: { type: list, default: [], pattern: &daemon '(mon|mgr|osd|mds)\.[\w.-]+', help: "Daemons to restart even if they are up, or may be down on purpose" }
+  leave: { type: list, default: [], pattern: *daemon, help: Daemons to leave alone }
+  patience: { type: duration, default: 5m, help: How long a daemon that runs may take to come up by itself }
+  watch: { type: duration, default: 15s, help: "How long a daemon must last after its start, and again once it is up" }
+  settle: { type: duration, default: 5m, help: The least time that each wait for Ceph gets }
+  ceph_timeout: { type: duration, default: 20s, min: 1, help: How long one ceph command may take }
+  reports: { type: string, default: /var/log/ceph/crash-reports, pattern: /.*, help: The folder for the crash reports }
+
+detect:
+  - name: Look at Ceph's health
+    hosts: storage:ceph
+    vars: { restarted: [] }
+    tasks:
+      - import_tasks: tasks/ceph-health/look.yaml
+
+      - name: Say that there is no Ceph
+        not_installed: There is no /etc/ceph/ceph.conf, and no Ceph daemon.
+        when: not ceph.present
+
+      - when: triage is not skipped
+        block:
+          - name: Report a daemon to restart
+            finding: "{{ item.why }}{{ '' if triage.quorum else ', and ceph hangs' }}"
+            loop: "{{ triage.restart | selectattr('host', 'eq', inventory_hostname) | list }}"
+            loop_control: { label: "{{ item.name }}" }
+
+          - name: Report the crashes
+            finding: Ceph has new crash reports of {{ triage.crashes | map(attribute='daemon') | unique | join(', ') }}
+            when: triage.crashes != [] and inventory_hostname == triage.asker
+
+          - import_tasks: tasks/ceph-health/remark.yaml
+
+          - name: Check that a restart can do something for what is wrong
+            assert:
+              that: triage.restart != [] or triage.crashes != [] or triage.troubles == []
+              fail_msg: "{{ triage.troubles | join('. ') }}."
+
+plays:
+  - name: Bring back the monitors
+    hosts: storage:ceph
+    any_errors_fatal: true
+    on_failure: keep
+    vars: { restarted: [] }
+    tasks:
+      - name: Check that there is a Ceph
+        assert:
+          that: triage is not skipped
+          fail_msg: No host of this run has Ceph.
+
+      # A monitor that is up can wait until the dead are back.
+      - name: List the monitors that are down
+        set_fact:
+          monitors: "{{ triage.restart | selectattr('type', 'eq', 'mon') | rejectattr('state', 'eq', 'running') | list }}"
+          others: "{{ triage.restart }}"
+          had_quorum: "{{ triage.quorum }}"
+          runs: []
+
+      - name: Take each in turn
+        include_tasks: tasks/ceph-health/revive.yaml
+        loop: "{{ monitors }}"
+        loop_control: &each { loop_var: daemon, label: "{{ daemon.name }}" }
+
+      - when: not had_quorum
+        block:
+          - name: Wait for a quorum
+            ceph_status: { timeout: "{{ ceph_timeout }}" }
+            register: seen
+            until: >-
+              monitors | map(attribute='name') | difference(seen.cluster.up | default([])) == []
+              or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
+            retries: "{{ settle }}"
+            delay: 2
+            when: inventory_hostname == triage.asker
+
+          - name: Look again
+            include_tasks: tasks/ceph-health/look.yaml
+
+          - name: Check that the monitors have one
+            assert:
+              that: triage.quorum
+              fail_msg: "{{ triage.troubles | join('. ') }}."
+
+          - name: List what else is down
+            set_fact: { others: "{{ triage.restart }}" }
+
+  - name: Bring back the other daemons
+    hosts: storage:ceph
+    any_errors_fatal: true
+    on_failure: keep
+    vars: { restarted: "{{ monitors | map(attribute='name') | list }}" }
+    tasks:
+      - name: Take each in turn
+        include_tasks: tasks/ceph-health/revive.yaml
+        loop: "{{ others | rejectattr('name', 'in', restarted) | list }}"
+        loop_control: *each
+
+  - name: Archive the crashes, and verify
+    hosts: storage:ceph
+    any_errors_fatal: true
+    on_failure: keep
+    vars: { restarted: "{{ ansible_play_hosts | map('extract', hostvars, 'runs') | flatten | map(attribute='name') | list }}" }
+    tasks:
+      - name: Wait until Ceph has recovered
+        ceph_status: { timeout: "{{ ceph_timeout }}" }
+        register: seen
+        until: seen.settled or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
+        retries: "{{ settle }}"
+        delay: 2
+        when: inventory_hostname == triage.asker and triage.stuck == []
+
+      - import_tasks: tasks/ceph-health/look.yaml
+
+      - name: Check that no daemon has died again
+        ceph_watch: { name: "{{ item.name }}", run: "{{ item.run }}" }
+        loop: "{{ runs }}"
+        loop_control: { label: "{{ item.name }}" }
+
+      - name: Save and archive the crashes
+        ceph_archive:
+          ids: "{{ triage.crashes | map(attribute='id') | list }}"
+          folder: "{{ reports }}"
+          timeout: "{{ ceph_timeout }}"
+        when: inventory_hostname == triage.asker and triage.crashes != []
+
+      - name: Wait until the monitors have heard of that
+        ceph_status: { timeout: "{{ ceph_timeout }}" }
+        register: seen
+        until: >-
+          'RECENT_CRASH' not in seen.cluster.checks | default([]) | map(attribute='code')
+          or seen.crashes != [] or seen.attempts > 10
+        retries: 10
+        delay: 2
+        when: inventory_hostname == triage.asker and triage.crashes != []
+
+      - name: Look once more
+        include_tasks: tasks/ceph-health/look.yaml
+        when: triage.crashes != []
+
+      - import_tasks: tasks/ceph-health/remark.yaml
+
+      - name: Check that every daemon is up, and no data is at risk
+        assert:
+          that: triage.troubles == [] and ceph.settled
+          fail_msg: "{{ triage.troubles | join('. ') or 'No manager sees every placement group active, with all its copies' }}."
+        when: inventory_hostname == triage.asker
