@@ -14,6 +14,8 @@ export interface Invocation {
    * starts no other. A change must use nothing but the shell's builtins and `sleep 0.1`.
    */
   frugal?: boolean;
+  /** For a read: a time limit that is shorter than the task's. Past it, `TimedOut` has the output so far. */
+  seconds?: number;
 }
 
 export interface Output {

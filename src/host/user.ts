@@ -104,6 +104,9 @@ export class HostUser implements HostReader {
   }
 
   run(invocation: Invocation | Command): Promise<Output> {
+    const seconds = "text" in invocation ? undefined : invocation.seconds;
+    if (seconds !== undefined && Math.ceil(seconds) < this.seconds)
+      return new HostUser(this.host, { ...this.options, seconds }).run(invocation);
     const request = this.readRequest(invocation);
     return "frugal" in invocation && invocation.frugal
       ? this.read(sh`${BE_FRUGAL}${request}`, true)
