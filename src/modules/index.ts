@@ -70,6 +70,8 @@ import { processes } from "./processes/processes.ts";
 import { service } from "./services/service.ts";
 import { serviceFacts } from "./services/service-facts.ts";
 import { systemd } from "./services/systemd.ts";
+import { freeLogs } from "./system/disk/free-logs.ts";
+import { diskUse } from "./system/disk/use.ts";
 import { ping } from "./system/ping.ts";
 import { reboot } from "./system/reboot.ts";
 import { setup } from "./system/setup.ts";
@@ -82,6 +84,7 @@ export const modules: Module[] = [
   ...[command, probe, raw, script, shell],
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],
+  ...[diskUse, freeLogs],
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],
   ...[assert, debug, fail, finding, includeVars, notInstalled, pause, setFact],

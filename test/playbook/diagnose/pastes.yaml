@@ -55,6 +55,9 @@ etcd-rejoin:
 haproxy-pod-dns:
   - "NAME                 READY   STATUS             RESTARTS   AGE\nhaproxy-master-1     1/2     CrashLoopBackOff   40         3h"
   - "Get https://api-int.qe3.example.org:6443/api/v1/nodes: dial tcp: lookup api-int.qe3.example.org on 10.0.0.1:53: no such host"
+root-disk-full:
+  - "etcdserver: save state and entries error: write /var/lib/etcd/member/wal/0000000000000001-0000000000000100.wal: no space left on device"
+  - "Warning  Evicted  2m  kubelet  The node was low on resource: ephemeral-storage. Container web was using 52Ki"
 octavia-timeouts:
   - "error: update acceptor rejected router-7: watch closed before Until timeout"
 ceph-health:
@@ -85,7 +88,6 @@ none:
   # Faults with no playbook yet. Each moves to the playbook that is written for it.
   - "Unable to connect to the server: x509: certificate has expired or is not yet valid: current time 2026-03-01T10:00:00Z is after 2026-02-20T05:00:00Z"
   - "The connection to the server 10.252.1.2:6442 was refused - did you specify the right host or port?"
-  - "etcdserver: save state and entries error: write /var/lib/etcd/member/wal/0000000000000001-0000000000000100.wal: no space left on device"
   # Unrelated
   - "bash: kubect: command not found"
   - "Permission denied (publickey)."

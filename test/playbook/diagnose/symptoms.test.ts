@@ -76,7 +76,7 @@ test.each([
     "address",
     "The connection to the server api.example.net:6443 was refused - did you specify the right host or port?",
   ],
-  ["disk", "etcdserver: save state and entries error: write /var/lib/etcd/1.wal: no space left on device"],
+  ["disk", "etcdserver: save state and entries error: write /var/lib/etcd/1.wal: disk quota exceeded"],
   [
     "idle",
     "level=error msg=sync err=read tcp 192.0.2.1:40000->192.0.2.2:5432: read: connection reset by peer",
@@ -85,7 +85,7 @@ test.each([
   const site = own({
     certs: "x509: certificate has expired or is not yet valid",
     address: "The connection to the server was refused - did you specify the right host or port?",
-    disk: "No space left on device",
+    disk: "Disk quota exceeded",
     idle: "read: connection reset by peer",
   });
   expect(names([...playbooks, ...site], text)).toEqual([name]);

@@ -1,0 +1,142 @@
+title: A node's system disk is full
+description: >-
+  The disk of /, /var or /var/log is short of blocks or inodes. This names what fills it, and frees logs, those of
+  least worth first, until there is room. It deletes nothing else.
+outcome: contains
+symptoms:
+  - "No space left on device"
+  - "The node was low on resource: ephemeral-storage"
+  - "NodeHasDiskPressure"
+  - "node.kubernetes.io/disk-pressure"
+notes: |
+  Only files below `/var/log` are touched, and the plan lists each. They go in this order, and the disk is measured
+  again before every file:
+
+  | Step | Logs | Are |
+  |---|---|---|
+  | `deleted` | Deleted, but still open, so that they take room | Emptied |
+  | `rotated` | Such as `messages-20240131`, the largest first. For inodes, the oldest first | Removed, or emptied if still open |
+  | `journal` | journald's archived files, the oldest first | Removed |
+  | `current` | In use, if one takes 1% of the disk | Emptied |
+
+  `-e steps=deleted,rotated` allows only those. Audit logs and login records stay, unless you give another `spare`.
+  So do links, other mounts, files with a second name, and files that are neither compressed nor text. If rsyslog
+  still writes to a deleted or rotated log, it is restarted.
+
+  Whatever else fills a disk is only named: etcd's data, `/root`, container images. What floods a log is not
+  stopped. If it is kubelet, CSM's manual restarts it. A node's `DiskPressure` is not checked, and may last some
+  minutes longer.
+
+  | It fails if | Because |
+  |---|---|
+  | The disk is not under `target` once the logs are freed | The rest is for you to judge. The message names it |
+  | The full disk does not hold `/var/log` | Deleting logs would free nothing there, so they stay |
+  | At the rate seen during `watch`, the disk would be full again within 30 such periods | Something still floods it |
+  | A file cannot be written there | The disk has another fault |
+  | `/`, `/var` or `/var/log` itself does not answer | Its mount hangs. No other mount is touched |
+  | `target` is above `full_at` | The disk would still count as full |
+
+  There is no undo. The last 64 KiB of each emptied log, and of the first 20 plain ones that are removed, are saved
+  in `/run/log-tails.*` until the host restarts.
+
+  The nodes need no free room. The machine that runs `runbook` needs some for the journal, so if its own disk is
+  the full one, put `RUNBOOK_STATE_DIR=/dev/shm/runbook` before the command.
+
+  In the lab, rsyslog, logrotate and journald are real. A small tmpfs stands in for the disk, a loop of `logger` for
+  kubelet's flood, and a locked folder for a hung mount.
+
+inputs:
+  full_at: { type: int, default: 85, min: 1, max: 100, help: A disk is full from this percentage of its blocks or inodes }
+  target: { type: int, default: 80, min: 1, max: 100, help: Free logs until the disk is under this percentage }
+  steps: { type: list, default: [deleted, rotated, journal, current], choices: [deleted, rotated, journal, current], help: The kinds of log that may go }
+  spare: { type: list, default: ["*audit*", "*/[bw]tmp*"], help: Shell patterns for the paths of logs that must stay }
+  also: { type: list, default: [], pattern: /.*, help: More folders whose disks are checked }
+  watch: { type: duration, default: 1m, help: How long to watch that the disk does not fill again }
+
+detect:
+  - name: Look at the system disks
+    hosts: masters:workers:storage:etcd
+    vars: &vars
+      system: "{{ ['/', '/var', '/var/log'] + also }}"
+    tasks:
+      - name: Measure the disks, and find what fills a full one
+        disk_use: { paths: "{{ system }}", full_at: "{{ full_at }}" }
+        register: found
+
+      - name: Report a full disk
+        finding: "{{ found.full | map(attribute='summary') | join(' ') }}"
+        when: found.full != []
+
+plays:
+  - name: Make room
+    hosts: runbook_affected
+    on_failure: keep
+    vars:
+      <<: *vars
+      # The folders whose disks must get under the target.
+      watched: "{{ system if runbook_forced else (found.full + before.full) | map(attribute='paths') | flatten | unique }}"
+    tasks:
+      - name: Check that the target is not a full disk
+        assert:
+          that: target <= full_at
+          fail_msg: A disk at {{ full_at }}% counts as full, so add -e target={{ full_at }}, or less.
+          quiet: true
+
+      - name: Measure the disks again
+        disk_use: { paths: "{{ system }}", full_at: "{{ full_at }}", search: 0 }
+        register: before
+
+      - when: "'/var/log' in watched"
+        block:
+          - name: Free logs until there is room
+            free_logs: { below: "{{ target }}", kinds: "{{ steps }}", spare: "{{ spare }}" }
+            register: logs
+
+          - name: Say where the ends of the logs are
+            debug: { msg: "The ends of the logs are in {{ logs.tails | join(', ') }} until the host restarts." }
+            when: logs.tails != []
+
+          - name: Name the logs that could not be freed
+            debug: { msg: "{{ logs.left }}" }
+            when: logs.left != []
+
+          - name: Restart rsyslog, which writes to a log that is gone
+            service: { name: rsyslog, state: restarted }
+            when: "'rsyslog.service' in logs.holders"
+
+      - name: Measure what is left
+        disk_use: { paths: "{{ watched }}", full_at: "{{ target }}", search: 1m }
+        register: after
+
+      - name: Check that there is room
+        assert:
+          that: after.full == []
+          fail_msg: >-
+            {{ 'Freeing logs was not enough' if '/var/log' in after.full | map(attribute='paths') | flatten
+               else 'The logs are not on this disk' }}, and nothing else is deleted for you.
+            {{ after.full | map(attribute='summary') | join(' ') }} Bring it under {{ target }}%.
+          quiet: true
+
+      - name: Watch the disks
+        disk_use: { paths: "{{ system }}", watch: "{{ watch }}", search: 0 }
+        register: later
+
+      - name: Check that none is filling again
+        assert:
+          that: item.percent + 30 * item.growth < full_at
+          fail_msg: >-
+            {{ item.summary }} It gained {{ item.growth }} points in {{ watch }}s, and will soon be full.
+            Stop what writes so much: ls -lt /var/log shows the logs that were written last.
+          quiet: true
+        loop: "{{ later.disks | rejectattr('read_only') | list }}"
+        loop_control: { label: "{{ item.mount }}" }
+        when: item.paths | intersect(watched) != [] or item.percent >= full_at
+
+      - name: Write a file to each disk, and delete it
+        shell: >-
+          file=$(mktemp -p {{ item.paths[-1] | quote }} .runbook.XXXXXX) || exit;
+          echo ok >"$file" && sync "$file"; code=$?; rm -f "$file"; exit $code
+        loop: "{{ after.disks | rejectattr('read_only') | list }}"
+        loop_control: { label: "{{ item.mount }}" }
+        changed_when: false
+        timeout: 30
