@@ -70,6 +70,9 @@ import { processes } from "./processes/processes.ts";
 import { service } from "./services/service.ts";
 import { serviceFacts } from "./services/service-facts.ts";
 import { systemd } from "./services/systemd.ts";
+import { clockCompare } from "./system/clock/compare.ts";
+import { chronyStart } from "./system/clock/start.ts";
+import { clockStatus } from "./system/clock/status.ts";
 import { freeLogs } from "./system/disk/free-logs.ts";
 import { diskUse } from "./system/disk/use.ts";
 import { ping } from "./system/ping.ts";
@@ -84,6 +87,7 @@ export const modules: Module[] = [
   ...[command, probe, raw, script, shell],
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],
+  ...[chronyStart, clockCompare, clockStatus],
   ...[diskUse, freeLogs],
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],

@@ -31,6 +31,7 @@ export const LEFT_OUT = {
   patroni_reinit: "needs a Patroni cluster, and has no undo",
   apiserver_stop: "needs a Kubernetes API server",
   kubeconfig: "needs a Kubernetes API server",
+  chrony_start: "needs chrony and a time source",
   free_logs: "has no undo, and needs a full disk",
   reboot: "has no undo, and ends the programs that watch the host",
   octavia_listener: "needs an OpenStack cloud",
