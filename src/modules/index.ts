@@ -59,6 +59,9 @@ import type { Module } from "./module.ts";
 import { dnsLookup } from "./network/dns-lookup.ts";
 import { idleConnection } from "./network/idle-connection.ts";
 import { uri } from "./network/uri.ts";
+import { vipHolders } from "./network/vip/holders.ts";
+import { vipRelease } from "./network/vip/release.ts";
+import { keepalivedStatus } from "./network/vip/status.ts";
 import { waitFor } from "./network/wait-for.ts";
 import { amphoraListener } from "./octavia/amphora-listener.ts";
 import { octaviaListener } from "./octavia/listener.ts";
@@ -100,6 +103,7 @@ export const modules: Module[] = [
   ...[k8sClient],
   ...[patroniReinit, patroniStatus],
   ...[gcpRoutes],
+  ...[keepalivedStatus, vipHolders, vipRelease],
   ...[amphoraListener, octaviaListener],
 ];
 

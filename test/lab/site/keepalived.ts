@@ -22,3 +22,36 @@ export const keepalivedFiles = (self: Identity, masters: Identity[]): Files => (
 }
 `,
 });
+
+/** The address of Ceph's gateways, which the storage nodes share. */
+export const gatewayAddress = "10.252.1.3";
+
+/** As on CSM, the storage nodes are equals, and one whose HAProxy is dead loses priority. */
+export const gatewayKeepalivedFiles: Files = {
+  "/etc/keepalived/keepalived.conf": `! The gateways' address
+vrrp_script haproxy_runs {
+  script "/usr/bin/pgrep -x haproxy"
+  interval 2
+  weight -20
+}
+include conf.d/*.conf
+`,
+  "/etc/keepalived/conf.d/rgw.conf": `vrrp_instance rgw {
+  state BACKUP
+  priority 90
+  interface eth0
+  virtual_router_id 52
+  advert_int 1
+  authentication {
+    auth_type PASS
+    auth_pass gateways
+  }
+  virtual_ipaddress {
+    ${gatewayAddress}/16 dev eth0
+  }
+  track_script {
+    haproxy_runs
+  }
+}
+`,
+};

@@ -63,6 +63,10 @@ octavia-timeouts:
 ceph-health:
   - "HEALTH_WARN 1 osds down; 1 host (1 osds) down; Degraded data redundancy: 22/66 objects degraded (33.333%)"
   - "[WRN] RECENT_CRASH: 2 daemons have recently crashed"
+vip-lost:
+  - "The connection to the server 10.252.1.2:6442 was refused - did you specify the right host or port?"
+  - "Unable to connect to the server: dial tcp 10.252.1.2:6442: connect: no route to host"
+  - "curl: (7) Failed to connect to rgw-vip port 80 after 3071 ms: Couldn't connect to server"
 none:
   # Common words alone
   - Unable to connect to the server
@@ -87,7 +91,6 @@ none:
   - '{"level":"info","msg":"recovered v3 backend from snapshot","backend-size":"20 MB"}'
   # Faults with no playbook yet. Each moves to the playbook that is written for it.
   - "Unable to connect to the server: x509: certificate has expired or is not yet valid: current time 2026-03-01T10:00:00Z is after 2026-02-20T05:00:00Z"
-  - "The connection to the server 10.252.1.2:6442 was refused - did you specify the right host or port?"
   # Unrelated
   - "bash: kubect: command not found"
   - "Permission denied (publickey)."

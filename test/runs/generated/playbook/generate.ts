@@ -33,6 +33,7 @@ export const LEFT_OUT = {
   kubeconfig: "needs a Kubernetes API server",
   chrony_start: "needs chrony and a time source",
   free_logs: "has no undo, and needs a full disk",
+  vip_release: "needs another holder of the address",
   reboot: "has no undo, and ends the programs that watch the host",
   octavia_listener: "needs an OpenStack cloud",
 };
