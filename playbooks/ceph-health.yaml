@@ -3,6 +3,7 @@ description: >-
   A monitor, manager, OSD or metadata server has died or hangs. This restarts each in turn through systemd, monitors
   first, and stops if one dies again. Then it saves and archives the crash reports, and names every code that is left.
 outcome: contains
+caused_by: { root-disk-full: same_host, clock-skew: any_host }
 symptoms:
   - "1/3 mons down, quorum"
   - "1 osds down"
