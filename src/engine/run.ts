@@ -53,6 +53,8 @@ export class Run extends Operation {
   resultBytes = 0;
   /** The operator said yes to all. */
   confirmedAll = false;
+  /** By this command. Each may have been open for long. */
+  questionsAsked = 0;
   private questions: Promise<unknown> = Promise.resolve();
   private holder?: { command: RunState["command"]; process: string };
   private lastChangeId: number;
@@ -118,6 +120,7 @@ export class Run extends Operation {
   queueQuestion<Answer>(ask: () => Promise<Answer>): Promise<Answer | "stop"> {
     const answer = this.questions.then<Answer | "stop">(async () => {
       if (this.stopped) return "stop";
+      this.questionsAsked++;
       this.describeInLocks(this.setup.clock.now());
       try {
         return await ask();

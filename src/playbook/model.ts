@@ -142,6 +142,7 @@ export interface Task extends Common {
   /** A duration. */
   timeout?: Templated<number>;
   throttle?: Templated<number>;
+  guard?: boolean;
 }
 
 export interface Handler {

@@ -8,6 +8,7 @@ import type { Plan } from "../../modules/module.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import type { Executor } from "../executor.ts";
 import type { Run } from "../run.ts";
+import { renewGuards } from "../task/guards.ts";
 import { type CallResult, type ModuleCall, skipped } from "../task/module-call.ts";
 import { announce, type Progress, type TaskOnHost } from "../task/task-on-host.ts";
 import { undoChange } from "../undo/undo.ts";
@@ -85,11 +86,11 @@ export class RealExecutor implements Executor {
       const rebootsAgain = await confirmSecondReboot(call, target, proposals);
       if (rebootsAgain === false) return skipped(SKIPPED);
       const needsYes = proposals.length > 0 || (confirmsEachTask && !asksFirst && !applier.readsBack);
-      if (barrier.asks && needsYes && !rebootsAgain) {
-        const changes = proposals.map(({ change }) => change);
-        if (!(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
-        if (!(await isCurrent(target.user, proposals))) continue;
-      }
+      const asks = barrier.asks && needsYes && !rebootsAgain;
+      const changes = proposals.map(({ change }) => change);
+      if (asks && !(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
+      if (changes.length > 0) await renewGuards(this, call.on);
+      if (asks && !(await isCurrent(target.user, proposals))) continue;
       if (!(await applier.apply(target, proposals, plan.result))) continue;
       const concluded = applier.conclude(plan.result);
       this.recentWrites.note(target.user, proposals);

@@ -1,5 +1,6 @@
 import type { HostLeft, Retried } from "../../journal/events.ts";
 import type { Handler, OnFailure } from "../../playbook/model.ts";
+import type { Guard } from "../task/task-on-host.ts";
 
 interface Failure {
   step: string;
@@ -26,6 +27,8 @@ export class HostStatus {
   /** The numbers of the newest change that notified each topic and handler, and of the newest edit so far. */
   readonly notifiedBy = new Map<string | Handler, number>();
   newestEdit = 0;
+  /** Those that it has passed since its last change. */
+  guards: Guard[] = [];
   /** Its failure has been dealt with, in an earlier walk through the batch. */
   settled = false;
   /** What the operator chose in place of the play's `on_failure`. */

@@ -138,12 +138,17 @@ export async function runTaskNode(
     handler: frame.handler !== undefined,
     readOnly: started.readOnly,
     scopeOf,
+    guardsOn: (host: string) => batch.status(host).guards,
   };
+  const isRecalled = task.guard && hosts.some((host) => finishedOn(context.run, step, host));
   const outcomes = await recallOrRun(batch, step, hosts, frame);
   for (const [host, outcome] of outcomes) {
     const status = batch.status(host);
     if (isFailure(outcome)) batch.fail(host, { step: id, task: step.name }, outcome, frame);
     else if (status.failing) status.cleanUp.push(id);
+    if (task.guard && !isFailure(outcome))
+      status.guards.push({ step, questions: isRecalled ? undefined : context.run.questionsAsked });
+    else if (outcome.status === "changed" && !isReadOnly(task)) status.guards = [];
     const { change, edit } = newestChanges(context.run, step, host);
     status.newestEdit = Math.max(status.newestEdit, edit);
     for (const topic of outcome.notify) {

@@ -22,6 +22,15 @@ export interface Step {
   /** It stands in `detect` or a check, where even a dry run runs its commands. */
   readonly readOnly: boolean;
   scopeOf(host: string): Variables;
+  /** The guards that the host has passed since its last change in this play. */
+  guardsOn?(host: string): readonly Guard[];
+}
+
+/** A step with the keyword `guard`, which a host has passed. */
+export interface Guard {
+  readonly step: Step;
+  /** How many questions had been asked when it ran. Undefined if it was only recalled. */
+  questions?: number;
 }
 
 /** All that running a step on one host starts from. */

@@ -76,6 +76,9 @@ export const INHERITED = {
   any_errors_fatal: templated(flag("A failure on one host stops all.")),
   timeout: templated(duration("The time limit of a task; 10 minutes by default.")),
   throttle: templated(count(0, "The most hosts to run a task on at once.")),
+  guard: flag(
+    "It only reads, and runs again just before the next change if a prompt or a resume came between.",
+  ),
   notify: texts("Handlers to run if something changed, by name or topic."),
 };
 
@@ -168,7 +171,7 @@ export const ROLE_META = {
 
 export const IMPORT_PLAYBOOK = { name: STEP.name, when: STEP.when, tags: STEP.tags, vars: STEP.vars };
 
-const { when: _when, delegate_to: _delegateTo, notify: _notify, ...FROM_PLAY } = INHERITED;
+const { when: _when, delegate_to: _delegateTo, notify: _notify, guard: _guard, ...FROM_PLAY } = INHERITED;
 
 export const PLAY = {
   ...FROM_PLAY,

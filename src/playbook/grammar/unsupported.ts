@@ -74,7 +74,7 @@ export function insteadOfModule(name: string): string | undefined {
 const ON_EACH_TASK =
   /^(register|changed_when|failed_when|until|retries|delay|undo|undo_if|irreversible|repeatable)$/;
 const HANDED_DOWN =
-  /^(become|remote_user|connection|delegate_to|environment|check_mode|diff|ignore_|notify|throttle|timeout|any_errors)/;
+  /^(become|remote_user|connection|delegate_to|environment|check_mode|diff|ignore_|notify|guard|throttle|timeout|any_errors)/;
 
 export function insteadOfKeyword(key: string, where: string): string | undefined {
   const [isImport, isInclude] = [where.startsWith("import_"), where.startsWith("include_")];

@@ -132,12 +132,14 @@ export function readTask(
     diff: settings.diff,
     timeout: settings.timeout,
     throttle: settings.throttle,
+    guard: settings.guard,
   };
   checkUndoKeywords(at, task);
-  if (context.readOnly && !isReadOnly(task)) {
-    const hint =
-      task.effect === "runs" ? "if the command only reads, use probe" : "move it to a play's tasks";
-    action.entry.refuseKey(`${module.name} could change a host, and ${context.readOnly} may only read`, hint);
+  const reader = context.readOnly ?? (task.guard ? "a guard" : undefined);
+  if (reader && !isReadOnly(task)) {
+    const elsewhere = context.readOnly ? "move it to a play's tasks" : "put it after the guard";
+    const hint = task.effect === "runs" ? "if the command only reads, use probe" : elsewhere;
+    action.entry.refuseKey(`${module.name} could change a host, and ${reader} may only read`, hint);
   }
   return task;
 }

@@ -73,6 +73,7 @@ export const INHERITED = {
   timeout: { value: 2, task: { probe: "sleep 3" }, effect: { text: holding("time limit of 2s") } },
   throttle: { value: 1, effect: ONE_BY_ONE, alsoBad: ["{{ -1 }}"] },
   notify: { value: "told", effect: logged("it", "told") },
+  guard: { value: true, task: COUNT, fixed: true, inert: "with no prompt or resume, it runs once" },
 };
 
 export const LOOP = {
@@ -192,7 +193,7 @@ export const HANDLER = {
   listen: { value: "topic", unheard: true, effect: logged("it"), tolerant: true },
 };
 
-const { when: _when, delegate_to: _delegateTo, notify: _notify, ...FROM_PLAY } = INHERITED;
+const { when: _when, delegate_to: _delegateTo, notify: _notify, guard: _guard, ...FROM_PLAY } = INHERITED;
 /** The play itself reads these, before its hosts' facts. It has those of an earlier play through `hostvars`. */
 const own = (more) => ({ ofPlay: true, ...more });
 
