@@ -48,6 +48,13 @@ cases:
   deletes by label:
     task: { k8s: { kind: Secret, namespace: "{{ ns }}", label_selectors: [age=old], state: absent } }
     leaves: test "$(kube get secrets -o name)" = secret/login
+  passes over an object with another UID:
+    task:
+      k8s:
+        state: absent
+        match_uid: true
+        definition: { kind: Secret, metadata: { namespace: "{{ ns }}", name: login, uid: another } }
+    returns: [r is not changed]
   deletes a workload:
     task: { k8s: { api_version: apps/v1, kind: Deployment, namespace: "{{ ns }}", name: web, state: absent, wait: true } }
     leaves: test -z "$(kube get deployments -o name)"

@@ -43,6 +43,9 @@ const fields = {
   }).optional(),
   label_selectors: labelSelectors,
   delete_all: flag("With `absent` and no name: every object of the kind.").alias("all").default(false),
+  match_uid: flag(
+    "With `absent`: pass over an object that has not the `metadata.uid` of its definition.",
+  ).default(false),
   delete_options: options(
     "`gracePeriodSeconds`, `propagationPolicy`, and `preconditions` on `uid` and `resourceVersion`.",
     {
@@ -71,6 +74,8 @@ async function planAbsent(
   const name = textAt(definition, "metadata", "name");
   if (name === undefined && args.label_selectors.join("").trim() === "" && !args.delete_all)
     throw new TaskFailure(`say which ${kind.kind} is to go: give name, label_selectors or delete_all`);
+  const pinned = args.match_uid ? uidOf(definition) : undefined;
+  if (args.match_uid && !pinned) throw new TaskFailure("match_uid needs a definition with metadata.uid");
   const targets =
     name === undefined
       ? await selected(cluster, planner, of, args.label_selectors)
@@ -79,8 +84,8 @@ async function planAbsent(
   const items: Item[] = [];
   for (const { ref, object } of targets) {
     const first = planner.recorded.find((one) => keyOf(one.ref) === keyOf(ref));
-    items.push({ ref, method: "delete", uid: first?.uid ?? uidOf(object) });
-    if (!object || planner.made(ref)) continue;
+    items.push({ ref, method: "delete", uid: pinned ?? first?.uid ?? uidOf(object) });
+    if (!object || planner.made(ref) || (pinned && pinned !== uidOf(object))) continue;
     if (
       (uid ?? uidOf(object)) !== uidOf(object) ||
       (resourceVersion ?? versionOf(object)) !== versionOf(object)
