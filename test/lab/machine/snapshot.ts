@@ -17,6 +17,8 @@ function describe(path: string, times: boolean): string | undefined {
     if (!stat.isFile()) return `special ${access}`;
     return `file ${access} ${createHash("sha256").update(readFileSync(path)).digest("hex").slice(0, 16)}`;
   } catch (error) {
+    // A pod's network namespace is mounted on what looks like a file.
+    if ((error as NodeJS.ErrnoException).code === "EINVAL") return "namespace";
     if (["ENOENT", "ENOTDIR"].includes(String((error as NodeJS.ErrnoException).code))) return undefined;
     throw error;
   }
