@@ -33,6 +33,9 @@ export interface HostWatch {
 /** The host was waited for in vain. */
 export class StillDown extends Unreachable {}
 
+/** For a module that takes a silent host for an answer. */
+export const isUnreachable = (error: unknown): error is Error => error instanceof Unreachable;
+
 /** Whether a host that is going down or coming up may be the cause. It can fail a login or a request in any way. */
 export const mayPass = (error: unknown): error is Error =>
   error instanceof Unreachable ||

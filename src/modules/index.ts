@@ -45,6 +45,11 @@ import { apiRequest } from "./kubernetes/api/request.ts";
 import { apiserverStop } from "./kubernetes/api/stop.ts";
 import { criPod } from "./kubernetes/cri-pod.ts";
 import { kubeconfig } from "./kubernetes/kubeconfig.ts";
+import { kubeletStatus } from "./kubernetes/nodes/kubelet.ts";
+import { k8sNodes } from "./kubernetes/nodes/nodes.ts";
+import { rebootOrder } from "./kubernetes/nodes/reboot-order.ts";
+import { k8sNodeWait } from "./kubernetes/nodes/wait.ts";
+import { k8sWorkloads } from "./kubernetes/nodes/workloads.ts";
 import { k8sDrain } from "./kubernetes/objects/drain.ts";
 import { k8sExec } from "./kubernetes/objects/exec.ts";
 import { k8sInfo } from "./kubernetes/objects/info.ts";
@@ -73,9 +78,12 @@ import { processes } from "./processes/processes.ts";
 import { service } from "./services/service.ts";
 import { serviceFacts } from "./services/service-facts.ts";
 import { systemd } from "./services/systemd.ts";
+import { bmcPower } from "./system/bmc-power.ts";
 import { clockCompare } from "./system/clock/compare.ts";
 import { chronyStart } from "./system/clock/start.ts";
 import { clockStatus } from "./system/clock/status.ts";
+import { csmBoot } from "./system/csm-boot.ts";
+import { csmNode } from "./system/csm-node.ts";
 import { freeLogs } from "./system/disk/free-logs.ts";
 import { diskUse } from "./system/disk/use.ts";
 import { ping } from "./system/ping.ts";
@@ -102,6 +110,8 @@ export const modules: Module[] = [
   ...[cephArchive, cephFlag, cephRestart, cephStatus, cephTriage, cephWatch],
   ...[k8sClient],
   ...[patroniReinit, patroniStatus],
+  ...[bmcPower, k8sNodes, k8sNodeWait, k8sWorkloads, kubeletStatus],
+  ...[csmBoot, csmNode, rebootOrder],
   ...[gcpRoutes],
   ...[keepalivedStatus, vipHolders, vipRelease],
   ...[amphoraListener, octaviaListener],

@@ -67,6 +67,12 @@ vip-lost:
   - "The connection to the server 10.252.1.2:6442 was refused - did you specify the right host or port?"
   - "Unable to connect to the server: dial tcp 10.252.1.2:6442: connect: no route to host"
   - "curl: (7) Failed to connect to rgw-vip port 80 after 3071 ms: Couldn't connect to server"
+node-notready:
+  - "NAME       STATUS     ROLES    AGE   VERSION\nncn-w002   NotReady   <none>   8d    v1.24.17"
+  - "Ready   Unknown   Tue, 03 Mar 2026 04:11:09 +0000   NodeStatusUnknown   Kubelet stopped posting node status."
+pods-terminating:
+  - "vault   cray-vault-0   4/4   Terminating   7   5d18h"
+  - 'Warning  FailedAttachVolume  Multi-Attach error for volume "pvc-6ac68e32" Volume is already exclusively attached to one node and can''t be attached to another'
 none:
   # Common words alone
   - Unable to connect to the server

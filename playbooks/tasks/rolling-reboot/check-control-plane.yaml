@@ -1,0 +1,37 @@
+# Sets etcds, the answers of the hosts that have etcd, and serving, the masters whose API server is ready.
+- name: Ask etcd's members
+  etcd_status:
+  delegate_to: "{{ item }}"
+  loop: "{{ etcd_hosts }}"
+  register: asked
+
+- name: Take the answers
+  set_fact: { etcds: "{{ asked.results | selectattr('present') | list }}" }
+
+- name: Check that etcd is healthy
+  assert:
+    that: troubles == [] and (etcds != [] or unseen == [])
+    fail_msg: >-
+      {{ 'etcd is not healthy: ' ~ troubles | join(' ') if troubles else
+         unseen | first | default('') ~ ". Put that etcd's hosts in the group etcd." }}
+    quiet: true
+  vars:
+    troubles: "{{ (etcds | map(attribute='troubles') | flatten + etcds | map(attribute='alarms') | flatten) | unique | list }}"
+    unseen: "{{ asked.results | selectattr('other') | map(attribute='other.seen') | list }}"
+
+- name: Ask each master's own API server
+  uri: { url: "https://localhost:6443/readyz", validate_certs: false, use_proxy: false, timeout: "{{ request_timeout }}" }
+  delegate_to: "{{ item }}"
+  loop: "{{ groups.masters if has_kubernetes and 'masters' in group_names else [] }}"
+  failed_when: false
+  register: asked
+
+- name: Note those that are ready
+  set_fact: { serving: "{{ asked.results | selectattr('status', 'defined') | selectattr('status', 'in', [200, 401, 403]) | map(attribute='item') | list }}" }
+
+- name: Check that the others can take its clients
+  assert:
+    that: groups.masters | difference(serving) == []
+    fail_msg: The API server of {{ groups.masters | difference(serving) | join(', ') }} is not ready.
+    quiet: true
+  when: inventory_hostname in serving

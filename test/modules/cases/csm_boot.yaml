@@ -1,0 +1,4 @@
+cases:
+  finds nothing on a plain host:
+    task: { csm_boot: {} }
+    returns: [not r.present, "r.obstacles == []"]

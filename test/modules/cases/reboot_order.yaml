@@ -1,0 +1,4 @@
+cases:
+  orders no hosts:
+    task: { reboot_order: { machines: {} } }
+    returns: ["r.hosts == []"]
