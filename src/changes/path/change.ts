@@ -27,6 +27,11 @@ export interface PlannedPath {
   validate?: Command;
   /** Keeps the content out of diffs. */
   secret?: boolean;
+  /**
+   * Each plan makes other content, which fits only the rest of that plan, as a new key fits its certificate.
+   * So a plan that follows an interrupted one writes it again.
+   */
+  generated?: boolean;
   /** For a removal, if the module has surveyed it along with its other reads, to save a round trip. */
   survey?: Survey;
 }
@@ -58,6 +63,7 @@ export const pathChangeSchema = z.object({
   after: pathStateSchema,
   /** Whether the content is written, and not only the mode or owner. */
   written: z.boolean(),
+  generated: z.boolean().optional(),
   /** Unified hunks, without file headers. Absent for secret or binary content. */
   diff: z.string().optional(),
   losses: z.array(lossSchema).optional(),

@@ -40,6 +40,7 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
     ...base,
     after: state,
     written: content !== undefined,
+    generated: planned.generated,
     diff: shown ? hunks(old, content) : undefined,
   };
 }

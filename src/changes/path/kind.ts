@@ -19,10 +19,10 @@ async function located(user: HostUser, change: PathChange): Promise<PathChange> 
 
 /** A file, folder or link. What it replaces is backed up on the host. */
 export const pathKind: ChangeKind<PlannedPath, PathChange> = {
-  traits: ({ path, before, after, written, losses }) => ({
+  traits: ({ path, before, after, written, generated, losses }) => ({
     subject: path,
     // A path changes its type by a removal and then a creation.
-    key: `${path} ${after.type}`,
+    key: `${path} ${generated ? after.sum : after.type}`,
     reversible: true,
     lossy: losses !== undefined,
     repeatable: false,
