@@ -20,9 +20,13 @@ issue() {
 }
 certify ca /CN=kubernetes
 certify etcd-ca /CN=etcd-ca
+certify front-proxy-ca /CN=front-proxy-ca
 certify sa /CN=service-accounts
 issue ca admin /O=system:masters/CN=kubernetes-admin
 issue etcd-ca etcd-client /CN=kube-apiserver-etcd-client
+issue etcd-ca etcd-healthcheck /CN=kube-etcd-healthcheck-client
+issue front-proxy-ca front-proxy-client /CN=front-proxy-client
+issue ca kubelet-client /O=system:masters/CN=kube-apiserver-kubelet-client
 for master; do
   name=${master%=*} address=${master#*=}
   issue ca "apiserver-$name" /CN=kube-apiserver "DNS:$name,DNS:kubeapi-vip,DNS:kubernetes,IP:$address,IP:$vip,IP:10.16.0.1"

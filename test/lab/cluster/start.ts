@@ -50,7 +50,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
       // A lone member waits out most of an election timeout before it leads.
       ...layout.etcd(master, ["--heartbeat-interval=50 --election-timeout=250"]),
       ...layout.apiserver(master, [...apiserverFlags(version, pods), ...(options.apiserverFlags ?? [])]),
-      ...(pods && { ...component, ...layout.kubeletClientKeys(), ...controllerFiles }),
+      ...(pods && { ...component, ...controllerFiles }),
     },
   };
   const nodeSpec = (node: Identity): HostSpec => ({

@@ -68,14 +68,14 @@ users:
       sa: "sa",
       apiserver: `apiserver-${name}`,
       "apiserver-etcd-client": "etcd-client",
+      "apiserver-kubelet-client": "kubelet-client",
+      "front-proxy-ca": "front-proxy-ca",
+      "front-proxy-client": "front-proxy-client",
       "etcd/ca": "etcd-ca",
+      "etcd/healthcheck-client": "etcd-healthcheck",
       "etcd/server": `etcd-${name}`,
       "etcd/peer": `etcd-${name}`,
     });
-  }
-
-  kubeletClientKeys(): Files {
-    return this.#pairs({ "apiserver-kubelet-client": "admin" });
   }
 
   /** The certificate by which a kubelet knows its clients. */
