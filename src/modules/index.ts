@@ -4,6 +4,11 @@ import { cephRestart } from "./ceph/restart.ts";
 import { cephStatus } from "./ceph/status.ts";
 import { cephTriage } from "./ceph/triage.ts";
 import { cephWatch } from "./ceph/watch.ts";
+import { certificates } from "./certificates/certificates.ts";
+import { controlPlane } from "./certificates/kubeadm/control-plane.ts";
+import { kubeadmRenew } from "./certificates/kubeadm/renew.ts";
+import { controlPlaneRestart } from "./certificates/kubeadm/restart.ts";
+import { kubeconfigRefresh } from "./certificates/kubeconfig-refresh.ts";
 import { command } from "./commands/command.ts";
 import { probe } from "./commands/probe.ts";
 import { raw } from "./commands/raw.ts";
@@ -112,6 +117,7 @@ export const modules: Module[] = [
   ...[patroniReinit, patroniStatus],
   ...[bmcPower, k8sNodes, k8sNodeWait, k8sWorkloads, kubeletStatus],
   ...[csmBoot, csmNode, rebootOrder],
+  ...[certificates, controlPlane, controlPlaneRestart, kubeadmRenew, kubeconfigRefresh],
   ...[gcpRoutes],
   ...[keepalivedStatus, vipHolders, vipRelease],
   ...[amphoraListener, octaviaListener],

@@ -95,8 +95,8 @@ export function entries(root: YAMLMap, kind: "cluster" | "context" | "user") {
   });
 }
 
-/** A kubeconfig as kubectl reads it, with its current context's cluster and user. No error quotes the content. */
-export function parseKubeconfig(content: Buffer, path: string) {
+/** A kubeconfig as kubectl reads it, with its current context's cluster and user, if any. No error quotes the content. */
+export function parseAnyKubeconfig(content: Buffer, path: string) {
   const document = parseLeniently(decode(content), path);
   const expanded = expand(document, path, document.contents);
   const root = isMap(expanded) ? expanded : new YAMLMap();
@@ -104,8 +104,14 @@ export function parseKubeconfig(content: Buffer, path: string) {
     entries(root, kind).find((entry) => entry.name === name)?.settings;
   const context = named("context", textAt(root, "current-context"));
   const cluster = context && named("cluster", textAt(context, "cluster"));
-  if (!cluster) throw new TaskFailure(`${path} has no current context that names one of its clusters`);
   return { root, cluster, user: named("user", textAt(context, "user")) };
+}
+
+/** The same, for one that must name a cluster. */
+export function parseKubeconfig(content: Buffer, path: string) {
+  const { root, cluster, user } = parseAnyKubeconfig(content, path);
+  if (!cluster) throw new TaskFailure(`${path} has no current context that names one of its clusters`);
+  return { root, cluster, user };
 }
 
 /** The server URL of the current context, always with a scheme. */

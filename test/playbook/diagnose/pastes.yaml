@@ -52,6 +52,8 @@ etcd-rejoin:
   - '{"level":"fatal","msg":"failed to read WAL, cannot be repaired","error":"unexpected EOF"}'
   - "panic: 1a2b3c4d5e6f7a8b state.commit 900 is out of range [100, 200]"
   - "etcdmain: member 1a2b3c4d5e6f7a8b has already been bootstrapped"
+certs-expired:
+  - "Unable to connect to the server: x509: certificate has expired or is not yet valid: current time 2026-03-01T10:00:00Z is after 2026-02-20T05:00:00Z"
 haproxy-pod-dns:
   - "NAME                 READY   STATUS             RESTARTS   AGE\nhaproxy-master-1     1/2     CrashLoopBackOff   40         3h"
   - "Get https://api-int.qe3.example.org:6443/api/v1/nodes: dial tcp: lookup api-int.qe3.example.org on 10.0.0.1:53: no such host"
@@ -95,8 +97,6 @@ none:
   - "dial tcp: lookup db.example.net on 192.0.2.53:53: no such host"
   - "http: TLS handshake error from 192.0.2.7:51000: EOF"
   - '{"level":"info","msg":"recovered v3 backend from snapshot","backend-size":"20 MB"}'
-  # Faults with no playbook yet. Each moves to the playbook that is written for it.
-  - "Unable to connect to the server: x509: certificate has expired or is not yet valid: current time 2026-03-01T10:00:00Z is after 2026-02-20T05:00:00Z"
   # Unrelated
   - "bash: kubect: command not found"
   - "Permission denied (publickey)."

@@ -68,10 +68,7 @@ test("broken lines and colours change no result", () => {
 });
 
 test.each([
-  [
-    "certs",
-    "Unable to connect to the server: x509: certificate has expired or is not yet valid: current time",
-  ],
+  ["names", "Unable to connect to the server: x509: certificate is valid for 10.16.0.1, not 192.0.2.7"],
   [
     "address",
     "The connection to the server api.example.net:6443 was refused - did you specify the right host or port?",
@@ -83,7 +80,7 @@ test.each([
   ],
 ])("a site's own playbook %s is the only match beside the built-in ones", (name, text) => {
   const site = own({
-    certs: "x509: certificate has expired or is not yet valid",
+    names: "x509: certificate is valid for 10.0.0.1, not 10.0.0.2",
     address: "The connection to the server was refused - did you specify the right host or port?",
     disk: "Disk quota exceeded",
     idle: "read: connection reset by peer",
