@@ -10,9 +10,16 @@ symptoms:
   - "alarm:NOSPACE"
 notes: |
   The database fills again unless what wrote so much stops, or `--quota-backend-bytes` is raised. This is for
-  the etcd of Kubernetes, on the masters or the hosts of the group `etcd`, and not for the services' clusters
-  that run as pods. It may be a systemd unit, a static pod or a part of k3s. The check needs `curl` on those
-  hosts, or `etcdctl` where etcd's HTTP gateway is off. The fix needs `etcdctl` on each, outside any pod.
+  the etcd of Kubernetes, on the masters or the hosts of the group `etcd`, and for the services' clusters that
+  run as pods. That of Kubernetes may be a systemd unit, a static pod or a part of k3s. The check needs `curl` on
+  those hosts, or `etcdctl` where etcd's HTTP gateway is off. The fix needs `etcdctl` on each, outside any pod.
+
+  The services' clusters are those of a StatefulSet, as CSM's `cray-bss-bitnami-etcd`, and those of etcd-operator.
+  The first master that has kubectl runs the same steps inside their pods, whose image needs `sh` and `etcdctl`.
+  They come after the etcd of Kubernetes, whose fix needs neither the API nor kubectl. Without those, the run says
+  that the pods were not looked at. A cluster that cannot be asked, or whose members or alarms stand in the way, does
+  not hold up the others, and makes the run exit 1. `-e in_pods=false` leaves them all out. `endpoint`, `pki`, `snapshots` and `without_alarm` are
+  not for them.
 
   A database at or over its quota is the incident even with no alarm, as after `alarm disarm` by hand: the next
   write fails. The quota is read from etcd's metrics with `curl`, and the check says so where it could not be.
@@ -22,10 +29,11 @@ notes: |
   |---|---|
   | The alarm is not raised and no database is at its quota, also under `--force`, or that has ended before a step | Nothing calls for the step. `--force -e without_alarm=true` goes on without it |
   | There is another alarm | `alarm disarm` would clear a CORRUPT alarm too |
-  | A member does not serve | Defragmenting blocks a second one. Run `etcd-rejoin` first |
+  | A member does not serve | Defragmenting blocks a second one. Run `etcd-rejoin` first, or bring its pod back |
   | A member is a learner | etcd does not defragment one |
   | The members are not one cluster | Each half has its own data and alarms |
-  | A member's host is not in the run | That member would stay full, and raise the alarm again |
+  | A member's host is not in the run, or its pod is not found | That member would stay full, and raise the alarm again |
+  | A pod was replaced while the prompt was open | The step was planned for another one |
   | A disk has no room for the snapshot, or for the rewritten database | etcd would be worse off |
   | The live keys alone fill the quota | The alarm would come straight back. It stays armed |
 
@@ -38,13 +46,18 @@ notes: |
   There is no undo. Every key keeps its value, but its older revisions are gone, so clients that watch from
   one must list again. The snapshot has them, and the cluster's secrets, so it stays on etcd's own volume, which
   CSM encrypts: in `member/snapshots` of the first host's data folder, where etcd does not look. A rollback keeps
-  it. Delete it when it is no longer needed, and move it before you clear that folder for a restore.
+  it. Delete it when it is no longer needed, and move it before you clear that folder for a restore. A
+  service's snapshot is in the same place in the pod that the run names. It takes room for the database twice over,
+  which a volume of 3 GiB does not have: name another folder with `pod_snapshots`. A pod of etcd-operator with no
+  volume loses the snapshot when it ends.
 
   After an interruption, `resume` and a new `apply` both go on, and neither overwrites the snapshot. The last
   check puts and deletes a key under `/runbook/`.
 
   In the lab, etcd 3.5 and 3.4 and systemd are real, with a quota of 4 MiB. A loop of `etcdctl put` stands in for
-  Kubernetes, a mount namespace for a pod, and a configuration file in k3s's place for k3s.
+  Kubernetes, a mount namespace for a pod, and a configuration file in k3s's place for k3s. The services'
+  clusters are real etcd 3.5 and 3.3 in real pods (`npm run demo -- etcd-nospace-pods`). Busybox with Debian's etcd
+  stands in for their images, a shared hosts file for cluster DNS, and a labelled pod for etcd-operator.
 
 inputs:
   max_fill: { type: int, default: 95, min: 1, max: 100, help: Stay armed if a member still uses this percentage of its quota }
@@ -53,6 +66,9 @@ inputs:
   snapshots: { type: string, default: "", pattern: (/.*)?, help: "The folder for the snapshot. By default, member/snapshots in etcd's data folder" }
   endpoint: { type: string, default: "", help: "Where each host reaches its own member. By default, as its etcd says" }
   pki: { type: string, default: "", help: "A folder with ca.crt, peer.crt and peer.key. By default, its etcd's own certificates" }
+  in_pods: { type: bool, default: true, help: Also look at the services' clusters that run as pods }
+  pod_snapshots: { type: string, default: "", pattern: (/.*)?, help: "The folder for a service's snapshot, inside its pod" }
+  kubeconfig: { type: string, default: "", help: "The kubeconfig on the masters. By default, it is looked for" }
 
 detect:
   - name: Look at etcd's alarms
@@ -62,6 +78,7 @@ detect:
       ETCDCTL_CACERT: "{{ pki and pki ~ '/ca.crt' }}"
       ETCDCTL_CERT: "{{ pki and pki ~ '/peer.crt' }}"
       ETCDCTL_KEY: "{{ pki and pki ~ '/peer.key' }}"
+      K8S_AUTH_KUBECONFIG: "{{ kubeconfig }}"
     tasks:
       - import_tasks: tasks/ask-etcd.yaml
 
@@ -92,13 +109,39 @@ detect:
         vars: { unknown: "{{ etcd.members | selectattr('answers') | selectattr('quota', 'none') | map(attribute='name') | list }}" }
         when: etcd.alarms == [] and unknown != []
 
-      - name: Say what was not looked at
-        debug: { msg: "The services' own etcd clusters, which run as pods, were not looked at." }
-        when: answers | map(attribute='alarms') | flatten == [] and etcd.full == []
+      - name: Note whether the etcd of Kubernetes is full
+        set_fact: { hosts_full: "{{ 'NOSPACE' in answers | map(attribute='alarms') | flatten or answers | selectattr('full') | list != [] }}" }
+
+      - import_tasks: tasks/choose-kubectl-host.yaml
+      - import_tasks: tasks/etcd-nospace/find-full-services.yaml
+
+      - when: inventory_hostname == kubectl_host
+        block:
+          - name: Report the services' clusters that are full
+            finding: "{{ item.name }}: {{ item.finding }}"
+            loop: "{{ full_services }}"
+            loop_control: { label: "{{ item.name }}" }
+
+          - name: Note that there are some
+            set_fact: { were_full: true }
+            when: full_services != []
+
+          - name: Note that only they are full
+            set_fact: { only_services: true }
+            when: full_services != [] and not hosts_full and not without_alarm
+
+          # A failure here would take this host out of a fix that can be made.
+          - name: Check that every service's cluster could be judged
+            assert: { that: "hosts_full or without_alarm or full_services != [] or held_up == []", fail_msg: "{{ held_up | join(' ') }}" }
 
 plays:
   - name: Save a snapshot and drop the history
-    hosts: &members "{{ 'etcd' if groups.etcd | default([]) else 'masters' }}"
+    # No hosts, if only a service's cluster is full. One host reports those, so until then this reads no hostvars,
+    # and its hosts are known before any is contacted.
+    hosts: &members >-
+      {{ [] if (runbook_forced or groups.runbook_affected | length == 1)
+      and groups.runbook_affected | map('extract', hostvars) | selectattr('only_services', 'defined') | list
+      else 'etcd' if groups.etcd | default([]) else 'masters' }}
     any_errors_fatal: true
     on_failure: keep
     environment: *etcdctl
@@ -181,3 +224,29 @@ plays:
         retries: 2
         delay: 1
         run_once: true
+
+  - name: Shrink the services' clusters that are full
+    hosts: masters:etcd
+    on_failure: keep
+    environment: *etcdctl
+    tasks:
+      - import_tasks: tasks/choose-kubectl-host.yaml
+
+      # The API may not have answered until now.
+      - import_tasks: tasks/etcd-nospace/find-full-services.yaml
+
+      - name: Check that the clusters that were full were seen again
+        assert:
+          that: not unseen or ansible_play_hosts | map('extract', hostvars) | selectattr('were_full', 'defined') | list == []
+          fail_msg: "A service's etcd was full, and cannot be looked at now: {{ unseen }}"
+        when: inventory_hostname == kubectl_host or not kubectl_host
+
+      - when: inventory_hostname == kubectl_host
+        block:
+          - name: Shrink each in turn
+            include_tasks: tasks/etcd-nospace/shrink-service.yaml
+            loop: "{{ full_services }}"
+            loop_control: { loop_var: service, label: "{{ service.name }}" }
+
+          - name: Check that none was left out
+            assert: { that: "held_up == []", fail_msg: "{{ held_up | join(' ') }}" }

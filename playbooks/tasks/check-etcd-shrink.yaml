@@ -1,7 +1,8 @@
-# Takes etcd and answers. Fails on every host alike where etcd-nospace cannot go on, and says what comes first.
+# Takes etcd, answers and, for a cluster in pods, service. Fails on every host alike where etcd-nospace cannot go on, and says what comes first.
 - vars:
     seen: "{{ 'The NOSPACE alarm is raised, but ' if 'NOSPACE' in etcd.alarms else 'The database is at its quota, but ' if etcd.full else '' }}"
     ours: "{{ answers | selectattr('cluster_id', 'eq', etcd.cluster_id) | selectattr('own') | list }}"
+    in_pod: "{{ service is defined }}"
   block:
     - name: Check that there is no other alarm
       assert:
@@ -11,7 +12,7 @@
     - name: Check that every member serves
       assert:
         that: troubles == []
-        fail_msg: "{{ seen }}{{ troubles | join('; ') }}. Run etcd-rejoin first."
+        fail_msg: "{{ seen }}{{ troubles | join('; ') }}. {{ 'Bring that pod back' if in_pod else 'Run etcd-rejoin' }} first."
       vars: { troubles: "{{ answers | map(attribute='troubles') | flatten | unique | list }}" }
 
     - name: Check that no member is a learner
@@ -24,8 +25,8 @@
       assert:
         that: names | length == etcd.members | length
         fail_msg: >-
-          {{ seen }}etcd has {{ etcd.members | length }} members, and this run has {{ names | length }} of their hosts.
-          The fix needs them all, so leave none out with --limit.
+          {{ seen }}etcd has {{ etcd.members | length }} members, and this run has {{ names | length }} of their
+          {{ 'pods' if in_pod else 'hosts' }}. The fix needs them all{{ '' if in_pod else ', so leave none out with --limit' }}.
       vars: { names: "{{ ours | map(attribute='own.name') | list }}" }
 
     - name: Check that every member's host has etcdctl

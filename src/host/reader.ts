@@ -71,3 +71,9 @@ export interface HostReader {
   /** The last value that this dry run planned for a setting; always undefined in a real run. */
   planned(subject: string): string | undefined;
 }
+
+/** Somewhere that runs scripts which change nothing: a host, or a container that is reached through one. */
+export interface Shell {
+  identity(): Promise<Identity>;
+  run(script: Command): Promise<Output>;
+}

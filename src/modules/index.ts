@@ -17,6 +17,7 @@ import { shell } from "./commands/shell.ts";
 import { etcdCompact } from "./etcd/compact.ts";
 import { etcdDefrag } from "./etcd/defrag.ts";
 import { etcdDisarm } from "./etcd/disarm.ts";
+import { etcdPods } from "./etcd/pods/glance.ts";
 import { etcdReplace } from "./etcd/replace.ts";
 import { etcdSnapshot } from "./etcd/snapshot.ts";
 import { etcdStatus } from "./etcd/status.ts";
@@ -109,7 +110,7 @@ export const modules: Module[] = [
   ...[dnsLookup, idleConnection, uri, waitFor],
   ...[assert, debug, fail, finding, includeVars, notInstalled, pause, setFact],
   ...[haproxyBalancer, haproxyReload, haproxyServer, haproxySetting, haproxyStats],
-  ...[etcdCompact, etcdDefrag, etcdDisarm, etcdReplace, etcdSnapshot, etcdStatus],
+  ...[etcdCompact, etcdDefrag, etcdDisarm, etcdPods, etcdReplace, etcdSnapshot, etcdStatus],
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],
   ...[k8s, k8sDrain, k8sExec, k8sInfo, k8sJsonPatch, k8sLog, k8sRestart, k8sScale],
   ...[cephArchive, cephFlag, cephRestart, cephStatus, cephTriage, cephWatch],

@@ -87,7 +87,8 @@ async function withFullDisk(host: LabHost, body: () => Promise<unknown>): Promis
 describe("a healthy site", () => {
   test("is left alone", async () => {
     const before = await members();
-    expect(await nospace()).toMatch(/which run as pods, were not looked at.*nothing to fix/i);
+    const withoutKubectl = await nospace(["-e", "kubeconfig=/nowhere"]);
+    expect(withoutKubectl).toMatch(/which run as pods, were not looked at.*nothing to fix/i);
     expect(await rejoin()).toMatch(/nothing to fix/i);
     expect(await members()).toBe(before);
     expect(await verdicts()).toMatchObject({ code: 0, confirmed: [], unchecked: [] });

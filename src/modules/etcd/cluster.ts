@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
-import type { HostReader } from "../../host/reader.ts";
+import type { HostReader, Shell } from "../../host/reader.ts";
 import { outputOf } from "../commands/result.ts";
 import { type Access, type Client, formatSize, withEtcdctl } from "./etcdctl.ts";
 import {
@@ -14,6 +14,7 @@ import {
   STATES,
   troublesOf,
 } from "./members.ts";
+import { type Place, reach } from "./reach.ts";
 import { findInstallation } from "./survey/discovery.ts";
 import { endpointsOf, hindranceOf, type Installation } from "./survey/installation.ts";
 import { describeRun, type LastRun, readLastRun } from "./survey/last-run.ts";
@@ -26,8 +27,16 @@ import { roomIn, Survey } from "./survey/survey.ts";
 /** etcd reserves two files of this size for its log. */
 export const WAL_BYTES = 64_000_000;
 
-/** An etcd cluster, as one of its hosts sees it. */
-export interface Cluster {
+/** Where etcd-operator puts a client's certificate in each pod. */
+const OPERATOR_TLS = "/etc/etcdtls/operator/etcd-tls/etcd-client";
+const OPERATOR_CLIENT = {
+  ca: `${OPERATOR_TLS}-ca.crt`,
+  cert: `${OPERATOR_TLS}.crt`,
+  key: `${OPERATOR_TLS}.key`,
+};
+
+/** An etcd cluster, as one of its hosts or pods sees it. */
+export interface Cluster extends Place {
   id: string;
   installation: Installation;
   client: Client;
@@ -47,13 +56,13 @@ export interface Cluster {
 }
 
 /** Adds the likeliest cause to a failure of a login that is not root. */
-export async function withLoginAdvice(host: HostReader, message: string): Promise<string> {
+export async function withLoginAdvice(host: Shell, message: string): Promise<string> {
   const { uid } = await host.identity();
   return uid === 0 ? message : `${message}. This login is not root: add -b`;
 }
 
 /** The latest run, with what it says of the data put to the test. `own` is the host's member, if it is listed. */
-async function examineRun(host: HostReader, installation: Installation, timeout: number, own?: Member) {
+async function examineRun(host: Shell, installation: Installation, timeout: number, own?: Member) {
   const run = await readLastRun(host, installation, timeout);
   // A member that is still listed hears this if it has started afresh, with the ID that it had before a replacement.
   if (run.cause?.kind === "removed" && own?.started)
@@ -61,7 +70,7 @@ async function examineRun(host: HostReader, installation: Installation, timeout:
   return showsBadData(run.cause) && !run.outdated ? lookForData(host, run, installation, own?.id) : run;
 }
 
-async function askMembers(host: HostReader, installation: Installation, path: string, timeout: number) {
+async function askMembers(host: Shell, installation: Installation, path: string, timeout: number) {
   const { endpoints, credentials, client: etcdctl } = installation;
   const all = endpointsOf(installation);
   const clients = credentials.map((files) => ({ ...files, etcdctl, path }));
@@ -103,12 +112,16 @@ export function requireOwnSettings(own: Member, members: Member[], held?: HeldDa
 
 /** Undefined on a host without etcd. Throws `TaskFailure` if it has etcd and no member answers. */
 export async function findCluster(
-  host: HostReader,
+  place: Place,
   survey: Survey,
   { unit, timeout }: Access,
 ): Promise<Cluster | undefined> {
-  const installation = await findInstallation(host, survey, unit);
+  const { shell: host, pod } = place;
+  const installation = await findInstallation(host, survey, unit, pod !== undefined);
+  if (!installation && pod) throw new TaskFailure(`no etcd runs in the pod ${pod.pod.name}`);
   if (!installation) return undefined;
+  if (pod?.pod.labels.etcd_cluster && installation.credentials.some(({ cert }) => cert))
+    installation.credentials.unshift(OPERATOR_CLIENT);
 
   const list = await askMembers(host, installation, survey.host.Path, timeout);
   const { header, client } = list;
@@ -121,6 +134,10 @@ export async function findCluster(
   const members = list.members
     .map((member) => ({ ...member, name: nameOf(member, list.members, installation.names) }))
     .map((member) => memberOf(member, printed, list))
+    // An image seldom has the curl that reads the metrics, and a cluster's pods share their settings.
+    .map((member) =>
+      pod && member.answers ? { ...member, quota: member.quota ?? installation.quota } : member,
+    )
     .sort((one, other) => one.name.localeCompare(other.name));
   requireAccess(printed, client, members);
   const { name, peer_urls, cluster } = installation;
@@ -131,7 +148,7 @@ export async function findCluster(
       (member) => member.name === name || (cluster.length === 0 && member.id === header.member_id),
     );
   const endpoint = own?.id === header.member_id ? list.endpoint : undefined;
-  const found = { id: header.cluster_id, installation, client, members, own, endpoint, room };
+  const found = { ...place, id: header.cluster_id, installation, client, members, own, endpoint, room };
   if (!own?.healthy) {
     const run = await examineRun(host, installation, timeout, own);
     return { ...found, run, held: own?.started ? undefined : await readHeldData(host, installation) };
@@ -143,7 +160,8 @@ export async function findCluster(
 }
 
 export async function readCluster(host: HostReader, access: Access): Promise<Cluster> {
-  const cluster = await findCluster(host, await Survey.of(host, access.unit), access);
+  const place = await reach(host, access);
+  const cluster = await findCluster(place, await Survey.of(place.shell, access.unit), access);
   if (!cluster) throw new TaskFailure(`this host has no unit ${access.unit}, and runs no etcd`);
   return cluster;
 }

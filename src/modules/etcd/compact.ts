@@ -2,7 +2,8 @@ import { sh } from "../../base/shell.ts";
 import { duration, integer, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { healthyOthers, readCluster, requireAlarm, servingOwn } from "./cluster.ts";
-import { accessFields, requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
+import { requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
+import { etcdctlChange, reachFields } from "./reach.ts";
 
 export const etcdCompact = defineModule({
   name: "etcd_compact",
@@ -12,7 +13,7 @@ is gone. It reaches etcd as \`etcd_status\` does. It cannot be undone, so give i
 \`etcd_snapshot\`.`,
   example: '- etcd_compact: { revision: "{{ snapshot.revision }}", alarm: NOSPACE }',
   fields: {
-    ...accessFields,
+    ...reachFields,
     revision: integer("The oldest revision to keep."),
     alarm: text(
       "Refuse unless this alarm, and no other, is raised. A database at its quota counts as NOSPACE.",
@@ -24,7 +25,7 @@ is gone. It reaches etcd as \`etcd_status\` does. It cannot be undone, so give i
   async inspect(args, { host }) {
     const cluster = await readCluster(host, args);
     const read = sh`ctl ${cluster.own?.url ?? ""} ${args.timeout} get health --rev ${args.revision - 1}`;
-    const { stderr } = await host.run(withEtcdctl(cluster.client, read));
+    const { stderr } = await cluster.shell.run(withEtcdctl(cluster.client, read));
     return { cluster, isGone: args.revision <= 1 || `${stderr}`.includes("has been compacted") };
   },
   plan({ revision, alarm, wait }, { cluster, isGone }) {
@@ -37,12 +38,11 @@ is gone. It reaches etcd as \`etcd_status\` does. It cannot be undone, so give i
     return {
       result: {},
       changes: [
-        {
-          kind: "command",
-          subject: `etcdctl compact --physical ${revision}`,
-          script: withEtcdctl(cluster.client, sh`${stillRaised} && compact ${url} ${wait} ${revision}`),
-          repeatable: true,
-        },
+        etcdctlChange(
+          cluster,
+          `etcdctl compact --physical ${revision}`,
+          sh`${stillRaised} && compact ${url} ${wait} ${revision}`,
+        ),
       ],
     };
   },

@@ -3,7 +3,8 @@ import { duration, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { healthyOthers, readCluster, requireAlarm, requireRoom, servingOwn } from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
-import { accessFields, formatSize, requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
+import { formatSize, requireEtcdctl } from "./etcdctl.ts";
+import { etcdctlChange, reachFields } from "./reach.ts";
 
 export const etcdDefrag = defineModule({
   name: "etcd_defrag",
@@ -14,7 +15,7 @@ defragmentation has in the member's version. It reaches etcd as \`etcd_status\` 
 safe to repeat. Returns the size \`before\`.`,
   example: "- etcd_defrag: { wait: 5m }",
   fields: {
-    ...accessFields,
+    ...reachFields,
     alarm: text(
       "Refuse unless this alarm, and no other, is raised. A database at its quota counts as NOSPACE.",
     ).optional(),
@@ -38,14 +39,12 @@ safe to repeat. Returns the size \`before\`.`,
       result: { before: own.size },
       changes: [
         {
-          kind: "command",
-          subject: `etcdctl defrag --endpoints ${own.url}`,
-          script: withEtcdctl(
-            cluster.client,
+          ...etcdctlChange(
+            cluster,
+            `etcdctl defrag --endpoints ${own.url}`,
             sh`${stillRaised} && ${othersServe} ctl ${own.url} ${wait} defrag`,
           ),
           evidence: { text: [pause, ...defragWarnings([own])].join("\n") },
-          repeatable: true,
         },
       ],
     };

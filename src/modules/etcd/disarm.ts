@@ -1,8 +1,9 @@
 import { sh } from "../../base/shell.ts";
 import { defineModule } from "../module.ts";
 import { healthyOthers, readCluster, requireAlarm, servingOwn } from "./cluster.ts";
-import { accessFields, requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
+import { requireEtcdctl } from "./etcdctl.ts";
 import { alarmsOf } from "./members.ts";
+import { etcdctlChange, reachFields } from "./reach.ts";
 
 const DISARM_SECONDS = 30;
 
@@ -12,7 +13,7 @@ export const etcdDisarm = defineModule({
   notes: `It refuses if another alarm is raised, which \`etcdctl alarm disarm\` would clear too, or if a member \
 does not serve. It reaches etcd as \`etcd_status\` does. It cannot be undone.`,
   example: "- etcd_disarm:",
-  fields: accessFields,
+  fields: reachFields,
   effect: "changes",
   irreversible: true,
   inspect: (args, { host }) => readCluster(host, args),
@@ -24,13 +25,7 @@ does not serve. It reaches etcd as \`etcd_status\` does. It cannot be undone.`,
     if (!isRaised) return { result: {} };
     healthyOthers(cluster, doing);
     requireEtcdctl(cluster.client, doing);
-    const script = withEtcdctl(
-      cluster.client,
-      sh`${stillRaised} && ctl ${url} ${DISARM_SECONDS} alarm disarm`,
-    );
-    return {
-      result: {},
-      changes: [{ kind: "command", subject: "etcdctl alarm disarm", script, repeatable: true }],
-    };
+    const script = sh`${stillRaised} && ctl ${url} ${DISARM_SECONDS} alarm disarm`;
+    return { result: {}, changes: [etcdctlChange(cluster, "etcdctl alarm disarm", script)] };
   },
 });

@@ -43,6 +43,21 @@ ask() {
   printf '%s %s\n' "$verdict" "$(printf '%s' "$said" | tr '\n' ' ' | cut -c -3900)"
 }
 
+# with_alarms URLS SECONDS STATUS: prints the status. That of etcd 3.3 lacks the alarms, so they are put in.
+with_alarms() {
+  case $3 in *'"version":"3.3.'*) ;; *) printf '%s\n' "$3" && return ;; esac
+  listed=$(ctl "$1" "$2" alarm list 2>/dev/null) || listed=unknown
+  errors=
+  case $listed in *'"alarm":1'*) errors='"alarm:NOSPACE"' ;; unknown) errors='"alarm:UNKNOWN"' ;; esac
+  case $listed in *'"alarm":2'*) errors=${errors:+$errors,}'"alarm:CORRUPT"' ;; esac
+  printf '%s\n' "$3" | sed "s/\"version\":/\"errors\":[$errors],&/g"
+}
+
+# glance NAME URLS SECONDS: prints the name, and the status of each member that answers.
+glance() {
+  printf '%s %s\n' "$1" "$(with_alarms "$2" "$3" "$(ctl "$2" "$3" endpoint status 2>/dev/null | tail -n 1)")"
+}
+
 # list_members URL SECONDS
 list_members() {
   printf '%s %s\n' "$1" "$(ask "$1" "$2" cluster/member/list '{}' member list)"
@@ -57,7 +72,7 @@ serves() {
 # examine URL SECONDS: prints the URL, a verdict, the quota, and the status or why there is none.
 # A line before that has the member's own list of the members if it serves, or else what came of the read.
 examine() {
-  status=$(ask "$1" "$2" maintenance/status '{}' endpoint status)
+  status=$(with_alarms "$1" "$2" "$(ask "$1" "$2" maintenance/status '{}' endpoint status)")
   verdict=${status%% *} quota=
   if [ "$verdict" = answers ]; then
     # Only the metrics tell the quota.
@@ -107,7 +122,7 @@ must_not_serve() {
 # only_alarm URL SECONDS ALARM: fails if another alarm is raised, or if ALARM is not.
 only_alarm() {
   status=$(ctl "$1" "$2" endpoint status) || return
-  raised=$(alarms_in "$status")
+  raised=$(alarms_in "$(with_alarms "$1" "$2" "$status")")
   [ "$raised" != "$3" ] || return 0
   echo "etcd's alarms are now ${raised:-gone}, so this step was not taken" >&2
   return 1
@@ -116,7 +131,7 @@ only_alarm() {
 # still_full URL SECONDS QUOTA: fails if the database is under QUOTA, or an alarm other than NOSPACE is raised.
 still_full() {
   status=$(ctl "$1" "$2" endpoint status) || return
-  raised=$(alarms_in "$status")
+  raised=$(alarms_in "$(with_alarms "$1" "$2" "$status")")
   size=$(printf '%s\n' "$status" | sed -n 's/.*"dbSize":\([0-9]*\).*/\1/p')
   [ "${raised:-NOSPACE}" = NOSPACE ] && [ "${size:-0}" -ge "$3" ] && return
   echo "etcd now has ${size:-?} of $3 bytes, and its alarms are ${raised:-none}, so this step was not taken" >&2

@@ -39,9 +39,12 @@ export function environmentOf({ ca, cert, key, etcdctl, path }: Client): Record<
 }
 
 /** A script that may call the functions of etcdctl.sh. */
+export const withFunctions = (script: Command) => sh`${shellCode(functions)}${script}`;
+
+/** The same, with a client's certificates. */
 export function withEtcdctl(client: Client, script: Command): Command {
   const variables = Object.entries(environmentOf(client)).map(([name, value]) => `${name}=${value}`);
-  return sh`${shellCode(functions)}export ${variables}\n${script}`;
+  return withFunctions(sh`export ${variables}\n${script}`);
 }
 
 /** The JSON of etcdctl or the gateway, with its IDs in hexadecimal as etcdctl's tables have them. */

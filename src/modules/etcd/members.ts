@@ -7,7 +7,7 @@ import { type Listed, listSchema, type MemberList } from "./survey/member-list.t
 /** The gateway gives its numbers as text. */
 const count = z.coerce.number();
 
-const bareStatus = z.object({
+export const bareStatus = z.object({
   header: z.object({ cluster_id: z.string().optional(), member_id: z.string(), revision: count }),
   version: z.string().optional(),
   leader: z.string().optional(),

@@ -53,7 +53,7 @@ reaches etcd as \`etcd_status\` does. It cannot be undone. Returns \`kept\`, the
     const cluster = await readCluster(host, args);
     const [data, snapshot] = await Promise.all([
       findData(host, cluster.installation.data_dir),
-      inspectSnapshot(host, cluster, args.snapshots),
+      inspectSnapshot(cluster, args.snapshots),
     ]);
     return { cluster, data, snapshot };
   },

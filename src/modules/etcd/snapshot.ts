@@ -2,28 +2,31 @@ import { posix } from "node:path";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
 import type { PlannedCommand } from "../../changes/command/change.ts";
-import type { HostReader } from "../../host/reader.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { type Cluster, isServing, readCluster, WAL_BYTES } from "./cluster.ts";
-import { accessFields, formatSize, requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
+import { formatSize, requireEtcdctl } from "./etcdctl.ts";
 import { lostQuorum } from "./members.ts";
+import { etcdctlChange, reachFields } from "./reach.ts";
 import { roomIn } from "./survey/survey.ts";
 
 const SAVE_SECONDS = 540;
 const DOING = "save a snapshot";
 
 /** Where a snapshot would come from and go. */
-export async function inspectSnapshot(host: HostReader, cluster: Cluster, given: string | undefined) {
-  const { id, own, members, installation } = cluster;
+export async function inspectSnapshot(cluster: Cluster, given: string | undefined) {
+  const { id, own, members, installation, shell } = cluster;
   const source = [...(own ? [own] : []), ...members].find(isServing);
   // etcd warns of a strange file in the data folder, in member/snap and in member/wal, but never lists member.
   const folder = given || (installation.data_dir && `${installation.data_dir}/member/snapshots`);
   if (!source || !folder) return { source };
   if (!folder.startsWith("/")) throw new TaskFailure(`cannot ${DOING}: ${folder} is not an absolute path`);
   const path = posix.join(folder, `${id}-revision-${source.revision}.db`);
-  const [found, room] = await Promise.all([host.path(path), roomIn(host, folder)]);
-  return { source, target: { folder, path, exists: found.type !== "absent", room, isGiven: Boolean(given) } };
+  const [found, room] = await Promise.all([
+    shell.run(sh`[ -e ${path} ] || [ -L ${path} ]`),
+    roomIn(shell, folder),
+  ]);
+  return { source, target: { folder, path, exists: found.code === 0, room, isGiven: Boolean(given) } };
 }
 
 /** No change, if that revision has been saved. */
@@ -42,18 +45,16 @@ export function planSnapshot(
   const needed = 2 * source.size + (isGiven ? 0 : WAL_BYTES);
   if (room !== undefined && room < needed) {
     throw new TaskFailure(
-      `cannot ${DOING}: there is too little room in ${folder}. It takes ${formatSize(needed)}, and ${formatSize(room)} are free. Name another folder for it, with -e snapshots=FOLDER in the built-in playbooks`,
+      `cannot ${DOING}: there is too little room in ${folder}. It takes ${formatSize(needed)}, and ${formatSize(room)} are free. Name another folder for it, with -e ${cluster.pod ? "pod_" : ""}snapshots=FOLDER in the built-in playbooks`,
     );
   }
   const save: PlannedCommand = {
-    kind: "command",
-    subject: `etcdctl snapshot save ${path}`,
-    script: withEtcdctl(
-      cluster.client,
+    ...etcdctlChange(
+      cluster,
+      `etcdctl snapshot save ${path}`,
       sh`umask 077 && mkdir -p -- ${folder} && ctl ${source.url} ${SAVE_SECONDS} snapshot save ${path}`,
     ),
     evidence: { text: `${formatSize(source.size)} from ${source.name}, with the cluster's secrets` },
-    repeatable: true,
   };
   return { ...saved, changes: [save] };
 }
@@ -69,12 +70,12 @@ export const etcdSnapshot = defineModule({
 overwritten. It refuses unless the folder has room for it twice. It reaches etcd as \`etcd_status\` does. A \
 rollback keeps the file. Returns \`path\` and \`revision\`; the snapshot holds at least that revision.`,
   example: "- etcd_snapshot:\n  register: snapshot",
-  fields: { ...accessFields, folder: snapshotFolder },
+  fields: { ...reachFields, folder: snapshotFolder },
   effect: "changes",
   irreversible: true,
   async inspect(args, { host }) {
     const cluster = await readCluster(host, args);
-    return { cluster, snapshot: await inspectSnapshot(host, cluster, args.folder) };
+    return { cluster, snapshot: await inspectSnapshot(cluster, args.folder) };
   },
   plan(_, { cluster, snapshot }) {
     const { changes, ...result } = planSnapshot(cluster, snapshot);

@@ -1,8 +1,9 @@
 import { defineModule } from "../module.ts";
 import { type Cluster, findCluster } from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
-import { accessFields, environmentOf } from "./etcdctl.ts";
+import { environmentOf } from "./etcdctl.ts";
 import { alarmsOf, isFull, lostQuorum, splitOf, tableOf, troublesOf } from "./members.ts";
+import { reach, reachFields } from "./reach.ts";
 import { judge, obstacleOf } from "./remedy.ts";
 import { absenceOf, findOtherEtcd } from "./survey/datastore.ts";
 import { NEW_STATE, readJoinObstacle } from "./survey/join.ts";
@@ -54,6 +55,7 @@ function resultOf(cluster: Cluster, joinObstacle: string | null) {
       new_state: NEW_STATE,
       join_obstacle: joinObstacle,
     },
+    container: cluster.pod?.pod.container.name ?? null,
     etcdctl: client.etcdctl,
     environment: { ...environmentOf(client), ETCDCTL_ENDPOINTS: endpoint ?? own?.url ?? "" },
   };
@@ -69,6 +71,10 @@ override them. They read with \`curl\`, or with \`etcdctl\` where etcd's HTTP ga
 with the host's \`etcdctl\`. If the host's own member is down, they ask the peers that its settings name. If \
 none answers, or etcd's authentication refuses the certificate, the task fails. A member is healthy if it serves a read that takes a quorum, whatever its alarms, \
 and has the same cluster ID and members. A learner is healthy if it answers and knows a leader.
+
+With \`pod\`, all of that happens in the pod, through the host's kubectl. The image needs \`sh\`, its usual tools and \
+\`etcdctl\`, and may have etcd 3.3. Paths are the pod's, and without \`curl\` every member's quota is taken from this \
+one's settings. A change is not made in a pod that has since taken the name. \`container\` in the result names etcd's.
 
 Returns \`present\` (if false, \`absence\` gives the evidence), \`cluster_id\`, \`healthy\` (all members are), \
 \`troubles\` (a sentence for each that is not), \`no_quorum\` and \`split\` (each a sentence, or none), \`alarms\`, \`fill\` (the \
@@ -87,11 +93,13 @@ that gives the cause. One that serves has a \`fault\` if its peer address is clo
 \`replace\` (it has crashed on lost or damaged data, has been removed, or has never served and has no data) or \`other\`.`,
   example: `- etcd_status:
   register: etcd`,
-  fields: accessFields,
+  fields: reachFields,
   effect: "reads",
   async inspect(args, { host }) {
-    const survey = await Survey.of(host, args.unit);
-    const cluster = await findCluster(host, survey, args);
+    const place = await reach(host, args);
+    const survey = await Survey.of(place.shell, args.unit);
+    const cluster = await findCluster(place, survey, args);
+    if (place.pod) return { survey, cluster, joinObstacle: null, other: null };
     const joinObstacle = cluster?.run ? await readJoinObstacle(host, cluster.installation) : null;
     return { survey, cluster, joinObstacle, other: await findOtherEtcd(host, survey, cluster, args.timeout) };
   },

@@ -1,5 +1,5 @@
 import { sh } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import { DEFAULT_UNIT } from "../etcdctl.ts";
 import { type Installation, parseInstallation, portOf } from "./installation.ts";
@@ -47,37 +47,41 @@ export function chooseEtcd(survey: Survey, wanted: string): string | undefined {
 }
 
 /** A pod's paths are its own. Maps each to one that the host can open. */
-async function fromHost(host: HostReader, pid: string | null, paths: string[]) {
+async function fromHost(host: Shell, pid: string | null, paths: string[]) {
   const absolute = paths.filter((path) => path.startsWith("/"));
   const found = pid === null ? undefined : await host.run(withSurvey(sh`from_host ${pid} ${absolute}`));
   const lines = `${found?.stdout ?? ""}`.split("\n");
   return (path: string) => lines[absolute.indexOf(path)] || path;
 }
 
-async function readConfig(host: HostReader, described: string) {
+async function readConfig(host: Shell, described: string, inPod: boolean) {
   const record = parseRecord(described);
   const path = settingsOf(record)("config-file");
   if (path === null) return undefined;
-  const reach = await fromHost(host, record.Running || null, [path]);
+  const reach = await fromHost(host, (!inPod && record.Running) || null, [path]);
   return settingsInFile(
     outputOf(await host.run(sh`cat -- ${reach(path)}`), "read etcd's configuration"),
     path,
   );
 }
 
-/** The host's etcd, however it is run. */
+/** The host's etcd, however it is run. `inPod` says that the shell is in etcd's own container. */
 export async function findInstallation(
-  host: HostReader,
+  host: Shell,
   survey: Survey,
   unit: string,
+  inPod: boolean,
 ): Promise<Installation | undefined> {
   const chosen = chooseEtcd(survey, unit);
   if (chosen === undefined) return undefined;
-  const installation = parseInstallation(`${survey.host.text}\n${chosen}`, await readConfig(host, chosen));
+  const installation = parseInstallation(
+    `${survey.host.text}\n${chosen}`,
+    await readConfig(host, chosen, inPod),
+  );
   const { pid, credentials, data_dir } = installation;
   const { Ca, Cert, Key } = survey.host;
   const learnt = credentials.flatMap(Object.values).filter((path) => ![Ca, Cert, Key].includes(path));
-  const reach = await fromHost(host, pid, [...learnt, data_dir ?? ""]);
+  const reach = await fromHost(host, inPod ? null : pid, [...learnt, data_dir ?? ""]);
   return {
     ...installation,
     credentials: credentials.map(({ ca, cert, key }) => ({

@@ -36,9 +36,14 @@ export type Installation = {
   config_file: string | null;
   data_dir: string | null;
   wal_dir: string | null;
+  /** In bytes. A negative one is none. */
+  quota: number;
 };
 
 const KUBEADM_PKI = "/etc/kubernetes/pki/etcd";
+const DEFAULT_QUOTA = 2 ** 31;
+
+export const quotaOf = (setting: Settings) => Number(setting("quota-backend-bytes")) || DEFAULT_QUOTA;
 
 export const isLoopback = (url: string) => /\/\/(127\.|localhost:|\[::1\])/.test(url);
 export const portOf = (url = "") => /:(\d+)\/?$/.exec(url)?.[1] ?? "2379";
@@ -120,6 +125,7 @@ export function parseInstallation(described: string, inFile?: Settings): Install
     config_file: flags("config-file"),
     data_dir: dataFolder?.startsWith("/") ? dataFolder.replace(/(.)\/+$/, "$1") : null,
     wal_dir: setting("wal-dir"),
+    quota: quotaOf(setting),
   };
 }
 

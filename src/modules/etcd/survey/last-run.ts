@@ -1,5 +1,5 @@
 import { sh } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { type Installation, stateOf } from "./installation.ts";
 import { type Cause, fatalCause, lastWords, removalCause, showsBadData, warningCause } from "./log-cause.ts";
 import { parseRecord, withSurvey } from "./survey.ts";
@@ -17,7 +17,7 @@ export interface LastRun {
 }
 
 export async function readLastRun(
-  host: HostReader,
+  host: Shell,
   { unit, pid, files, data_dir }: Installation,
   timeout: number,
 ): Promise<LastRun> {

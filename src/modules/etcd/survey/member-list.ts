@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { sh } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import { type Client, causeIn, parseAnswer, withEtcdctl } from "../etcdctl.ts";
 
@@ -23,7 +23,7 @@ export type Listed = z.infer<typeof listedSchema>;
 /** With the endpoint that gave it, and the client that was let in. */
 export type MemberList = z.infer<typeof listSchema> & { endpoint: string; client: Client };
 
-async function askAt(host: HostReader, client: Client, endpoints: string[], timeout: number) {
+async function askAt(host: Shell, client: Client, endpoints: string[], timeout: number) {
   const asked = await host.run(withEtcdctl(client, sh`at_each list_members ${timeout} ${endpoints}`));
   const lines = outputOf(asked, "ask for etcd's members").split("\n");
   return endpoints.map((endpoint) => {
@@ -38,7 +38,7 @@ async function askAt(host: HostReader, client: Client, endpoints: string[], time
 
 /** Tries each client at each group of endpoints in turn. It takes no quorum. Gives the list, or why there is none. */
 export async function listMembers(
-  host: HostReader,
+  host: Shell,
   clients: Client[],
   groups: string[][],
   timeout: number,
@@ -46,7 +46,9 @@ export async function listMembers(
   let firstCause: string | undefined;
   for (const client of clients) {
     const files = [client.ca, client.cert, client.key].filter(Boolean);
-    const unreadable = `${(await host.run(withEtcdctl(client, sh`unreadable ${files}`))).stdout}`.trim();
+    const looked =
+      files.length > 0 ? await host.run(withEtcdctl(client, sh`unreadable ${files}`)) : undefined;
+    const unreadable = `${looked?.stdout ?? ""}`.trim();
     if (unreadable) {
       firstCause ??= `cannot read ${unreadable.replaceAll("\n", ", ")}`;
       continue;

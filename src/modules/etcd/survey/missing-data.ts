@@ -1,5 +1,5 @@
 import { sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import type { Installation } from "./installation.ts";
 import type { LastRun } from "./last-run.ts";
@@ -43,10 +43,7 @@ export interface HeldData {
   cluster?: string;
 }
 
-export async function readHeldData(
-  host: HostReader,
-  installation: Installation,
-): Promise<HeldData | undefined> {
+export async function readHeldData(host: Shell, installation: Installation): Promise<HeldData | undefined> {
   const { data_dir } = installation;
   if (data_dir === null) return undefined;
   const script = sh`${shellCode(functions)}held_data ${data_dir} ${logFolderOf(installation)}`;
@@ -98,7 +95,7 @@ export function weighSearch(run: LastRun, printed: string, folder: string | null
 
 /** Data that seems lost or damaged may be on a volume that is not mounted, or in another folder. */
 export async function lookForData(
-  host: HostReader,
+  host: Shell,
   run: LastRun,
   installation: Installation,
   id?: string,

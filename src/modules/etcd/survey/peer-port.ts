@@ -1,4 +1,4 @@
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { connect } from "../../network/connect.ts";
 import { type Installation, portOf } from "./installation.ts";
 
@@ -9,7 +9,7 @@ const addressOf = (url: string) => /\/\/\[?(.*?)\]?(:\d+)?\/?$/.exec(url)?.[1] ?
  * it opens itself. A URL that its settings say it listens at is not tried, since etcd logs each try as a warning.
  */
 export async function closedPeerUrl(
-  host: HostReader,
+  host: Shell,
   urls: string[],
   { listen_peer_urls }: Installation,
   seconds: number,

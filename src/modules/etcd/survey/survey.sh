@@ -23,7 +23,7 @@ describe_process() {
   [ -z "$network" ] || [ "$network" = "$(readlink /proc/self/ns/net)" ] || return 0
   printf '\nKind=process\nRunning=%s\n' "$1"
   printf 'Arguments=%s\n' "$(one_line <"/proc/$1/cmdline")"
-  printf 'Variables=%s\n' "$(grep -z ^ETCD_ "/proc/$1/environ" | one_line)"
+  printf 'Variables=%s\n' "$(tr '\n\0' '\t\n' <"/proc/$1/environ" | grep ^ETCD_ | one_line)"
   printf 'Service=%s\n' "$(service_of "$1")"
   sed -n 's/^State:[[:space:]]*\(.\).*/ProcessState=\1/p' "/proc/$1/status"
 }

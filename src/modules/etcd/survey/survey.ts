@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { groupBy } from "../../../base/group.ts";
 import { type Command, sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import type { Shell } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import functions from "./survey.sh?raw";
 
@@ -70,7 +70,7 @@ export class Survey {
     this.records = printed.split("\n\n").map((text) => ({ ...parseRecord(text), text }));
   }
 
-  static async of(host: HostReader, unit: string): Promise<Survey> {
+  static async of(host: Shell, unit: string): Promise<Survey> {
     const surveyed = await host.run(withSurvey(sh`survey ${serviceName(unit)}`));
     return new Survey(outputOf(surveyed, "look for etcd"));
   }
@@ -85,7 +85,7 @@ export class Survey {
 }
 
 /** Bytes free in a folder, or where it would be made. */
-export async function roomIn(host: HostReader, folder: string | null): Promise<number | undefined> {
+export async function roomIn(host: Shell, folder: string | null): Promise<number | undefined> {
   if (folder === null) return undefined;
   const { stdout } = await host.run(withSurvey(sh`room_in ${folder}`));
   const kibibytes = /(\d+) +\d+% /.exec(`${stdout}`)?.[1];

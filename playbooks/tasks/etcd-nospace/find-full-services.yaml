@@ -1,0 +1,25 @@
+# Takes kubectl_host. On that host, sets full_services: the clusters in pods that can be shrunk. Also sets held_up,
+# a sentence for each that cannot be asked or shrunk, and unseen, which says why none was looked at.
+- name: Begin with no service's cluster
+  set_fact:
+    full_services: []
+    held_up: []
+    unseen: "{{ 'in_pods is false' if not in_pods else '' if kubectl_host else kubectl_obstacle or 'no host of this run has kubectl' }}"
+
+- when: in_pods and inventory_hostname == kubectl_host
+  block:
+    - name: Glance at the services' clusters
+      etcd_pods:
+      register: services
+
+    - name: Note whether the API listed them
+      set_fact: { unseen: "{{ services.unlisted or '' }}" }
+
+    - name: Look closer at those that are not clear
+      include_tasks: ask-service.yaml
+      loop: "{{ services.clusters | rejectattr('clear') | list }}"
+      loop_control: { loop_var: service, label: "{{ service.name }}" }
+
+- name: Say what was not looked at
+  debug: { msg: "The services' own etcd clusters, which run as pods, were not looked at: {{ unseen }}" }
+  when: unseen != ''
