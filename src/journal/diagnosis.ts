@@ -14,6 +14,8 @@ export interface Gap {
   advice?: string;
   /** Set if the cause is `--limit`, `--deadline`, or a group that the inventory lacks. */
   kind?: "limit" | "deadline" | "group";
+  /** It is told, but the incident can still be ruled out. */
+  minor?: true;
 }
 
 export interface Look {

@@ -26,6 +26,8 @@ export function passedOver(site: Site, plays: Play[]): Gap[] {
   if (hosts.length === 0) return [];
   return [...new Set(asking.flatMap(({ absentRoles }) => absentRoles))].map((role) => ({
     kind: "group",
+    // Outside CSM, few sites have storage nodes.
+    minor: (role === "storage" && reached.size > 0) || undefined,
     message: `The inventory has no group "${role}", so these hosts in no known role are passed over: ${foldHosts(hosts)}.`,
     advice: `If the site has no ${role}, add an empty group [${role}]; ${howToMap(role)}.`,
   }));
@@ -43,7 +45,7 @@ export function outsideLimit(site: Site, plays: Play[]): string[] {
 
 /** Why a `detect` that found nothing does not show that there is nothing to fix, though no host failed. */
 export function whyNotAllClear(site: Site, detect: Play[], anyPlayRan: boolean): string | undefined {
-  const [gap] = passedOver(site, detect);
+  const gap = passedOver(site, detect).find(({ minor }) => !minor);
   if (gap) return gap.message;
   return !anyPlayRan && outsideLimit(site, detect).length > 0
     ? "--limit leaves no host for the plays that look."

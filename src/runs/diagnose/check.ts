@@ -80,7 +80,8 @@ export class Checker {
     const findings = looks
       .flatMap(({ results }) => results)
       .flatMap(({ host, findings = [] }) => findings.map((text) => ({ host, text })));
-    const verdict = findings.length > 0 ? "confirmed" : gaps.length > 0 ? "unchecked" : "ruled-out";
+    const isOpen = gaps.some(({ minor }) => !minor);
+    const verdict = findings.length > 0 ? "confirmed" : isOpen ? "unchecked" : "ruled-out";
     const outside = outsideLimit(this.site, playbook.detect);
     return {
       ...this.about,

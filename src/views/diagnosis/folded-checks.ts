@@ -27,7 +27,7 @@ export function foldedCheckBlocks(checks: Check[]): Block[] {
     checks.filter(({ verdict }) => verdict === "unchecked"),
     ({ gaps }) => JSON.stringify([...new Set(gaps.map(({ host, message }) => `${host} ${message}`))].sort()),
   );
-  const notes = noteBlocks(clear);
+  const notes = [...noteBlocks(clear), ...gapBlocks(clear.flatMap(({ gaps }) => gaps))];
   return [
     ...(listed.length > 0 ? [item(`${namesOf(listed)}: ruled out`, { mark: "ok", body: notes })] : notes),
     ...[...failed.values()].map((same) =>

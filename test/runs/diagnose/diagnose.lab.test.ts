@@ -278,6 +278,12 @@ test("hosts in no known role are not passed over in silence", async () => {
   expect(declared).toEqual({ code: 0, said: expect.stringContaining("flags: -i '/root/my site.ini'") });
 });
 
+test("a site with no storage group is told of the hosts passed over, and can be all clear", async () => {
+  await lab.operator.write("/root/odd.ini", "[masters]\nweb1\n[workers]\n[monitoring]\nweb2\n");
+  const { code, stdout } = await lab.runbook(["diagnose", "-i", "/root/odd.ini"], { cwd: "/" });
+  expect([code, stdout.match(/no group "storage"/g)?.length], stdout).toEqual([0, 1]);
+});
+
 test("an installer's group names count, but not for an Ansible playbook", async () => {
   const openshift = "[masters]\nweb1\n[nodes]\nweb1\nweb2\n";
   expect((await withInventory(openshift, ["apply", "nodes", "-y"])).said).toContain(
