@@ -20,7 +20,7 @@ export const apiOf = (user: HostUser, { client }: ObjectChange, seconds?: number
 /** Marks the object that this very change created, for when the server's answer is lost. */
 export const creatorOf = ({ run, id }: ReceiptId) => `runbook-${run}-${id}`;
 
-const hasBackup = ({ final, action }: ObjectChange) => final === undefined || action === "edit";
+export const hasBackup = ({ final, action }: ObjectChange) => final === undefined || action === "edit";
 
 /** The object is no longer as it was planned on, so a new plan will do. */
 const STALE = ["Conflict", "AlreadyExists", "NotFound", "TooManyRequests"];

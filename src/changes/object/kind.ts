@@ -2,7 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { rewriteStrings } from "../../base/secrets.ts";
 import { readReceipt } from "../../host/receipt.ts";
 import type { ChangeKind, Traits } from "../kind.ts";
-import { apiOf, applyChange, settleChange } from "./apply.ts";
+import { apiOf, applyChange, hasBackup, settleChange } from "./apply.ts";
 import { loadBackup } from "./backup.ts";
 import type { ObjectChange, PlannedObject } from "./change.ts";
 import { compareObject, GONE } from "./compare.ts";
@@ -70,7 +70,8 @@ export const objectKind: ChangeKind<PlannedObject, ObjectChange> = {
     return "unknown";
   },
   async compare(host, change, _, receipt) {
-    if (change.action === "restart") return { as: "left" };
+    // Nobody can take back a restart, an eviction or a final deletion.
+    if (change.action === "restart" || !hasBackup(change)) return { as: "left" };
     if (!receipt) throw new TaskFailure("an object cannot be compared without its backup");
     const backup = await loadBackup(host.user, receipt);
     const { as, differs, undone } = await compareObject(

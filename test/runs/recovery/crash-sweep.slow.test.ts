@@ -68,7 +68,10 @@ async function tryStep(round: Round, step: number, tenant: Tenant): Promise<bool
     return crashed;
   } catch (error) {
     const events = run.store.ids().flatMap((id) => run.store.read(id).events);
-    const said = events.flatMap(({ type, message }) => (message ? `${type}: ${message}` : []));
+    const said = events.flatMap(({ type, message, text, reason }) => {
+      const words = message ?? text ?? reason;
+      return words ? `${type}: ${words}` : [];
+    });
     error.message = [`step ${step}, under ${shell}: ${error.message}`, ...said].join("\n");
     throw error;
   }
@@ -79,8 +82,11 @@ async function sweep(name: string, command: "apply" | "rollback", round: Round) 
   const steps = Array.from({ length }, (_, at) => at + first).filter(
     (step) => step <= length && (step - first) % stride === 0,
   );
-  const crashed = await Promise.all(steps.map((step) => pool.use((tenant) => tryStep(round, step, tenant))));
-  const crashes = steps.filter((_, at) => crashed[at]);
+  const ends = await Promise.allSettled(
+    steps.map((step) => pool.use((tenant) => tryStep(round, step, tenant))),
+  );
+  expect(ends.flatMap(({ reason }) => reason?.message ?? []).join("\n\n")).toBe("");
+  const crashes = steps.filter((_, at) => ends[at].value);
   process.stdout.write(`${name}: ${crashes.length} crashes in ${length} steps, at ${crashes}\n`);
   expect(crashes.length).toBeGreaterThan(steps.length / 2);
 }
