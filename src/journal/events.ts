@@ -235,6 +235,18 @@ export interface EnvironmentRead {
   secretHash?: Omit<SecretHash, "type">;
 }
 
+/** A task that may change something read the time, or drew a seed for random values. */
+export interface Drawn {
+  type: "drawn";
+  step: string;
+  host: string;
+  /** Names the template and the loop's round. */
+  draw: string;
+  value?: string;
+  /** In place of a value that is secret. */
+  storedAs?: string;
+}
+
 /** Values that the journal must not hold were written to a file beside a host's receipts. */
 export interface ValuesStored {
   type: "values-stored";
@@ -386,6 +398,7 @@ export type NewEvent =
   | LoopStarted
   | Decided
   | EnvironmentRead
+  | Drawn
   | ValuesStored
   | Gathered
   | HostLeft

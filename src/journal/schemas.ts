@@ -163,6 +163,13 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     name: text,
     secretHash: z.object({ salt: text, hash: text }).optional(),
   }),
+  drawn: event("drawn", {
+    step: text,
+    host: text,
+    draw: text,
+    value: text.optional(),
+    storedAs: text.optional(),
+  }),
   "values-stored": event("values-stored", { route: routeSchema, file: text, key: text, ids: texts }),
   gathered: event("gathered", { host: text, facts: json }),
   "host-left": event("host-left", {

@@ -5,6 +5,7 @@ import type {
   ChangeOutcome,
   CommandStarted,
   Decided,
+  Drawn,
   EnvironmentRead,
   HostLeft,
   Intent,
@@ -72,6 +73,8 @@ export interface RunState {
   stored: ValuesStored[];
   /** By name: what `env` lookups read, and how many changes the run had recorded by then. */
   environment: Map<string, EnvironmentRead & { changesBefore: number }>;
+  /** By host and name: the last of each draw, and how many changes the run had recorded by then. */
+  drawn: Map<string, Drawn & { changesBefore: number }>;
   /** Packed, by host. */
   facts: Map<string, Json>;
   /** The hosts that have left the run since it was started or last resumed. */
@@ -93,6 +96,7 @@ export function emptyState(): RunState {
     loops: new Map(),
     stored: [],
     environment: new Map(),
+    drawn: new Map(),
     facts: new Map(),
     left: new Map(),
     skipped: new Map(),
@@ -229,6 +233,9 @@ export function advance(state: RunState, event: RunEvent): RunState {
       break;
     case "decided":
       Object.assign(stepOf(state, event), { decided: event, changesBefore: state.changes.size });
+      break;
+    case "drawn":
+      state.drawn.set(`${event.host} ${event.draw}`, { ...event, changesBefore: state.changes.size });
       break;
     case "environment-read":
       state.environment.set(event.name, { ...event, changesBefore: state.changes.size });

@@ -92,7 +92,9 @@ export interface Common {
 }
 
 export interface Loop {
-  form: "loop" | "with_items" | "with_dict";
+  form: "loop" | `with_${string}`;
+  /** Where the task looks for its files, which `with_first_found` does too. */
+  folder: string;
   source: Value;
   variable: string;
   indexVariable?: string;

@@ -92,6 +92,8 @@ export class Sources {
   readonly templates = new Set<string>();
   /** Set once the run has changed this machine, and so may have made a file that a later task sends. */
   changedHere = false;
+  /** Whether a lookup may run a command while the playbook loads. Only a load that leads to a run sets it. */
+  runsCommands = false;
   private readonly began = Date.now();
   private readonly given: Map<string, string>;
   private readonly record: Map<string, string>;

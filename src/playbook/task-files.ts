@@ -99,3 +99,21 @@ export function lookUpFile(
   if (sources.elsewhere && !optional) throw new NotInCopy(candidates);
   return undefined;
 }
+
+/**
+ * For what a template asks about a path, such as whether it exists. The answer is kept among the copy's
+ * listings, under a name that no folder has.
+ */
+export function lookAtPath(sources: Sources, question: string, path: string, look: () => string[]): string[] {
+  const { copies, elsewhere } = sources;
+  const key = `?${question} ${path}`;
+  if (!elsewhere || sources.stat(path)) {
+    const answer = look();
+    copies.addFolder(key, answer);
+    return answer;
+  }
+  // This process may have made files that the listing lacks.
+  const kept = question === "glob" && sources.changedHere ? undefined : copies.folder(key);
+  if (kept) return kept;
+  throw new NotInCopy([path]);
+}

@@ -2,13 +2,11 @@ import type { Key, Value } from "../base/values/value.ts";
 import { traitsOf } from "../modules/arguments.ts";
 import { analyse, isTemplate, TemplateError } from "../template/index.ts";
 import { affectedNamesIn } from "./affected.ts";
+import { READS_UNSEEN } from "./lint/templates.ts";
 import type { Include, Meta, Play, Task } from "./model.ts";
 
 type Leaf = Task | Include | Meta;
 export type Layer = ReadonlyMap<Key, Value>;
-
-/** Reads variables whose names the playbook's text does not give. */
-const READS_UNSEEN = /\b(?:lookup|query|q)\(\s*['"][\w.]*(?:vars|template)['"]/;
 
 /** The variables that a part of a playbook may read, as far as its text says. It errs towards more. */
 export class VariablesRead {
@@ -43,6 +41,7 @@ export class VariablesRead {
   addNode(node: Leaf): this {
     const { name, place, folders, defaults, vars, params, role, ...keywords } = node;
     this.addTemplates({ ...keywords, module: undefined, known: undefined });
+    this.unknown ||= node.kind !== "meta" && /^with_(?:var|template)/.test(node.loop?.form ?? "");
     const conditions: Value[] = [...node.when];
     if (node.kind === "task") {
       const { module, args, changedWhen = [], failedWhen = [], retry } = node;
@@ -74,7 +73,8 @@ export class VariablesRead {
   private add(source: string, kind: "template" | "expression"): this {
     this.unknown ||= READS_UNSEEN.test(source);
     try {
-      const { names, attributes } = analyse(source, kind);
+      const { names, attributes, templates } = analyse(source, kind);
+      this.unknown ||= templates !== undefined || names.has("vars");
       for (const name of [...names, ...affectedNamesIn(source)]) this.names.add(name);
       for (const name of attributes) this.attributes.add(name);
     } catch (error) {

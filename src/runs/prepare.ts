@@ -57,6 +57,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const given = parseExtraVars(flags.extraVars ?? []);
   const sources = new Sources();
+  sources.runsCommands = true;
   const playbook = loadPlaybook(findPlaybook(name), sources, given);
   const inventory = await inventoryFor(playbook, flags.inventory ?? []);
   const { limit, user, become, force, onFailure } = flags;

@@ -33,6 +33,7 @@ export function savedPlaybook(
     new FileCopies(savedFiles(store, run)),
     elsewhere ? folders : undefined,
   );
+  sources.runsCommands = true;
   try {
     const playbook = loadPlaybook(file, sources, extraVars);
     // The names were checked as the run began. Now only the inventory, or a withheld text, may mention one.

@@ -15,6 +15,8 @@ interface Analysis {
   guarded: Set<string>;
   /** Each `{{ }}` that does not end in `quote` or `safe`. */
   unquoted: string[];
+  /** If it includes, imports or extends others: those whose names it spells out. */
+  templates?: string[];
 }
 
 const DEFINED = [TESTS.find("defined"), TESTS.find("undefined")];
@@ -26,6 +28,7 @@ function children(node: Expression): Expression[] {
     case "name":
     case "template":
     case "captured":
+    case "macro":
       return [];
     case "dict":
       return node.entries.flat();
@@ -43,6 +46,7 @@ function children(node: Expression): Expression[] {
       if ("left" in node) return [node.left, node.right];
       return [
         ...("input" in node ? [node.input] : []),
+        ...("callee" in node ? [node.callee] : []),
         ...node.args,
         ...node.named.map(([, value]) => value),
       ];
@@ -50,12 +54,15 @@ function children(node: Expression): Expression[] {
 }
 
 const namesIn = (target: Target): string[] =>
-  typeof target === "string" ? [target] : target.flatMap(namesIn);
+  typeof target === "string" ? [target] : Array.isArray(target) ? target.flatMap(namesIn) : [];
 
 class Analyser {
   readonly names = new Set<string>();
   readonly attributes = new Set<string>();
   readonly unquoted: string[] = [];
+  templates?: string[];
+  /** A macro sees the names that are set after it, so its body is analysed last. */
+  readonly macros: (() => void)[] = [];
   private readonly bare = new Set<string>();
   private readonly tested = new Set<string>();
 
@@ -87,6 +94,23 @@ class Analyser {
         if (statement.condition) this.expression(statement.condition, inner);
         this.statements(statement.body, inner);
         this.statements(statement.otherwise, new Set(locals));
+      } else if (statement.kind === "with") {
+        for (const [, value] of statement.names) this.expression(value, locals);
+        this.statements(
+          statement.body,
+          new Set([...locals, ...statement.names.flatMap(([one]) => namesIn(one))]),
+        );
+      } else if (statement.kind === "block") this.statements(statement.body, new Set([...locals, "super"]));
+      else if (statement.kind !== "text") {
+        const { template } = statement;
+        this.expression(template, locals);
+        const named = (template.kind === "list" ? template.items : [template]).flatMap(
+          (one) => constantText(one) ?? [],
+        );
+        this.templates = [...(this.templates ?? []), ...named];
+        const names = statement.kind === "import" ? statement.names : [];
+        for (const name of typeof names === "string" ? [names] : names.map(([, alias]) => alias))
+          locals.add(name);
       }
     }
   }
@@ -96,7 +120,13 @@ class Analyser {
       this.names.add(node.name);
       if (guard !== "default") (guard === "test" ? this.tested : this.bare).add(node.name);
     }
-    if ("body" in node) this.statements(node.body, new Set(locals));
+    if (node.kind === "macro") {
+      this.macros.push(() => {
+        const inner = new Set([...locals, ...node.takes, ...node.parameters.map(([name]) => name)]);
+        for (const [, otherwise] of node.parameters) if (otherwise) this.expression(otherwise, inner);
+        this.statements(node.body, inner);
+      });
+    } else if ("body" in node) this.statements(node.body, new Set(locals));
     if (node.kind === "item") this.keys([node.key]);
     if ("input" in node) {
       this.keys(TAKES_KEYS.test(node.name) ? node.args : []);
@@ -126,7 +156,8 @@ export function analyse(source: string, kind: "template" | "expression" | "file"
     const analyser = new Analyser();
     if (kind === "expression") analyser.expression(parseExpression(source), new Set());
     else analyser.statements(kind === "file" ? parseFile(source) : parseInline(source), new Set());
-    const { names, attributes, unquoted } = analyser;
-    return { names, attributes, guarded: analyser.guarded(), unquoted };
+    for (const analyseBody of analyser.macros) analyseBody();
+    const { names, attributes, unquoted, templates } = analyser;
+    return { names, attributes, guarded: analyser.guarded(), unquoted, templates };
   });
 }

@@ -1,14 +1,20 @@
 import type { Dict, Value } from "../base/values/value.ts";
 import { checkLength, spend, withinBudget } from "./budget.ts";
-import { fail, Missing, onLine } from "./error.ts";
-import { Interpreter, isVariable, NO_ELSE, OMIT, printed } from "./interpreter.ts";
+import { fail, Missing, missingOrThrow, onLine } from "./error.ts";
+import { evaluateTogether, evaluating } from "./evaluation.ts";
 import { LazyDict } from "./lazy-dict.ts";
-import { isTrue, read } from "./python/kinds.ts";
+import { lookUp } from "./lookups/lookups.ts";
+import { templateFiles } from "./lookups/template.ts";
+import { Instance } from "./python/instance.ts";
+import { asList, isTrue, read } from "./python/kinds.ts";
 import { strip } from "./python/text.ts";
+import { isVariable, NO_ELSE, OMIT, printed } from "./run/evaluator.ts";
+import { Interpreter } from "./run/interpreter.ts";
 import type { Scope } from "./scope.ts";
-import { guardShell } from "./shell-guard.ts";
+import { type Guard, shellGuard } from "./shell-guard.ts";
 import { isTemplate, parseExpression, parseFile, parseInline } from "./syntax/template.ts";
 import type { Expression, Output, Statement } from "./syntax/tree.ts";
+import { textsIn } from "./texts.ts";
 
 type Piece = [value: Value, tag?: Output];
 
@@ -29,6 +35,7 @@ function finalize(value: Value): Value {
   spend(1);
   if (value === OMIT) return value;
   if (value instanceof Missing) return value === NO_ELSE ? "" : read(value);
+  if (value instanceof Instance) return value.text();
   if (typeof value === "string" && value.includes(OMIT))
     fail("omit cannot be part of a text", "use default('') there");
   return mapItems(value, finalize);
@@ -40,15 +47,17 @@ function result(value: Value, node: Expression | undefined): Value {
   return isContainer && node && isVariable(node) ? value : finalize(value);
 }
 
-function piecesOf(body: Statement[], scope: Scope): Piece[] {
+function piecesOf(source: string, body: Statement[], scope: Scope, file?: string): Piece[] {
   const pieces: Piece[] = [];
-  new Interpreter(scope).run(body, (value, tag) => pieces.push([value, tag]));
+  evaluating(scope, source, () =>
+    Interpreter.of(source, scope, file).runTemplate({ body }, (value, tag) => pieces.push([value, tag])),
+  );
   return pieces;
 }
 
 const finalNewlines = (text: string) => text.length - strip(text, "\n", "end").length;
 
-function textOf(pieces: Piece[], source: string, guard?: typeof guardShell): string {
+function textOf(pieces: Piece[], source: string, guard?: Guard): string {
   let text = "";
   for (const [value, tag] of pieces) {
     try {
@@ -65,53 +74,98 @@ function textOf(pieces: Piece[], source: string, guard?: typeof guardShell): str
     : text;
 }
 
+function resultOf(source: string, body: Statement[], pieces: Piece[]): Value {
+  const [value, tag] = pieces[0] ?? [];
+  if (pieces.length !== 1 || value === undefined) return textOf(pieces, source);
+  if (value === OMIT) return OMIT;
+  if (typeof value === "string") return textOf(pieces, source);
+  return result(value, body.length === 1 && body[0] === tag ? tag?.value : undefined);
+}
+
 /** A string of a playbook. If all that it prints is one `{{ }}`, the value keeps its kind. */
 export function render(source: string, scope: Scope): Value {
   if (!isTemplate(source)) return source;
   return withinBudget(() => {
     const body = parseInline(source);
-    const pieces = piecesOf(body, scope);
-    const [value, tag] = pieces[0] ?? [];
-    if (pieces.length !== 1 || value === undefined) return textOf(pieces, source);
-    if (value === OMIT) return OMIT;
-    if (typeof value === "string") return textOf(pieces, source);
-    return result(value, body.length === 1 && body[0] === tag ? tag?.value : undefined);
+    return resultOf(source, body, piecesOf(source, body, scope));
   });
 }
 
 /** A template file. */
-export function renderText(source: string, scope: Scope): string {
-  return withinBudget(() => textOf(piecesOf(parseFile(source), scope), source));
+export function renderText(source: string, scope: Scope, file?: string): string {
+  return withinBudget(() => textOf(piecesOf(source, parseFile(source), scope, file), source));
 }
 
-/** A line for a shell. A value that holds shell syntax must end in `| quote` or `| safe`. */
-export function renderShell(source: string, scope: Scope): string {
+// The lookup cannot import this file, since the parser imports the lookups.
+templateFiles.render = (source, scope, file) =>
+  withinBudget(() => {
+    const body = parseFile(source);
+    return resultOf(source, body, piecesOf(source, body, scope, file));
+  });
+
+/**
+ * A line for a shell. A value that could become code must end in `| quote` or `| safe`. Quotes protect it only
+ * if the line is for a POSIX shell.
+ */
+export function renderShell(source: string, scope: Scope, isPosix = true): string {
   if (!isTemplate(source)) return source;
-  return withinBudget(() => textOf(piecesOf(parseInline(source), scope), source, guardShell));
+  return withinBudget(() =>
+    textOf(piecesOf(source, parseInline(source), scope), source, shellGuard(isPosix)),
+  );
 }
 
 /** Renders every string in a value, and drops the entries that come out as `omit`. */
 export function renderDeep(value: Value, scope: Scope): Value {
-  return typeof value === "string"
-    ? render(value, scope)
-    : mapItems(value, (item) => renderDeep(item, scope));
+  if (typeof value === "string") return render(value, scope);
+  return evaluateTogether(scope, () => mapItems(value, (item) => renderDeep(item, scope)));
+}
+
+function trace(source: string, node: Expression, scope: Scope, isCondition = false): Value {
+  return evaluating(scope, source, () => Interpreter.of(source, scope).trace(node), isCondition);
 }
 
 export function evaluate(expression: string, scope: Scope): Value {
   return withinBudget(() => {
     const node = parseExpression(expression);
-    return result(new Interpreter(scope).trace(node), node);
+    return result(trace(expression, node, scope), node);
   });
 }
 
 /** A condition, as after `when`, `until` and `that`. */
 export function holds(expression: string, scope: Scope): boolean {
   return withinBudget(() => {
-    const value = new Interpreter(scope).trace(parseExpression(expression));
+    const value = trace(expression, parseExpression(expression), scope, true);
     // `-e force=false` makes text, and Python calls any text true.
     if (typeof value === "string" && /^(?:false|no|off)$/i.test(value)) {
       fail(`the condition ${expression} gave the text "${value}", which would count as true`, "add | bool");
     }
     return isTrue(value);
   });
+}
+
+/** Renders the terms of `first_found`, and drops those that are undefined. */
+function renderDefined(value: Value, scope: Scope): Value {
+  if (typeof value !== "string") return mapItems(value, (item) => renderDefined(item, scope));
+  try {
+    return render(value, scope);
+  } catch (error) {
+    missingOrThrow(error);
+    return OMIT;
+  }
+}
+
+/** The items of a `with_NAME` loop. `folder` is where the task looks for its files. */
+export function loopItems(name: string, written: Value, scope: Scope, folder: string): Value[] {
+  const work = () => {
+    const isLenient = name === "first_found" && typeof written !== "string";
+    const value = isLenient ? renderDefined(written, scope) : renderDeep(written, scope);
+    const terms = Array.isArray(value) ? value : [value];
+    const items = asList(finalize(lookUp(name, terms, new Map(), scope, folder)));
+    scope.printed?.(
+      () => textsIn(items),
+      () => textsIn(terms),
+    );
+    return items;
+  };
+  return withinBudget(() => evaluating(scope, `with_${name}`, work));
 }

@@ -1,5 +1,6 @@
 import { fail } from "./error.ts";
 import { FILTERS } from "./library/filters.ts";
+import { placeAfter, type ShellPlace } from "./shell-place.ts";
 import { constantText } from "./syntax/calls.ts";
 import type { Expression, Output } from "./syntax/tree.ts";
 
@@ -21,37 +22,54 @@ export function isMarkedForShell(node: Expression): boolean {
   return isFilter(node, "quote") || isFilter(node, "safe") || quotesEachItem(node);
 }
 
-/** The quote that is still open at the end of `code`. A `$( )` starts afresh, even in double quotes. */
-function openQuote(code: string): string | undefined {
-  const open: string[] = [];
-  for (let at = 0; at < code.length; at++) {
-    const [mark, inside] = [code.charAt(at), open.at(-1)];
-    if (mark === (inside === "#" ? "\n" : inside)) open.pop();
-    else if (inside === "'" || inside === "#") continue;
-    else if (mark === "\\") at++;
-    else if (mark === "(" && (inside !== '"' || code[at - 1] === "$")) open.push(")");
-    else if (inside !== '"' && (/['"]/.test(mark) || (mark === "#" && /^\s?$/.test(code.charAt(at - 1)))))
-      open.push(mark);
-  }
-  return open.slice(-1).find((mark) => mark === "'" || mark === '"');
+/** Inside double quotes: what ends them or is expanded. A `$` or a backslash is only itself before some characters. */
+const ACTIVE_IN_DOUBLE = /["`]|\$(?![ |)/.,;])|\\(?![^$`"\\\n])/;
+
+/** The first thing in the value that the shell would not take as text. */
+function activeIn(text: string, { inside, isSure }: ShellPlace): string | undefined {
+  const syntax = isSure && inside === "'" ? /'/ : isSure && inside === '"' ? ACTIVE_IN_DOUBLE : SHELL_SYNTAX;
+  return syntax.exec(text)?.[0];
+}
+
+/** Where the quotes that `| quote` adds protect nothing: what is then dangerous, and the place's name. */
+const UNDOING: Record<string, [RegExp, string]> = {
+  "'": [SHELL_SYNTAX, "the ' around it"],
+  '"': [/["`$\\]/, 'the " around it'],
+  comment: [/\n/, "the comment around it"],
+  "quoted here-document": [/\n/, "the here-document around it"],
+  "here-document": [/[`$\\\n]/, "the here-document around it"],
+};
+
+function guardMarked(text: string, source: string, at: ShellPlace): void {
+  const { inBackticks, delimiter } = at;
+  const inside = at.inside ?? "";
+  const bare = text.replaceAll("'", "");
+  // A line break matters to a here-document only where it could end it.
+  const joined = delimiter !== undefined && !bare.split("\n").some((line) => line.trim() === delimiter);
+  const [danger, place] =
+    inBackticks && /[`\\]/.test(text) ? [/./, "the ` around it"] : (UNDOING[inside] ?? []);
+  if (!danger?.test(joined ? bare.replaceAll("\n", "") : bare)) return;
+  fail(
+    `the value of ${source} holds shell syntax, and ${place} undoes | quote`,
+    inside.length > 1 ? "pass it in a variable, or end it with | safe" : "move it outside the quotes",
+  );
 }
 
 /** `before` is the command so far. */
-export function guardShell(text: string, { value, source }: Output, before: string): void {
-  const found = SHELL_SYNTAX.exec(text)?.[0];
-  if (found === undefined || isFilter(value, "safe")) return;
-  if (!isMarkedForShell(value)) {
+export type Guard = (text: string, tag: Output, before: string) => void;
+
+export const shellGuard =
+  (isPosix: boolean): Guard =>
+  (text, { value, source }, before) => {
+    if (!SHELL_SYNTAX.test(text) || isFilter(value, "safe")) return;
+    const place = placeAfter(before);
+    if (isMarkedForShell(value)) return guardMarked(text, source, place);
+    const isSure = isPosix && place.isSure;
+    const found = activeIn(text, { ...place, isSure });
+    if (found === undefined) return;
+    const where = isSure && place.inside?.length === 1 ? "move it outside the quotes, and " : "";
     fail(
       `the value of ${source} holds shell syntax (${found === "\n" ? "a newline" : found})`,
-      "end it with | quote to pass it as one word, or with | safe to run it as code",
+      `${where}end it with | quote to pass it as one word, or with | safe to run it as code`,
     );
-  }
-  // Inside the author's own quotes, those that the filter adds protect nothing.
-  const around = openQuote(before);
-  if (around && (around === '"' ? /["`$\\]/ : SHELL_SYNTAX).test(text.replaceAll("'", ""))) {
-    fail(
-      `the value of ${source} holds shell syntax, and the ${around} around it undoes | quote`,
-      "move it outside the quotes",
-    );
-  }
-}
+  };

@@ -10,7 +10,14 @@ const INTERNALS = {
   storedAs: undefined,
   sources: undefined,
 };
-const INTERNAL_EVENTS = new Set(["gathered", "loop-started", "decided", "environment-read", "values-stored"]);
+const INTERNAL_EVENTS = new Set([
+  "gathered",
+  "loop-started",
+  "decided",
+  "environment-read",
+  "drawn",
+  "values-stored",
+]);
 /** What guards a secret stays in the journal, which only its owner can read. */
 const PRIVATE = { secretHashes: undefined, secretHash: undefined, key: undefined };
 

@@ -7,7 +7,8 @@ export function asFirstRelease({ store }): void {
   for (const run of store.runs.values()) {
     const lines = decodeLines(run.journal, "journal")
       .events.filter(
-        ({ type }) => !["loop-started", "decided", "environment-read", "values-stored"].includes(type),
+        ({ type }) =>
+          !["loop-started", "decided", "environment-read", "drawn", "values-stored"].includes(type),
       )
       .map((event, index) => encodeLine({ ...event, ...LATER }, index + 1));
     run.journal = Buffer.from(lines.join(""));

@@ -26,3 +26,18 @@ test("filters and tests give what ansible-core gave", () => {
   expect(same).toBeGreaterThan(1000);
   expect([...refused, ...accepted].length).toBeLessThan(cases.length * 0.01);
 });
+
+test.each(["library", "collections"])("the suite %s gives what Ansible gave", (name) => {
+  const lines = readFileSync(new URL(`reference/${name}.jsonl`, import.meta.url), "utf8")
+    .trim()
+    .split("\n");
+  const rows = lines.map((line) => JSON.parse(line));
+  const { same, different, refused, accepted } = compare(
+    rows.map(([, ...input]) => input),
+    rows.map(([answer]) => answer),
+    SUITES[name].ours,
+  );
+  expect(different).toEqual([]);
+  expect(same).toBeGreaterThan(rows.length * 0.75);
+  expect([...refused, ...accepted].length).toBeLessThan(rows.length * 0.04);
+});

@@ -1,12 +1,14 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Dict, toValue, type Value } from "../../base/values/value.ts";
 import type { Loop } from "../../playbook/model.ts";
-import { loopPosition, renderDeep, toText } from "../../template/index.ts";
+import { loopItems, loopPosition, renderDeep, toText } from "../../template/index.ts";
 import type { LoopList } from "../resume/loop-list.ts";
 import type { Variables } from "../variables/variables.ts";
 import { flagOf, inKeyword, secondsOf } from "./values.ts";
 
-function itemsOf({ form, source }: Loop, scope: Variables): Value[] {
+function itemsOf({ form, source, folder }: Loop, scope: Variables): Value[] {
+  if (form !== "loop" && form !== "with_items" && form !== "with_dict")
+    return inKeyword(form, () => loopItems(form.slice("with_".length), source, scope, folder));
   const value = inKeyword(form, () => renderDeep(source, scope));
   if (form === "with_items") return value instanceof Map ? [...value.keys()] : [value].flat(2);
   if (form === "loop" && Array.isArray(value)) return value;
@@ -28,7 +30,7 @@ export interface ResolvedLoop {
 
 function roundsOf(loop: Loop, scope: Variables, list?: LoopList): Dict[] {
   const evaluate = () => itemsOf(loop, scope);
-  const items = list ? list.items(loop.source, evaluate) : evaluate();
+  const items = list ? list.items(loop, evaluate) : evaluate();
   const extended = flagOf("extended", loop.extended, scope);
   return items.map((item, index) => {
     const round: Dict = new Map([

@@ -2,7 +2,7 @@ import { type Command, shellCode } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { traitsOf } from "../../modules/arguments.ts";
 import type { Task } from "../../playbook/model.ts";
-import { OMIT, renderDeep, renderShell, toText } from "../../template/index.ts";
+import { evaluateTogether, OMIT, renderDeep, renderShell, toText } from "../../template/index.ts";
 import type { Destination } from "../connection-pool.ts";
 import type { HostError } from "../host-error.ts";
 import type { LoopList } from "../resume/loop-list.ts";
@@ -52,13 +52,18 @@ const ignoresErrors = (task: Task, scope: Variables) =>
 const ignoresUnreachable = (task: Task, scope: Variables) =>
   flagOf("ignore_unreachable", task.ignoreUnreachable, scope) === true;
 
-function argumentsOf({ module, args }: Task, scope: Variables): Dict {
+/** Whether its line goes to a shell that reads quotes as POSIX says. */
+const hasPosixShell = ({ args }: Task) =>
+  /(?:^|\/)(?:ba|da|a|k|z)?sh$/.test(toText(args.get("executable") ?? "sh"));
+
+function argumentsOf(task: Task, scope: Variables): Dict {
+  const { module, args } = task;
   const rendered: Dict = new Map();
   for (const [key, written] of args) {
     const syntax = traitsOf(module, String(key))?.syntax;
     const shell = syntax === "shell" && typeof written === "string";
     const value = shell
-      ? renderShell(written, scope)
+      ? renderShell(written, scope, hasPosixShell(task))
       : syntax === "expression"
         ? written
         : renderDeep(written, scope);
@@ -90,7 +95,7 @@ function itemKeywords(task: Task, scope: Variables): ItemKeywords {
       delay: secondsOf("delay", retry.delay, scope) ?? 5,
       consecutive: countFrom(1, "consecutive", retry.consecutive, scope) ?? 1,
     },
-    args: argumentsOf(task, scope),
+    args: evaluateTogether(scope, () => argumentsOf(task, scope)),
     destination: destinationOf(task, scope),
     checkMode: flagOf("check_mode", task.checkMode, scope),
     diff: flagOf("diff", task.diff, scope) !== false,

@@ -3,6 +3,7 @@ import type { Value } from "../../base/values/value.ts";
 import type { LoopStarted } from "../../journal/events.ts";
 import { isInForce, type StepRecord } from "../../journal/state.ts";
 import { holdsTemplate } from "../../playbook/lint/templates.ts";
+import type { Loop } from "../../playbook/model.ts";
 import { LazyDict } from "../../template/index.ts";
 import type { Run } from "../run.ts";
 import { mustWithhold, unpackDict } from "../secrecy/masking.ts";
@@ -37,8 +38,8 @@ export class LoopList {
   }
 
   /** The list that the loop was begun with, or else what `evaluate` gives now. */
-  items(source: Value, evaluate: () => Value[]): Value[] {
-    if (!holdsTemplate(source)) return evaluate();
+  items({ form, source }: Loop, evaluate: () => Value[]): Value[] {
+    if (!holdsTemplate(source) && /^(?:loop|with_items|with_dict)$/.test(form)) return evaluate();
     const { run, scope, step } = this;
     const hasBegun = this.hasBegun();
     const recalled = hasBegun ? this.recall(run.state.loops.get(scope.host)?.get(step.id)) : undefined;

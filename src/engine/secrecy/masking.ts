@@ -37,6 +37,7 @@ const UNMASKED: { [Type in NewEvent["type"]]: FieldsOf<Type> } = {
   "task-finished": ["play", "step", "host", "status", "planned", "storedAs", "sources", "without"],
   "loop-started": ["step", "host", "storedAs"],
   decided: ["play", "step", "host"],
+  drawn: ["step", "host", "draw", "value", "storedAs"],
   "environment-read": ["secretHash"],
   "values-stored": ["route", "file", "key", "ids"],
   gathered: ["host"],

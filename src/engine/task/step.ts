@@ -3,6 +3,7 @@ import { isReadOnly } from "../../playbook/walk.ts";
 import { ConfirmationBarrier } from "../apply/confirmation.ts";
 import type { RunContext } from "../executor.ts";
 import { Stopped } from "../operation.ts";
+import { DrawnValues } from "../resume/drawn-values.ts";
 import { FilesRead } from "../resume/sent-files.ts";
 import { holdValues, recallWithheld, storeAfterLoop } from "../resume/withheld-step.ts";
 import type { Run } from "../run.ts";
@@ -51,6 +52,8 @@ async function runOnHost(
   const scope = step.scopeOf(host);
   const secrecy = new TaskSecrecy(run.secrets, scope.reads);
   const on = { run, sources, saveSources, step, host, scope, barrier, secrecy, filesRead: new FilesRead() };
+  const drawn = new DrawnValues(on);
+  scope.reads.vary = (wanted, round) => drawn.get(wanted, round);
   try {
     return await (finished
       ? recallWithheld(on, finished, () => readAgain.push(host))

@@ -1,15 +1,25 @@
 import { isCredentialName } from "../../base/text/credentials.ts";
 import { Withheld } from "../../base/values/credentials.ts";
-import { type Dict, type Key, Unread, type Value } from "../../base/values/value.ts";
+import { type Dict, type Key, Unread, Unreadable, type Value } from "../../base/values/value.ts";
 import { LOCAL_NAMES } from "../../inventory/inventory.ts";
 import { groupsOf, variablesOf } from "../../inventory/membership.ts";
+import { matchHosts } from "../../inventory/pattern.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { FACT_NAMES } from "../../modules/system/facts/gather.ts";
 import type { Include, Meta, Play, Task } from "../../playbook/model.ts";
 import { NotInCopy } from "../../playbook/sources.ts";
-import { type LookupOptions, lookUpFile } from "../../playbook/task-files.ts";
+import { lookAtPath, lookUpFile } from "../../playbook/task-files.ts";
 import { mayBeHidden } from "../../playbook/walk.ts";
-import { lazyDict, OMIT, renderDeep, type Scope, TemplateError } from "../../template/index.ts";
+import {
+  lazyDict,
+  OMIT,
+  type ReadOptions,
+  renderDeep,
+  type Scope,
+  TemplateError,
+  textsIn,
+  type Varying,
+} from "../../template/index.ts";
 import { CannotResume, Lost } from "../resume/lost.ts";
 import { withheldBy } from "../resume/withheld-text.ts";
 import { hideCredentialsIn } from "../secrecy/credentials.ts";
@@ -39,6 +49,8 @@ export interface Reads {
   afterHidden?: { texts(): string[]; sources(): string[] }[];
   /** It read something that no run records: a lookup, or which hosts are still in the play. */
   volatile?: boolean;
+  /** In a step: gives the time and random values so that a resume has them too. `round` tells its items apart. */
+  vary?(wanted: Varying, round: string): string;
   /** Nothing is done with its outcome, so a lost value fails it and does not stop the run. */
   optional?: boolean;
   /** It was `optional`, and could not have what the run had. */
@@ -197,11 +209,41 @@ export class Variables implements Scope {
     this.reads.volatile = true;
   }
 
-  readFile(candidates: string[], options: Omit<LookupOptions, "hidden">): Buffer | undefined {
+  readFile(candidates: string[], options: ReadOptions): Buffer | undefined {
     const isSecret = (name: string) => PASSWORD_VARIABLES.has(name) || isCredentialName(name);
-    const hidden = mayBeHidden(this.position.node) || [...this.rendering].some(isSecret);
+    const hidden = options.secret || mayBeHidden(this.position.node) || [...this.rendering].some(isSecret);
     const onlyFiles = this.site.purpose === "look-ahead";
     return this.fromCopy(() => lookUpFile(this.site.sources, candidates, { ...options, hidden, onlyFiles }));
+  }
+
+  lookAt(question: string, path: string, look: () => string[]): string[] {
+    return this.fromCopy(() => lookAtPath(this.site.sources, question, path, look));
+  }
+
+  beforeWriting(path: string): void {
+    const { purpose, sources } = this.site;
+    if (purpose !== "run")
+      throw new Unread(new Unreadable("unknown", `the password that a run writes to ${path}`));
+    if (!sources.elsewhere) return;
+    throw this.cannotResume(
+      new Lost(`the password lookup would write ${path}, on another machine than the run's own`),
+    );
+  }
+
+  hide(secret: string): void {
+    this.site.secrets.hide(secret);
+    this.reads.derived = [...(this.reads.derived ?? []), secret];
+  }
+
+  matchHosts(pattern: string): string[] {
+    const { inventory, runGroups } = this.site;
+    return matchHosts({ ...inventory, runGroups }, pattern).hosts;
+  }
+
+  vary(wanted: Varying): string {
+    if (this.site.purpose === "look-ahead") throw new TemplateError("nothing is drawn ahead of its task");
+    this.reads.volatile = true;
+    return this.reads.vary?.(wanted, textsIn(this.locals).join("\0")) ?? wanted.make();
   }
 
   readsEnvironment(name: string): void {

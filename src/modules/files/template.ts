@@ -1,27 +1,10 @@
 import { formatPlace } from "../../base/errors/problem.ts";
-import type { Value } from "../../base/values/value.ts";
-import { renderText, type Scope, TemplateError } from "../../template/index.ts";
+import { renderText, type Scope, TemplateError, withFallbacks } from "../../template/index.ts";
 import { flag } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { destinationFields, inspectFileCopy, planFileCopy, sourceFileOf } from "./common/file-copy.ts";
 import { newFolders, pathField } from "./common/paths.ts";
 import { authoredText, toBytes } from "./common/text.ts";
-
-function withFallbacks(scope: Scope, fallbacks: Record<string, Value>): Scope {
-  const extra = new Map(Object.entries(fallbacks));
-  return {
-    get(name) {
-      const value = scope.get(name);
-      return value === undefined ? extra.get(name) : value;
-    },
-    names: () => [...scope.names(), ...extra.keys()],
-    folders: scope.folders,
-    readFile: scope.readFile?.bind(scope),
-    readsEnvironment: scope.readsEnvironment?.bind(scope),
-    beforeCommand: scope.beforeCommand?.bind(scope),
-    printed: (texts, sources) => scope.printed?.(texts, sources),
-  };
-}
 
 interface Dialect {
   trim_blocks: boolean;
@@ -37,7 +20,7 @@ function headerFor(source: string, { trim_blocks, lstrip_blocks }: Dialect): str
 export function renderFile(file: string, source: string, dialect: Dialect, scope: Scope): string {
   const header = headerFor(source, dialect);
   try {
-    return renderText(header + source, scope);
+    return renderText(header + source, scope, file);
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     const line = header && error.line ? error.line - 1 : error.line;

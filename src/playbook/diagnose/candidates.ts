@@ -73,6 +73,7 @@ export function loadCandidates(given: Dict): Catalogue {
   const unloadable: Unloadable[] = [];
   const loaded = listPlaybooks().flatMap(({ name, file }) => {
     const sources = new Sources();
+    sources.runsCommands = true;
     try {
       return { playbook: loadPlaybook(file, sources, given), sources };
     } catch (error) {

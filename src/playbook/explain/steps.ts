@@ -61,7 +61,8 @@ function retryOf({ retry }: Task): string | undefined {
 }
 
 function loopOf({ loop }: Task | Include): string | undefined {
-  return loop && `${loop.variable} in ${toText(loop.source)}`;
+  const lookup = loop?.form.replace(/^(?:loop|with_items|with_dict)$|^with_/, "");
+  return loop && `${loop.variable} in ${lookup && `the ${lookup} lookup of `}${toText(loop.source)}`;
 }
 
 function taskStep(task: Task, when: string): Step {

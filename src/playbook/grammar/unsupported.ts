@@ -26,16 +26,7 @@ const KEYWORDS = table({
   static: "choose between import_tasks and include_tasks",
   break_when: "give the task a when",
   listen: "only a handler listens; to run several tasks for a topic, make the handler an include_tasks",
-  with_sequence: 'write loop: "{{ range(1, 4) | list }}"',
-  with_together: 'write loop: "{{ a | zip(b) | list }}"',
-  with_flattened: 'write loop: "{{ items | flatten }}"',
-  with_indexed_items: "use loop, with index_var under loop_control",
-  "with_nested with_cartesian with_subelements": "loop over an include_tasks that holds the inner loop",
-  "with_fileglob with_filetree": "register a find with delegate_to: localhost, and loop over its files",
-  with_first_found: "name the file with an expression, or give vars_files a list of alternatives",
-  with_lines: "write loop: \"{{ lookup('pipe', 'COMMAND').splitlines() }}\"",
-  with_file: "loop over the names, and read each with lookup('file', item)",
-  with_inventory_hostnames: "write loop: \"{{ groups['NAME'] }}\"",
+  with_filetree: "register a find with delegate_to: localhost, and loop over its files",
 });
 
 const MODULES = table({

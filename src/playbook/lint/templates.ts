@@ -6,6 +6,8 @@ import type { Located } from "../load/located.ts";
 import type { LoadSession } from "../load/session.ts";
 
 const TAG = /\{\{[-+]?\s*(.*?)\s*[-+]?\}\}/gs;
+/** Reads variables whose names the playbook's text does not give. */
+export const READS_UNSEEN = /\b(?:lookup|query|q)\(\s*['"][\w.]*(?:vars|varnames|template)['"]/;
 const ESCAPED_SEPARATOR = /\b(?:join|split)\(\s*(['"])[^'"]*\\[nt][^'"]*\1/;
 
 export function holdsTemplate(value: Value): boolean {
@@ -22,8 +24,10 @@ export function checkSource(
   place: () => Place,
 ): boolean {
   try {
-    const { names, attributes, guarded } = analyse(source, kind);
+    const { names, attributes, guarded, templates } = analyse(source, kind);
     const { usage } = session;
+    // It reads variables that its own text does not name.
+    if (templates || names.delete("vars") || READS_UNSEEN.test(source)) usage.incomplete = true;
     for (const name of [...names, ...attributes]) usage.mentioned.add(name);
     for (const name of affectedNamesIn(source)) usage.affected.add(name);
     for (const name of guarded) usage.guarded.add(name);

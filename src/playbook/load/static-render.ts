@@ -2,9 +2,19 @@ import { Refusal } from "../../base/errors/problem.ts";
 import type { Value } from "../../base/values/value.ts";
 import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../../template/index.ts";
 import type { Sources } from "../sources.ts";
-import { lookUpFile } from "../task-files.ts";
+import { lookAtPath, lookUpFile } from "../task-files.ts";
 import type { Context } from "./context.ts";
 import type { Located } from "./located.ts";
+
+/** A lookup needs a command, in a load that only reads. No `errors=ignore` catches it. */
+class CommandNeeded extends Error {}
+
+function notAtLoad(what: string): never {
+  throw new Refusal({
+    message: `${what} cannot decide what a playbook loads`,
+    hint: "a resume must load the same; use include_tasks, include_role or include_vars",
+  });
+}
 
 /** The variables that are known before there is a host. */
 function staticScope(context: Context, sources: Sources): Scope {
@@ -26,7 +36,14 @@ function staticScope(context: Context, sources: Sources): Scope {
   const open = new Set<string>();
   const scope: Scope = {
     folders: [playFolder],
-    readFile: (candidates, options) => lookUpFile(sources, candidates, { ...options, hidden: false }),
+    readFile: (candidates, options) =>
+      lookUpFile(sources, candidates, { ...options, hidden: options.secret === true }),
+    lookAt: (question, path, look) => lookAtPath(sources, question, path, look),
+    beforeCommand() {
+      if (!sources.runsCommands) throw new CommandNeeded();
+    },
+    beforeWriting: () => notAtLoad("a new password"),
+    vary: () => notAtLoad("the time or a random value"),
     names: () => layers.flatMap((layer) => [...layer.keys()].map(String)),
     get(name) {
       if (known.has(name)) return known.get(name);
@@ -55,6 +72,14 @@ export function renderStatic(
     try {
       return render(source, staticScope(context, at.session.sources));
     } catch (error) {
+      if (error instanceof CommandNeeded) {
+        at.session.usage.incomplete = true;
+        at.warn(
+          "what this names is not checked, as a lookup would have to run a command",
+          "a dry run does run it",
+        );
+        return undefined;
+      }
       if (!(error instanceof TemplateError)) throw error;
       const hint = `this is read before there is a host, from -e and the play's variables only; ${instead}`;
       throw new Refusal({ message: error.message, hint });

@@ -2,7 +2,7 @@ import type { Dict } from "../../base/values/value.ts";
 import { fieldName } from "../../modules/arguments.ts";
 import type { Module } from "../../modules/module.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
-import { type LOOP, TASK } from "../grammar/keywords.ts";
+import { LOOP, TASK } from "../grammar/keywords.ts";
 import { withPlaceholders } from "../lint/templates.ts";
 import type { Loop, Task } from "../model.ts";
 import { isReadOnly } from "../walk.ts";
@@ -11,19 +11,12 @@ import { type Context, commonOf, inherit, searchFolders } from "./context.ts";
 import type { Located } from "./located.ts";
 import { readModuleCall } from "./module-call.ts";
 
-const LOOP_FORMS = {
-  loop: "loop",
-  with_list: "loop",
-  with_items: "with_items",
-  with_dict: "with_dict",
-} as const;
+const LOOP_KEYS = (Object.keys(LOOP) as (keyof typeof LOOP)[]).filter((key) => key !== "loop_control");
 const SUBJECTS = ["path", "dest", "name", "url", "src", "var"];
 const LONGEST_NAME = 60;
 
-export function loopOf(at: Located, given: Given<typeof LOOP>): Loop | undefined {
-  const [key, second] = (Object.keys(LOOP_FORMS) as (keyof typeof LOOP_FORMS)[]).filter(
-    (form) => form in given,
-  );
+export function loopOf(at: Located, given: Given<typeof LOOP>, action = ""): Loop | undefined {
+  const [key, second] = LOOP_KEYS.filter((form) => form in given);
   if (second) at.get(second)?.refuseKey(`the task has two loops, ${key} and ${second}`, "keep one");
   if (!key) {
     at.get("loop_control")?.warn('"loop_control" does nothing without a loop', "add loop, or remove it");
@@ -31,7 +24,16 @@ export function loopOf(at: Located, given: Given<typeof LOOP>): Loop | undefined
   }
   const { loop_var: variable = "item", index_var: indexVariable, ...control } = given.loop_control ?? {};
   at.session.usage.defined.add(variable);
-  return { form: LOOP_FORMS[key], source: given[key] ?? null, variable, indexVariable, ...control };
+  if (key === "with_vars" || key === "with_template") at.session.usage.incomplete = true;
+  const folder = `${["template", "var"].find((word) => action.includes(word)) ?? "file"}s`;
+  return {
+    form: key === "with_list" ? "loop" : key,
+    folder,
+    source: given[key] ?? null,
+    variable,
+    indexVariable,
+    ...control,
+  };
 }
 
 function retryOf(at: Located, given: Given<typeof TASK>): Task["retry"] {
@@ -96,7 +98,7 @@ export function readTask(
     return true;
   });
   const context = inherit(outer, given);
-  const [loop, retry] = [loopOf(at, given), retryOf(at, given)];
+  const [loop, retry] = [loopOf(at, given, action.name), retryOf(at, given)];
   const args = module && readModuleCall(module, action, searchFolders(context));
   if (!module || !args) return undefined;
 

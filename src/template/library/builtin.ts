@@ -68,14 +68,23 @@ export class Catalogue<T = Builtin> {
     return [...this.entries.keys()];
   }
 
+  has(name: string): boolean {
+    return this.entries.has(name);
+  }
+
   find(name: string): T {
     const short = name.replace(/^ansible\.(?:builtin|legacy)\./, "");
     const entry = this.entries.get(short);
     if (entry) return entry;
     const last = short.slice(short.lastIndexOf(".") + 1);
     const alternative = Object.entries(this.hints).find(([names]) => names.split(" ").includes(last))?.[1];
+    const plain = this.names().filter((one) => !one.includes("."));
+    const inCollection = this.names().find((one) => one.endsWith(`.${last}`));
     const hint =
-      alternative ?? didYouMean(short, this.names()) ?? `these are: ${this.names().sort().join(", ")}`;
+      alternative ??
+      (inCollection && `did you mean "${inCollection}"?`) ??
+      didYouMean(last, plain) ??
+      `these are: ${plain.sort().join(", ")}`;
     return fail(`the ${this.kind} "${name}" is not supported`, hint);
   }
 }

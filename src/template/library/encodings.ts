@@ -20,8 +20,9 @@ function encodingOf(name: Value): BufferEncoding {
   return encoding ?? fail(`the encoding ${name} is not supported`, "use utf-8, utf-16-le or latin-1");
 }
 
-function decodeBase64(text: Value, encoding: Value = "utf-8"): string {
-  const digits = toText(text).replace(/[^A-Za-z\d+/=]/g, "");
+function decodeBase64(text: Value, encoding: Value = "utf-8", urlSafe: Value = false): string {
+  const usual = isTrue(urlSafe) ? toText(text).replaceAll("-", "+").replaceAll("_", "/") : toText(text);
+  const digits = usual.replace(/[^A-Za-z\d+/=]/g, "");
   if (digits.length % 4 !== 0 || !/^[^=]*={0,2}$/.test(digits)) fail("the text is not valid base64");
   return Buffer.from(digits, "base64").toString(encodingOf(encoding));
 }
@@ -33,6 +34,13 @@ function fromYaml(text: Value): Value {
     if (!(error instanceof Refusal)) throw error;
     return fail(`${error.message}, on line ${error.problems[0]?.place?.line} of the text`);
   }
+}
+
+/** A `---` at the start of a line begins a document wherever it stands. */
+function fromYamlAll(text: Value): Value {
+  if (typeof text !== "string") return text ?? [];
+  const documents = text.split(/^(?=---(?:\s|$))|(?<=^\.\.\.[ \t\r]*\n)/m);
+  return documents.filter((one) => /^[ \t]*[^\s#%]/m.test(one)).map(fromYaml);
 }
 
 function marginOf(indent: Value): string | undefined {
@@ -75,12 +83,14 @@ const toYaml = (usualIndent: number, usualFlow: Value) =>
   );
 
 export const encodingFilters: Builtins = {
-  b64encode: builtin("encoding?", (text, encoding = "utf-8") =>
-    Buffer.from(toText(text), encodingOf(encoding)).toString("base64"),
-  ),
-  b64decode: builtin("encoding?", decodeBase64),
+  b64encode: builtin("encoding? urlsafe?", (text, encoding = "utf-8", urlSafe = false) => {
+    const digits = Buffer.from(toText(text), encodingOf(encoding)).toString("base64");
+    return isTrue(urlSafe) ? digits.replaceAll("+", "-").replaceAll("/", "_") : digits;
+  }),
+  b64decode: builtin("encoding? urlsafe?", decodeBase64),
   from_json: builtin("", (text) => parseJson(asString(text))),
   from_yaml: builtin("", fromYaml),
+  from_yaml_all: builtin("", fromYamlAll),
   to_json: toJson(null, false),
   to_nice_json: toJson(4, true),
   to_yaml: toYaml(2, null),

@@ -1,15 +1,24 @@
 import type { Value } from "../../base/values/value.ts";
 import { reserveText, spend } from "../budget.ts";
+import { collectionFilters } from "../collections/index.ts";
 import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { pathOf, readUnlessMissing } from "../python/access.ts";
 import { asString, isTrue, members } from "../python/kinds.ts";
 import { type Builtin, builtin, Catalogue, type Named, variadic } from "./builtin.ts";
+import { chanceFilters } from "./chance.ts";
+import { dateFilters } from "./dates.ts";
 import { dictFilters } from "./dicts.ts";
 import { encodingFilters } from "./encodings.ts";
+import { groupingFilters } from "./grouping.ts";
+import { hashFilters } from "./hashes.ts";
 import { listFilters } from "./lists.ts";
+import { pathFilters } from "./paths.ts";
 import { regexFilters } from "./regex.ts";
 import { scalarFilters } from "./scalars.ts";
 import { TESTS } from "./tests.ts";
+import { layoutFilters } from "./text/layout.ts";
+import { sizeFilters } from "./text/sizes.ts";
+import { webFilters } from "./text/web.ts";
 
 const isMissing = (value: Value) => value instanceof Missing;
 
@@ -79,6 +88,15 @@ export const FILTERS: Catalogue = new Catalogue(
     ...dictFilters,
     ...regexFilters,
     ...encodingFilters,
+    ...groupingFilters,
+    ...layoutFilters,
+    ...sizeFilters,
+    ...webFilters,
+    ...pathFilters,
+    ...hashFilters,
+    ...dateFilters,
+    ...chanceFilters,
+    ...collectionFilters,
     map,
     select: selectOrReject(true, false),
     reject: selectOrReject(false, false),
@@ -86,18 +104,9 @@ export const FILTERS: Catalogue = new Catalogue(
     rejectattr: selectOrReject(false, true),
   },
   {
-    json_query: "use selectattr and map(attribute=...)",
-    "dictsort items": "use dict2items | sort(attribute='key')",
-    tojson: "use to_json",
     "failed changed succeeded success skipped search match version version_compare":
       "it is a test: write `is` in place of |",
-    "capitalize title": "use upper and lower on slices",
-    truncate: "use a slice, as in text[:80]",
-    symmetric_difference: "use difference both ways, and union",
-    "splitext path_join": "use split, join or regex_replace",
-    "hash checksum md5 sha1 password_hash": "compute it in a probe task, or read a file's checksum with stat",
-    "to_datetime strftime": "run date in a probe task",
-    "ipaddr ipv4 ipv6": "use split or regex_search",
+    "vault unvault": "declare an input with secret: true",
   },
 );
 

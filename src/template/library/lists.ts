@@ -10,16 +10,16 @@ import {
   expected,
   isTrue,
   members,
-  read,
   readMembers,
+  readOperand,
   tuple,
 } from "../python/kinds.ts";
 import { formatAll, toText } from "../python/text.ts";
 import { type Builtins, builtin, variadic } from "./builtin.ts";
 
 /** Jinja sorts and compares text without regard to case, unless told otherwise. */
-function sortKey(item: Value, caseSensitive: Value, attribute: Value): Value {
-  const key = read(pathOf(item, attribute));
+export function sortKey(item: Value, caseSensitive: Value, attribute: Value): Value {
+  const key = readOperand(pathOf(item, attribute));
   return typeof key === "string" && !isTrue(caseSensitive) ? key.toLowerCase() : key;
 }
 
@@ -104,6 +104,12 @@ export const listFilters: Builtins = {
   difference: filterByMembership(false),
   intersect: filterByMembership(true),
   union: builtin("b", (list, other) => distinct([...members(list), ...members(other)])),
+  symmetric_difference: builtin("b", (list, other) => {
+    const [own, others] = [new ValueSet(members(list)), new ValueSet(members(other))];
+    return distinct([...members(list), ...members(other)]).filter(
+      (item) => own.has(item) !== others.has(item),
+    );
+  }),
   zip: variadic((list, others) => {
     const lists = [list, ...others].map(members);
     const shortest = Math.min(...lists.map((one) => one.length));

@@ -27,14 +27,14 @@ function groupNamed(reference: Value): string {
 
 export const regexFilters: Builtins = {
   regex_replace: builtin(
-    "pattern replacement? ignorecase? multiline? count?",
-    (text, pattern, replacement = "", ignoreCase = false, multiline = false, count = 0) =>
-      regexReplace(
-        toText(text),
-        compile(pattern, ignoreCase, multiline),
-        asString(replacement),
-        asInteger(count),
-      ),
+    "pattern replacement? ignorecase? multiline? count? mandatory_count?",
+    (text, pattern, replacement = "", ignoreCase = false, multiline = false, count = 0, mandatory = 0) => {
+      const regex = compile(pattern, ignoreCase, multiline);
+      const made = () => Math.min(allMatches(toText(text), regex).length, asInteger(count) || Infinity);
+      if (isTrue(mandatory) && made() !== mandatory)
+        fail(`the pattern should match ${mandatory} times, and not ${made()}`);
+      return regexReplace(toText(text), regex, asString(replacement), asInteger(count));
+    },
   ),
   regex_search: variadic((text, [pattern = null, ...references], named) => {
     const regex = compile(pattern, named.get("ignorecase"), named.get("multiline"));
@@ -48,10 +48,30 @@ export const regexFilters: Builtins = {
     (text, pattern, multiline = false, ignoreCase = false) =>
       findAll(toText(text), compile(pattern, ignoreCase, multiline)),
   ),
-  regex_escape: builtin("", (text) => toText(text).replace(/[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, "\\$&")),
+  regex_escape: builtin("re_type?", (text, type = "python") => {
+    if (type !== "python" && type !== "posix_basic") fail("re_type is python or posix_basic");
+    return toText(text).replace(
+      type === "python" ? /[()[\]{}?*+\-|^$\\.&~# \t-\r]/g : /[[\].^$*\\]/g,
+      "\\$&",
+    );
+  }),
 };
 
 export const regexTests: Builtins = {
+  regex: builtin(
+    "pattern? ignorecase? multiline? match_type?",
+    (text, pattern = "", ignoreCase, multiline, type = "search") => {
+      if (type !== "search" && type !== "match" && type !== "fullmatch")
+        fail("match_type is search, match or fullmatch");
+      // Flags must stay at the pattern's start.
+      const whole =
+        type === "fullmatch"
+          ? asString(pattern).replace(/^((?:\(\?[a-z]+\))*)(.*)$/s, "$1(?:$2)\\Z")
+          : pattern;
+      const at = firstMatch(toText(text), compile(whole, ignoreCase, multiline))?.index;
+      return type === "search" ? at !== undefined : at === 0;
+    },
+  ),
   search: builtin(
     "pattern ignorecase? multiline?",
     (text, pattern, ignoreCase, multiline) =>

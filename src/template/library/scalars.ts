@@ -3,12 +3,14 @@ import { Float, type Value } from "../../base/values/value.ts";
 import { joinText } from "../budget.ts";
 import { fail, Missing } from "../error.ts";
 import { negate, operate } from "../python/arithmetic.ts";
+import { Instance } from "../python/instance.ts";
 import {
   asInteger,
   asNumeric,
   asString,
   isNumeric,
   isTrue,
+  isTuple,
   magnitude,
   read,
   tuple,
@@ -17,7 +19,7 @@ import { isNegative, parseFloatText, parseIntegerText, round, toFloat, truncate 
 import { percentFormat } from "../python/percent.ts";
 import { replace, splitLines, strip, toText } from "../python/text.ts";
 import { type Builtins, builtin, takingMissing, variadic } from "./builtin.ts";
-import { METHODS, optionalText } from "./methods.ts";
+import { optionalText, textMethods } from "./text/methods.ts";
 
 /** The `bool` filter. */
 export function toBool(value: Value): boolean {
@@ -70,6 +72,22 @@ function dirname(path: Value): string {
   return strip(head, "/", "end") || head;
 }
 
+function typeName(value: Value): string {
+  if (value instanceof Missing) return "UndefinedMarker";
+  if (value instanceof Instance) return value.type;
+  if (read(value) === null) return "NoneType";
+  if (Array.isArray(value)) return isTuple(value) ? "tuple" : "list";
+  if (typeof value === "object") return value instanceof Float ? "float" : "dict";
+  return typeof value === "string" ? "str" : typeof value === "boolean" ? "bool" : "int";
+}
+
+const calculating = (signature: string, calculate: (value: number, other?: number) => number) =>
+  builtin(signature, (...args) => {
+    const [value = 0, other] = args.filter((one) => one !== undefined).map((one) => toFloat(asNumeric(one)));
+    const result = calculate(value, other);
+    return Number.isFinite(result) ? new Float(result) : fail("the result is no finite, real number");
+  });
+
 const fallBack = takingMissing(
   builtin("default_value? boolean?", (value, otherwise = "", ifFalse = false) =>
     value instanceof Missing || (isTrue(ifFalse) && !isTrue(value)) ? otherwise : value,
@@ -103,6 +121,18 @@ export const scalarFilters: Builtins = {
   abs: builtin("", (value) =>
     isNegative(magnitude(asNumeric(value))) ? negate(value) : operate("+", value, 0),
   ),
+  log: calculating("base?", (value, base = Math.E) =>
+    base === 10 ? Math.log10(value) : Math.log(value) / Math.log(base),
+  ),
+  pow: calculating("y", (value, power = 1) => value ** power),
+  root: calculating("base?", (value, base = 2) => (base === 2 ? Math.sqrt(value) : value ** (1 / base))),
+  type_debug: takingMissing(builtin("", typeName)),
+  attr: builtin("name", (value, name) => {
+    const found = value instanceof Instance ? value.attribute(asString(name)) : undefined;
+    return found === undefined
+      ? new Missing(`there is no attribute "${name}"`, () => "attr does not read a dict's keys")
+      : found;
+  }),
   string: builtin("", toText),
   safe: builtin("", toText),
   quote: builtin("", shellWord),
@@ -112,7 +142,7 @@ export const scalarFilters: Builtins = {
   replace: builtin("old new count?", (text, old, replacement, most = null) =>
     replace(toText(text), toText(old), toText(replacement), asInteger(most ?? -1)),
   ),
-  split: METHODS.find("split"),
+  split: textMethods.split,
   format: variadic((format, args, named) => {
     if (args.length > 0 && named.size > 0) fail("format takes values by position or by name, not both");
     return percentFormat(toText(format), named.size > 0 ? new Map(named) : tuple([...args]));

@@ -1,9 +1,17 @@
-import type { Value } from "../../base/values/value.ts";
-import { Missing } from "../error.ts";
-import { COMPARISONS, contains } from "../python/compare.ts";
-import { expected, isNumeric, isTrue } from "../python/kinds.ts";
+import { Float, type Value } from "../../base/values/value.ts";
+import { collectionTests } from "../collections/index.ts";
+import { fail, Missing } from "../error.ts";
+import { itemOf } from "../python/access.ts";
+import { operate } from "../python/arithmetic.ts";
+import { COMPARISONS, contains, equal, ValueSet } from "../python/compare.ts";
+import { Instance } from "../python/instance.ts";
+import { expected, isNumeric, isTrue, members } from "../python/kinds.ts";
+import { toText } from "../python/text.ts";
 import { type Builtins, builtin, Catalogue, takingMissing } from "./builtin.ts";
+import { pathTests } from "./paths.ts";
 import { regexTests } from "./regex.ts";
+import { isLower, isUpper } from "./text/methods.ts";
+import { webTests } from "./text/web.ts";
 import { version } from "./version.ts";
 
 function flag(result: Value, name: string): boolean {
@@ -16,6 +24,32 @@ function changed(result: Value): boolean {
   return Array.isArray(items) ? items.some((item) => flag(item, "changed")) : flag(result, "changed");
 }
 
+function isSame(value: Value, other: Value): boolean {
+  const isSingle = (one: Value) => one === null || typeof one === "boolean";
+  return isSingle(value) || isSingle(other)
+    ? value === other
+    : fail("it compares only with true, false and none", "use ==");
+}
+
+function isTruthy(value: Value, convert: Value = false): boolean {
+  const isNo = isTrue(convert) && typeof value === "string" && /^\s*(?:n|no|off|0|f|false)\s*$/i.test(value);
+  return !isNo && isTrue(value);
+}
+
+function isSubset(part: Value, whole: Value): boolean {
+  const all = new ValueSet(members(whole));
+  return members(part).every((item) => all.has(item));
+}
+
+/** The result of a task that was not `async` counts as both started and finished. */
+const stage = (name: string) =>
+  builtin("", (result) => flag(result, name) || (result instanceof Map && !result.has(name)));
+
+const leaves =
+  (rest: number) =>
+  (value: Value, divisor: Value = 2) =>
+    equal(operate("%", value, divisor), rest);
+
 const SPELLINGS: Builtins = {
   defined: takingMissing(builtin("", (value) => !(value instanceof Missing))),
   undefined: takingMissing(builtin("", (value) => value instanceof Missing)),
@@ -23,6 +57,34 @@ const SPELLINGS: Builtins = {
   mapping: builtin("", (value) => value instanceof Map),
   string: builtin("", (value) => typeof value === "string"),
   number: builtin("", isNumeric),
+  boolean: builtin("", (value) => typeof value === "boolean"),
+  true: builtin("", (value) => value === true),
+  false: builtin("", (value) => value === false),
+  integer: builtin("", (value) => typeof value === "number" || typeof value === "bigint"),
+  float: builtin("", (value) => value instanceof Float),
+  "nan isnan": builtin("", (value) => value instanceof Float && Number.isNaN(value.value)),
+  "iterable sequence": builtin(
+    "",
+    (value) => typeof value === "string" || Array.isArray(value) || value instanceof Map,
+  ),
+  callable: builtin("", (value) => value instanceof Instance && value.call !== undefined),
+  sameas: builtin("other", isSame),
+  even: builtin("", leaves(0)),
+  odd: builtin("", leaves(1)),
+  divisibleby: builtin("num", leaves(0)),
+  lower: builtin("", (value) => isLower(toText(value))),
+  upper: builtin("", (value) => isUpper(toText(value))),
+  truthy: builtin("convert_bool?", isTruthy),
+  falsy: builtin("convert_bool?", (value, convert) => !isTruthy(value, convert)),
+  any: builtin("", (list) => members(list).some(isTrue)),
+  all: builtin("", (list) => members(list).every(isTrue)),
+  "subset issubset": builtin("b", isSubset),
+  "superset issuperset": builtin("b", (whole, part) => isSubset(part, whole)),
+  unreachable: builtin("", (result) => flag(result, "unreachable")),
+  reachable: builtin("", (result) => !flag(result, "unreachable")),
+  timedout: builtin("", (result) => flag(result, "timedout") && flag(itemOf(result, "timedout"), "period")),
+  started: stage("started"),
+  finished: stage("finished"),
   "succeeded success successful": builtin("", (result) => !flag(result, "failed")),
   "failed failure": builtin("", (result) => flag(result, "failed")),
   "changed change": builtin("", changed),
@@ -37,6 +99,9 @@ const SPELLINGS: Builtins = {
   contains: builtin("value", contains),
   "version version_compare": version,
   ...regexTests,
+  ...pathTests,
+  ...webTests,
+  ...collectionTests,
 };
 
 export const TESTS = new Catalogue(
@@ -45,15 +110,7 @@ export const TESTS = new Catalogue(
     Object.entries(SPELLINGS).flatMap(([names, test]) => names.split(" ").map((name) => [name, test])),
   ),
   {
-    "true false sameas boolean": "compare with == true or == false, or use | bool",
-    "truthy falsy": "use the value itself, or | bool",
-    "even odd divisibleby": "use the operator %, as in n % 2 == 0",
-    "iterable sequence": "a list is not string, not mapping and not number",
-    "integer float": "use the test number",
-    regex: "use the test search or match",
-    "subset superset": "use a | difference(b) | length == 0",
-    "any all": "use select | length, or reject | length",
-    "exists file directory link": "use the stat module",
-    "unreachable reachable": "use result.unreachable | default(false)",
+    "escaped filter test": "leave it out",
+    "vault_encrypted vaulted_file": "compare the text's start with '$ANSIBLE_VAULT'",
   },
 );

@@ -2,7 +2,20 @@ import { didYouMean } from "../../base/errors/suggest.ts";
 import { Float, type Value } from "../../base/values/value.ts";
 import { spend } from "../budget.ts";
 import { fail, Missing, missingOrThrow } from "../error.ts";
-import { asInteger, characters, expected, isNumeric, isTuple, keyIn, kindOf, read, tuple } from "./kinds.ts";
+import { Instance } from "./instance.ts";
+import {
+  asInteger,
+  characters,
+  expected,
+  fieldOf,
+  isNumeric,
+  isTuple,
+  keyIn,
+  kindOf,
+  read,
+  readOperand,
+  tuple,
+} from "./kinds.ts";
 import { repr } from "./text.ts";
 
 function lookUp(owner: Value, key: Value): Value | undefined {
@@ -13,6 +26,8 @@ function lookUp(owner: Value, key: Value): Value | undefined {
       return missingOrThrow(error);
     }
   }
+  if (typeof key === "string" && owner instanceof Instance) return owner.attribute(key);
+  if (typeof key === "string" && Array.isArray(owner)) return fieldOf(owner, key);
   if (!isNumeric(key) || key instanceof Float) return undefined;
   if (typeof owner === "string") return characters(owner).at(Number(key));
   return Array.isArray(owner) ? owner.at(Number(key)) : undefined;
@@ -20,14 +35,14 @@ function lookUp(owner: Value, key: Value): Value | undefined {
 
 /** Lets an undefined value pass, but not an unknown one: that could turn out either way. */
 export function readUnlessMissing(value: Value): Value {
-  return value instanceof Missing ? value : read(value);
+  return value instanceof Missing ? value : readOperand(value);
 }
 
 /** `owner.key` and `owner[key]`. `spelling` is how the template wrote the owner. */
 export function itemOf(owner: Value, key: Value, spelling?: string): Value {
   if (owner instanceof Missing) return owner;
   if (key instanceof Missing) return key;
-  const item = lookUp(read(owner), read(key));
+  const item = lookUp(readOperand(owner), read(key));
   if (item !== undefined) return readUnlessMissing(item);
   const what = typeof key === "string" ? `attribute "${key}"` : `item ${repr(key)}`;
   return new Missing(`${spelling ?? kindOf(owner)} has no ${what}`, () => {

@@ -1,6 +1,7 @@
 import { Float, integer, type Value } from "../../base/values/value.ts";
 import { reserveText, spend } from "../budget.ts";
 import { fail } from "../error.ts";
+import { Instance } from "./instance.ts";
 import { asInteger, asNumeric, isNumeric, isTuple, kindOf, magnitude, type Numeric, tuple } from "./kinds.ts";
 import { MOST_DIGITS, toFloat } from "./numbers.ts";
 import { percentFormat } from "./percent.ts";
@@ -83,6 +84,8 @@ function repeat(sequence: string | Value[], times: Value): Value {
 
 export function operate(operator: Operator, a: Value, b: Value): Value {
   if (isNumeric(a) && isNumeric(b)) return calculate(operator, a, b);
+  const own = a instanceof Instance ? a.operate?.(operator, b) : undefined;
+  if (own !== undefined) return own;
   if (operator === "%" && typeof a === "string") return percentFormat(a, b);
   if (operator === "+" && typeof a === "string" && typeof b === "string") {
     reserveText(a.length + b.length);

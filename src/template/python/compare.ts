@@ -1,11 +1,23 @@
 import type { Value } from "../../base/values/value.ts";
 import { spend } from "../budget.ts";
 import { fail } from "../error.ts";
-import { asString, isNumeric, isTuple, keyIn, kindOf, magnitude, members, read } from "./kinds.ts";
+import { Instance } from "./instance.ts";
+import {
+  asString,
+  isNumeric,
+  isTuple,
+  keyIn,
+  kindOf,
+  magnitude,
+  members,
+  read,
+  readOperand,
+} from "./kinds.ts";
 
 export function equal(left: Value, right: Value): boolean {
-  const a = read(left);
-  const b = read(right);
+  const a = readOperand(left);
+  const b = readOperand(right);
+  if (a instanceof Instance) return a === b || a.order?.(b) === 0;
   if (typeof a === "string" || typeof b === "string") return a === b;
   if (isNumeric(a) && isNumeric(b)) return order(a, b) === 0;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -42,6 +54,8 @@ export function order(a: Value, b: Value): number {
     const at = members(a).findIndex((item, at) => at < b.length && !equal(item, b[at] ?? null));
     return at < 0 ? a.length - b.length : order(a[at] ?? null, b[at] ?? null);
   }
+  const own = a instanceof Instance ? a.order?.(b) : undefined;
+  if (own !== undefined) return own;
   const hint =
     typeof a === "string" || typeof b === "string"
       ? "turn text into a number with | int or | float"

@@ -1,6 +1,7 @@
 import { type Dict, Float, type Key, Unread, Unreadable, type Value } from "../../base/values/value.ts";
 import { spend } from "../budget.ts";
 import { fail, Missing } from "../error.ts";
+import { Instance } from "./instance.ts";
 
 export type Known = Exclude<Value, Unreadable>;
 export type Numeric = boolean | number | bigint | Float;
@@ -8,7 +9,13 @@ export type Numeric = boolean | number | bigint | Float;
 /** Every use of a value goes through this, which throws if the value is undefined or unreadable. */
 export function read(value: Value): Known {
   if (!(value instanceof Unreadable)) return value;
+  if (value instanceof Instance) fail(value.detail);
   throw value instanceof Missing ? value.error() : new Unread(value);
+}
+
+/** For operators, which some instances have. */
+export function readOperand(value: Value): Known | Instance {
+  return value instanceof Instance ? value : read(value);
 }
 
 /** Tuples exist only inside a template, where `%` and `==` tell them from lists. */
@@ -17,6 +24,18 @@ const tuples = new WeakSet<Value[]>();
 export function tuple(items: Value[]): Value[] {
   tuples.add(items);
   return items;
+}
+
+const fieldNames = new WeakMap<Value[], string[]>();
+
+export function namedTuple(fields: Record<string, Value>): Value[] {
+  const items = tuple(Object.values(fields));
+  fieldNames.set(items, Object.keys(fields));
+  return items;
+}
+
+export function fieldOf(items: Value[], name: string): Value | undefined {
+  return items[fieldNames.get(items)?.indexOf(name) ?? -1];
 }
 
 export function isTuple(value: Value): boolean {
@@ -34,6 +53,7 @@ export function magnitude(value: Numeric): number | bigint {
 
 /** For messages, which name kinds because a value may be a secret. */
 export function kindOf(value: Value): string {
+  if (value instanceof Instance) return value.kind;
   const known = read(value);
   if (known === null) return "none";
   if (typeof known === "string") return "text";
@@ -49,6 +69,7 @@ export function expected(what: string, value: Value): never {
 }
 
 export function isTrue(value: Value): boolean {
+  if (value instanceof Instance) return value.isTrue();
   const known = read(value);
   if (known === null || typeof known !== "object") return Boolean(known);
   if (known instanceof Float) return known.value !== 0;
@@ -65,6 +86,10 @@ export function asInteger(value: Value): number {
 
 export function asNumeric(value: Value): Numeric {
   return isNumeric(value) ? value : expected("a number", value);
+}
+
+export function asList(value: Value): Value[] {
+  return Array.isArray(value) ? value : expected("a list", value);
 }
 
 export function asDict(value: Value): Dict {

@@ -6,10 +6,10 @@ import { isNegative, scaled, toFloat, truncate } from "./numbers.ts";
 import { floatText, repr, toText } from "./text.ts";
 
 const FIELD = /%(?:\(([^()]*)\))?([-+ 0]*)(\d*)(?:\.(\d*))?(.?)/gs;
-const RADIX: Record<string, number> = { d: 10, i: 10, o: 8, x: 16, X: 16 };
+const RADIX: Record<string, number> = { b: 2, d: 10, i: 10, o: 8, x: 16, X: 16 };
 
 /** The sign and the digits of a number. */
-function formatNumber(value: Value, type: string, precision: number | undefined): [boolean, string] {
+export function formatNumber(value: Value, type: string, precision: number | undefined): [boolean, string] {
   const radix = RADIX[type];
   if (radix === undefined) {
     const number = toFloat(asNumeric(value));

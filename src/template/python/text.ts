@@ -1,6 +1,7 @@
 import { Float, type Value } from "../../base/values/value.ts";
 import { checkLength, joinText, spend } from "../budget.ts";
 import { fail } from "../error.ts";
+import { Instance } from "./instance.ts";
 import { isTuple, read } from "./kinds.ts";
 
 /** What `str.isspace` accepts, as the inside of a character class. */
@@ -59,7 +60,7 @@ export function repr(value: Value): string {
 
 /** Python's `str`. */
 export function toText(value: Value): string {
-  return typeof value === "string" ? value : repr(value);
+  return typeof value === "string" ? value : value instanceof Instance ? value.text() : repr(value);
 }
 
 export function strip(

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { Operator } from "../python/arithmetic.ts";
-import { bindBuiltin, bindCall } from "./calls.ts";
+import { bindBuiltin, bindCall, type Declared } from "./calls.ts";
 import type { Tokens } from "./tokens.ts";
 import type { Arguments, Comparison, Expression } from "./tree.ts";
 
@@ -17,6 +17,7 @@ export class ExpressionParser {
   constructor(
     private readonly tokens: Tokens,
     private readonly embed: (node: Expression) => Expression,
+    private readonly declared: Declared,
     private readonly isCondition = false,
   ) {}
 
@@ -92,9 +93,14 @@ export class ExpressionParser {
     let node = this.signed();
     for (let mark = this.tokens.take("|", "is"); mark; mark = this.tokens.take("|", "is")) {
       if (mark === "is") node = this.test(node);
-      else node = bindBuiltin("filter", this.dottedName(), node, this.arguments());
+      else node = this.filter(node);
     }
     return node;
+  }
+
+  /** The filter that comes next, applied to `input`. */
+  filter(input: Expression): Expression {
+    return bindBuiltin("filter", this.dottedName(), input, this.arguments());
   }
 
   private test(input: Expression): Expression {
@@ -103,7 +109,9 @@ export class ExpressionParser {
     const name = this.dottedName();
     const { kind } = tokens.current;
     const bare =
-      kind === "literal" || tokens.at("[", "{") || (kind === "name" && !tokens.at("else", "or", "and", "if"));
+      kind === "literal" ||
+      tokens.at("[", "{") ||
+      (kind === "name" && !tokens.at("else", "or", "and", "if", "recursive"));
     const test = bindBuiltin(
       "test",
       name,
@@ -136,7 +144,7 @@ export class ExpressionParser {
       } else if (tokens.take("[")) {
         owner = this.subscript(owner, spelling);
         tokens.expect("]");
-      } else owner = bindCall(owner, this.arguments(), this.embed);
+      } else owner = bindCall(owner, this.arguments(), this.embed, this.declared);
     }
     return owner;
   }
@@ -148,7 +156,7 @@ export class ExpressionParser {
     return { kind: "slice", owner, bounds: [key, bound(), this.tokens.take(":") ? bound() : constant(null)] };
   }
 
-  private separated<T>(closer: string, item: () => T): T[] {
+  separated<T>(closer: string, item: () => T): T[] {
     const items: T[] = [];
     while (!this.tokens.take(closer)) {
       items.push(item());
@@ -162,6 +170,8 @@ export class ExpressionParser {
     const given: Arguments = { args: [], named: [] };
     if (!tokens.take("(")) return given;
     this.separated(")", () => {
+      if (tokens.take("*")) return given.args.push({ kind: "spread", operand: this.choice() });
+      if (tokens.take("**")) return given.named.push(["**", this.choice()]);
       if (tokens.current.kind !== "name" || !tokens.followedBy(/\s*=(?!=)/y)) {
         if (given.named.length > 0) tokens.refuse("an argument without a name follows a named one");
         return given.args.push(this.choice());

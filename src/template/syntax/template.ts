@@ -2,23 +2,13 @@ import { LIMITS } from "../../base/limits.ts";
 import { cached } from "../cache.ts";
 import { fail, onLine, TemplateError } from "../error.ts";
 import { strip } from "../python/text.ts";
-import { constantText } from "./calls.ts";
+import { constantText, type Declared, declaredIn } from "./calls.ts";
+import { type Dialect, dialectOf } from "./dialect.ts";
 import { ExpressionParser } from "./expression.ts";
+import { TAGS } from "./tags.ts";
 import { matchAt, RAW_HINT, Tokens } from "./tokens.ts";
-import type { Expression, Statement, Target } from "./tree.ts";
+import type { Expression, Statement } from "./tree.ts";
 
-interface Dialect {
-  isFile: boolean;
-  trim_blocks: boolean;
-  lstrip_blocks: boolean;
-}
-
-const OPENER = /\{([{%#])([-+]?)/g;
-const OUTPUT_END = /-\}\}\s*|\}\}/y;
-const BLOCK_END = /\+%\}|-%\}\s*|%\}/y;
-const COMMENT_END = /\+#\}|-#\}\s*|#\}/g;
-const RAW = /\s*raw\s*(?:-%\}\s*|%\})/y;
-const RAW_END = /\{%([-+]?)\s*endraw\s*(\+%\}|-%\}\s*|%\})/g;
 const GO_TEMPLATE =
   /\s*(?:[.$]|(?:json|range|index|printf|println|if|with|len|join)\s+[.$"(](?<!range\s+\())/y;
 
@@ -36,6 +26,8 @@ class TemplateParser {
   constructor(
     private readonly source: string,
     private readonly dialect: Dialect,
+    private readonly isFile: boolean,
+    private readonly declared: Declared,
     private at: number,
   ) {}
 
@@ -44,7 +36,7 @@ class TemplateParser {
       return this.body([], 0);
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
-      if (this.dialect.isFile) throw onLine(this.line, error);
+      if (this.isFile) throw onLine(this.line, error);
       if (this.line === 1) throw error;
       return fail(`${error.message} (line ${this.line} of the template)`, error.hint);
     }
@@ -58,7 +50,7 @@ class TemplateParser {
   /** Notes on a statement the line that it starts on, for errors when it is run. */
   private located(read: () => Statement): Statement {
     const { line } = this;
-    return this.dialect.isFile ? { ...read(), line } : read();
+    return this.isFile ? { ...read(), line } : read();
   }
 
   /** Statements up to one of the tags in `enders`, or, with none, to the end. */
@@ -66,16 +58,18 @@ class TemplateParser {
     const opened = this.line;
     if (depth > LIMITS.depth) fail(`the template is nested more than ${LIMITS.depth} levels deep`);
     const body: Statement[] = [];
-    for (let tag = matchAt(OPENER, this.source, this.at); tag; tag = matchAt(OPENER, this.source, this.at)) {
-      const [opener, type, sign] = tag;
+    const next = () => matchAt(this.dialect.opener, this.source, this.at);
+    for (let tag = next(); tag; tag = next()) {
+      const [opener, mark = "", sign] = tag;
+      const type = this.dialect.openers.get(mark);
       const { index } = tag;
-      this.text(body, index, sign, type !== "{");
+      this.text(body, index, sign, type !== "output");
       this.reach(index);
       this.at = index + opener.length;
-      if (type === "{") body.push(this.located(() => this.output(index)));
-      else if (type === "#") this.comment();
+      if (type === "output") body.push(this.located(() => this.output(index)));
+      else if (type === "comment") this.comment();
       else if (!this.raw(body)) {
-        const tokens = new Tokens(this.source, this.at, BLOCK_END, false);
+        const tokens = new Tokens(this.source, this.at, this.dialect.blockEnd, false);
         const name = tokens.name();
         this.closing = { name, tokens };
         if (enders.includes(name)) return body;
@@ -103,7 +97,9 @@ class TemplateParser {
 
   private passCloser(start: number, closer: string): void {
     this.at = start + closer.length;
-    if (this.dialect.trim_blocks && /^[%#]/.test(closer) && this.source[this.at] === "\n") this.at++;
+    const { trim_blocks, block_end_string, comment_end_string } = this.dialect;
+    const trims = trim_blocks && (closer === block_end_string || closer === comment_end_string);
+    if (trims && this.source[this.at] === "\n") this.at++;
   }
 
   private close(tokens: Tokens): void {
@@ -112,7 +108,7 @@ class TemplateParser {
   }
 
   private comment(): void {
-    const end = matchAt(COMMENT_END, this.source, this.at);
+    const end = matchAt(this.dialect.commentEnd, this.source, this.at);
     if (!end)
       fail(
         "{# starts a comment that is never closed",
@@ -122,10 +118,11 @@ class TemplateParser {
   }
 
   private raw(body: Statement[]): boolean {
-    const start = matchAt(RAW, this.source, this.at);
+    const start = matchAt(this.dialect.raw, this.source, this.at);
     if (!start) return false;
     this.at += start[0].length;
-    const end = matchAt(RAW_END, this.source, this.at) ?? fail("the template ends without {% endraw %}");
+    const end =
+      matchAt(this.dialect.rawEnd, this.source, this.at) ?? fail("the template ends without {% endraw %}");
     const [whole, sign, closer = ""] = end;
     this.text(body, end.index, sign, true);
     this.passCloser(end.index + whole.length - closer.length, closer);
@@ -140,23 +137,10 @@ class TemplateParser {
         RAW_HINT.replace("{{ ... }}", () => tag),
       );
     }
-    const tokens = new Tokens(this.source, this.at, OUTPUT_END, !this.dialect.isFile);
-    const value = new ExpressionParser(tokens, embed).tuple();
+    const tokens = new Tokens(this.source, this.at, this.dialect.outputEnd, !this.isFile);
+    const value = new ExpressionParser(tokens, embed, this.declared).tuple();
     this.close(tokens);
     return { kind: "output", value, source: this.source.slice(start, this.at).trimEnd() };
-  }
-
-  private target(tokens: Tokens): Target {
-    const one = (): Target => {
-      if (!tokens.take("(")) return tokens.name();
-      const inner = this.target(tokens);
-      tokens.expect(")");
-      return inner;
-    };
-    const first = one();
-    const all = [first];
-    while (tokens.take(",")) all.push(one());
-    return all.length === 1 ? first : all;
   }
 
   /** The body after `tokens`, and what follows an `elif` or `else`, up to the tag that ends it all. */
@@ -170,61 +154,47 @@ class TemplateParser {
     const { name, tokens: next } = this.closing ?? { name: "", tokens };
     if (name === "elif") return { body, otherwise: [this.located(() => this.statement("if", next, depth))] };
     if (name === "else") return { body, otherwise: this.branches(next, enders.slice(-1), depth).body };
+    if (name === "endblock" && next.current.kind === "name") next.name();
     this.close(next);
     return { body, otherwise: [] };
   }
 
   private statement(name: string, tokens: Tokens, depth: number): Statement {
-    const parser = new ExpressionParser(tokens, embed);
-    if (name === "if") {
-      return {
-        kind: "if",
-        condition: parser.tuple(),
-        ...this.branches(tokens, ["elif", "else", "endif"], depth),
-      };
-    }
-    if (name !== "for" && name !== "set") {
+    const read = Object.hasOwn(TAGS, name) ? TAGS[name] : undefined;
+    if (!read) {
       if (/^(?:end|else$|elif$)/.test(name)) tokens.refuse(`${name} does not fit the open block`);
-      tokens.refuse(`the tag ${name} is not supported`, "the tags are if, elif, else, for, set and raw");
+      return tokens.refuse(
+        `the tag ${name} is not supported`,
+        name === "do" ? "write {% set _ = ... %}" : `the tags are ${Object.keys(TAGS).join(", ")} and raw`,
+      );
     }
-    const target = this.target(tokens);
-    if (name === "for") {
-      tokens.expect("in");
-      const items = parser.tuple(() => parser.or());
-      const condition = tokens.take("if") && parser.choice();
-      return { kind: "for", target, items, condition, ...this.branches(tokens, ["else", "endfor"], depth) };
-    }
-    if (!tokens.take("=")) {
-      return {
-        kind: "set",
-        target,
-        value: { kind: "captured", body: this.branches(tokens, ["endset"], depth).body },
-      };
-    }
-    const value = parser.tuple();
-    this.close(tokens);
-    return { kind: "set", target, value };
+    const opened = this.at;
+    return read({
+      tokens,
+      parser: new ExpressionParser(tokens, embed, this.declared),
+      dialect: this.dialect.line,
+      source: () => `{% ${name} %}`,
+      close: () => this.close(tokens),
+      branches: (...enders) => this.branches(tokens, enders, depth),
+      passed: () => this.source.slice(opened, this.at),
+    });
   }
 }
 
-/** The first line of a template may be `#jinja2: lstrip_blocks: True`. */
-function parse(written: string, isFile: boolean): Statement[] {
+/** The first line of a template may be `#jinja2: lstrip_blocks: True`. One that is included has its reader's. */
+function parse(written: string, isFile: boolean, inherited?: string): Statement[] {
   const source = written.replace(/\r\n?/g, "\n");
-  const dialect = { isFile, trim_blocks: true, lstrip_blocks: false };
-  const [header = "", settings] = /^#jinja2:(.*)\n/.exec(source) ?? [];
-  for (const setting of settings?.split(",") ?? []) {
-    const [, name, value] =
-      /^\s*(trim_blocks|lstrip_blocks)\s*:\s*["']?(true|false)["']?\s*$/i.exec(setting) ?? [];
-    if (name !== "trim_blocks" && name !== "lstrip_blocks") {
-      fail(
-        `the #jinja2 setting ${setting.trim()} is not supported`,
-        "trim_blocks and lstrip_blocks can be True or False",
-      );
-    }
-    dialect[name] = value?.toLowerCase() === "true";
-  }
+  const [header = "", settings = inherited ?? ""] =
+    (inherited === undefined && /^#jinja2:(.*)\n/.exec(source)) || [];
+  const declared = declaredIn(source, inherited !== undefined);
   // Jinja drops a template's last newline; the renderer puts it back, as Ansible does.
-  return new TemplateParser(source.replace(/\n$/, ""), dialect, header.length).whole();
+  return new TemplateParser(
+    source.replace(/\n$/, ""),
+    dialectOf(settings),
+    isFile,
+    declared,
+    header.length,
+  ).whole();
 }
 
 function embed(node: Expression): Expression {
@@ -240,10 +210,15 @@ export const parseInline = cached((source) => parse(source, false));
 /** A template file. */
 export const parseFile = cached((source) => parse(source, true));
 
+const includedIn = cached((dialect) => cached((source) => parse(source, true, dialect)));
+
+/** A template that another includes, imports or extends. */
+export const parseIncluded = (source: string, dialect: string) => includedIn(dialect)(source);
+
 /** A bare expression, as after `when`. */
 export const parseExpression = cached((source): Expression => {
   const tokens = new Tokens(source, 0, /$/y, /^\s*\{\{.*\}\}\s*$/s.test(source));
-  const expression = new ExpressionParser(tokens, embed, true).tuple();
+  const expression = new ExpressionParser(tokens, embed, new Set(), true).tuple();
   tokens.end();
   return expression;
 });

@@ -76,6 +76,13 @@ export const INHERITED = {
   guard: { value: true, task: COUNT, fixed: true, inert: "with no prompt or resume, it runs once" },
 };
 
+const over = (value, shown, ...lines) => ({
+  value,
+  bad: TYPO,
+  task: echoing(`{{ (${shown}) if item is defined else 'none' }}`),
+  effect: logged(...lines),
+});
+
 export const LOOP = {
   loop: { value: [1, 2], bad: "{{ 7 }}", task: ITEM, effect: logged("1", "2") },
   with_list: { value: [1, 2], bad: "{{ 7 }}", says: "loop", task: ITEM, effect: logged("1", "2") },
@@ -86,6 +93,29 @@ export const LOOP = {
     task: echoing("{{ item.key | default('none') }}"),
     effect: logged("a"),
   },
+  with_nested: over([[1, 2], [3]], "item | join", "13", "23"),
+  with_cartesian: over([[1, 2], [3]], "item | join", "13", "23"),
+  with_together: over([[1, 2], [3]], "item | join", "13", "2None"),
+  with_subelements: over([[{ a: 1, b: [2, 3] }], "b"], "item.0.a ~ item.1", "12", "13"),
+  with_indexed_items: over(["a", ["b"]], "item | join", "0a", "1b"),
+  with_flattened: over([[[1]], 2], "item", "1", "2"),
+  with_sequence: over("start=2 end=6 stride=3 format=n%d", "item", "n2", "n5"),
+  with_random_choice: over([4, 4], "item", "4"),
+  with_first_found: over(["none.yaml", "words.yaml", "it.yaml"], "item | basename", "words.yaml"),
+  with_fileglob: over("w*.yaml", "item | basename", "words.yaml"),
+  with_inventory_hostnames: over("all:!node1", "item", "node2"),
+  with_file: over("words.yaml", "item[:4]", "word"),
+  with_template: over("words.yaml", "item[:4]", "word"),
+  with_ini: over("word type=properties file=words.yaml", "item", "Linux"),
+  with_csvfile: over("word delimiter=: file=words.yaml", "item | trim", "Linux"),
+  with_lines: over("echo a; echo b", "item", "a", "b"),
+  with_pipe: over("echo a", "item", "a"),
+  // A request is tested against a server of its own, with the lookups.
+  with_url: over([], "item"),
+  with_env: over("PATH", "item | length > 0", "True"),
+  with_vars: over("inventory_hostname", "item", "node1"),
+  with_varnames: over("^inventory_hostname$", "item", "inventory_hostname"),
+  with_password: over("/dev/null length=9", "item | length", "9"),
 };
 
 const looping = (more) => ({ beside: { loop: [1, 2] }, ...more });

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 
 /** Each rule has leaves, and forms in which `«rule»` is expanded again. */
-type Grammar = Record<string, [leaves: string[], forms?: string[]]>;
+export type Grammar = Record<string, [leaves: string[], forms?: string[]]>;
 
 /** Alternatives are set apart by two spaces or a line end. */
-function options(text: TemplateStringsArray): string[] {
+export function options(text: TemplateStringsArray): string[] {
   return (text.raw[0] ?? "")
     .trim()
     .split(/\s{2,}/)

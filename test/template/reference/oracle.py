@@ -2,12 +2,14 @@
 
 import copy
 import json
+import os
 import re
 import sys
 import warnings
 from collections.abc import Iterator, MappingView
 
 warnings.simplefilter("ignore")
+FILES = os.path.join(os.path.dirname(__file__), "files")
 
 
 def plain(value):
@@ -53,17 +55,28 @@ def jinja(variables):
 
 
 def ansible(variables):
+    from ansible.parsing.dataloader import DataLoader
     from ansible.plugins.loader import init_plugin_loader
     from ansible.template import Templar, trust_as_template
 
     init_plugin_loader()
-    templar = Templar(variables=variables)
+    loader = DataLoader()
+    loader.set_basedir(FILES)
+    templar = Templar(loader=loader, variables=variables).copy_with_new_env(searchpath=[FILES])
     kinds = {
         "template": templar.template,
         "file": lambda source: templar.template(source, escape_backslashes=False),
         "condition": templar.evaluate_conditional,
     }
-    return lambda kind, source: kinds[kind](trust_as_template(source))
+
+    def answer(kind, source):
+        templar.available_variables = copy.deepcopy(variables)
+        return kinds[kind](trust_as_template(source))
+
+    return answer
+
+
+collections = ansible
 
 
 def regex(_variables):

@@ -12,8 +12,13 @@ export type Answer = string | null;
 // Ansible runs on the Python that came with it, which its first line names.
 const ANSIBLE_PYTHON = 'exec "$(sed -n "1s/^#!//p" "$(command -v ansible)")" "$@"';
 
+const CONDA = {
+  ansible: ["ansible-core=2.20"],
+  collections: ["ansible=13", "netaddr", "jmespath", "passlib"],
+};
+
 export async function ask(
-  reference: "jinja" | "ansible" | "regex" | "yaml",
+  reference: "jinja" | "ansible" | "collections" | "regex" | "yaml",
   cases: string[][],
 ): Promise<Answer[]> {
   const script = [join(import.meta.dirname, "oracle.py"), reference];
@@ -22,8 +27,8 @@ export async function ask(
     env: { LC_ALL: "C.UTF-8" },
   };
   const { code, stdout, stderr } =
-    reference === "ansible"
-      ? await (await tools({ conda: ["ansible-core=2.20"] })).run(
+    reference in CONDA
+      ? await (await tools({ conda: CONDA[reference] })).run(
           ["sh", "-c", ANSIBLE_PYTHON, "sh", ...script],
           options,
         )

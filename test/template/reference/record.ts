@@ -4,7 +4,15 @@ import { RULES } from "./ansible-rules.ts";
 import { ask } from "./oracle.ts";
 import { SUITES } from "./suites.ts";
 
-const cases = [...RULES, ...SUITES.ansible.cases(1200, 1)];
-const answers = await ask("ansible", cases);
-const lines = cases.map((input, at) => `${JSON.stringify([answers[at], ...input])}\n`);
-writeFileSync(new URL("ansible.jsonl", import.meta.url), lines.join(""));
+const RECORDINGS = {
+  ansible: () => [...RULES, ...SUITES.ansible.cases(1200, 1)],
+  library: () => SUITES.library.cases(1500, 1),
+  collections: () => SUITES.collections.cases(900, 1),
+};
+
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(RECORDINGS)) {
+  const cases = RECORDINGS[name]();
+  const answers = await ask(SUITES[name].reference, cases);
+  const lines = cases.map((input, at) => `${JSON.stringify([answers[at], ...input])}\n`);
+  writeFileSync(new URL(`${name}.jsonl`, import.meta.url), lines.join(""));
+}

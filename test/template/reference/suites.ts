@@ -1,6 +1,7 @@
 import { evaluate, holds, render, renderText } from "../../../src/template/index.ts";
 import { parseYaml } from "../../../src/yaml/yaml.ts";
 import { ANSIBLE, generate, JINJA, REGEX, YAML } from "./grammars.ts";
+import { COLLECTIONS, LIBRARY } from "./library-grammars.ts";
 import { scope } from "./variables.ts";
 
 const RUN = { expression: evaluate, template: render, file: renderText, condition: holds };
@@ -42,6 +43,18 @@ export const SUITES = {
     reference: "ansible",
     cases: (count: number, seed: number) =>
       generate(ANSIBLE, "{{ «use» }}", count, seed).map((source) => ["template", source]),
+    ours: run,
+  },
+  library: {
+    reference: "ansible",
+    cases: (count: number, seed: number) =>
+      generate(LIBRARY, "«case»", count, seed).map((source) => ["template", source]),
+    ours: run,
+  },
+  collections: {
+    reference: "collections",
+    cases: (count: number, seed: number) =>
+      generate(COLLECTIONS, "{{ «use» }}", count, seed).map((source) => ["template", source]),
     ours: run,
   },
 } as const;

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Dict } from "../../../src/base/values/value.ts";
 import { parseJson, type Scope } from "../../../src/template/index.ts";
 
@@ -24,5 +25,5 @@ const variables = parseJson(VARIABLES) as Dict;
 export const scope: Scope = {
   get: (name) => variables.get(name),
   names: () => Array.from(variables.keys(), String),
-  folders: [],
+  folders: [join(import.meta.dirname, "files")],
 };

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { codeOf } from "../../../base/errors/problem.ts";
 import { decodeText } from "../../../base/text/file.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
@@ -186,6 +187,19 @@ export class NamedFiles {
     const isRendered = task.module.name === "template" || argumentOf(task, "template") !== undefined;
     const text = source && bytes && isRendered ? decodeText(bytes, source.path) : undefined;
     this.seen.set(key, text);
-    return text;
+    if (!source || text === undefined) return undefined;
+    const all = [text, ...this.copyIncluded(task, text, dirname(source.path))].join("\n");
+    this.seen.set(key, all);
+    return all;
+  }
+
+  /** Gives the texts of the templates that this one names. */
+  private copyIncluded(task: Task, text: string, beside: string): string[] {
+    return (ifKnown(() => analyse(text, "file").templates) ?? []).flatMap(
+      (name) =>
+        ifReadable(() =>
+          this.copy(task, searchPaths([...task.folders, beside], "templates", name), () => false),
+        ) ?? [],
+    );
   }
 }

@@ -8,11 +8,11 @@ import type { Include, Meta, Play, Task } from "../../../playbook/model.ts";
 import { lookUpFile } from "../../../playbook/task-files.ts";
 import { type Layer, VariablesRead } from "../../../playbook/variable-flow.ts";
 import { mayBeHidden } from "../../../playbook/walk.ts";
-import { evaluate, renderText, type Scope } from "../../../template/index.ts";
+import { amended, evaluate, renderText, type Scope } from "../../../template/index.ts";
 
-const CALL = /\b(?:lookup|query|q)\(\s*['"][\w.]*file['"]/g;
+const CALL = /\b(?:lookup|query|q)\(\s*['"][\w.]*(?:file|fileglob|first_found|template|ini|password)['"]/g;
 
-/** A text with a `file` lookup in it. */
+/** A text with a lookup of files in it. */
 interface Found {
   text: string;
   /** It stands under a credential's name. */
@@ -47,7 +47,7 @@ function fillsCredential(text: string, start: number): boolean {
   return holdsCredential(`${opened}filled`) || holdsCredential(`${opened}filled@`);
 }
 
-/** Evaluates the `file` lookups that a node would, each alone, as what is around it may not be known yet. */
+/** Evaluates the lookups of files that a node would, each alone, as what is around it may not be known yet. */
 export class LookupsAhead {
   private readonly inLayers = new Map<Layer, Found[]>();
   private readonly outside: Layer[];
@@ -81,6 +81,9 @@ export class LookupsAhead {
           found.push({ text, secret: secret || behind.spells(variable) });
       }
     }
+    // A loop over a lookup reads its files as its items are worked out.
+    if (node.kind !== "meta" && /^with_(?:file|first|template|ini|csv|password)/.test(node.loop?.form ?? ""))
+      scopes();
     for (const scope of found.length > 0 ? scopes() : []) for (const one of found) this.evaluate(one, scope);
   }
 
@@ -95,14 +98,15 @@ export class LookupsAhead {
   }
 
   private evaluate({ text, secret }: Found, variables: Variables): void {
-    const scope = (hidden: boolean): Scope => ({
-      get: (name) => variables.get(name),
-      names: () => [],
-      folders: variables.folders,
-      beforeCommand: () => variables.beforeCommand(),
-      readFile: (candidates, options) =>
-        lookUpFile(this.site.sources, candidates, { ...options, hidden, onlyFiles: true }),
-    });
+    const scope = (hidden: boolean): Scope =>
+      amended(variables, {
+        readFile: (candidates, options) =>
+          lookUpFile(this.site.sources, candidates, {
+            ...options,
+            hidden: hidden || options.secret === true,
+            onlyFiles: true,
+          }),
+      });
     const isHidden = secret || mayBeHidden(variables.position.node);
     const calls = [...text.matchAll(CALL)].map(({ index }) => {
       const hidden = isHidden || fillsCredential(text, index);

@@ -43,6 +43,7 @@ function lookAhead({ site, playbook, sources }: Parts): Texts {
   // A second load, since a task may yet write a file that the run itself includes.
   const loaded = sources.snapshot();
   const further = new Sources(loaded, sources.copies);
+  further.runsCommands = sources.runsCommands;
   ifKnown(() =>
     new NamedFiles(site, further, true).inPlaybook(loadPlaybook(playbook.file, further, site.extraVars)),
   );
