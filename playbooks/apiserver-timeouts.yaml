@@ -3,6 +3,7 @@ description: >-
   One kube-apiserver passes the balancer's health check but does not answer, so a share of all requests time
   out. This finds it and takes it out of HAProxy. On request, it also saves and removes stale webhooks.
 outcome: contains
+caused_by: { certs-expired: any_host }
 symptoms:
   - "FailedCreatePodSandBox Multus: error getting pod: context deadline exceeded"
   - "timeout or abort while handling"

@@ -3,6 +3,7 @@ description: >-
   One etcd member no longer starts, as after damage to its data or a rebuild of its master. If its data is lost or
   damaged and all the others serve, this replaces it with an empty member, which copies the data from them.
 outcome: cures
+caused_by: { root-disk-full: same_host, certs-expired: any_host }
 symptoms:
   - "systemd[1]: Failed to start etcd."
   - "etcd.service: Main process exited"
