@@ -48,12 +48,12 @@ keywords that are left out:
   tasks: |
     - command: uptime
       async: 10
-      with_sequence: end=3
+      with_filetree: files
       become_method: su
       listen: topic
   errors: |
     4: a task does not take "async" (give the task a timeout
-    5: a task does not take "with_sequence" (write loop: "{{ range
+    5: a task does not take "with_filetree" (register a find
     6: "become_method" must be sudo, not "su"
     7: a task does not take "listen" (only a handler listens
 tasks of the wrong shape:
