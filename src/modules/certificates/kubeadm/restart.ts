@@ -8,6 +8,7 @@ import { type Context, defineModule } from "../../module.ts";
 import { isDue, stateOf, withinField } from "../certificate.ts";
 import { readFiles } from "../files.ts";
 import { RECORD_FUNCTIONS } from "../records.ts";
+import { readServed } from "../served.ts";
 import { COMPONENT_FUNCTIONS, COMPONENTS, type Component, findComponents, withServed } from "./components.ts";
 
 const ANSWER_SECONDS = 10;
@@ -52,7 +53,17 @@ async function inspectComponent(name: string, within: number, context: Context) 
     throw new TaskFailure(`the kubelet does not run, so nothing would start ${name} again`);
   const serves = x509 !== undefined && stateOf(x509, { now, within }) !== "expired";
   const members = isNeeded && name === "etcd" && !dryRun ? await otherMembers(host, component, serves) : [];
-  return { component, isNeeded, members };
+  return { component, isNeeded, members, now };
+}
+
+/** A refusal by the script would count as a failed restart, which a rollback repeats. So this comes first. */
+async function requireAnother(host: HostReader, name: string, others: string[], now: number) {
+  for (const other of others) {
+    const { found } = await readServed(host, other, ANSWER_SECONDS);
+    if (found && stateOf(found.x509, { now, within: 0 }) !== "expired") return;
+  }
+  if (others.length > 0)
+    throw new TaskFailure(`cannot restart ${name}, as none serves at ${others.join(", ")}`);
 }
 
 /** Any time may pass at the prompt, so the script looks again. */
@@ -85,7 +96,11 @@ program again on the restored files, and waits for a server that was serving to 
     wait: duration("How long it may take to stop and start.").default(360),
   },
   effect: "changes",
-  inspect: ({ name, within }, context) => inspectComponent(name, within, context),
+  async inspect({ name, within, others }, context) {
+    const found = await inspectComponent(name, within, context);
+    if (found?.isNeeded && !context.dryRun) await requireAnother(context.host, name, others, found.now);
+    return found;
+  },
   plan({ name, others, wait }, found) {
     if (!found?.isNeeded) return { result: {} };
     const { unit, endpoint } = found.component;
