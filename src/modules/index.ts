@@ -69,6 +69,7 @@ import { webhooks } from "./kubernetes/webhooks.ts";
 import type { Module } from "./module.ts";
 import { dnsLookup } from "./network/dns-lookup.ts";
 import { idleConnection } from "./network/idle-connection.ts";
+import { unboundStatus } from "./network/unbound/status.ts";
 import { uri } from "./network/uri.ts";
 import { vipHolders } from "./network/vip/holders.ts";
 import { vipRelease } from "./network/vip/release.ts";
@@ -121,6 +122,7 @@ export const modules: Module[] = [
   ...[certificates, controlPlane, controlPlaneRestart, kubeadmRenew, kubeconfigRefresh],
   ...[gcpRoutes],
   ...[keepalivedStatus, vipHolders, vipRelease],
+  ...[unboundStatus],
   ...[amphoraListener, octaviaListener],
 ];
 

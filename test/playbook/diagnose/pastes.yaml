@@ -65,6 +65,9 @@ octavia-timeouts:
 ceph-health:
   - "HEALTH_WARN 1 osds down; 1 host (1 osds) down; Degraded data redundancy: 22/66 objects degraded (33.333%)"
   - "[WRN] RECENT_CRASH: 2 daemons have recently crashed"
+unbound-dns:
+  - "[1700000000] unbound[8:0] error: Bad local-data RR 7.1.252.10.in-addr.arpa. PTR .local"
+  - "curl: (6) Could not resolve host: api-gw-service-nmn.local"
 vip-lost:
   - "The connection to the server 10.252.1.2:6442 was refused - did you specify the right host or port?"
   - "Unable to connect to the server: dial tcp 10.252.1.2:6442: connect: no route to host"

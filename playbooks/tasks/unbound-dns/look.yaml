@@ -1,0 +1,10 @@
+# Sets dns.
+- name: Read Unbound's answers, records, forwarders and jobs
+  unbound_status:
+    resolver: "{{ resolver }}"
+    lookup: "{{ internal_name }}"
+    hung_after: "{{ hung_after }}"
+    forwarders: "{{ forwarders }}"
+    kubeconfig: "{{ kubeconfig }}"
+    if_used: "{{ runbook_diagnosing }}"
+  register: dns

@@ -1,0 +1,203 @@
+title: Unbound has a dead forwarder, bad records or a hung manager job
+description: >-
+  CSM's resolver fails, or learns no new names. This deletes a hung job, has the manager write the records again,
+  replaces or drops a dead forwarder, restarts the pods, and looks a name up.
+outcome: contains
+symptoms:
+  - "error: Bad local-data RR"
+  - "fatal error: Could not set up local zones"
+  - "error parsing local-data: Empty label"
+  - "Could not resolve host: api-gw-service-nmn.local"
+  - "Host api-gw-service-nmn.local not found: 3(NXDOMAIN)"
+  - "lookup spire-postgres-pooler.spire.svc.cluster.local: Try again"
+notes: |
+  This is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that answers,
+  which needs `kubectl` and `bash`. While the API is down, `diagnose` counts the chart as absent unless that master's
+  resolv.conf names the resolver.
+
+  | Found | Done |
+  |---|---|
+  | A job of the manager has run for longer than `hung_after` | It is deleted, and the manager is run once. Younger jobs stay |
+  | The records are empty, lack `internal_name`, or have an entry that Unbound refuses | The manager is run, and the pods are restarted |
+  | The records cannot be decoded | They are emptied first, since the manager stops at them too |
+  | No forwarder of a zone answers, and Unbound resolves nothing there | With `-e forwarders=ADDRESS,...` they are replaced. Otherwise the zone is dropped for 24 hours |
+  | The records are good, but the pods are down or answer without them | The pods are restarted |
+
+  The site's own names do not resolve while a zone is dropped. `runbook expire` brings it back once its forwarders
+  answer. Put a new forwarder in `customizations.yaml` too, or the next upgrade brings the old one back.
+
+  | It stops if | Because |
+  |---|---|
+  | One of `forwarders` does not resolve names | It would be no better |
+  | The manager is suspended | Somebody chose that. It is not run |
+  | The manager fails, or the records are still not good after it | New pods would not get ready, and the old ones may still have good records |
+  | The manager writes the bad entry again | It comes from Kea, SLS or SMD, and must be mended there. Until then, `-e suspend_manager=true` suspends the manager and takes only that entry out |
+  | Every pod is ready, and the resolver's address is silent | The fault is on the way to the pods |
+  | The ConfigMap's value has changed since it was read | The edit would overwrite that |
+
+  A deleted job and what the manager writes have no undo. A rollback sets back only the key that was edited, resumes
+  the manager and restarts the pods. The manager replaces the whole ConfigMap whenever a record changes, and after that a
+  rollback or an expiry reports a conflict. With `--force`, either then sets back that one key.
+
+  It does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or use TLS.
+
+  In the lab, Kubernetes, the pods, the CronJob and Unbound, as resolver and as forwarder, are real. Scripts stand in for
+  the manager and the pods' entry point, a file for Kea, SLS and SMD, and a UDP relay for the Service.
+
+inputs:
+  forwarders: { type: list, default: [], pattern: '[0-9a-fA-F.:]+(@[0-9]+)?', help: "The addresses to use in place of dead forwarders. With none, their zone is dropped for a day" }
+  suspend_manager: { type: bool, default: false, help: "If the manager writes a bad entry again, suspend it and take the entry out" }
+  hung_after: { type: duration, default: 10m, min: 1, help: How long a job of the manager may run }
+  settle: { type: duration, default: 10m, min: 1, help: "How long the manager, or a restart, may take" }
+  resolver: { type: string, default: 10.92.100.225, pattern: '[0-9a-fA-F.:]+(@[0-9]+)?', help: The address of Unbound's Service }
+  internal_name: { type: string, default: api-gw-service-nmn.local, pattern: '([\w-]{1,63}\.?)+', help: A name that the records must have }
+  kubeconfig: { type: string, default: "", help: "The admin kubeconfig on the masters, if it is not in a usual place" }
+
+detect:
+  - name: Look at Unbound
+    hosts: masters
+    tasks:
+      - name: Find the masters that answer
+        ping:
+
+      - import_tasks: tasks/unbound-dns/look.yaml
+        run_once: true
+
+      - name: Say that there is no Unbound
+        not_installed: "{{ dns.absence }}"
+        when: not dns.present
+
+      - when: dns.present
+        run_once: true
+        block:
+          - &guard
+            name: Check that the fault is Unbound's own
+            assert: { that: dns.obstacle is none, fail_msg: "{{ dns.obstacle }}", quiet: true }
+
+          - name: Report the fault
+            finding: "{{ item }}"
+            loop: "{{ dns.faults }}"
+
+          - &remarks
+            name: Say what else is odd
+            debug: { msg: "{{ dns.remarks | join(' ') }}" }
+            when: dns.remarks != []
+
+plays:
+  - name: Mend the records
+    hosts: masters
+    run_once: true
+    on_failure: keep
+    environment: &cluster { K8S_AUTH_KUBECONFIG: "{{ dns.kubeconfig | default(kubeconfig) }}" }
+    tasks:
+      - import_tasks: tasks/unbound-dns/look.yaml
+
+      - name: Check that there is an Unbound
+        assert: { that: dns.present, fail_msg: "{{ dns.absence | default }}", quiet: true }
+
+      - *guard
+
+      - &new_forwarders
+        name: Check that the new forwarders work
+        assert:
+          that: dns.forwarding.useless == []
+          fail_msg: "{{ dns.forwarding.useless | join(', ') }} resolves no name for this host, so it is no better."
+          quiet: true
+
+      - name: Note whether the pods need new records
+        set_fact: { had_good_records: "{{ dns.records.state == 'good' }}" }
+
+      - name: Check that the manager may run
+        assert:
+          that: had_good_records or not dns.manager.suspended or (suspend_manager and dns.records.state == 'bad')
+          fail_msg: The CronJob {{ dns.manager.name }} is suspended, so it is not run. Find out why, and resume it.
+          quiet: true
+
+      - name: Delete the hung jobs
+        k8s:
+          state: absent
+          api_version: batch/v1
+          kind: Job
+          namespace: services
+          name: "{{ item.name }}"
+          delete_options: { propagationPolicy: Background, preconditions: { uid: "{{ item.uid }}" } }
+        loop: "{{ dns.manager.hung }}"
+        loop_control: { label: "{{ item.name }}" }
+
+      - name: Empty the records that cannot be decoded
+        k8s_json_patch: &clean { kind: ConfigMap, namespace: services, name: cray-dns-unbound, patch: "{{ dns.records.patch }}" }
+        when: dns.records.state == 'unreadable'
+
+      - import_tasks: tasks/unbound-dns/run-manager.yaml
+        when: not dns.manager.suspended and (not had_good_records or dns.manager.hung != [])
+
+      - import_tasks: tasks/unbound-dns/look.yaml
+
+      - when: dns.records.state == 'bad'
+        block:
+          - name: Check that the bad entry has gone
+            assert:
+              that: suspend_manager
+              fail_msg: >-
+                {{ dns.faults | first }}. The manager has written it again, so mend it in Kea, SLS or SMD. To take it
+                out until then, while no new name is added, run this again with -e suspend_manager=true.
+              quiet: true
+
+          - name: Suspend the manager
+            k8s: { state: patched, api_version: batch/v1, kind: CronJob, namespace: services, name: "{{ dns.manager.name }}", definition: { spec: { suspend: true } } }
+
+          - name: Take the bad entries out
+            k8s_json_patch: *clean
+
+          - include_tasks: tasks/unbound-dns/look.yaml
+
+      - *new_forwarders
+
+      - name: Note the forwarders to drop
+        set_fact: { dropped: "{{ [] if forwarders else dns.forwarding.dead | map(attribute='servers') | flatten | unique }}" }
+
+  - name: Have the pods load what is mended
+    hosts: masters
+    run_once: true
+    on_failure: keep
+    environment: *cluster
+    tasks:
+      - import_tasks: tasks/unbound-dns/reload.yaml
+        when: dropped == [] and not (had_good_records and dns.resolves and dns.records.state == 'good' and dns.forwarding.dead == [])
+
+  - name: Drop the dead forwarders for a day
+    hosts: masters
+    run_once: true
+    on_failure: keep
+    environment: *cluster
+    temporary:
+      for: 24h
+      check:
+        - name: Ask the dropped forwarders
+          unbound_status: { resolver: "{{ resolver }}", forwarders: "{{ dropped }}", kubeconfig: "{{ kubeconfig }}" }
+          register: later
+        - name: Check that they answer again
+          assert:
+            that: later.forwarding.useless == []
+            fail_msg: "{{ later.forwarding.useless | join(', ') }} still gives no answer"
+    tasks:
+      - import_tasks: tasks/unbound-dns/reload.yaml
+        when: dropped != []
+
+  - name: Verify
+    hosts: masters
+    run_once: true
+    tasks:
+      - name: Look the name up, three times in a row
+        unbound_status:
+          resolver: "{{ resolver }}"
+          lookup: "{{ internal_name }}"
+          hung_after: "{{ hung_after }}"
+          kubeconfig: "{{ kubeconfig }}"
+        register: dns
+        until: dns.resolves and dns.faults == []
+        consecutive: 3
+        retries: 10
+        delay: 1
+
+      - *remarks
