@@ -20,7 +20,7 @@ notes: |
   | A job of the manager has run for longer than `hung_after` | It is deleted, and the manager is run once. Younger jobs stay |
   | The records are empty, lack `internal_name`, or have an entry that Unbound refuses | The manager is run, and the pods are restarted |
   | The records cannot be decoded | They are emptied first, since the manager stops at them too |
-  | No forwarder of a zone answers, and Unbound resolves nothing there | With `-e forwarders=ADDRESS,...` they are replaced. Otherwise the zone is dropped for 24 hours |
+  | No forwarder of a zone answers, and Unbound answers but resolves nothing there | With `-e forwarders=ADDRESS,...` they are replaced. Otherwise the zone is dropped for 24 hours |
   | The records are good, but the pods are down or answer without them | The pods are restarted |
 
   The site's own names do not resolve while a zone is dropped. `runbook expire` brings it back once its forwarders
@@ -33,6 +33,7 @@ notes: |
   | The manager fails, or the records are still not good after it | New pods would not get ready, and the old ones may still have good records |
   | The manager writes the bad entry again | It comes from Kea, SLS or SMD, and must be mended there. Until then, `-e suspend_manager=true` suspends the manager and takes only that entry out |
   | Every pod is ready, and the resolver's address is silent | The fault is on the way to the pods |
+  | The records have gone bad, or a forwarder has come back, while a question waited | The plan is out of date |
   | The ConfigMap's value has changed since it was read | The edit would overwrite that |
 
   A deleted job and what the manager writes have no undo. A rollback sets back only the key that was edited, resumes
@@ -40,6 +41,9 @@ notes: |
   rollback or an expiry reports a conflict. With `--force`, either then sets back that one key.
 
   It does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or use TLS.
+  A forwarder that answers, if only with an error, counts as alive. While Unbound itself is silent no forwarder counts
+  as dead, since a firewall may let only the pods through. So if both are down, the first run brings the pods back and
+  fails, and a second mends the forwarder.
 
   In the lab, Kubernetes, the pods, the CronJob and Unbound, as resolver and as forwarder, are real. Scripts stand in for
   the manager and the pods' entry point, a file for Kea, SLS and SMD, and a UDP relay for the Service.
@@ -131,7 +135,8 @@ plays:
       - import_tasks: tasks/unbound-dns/run-manager.yaml
         when: not dns.manager.suspended and (not had_good_records or dns.manager.hung != [])
 
-      - import_tasks: tasks/unbound-dns/look.yaml
+      - include_tasks: tasks/unbound-dns/look.yaml
+        when: not had_good_records or dns.manager.hung != []
 
       - when: dns.records.state == 'bad'
         block:
@@ -139,7 +144,7 @@ plays:
             assert:
               that: suspend_manager
               fail_msg: >-
-                {{ dns.faults | first }}. The manager has written it again, so mend it in Kea, SLS or SMD. To take it
+                {{ dns.faults | first }}. The manager has run and it is still there, so mend it in Kea, SLS or SMD. To take it
                 out until then, while no new name is added, run this again with -e suspend_manager=true.
               quiet: true
 

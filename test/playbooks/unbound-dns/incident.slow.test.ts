@@ -10,6 +10,7 @@ import {
 } from "../../lab/incidents/unbound-dns/chart.ts";
 import { RESOLVER, UnboundSite } from "../../lab/incidents/unbound-dns/site.ts";
 import { until } from "../../lab/lab.ts";
+import { keys } from "../../lab/terminal.ts";
 import { operatorAt } from "../operator.ts";
 
 const MANAGER = `cronjob/${NAME}-manager`;
@@ -39,10 +40,16 @@ const setSources = (records: unknown[]) =>
 
 test("a healthy site is left alone, and so are ready pods that cannot be reached", async () => {
   const before = await objects();
-  expect(await fix()).toContain("Nothing to fix");
+  // As behind a firewall that lets only the pods reach the forwarder.
+  const route = `blackhole ${site.servers[0].address}`;
+  await site.cluster.master.sh(`ip route add ${route}`);
+  expect(await fix()).toMatch(/but Unbound copes.*Nothing to fix/s);
   await site.worker.sh(`ip address del ${RESOLVER}/32 dev lo`);
   const shown = await fix(["--force"], 1).finally(() =>
-    site.worker.sh(`ip address add ${RESOLVER}/32 dev lo`),
+    Promise.all([
+      site.worker.sh(`ip address add ${RESOLVER}/32 dev lo`),
+      site.cluster.master.sh(`ip route del ${route}`),
+    ]),
   );
   expect(shown).toContain("though every pod is ready");
   expect(await objects()).toBe(before);
@@ -65,6 +72,39 @@ test("a record counts as bad if Unbound refuses it", async () => {
   expect(records.map((record) => [record, readRecords(packed([record]), true).state])).toEqual(
     records.map((record, index) => [record, verdicts[index]]),
   );
+});
+
+test("the pods are not restarted on records that were emptied while the question waited", async () => {
+  await site.setRecords(packed([...goodRecords, { hostname: "new", "ip-address": "10.252.2.2" }]));
+  const before = await restarts();
+  const args = ["apply", "unbound-dns", "-i", site.inventory, "-e", "internal_name=new.local"];
+  const terminal = site.cluster.lab.runbookInTerminal(args, { columns: 200, rows: 60 });
+  await terminal.waitFor(/Restart Unbound.*\[q\]/s, 120_000);
+  await site.setRecords(packed([]));
+  terminal.type("y\r");
+  await terminal.waitFor("no longer passes", 120_000);
+  terminal.type(keys.ctrlC);
+  await terminal.exited;
+  expect(await restarts()).toBe(before);
+});
+
+test("a hung job is deleted once it is old, and records that cannot be decoded are written again", async () => {
+  await setSources([...goodRecords, { hostname: "nid000001", "ip-address": "10.252.2.1" }]);
+  await site.setRecords(packed(goodRecords));
+  await site.worker.sh(`touch ${SOURCES}/hang`);
+  await site.patch(MANAGER, { spec: { schedule: "* * * * *" } });
+  const isHanging = async () =>
+    (await site.worker.run("pgrep -P $(pgrep -f '^sh /srv/unbound/manager.sh') sleep")).code === 0;
+  await until(isHanging, "a scheduled job to hang", { timeout: 120_000, every: 1000 });
+  await site.patch(MANAGER, { spec: { schedule: NEVER } });
+  await site.worker.sh(`rm ${SOURCES}/hang`);
+  const job = await read(MANAGER, "{.status.active[0].name}");
+  expect(await fix()).toContain("Nothing to fix");
+
+  await site.setRecords(btoa("not gzip"));
+  expect(await fix(["-e", "hung_after=1s"])).toContain(`The job ${job} has been running`);
+  expect(await site.kubectl(["get", "jobs", "-o", "name"])).not.toContain(job);
+  expect(await site.resolves("nid000001.local")).toBe(true);
 });
 
 test("a dead forwarder is dropped until it answers, or replaced by one that does", async () => {
@@ -118,23 +158,4 @@ test("with no records and no manager that works, the pods keep those that they h
   await site.worker.sh(`rm ${SOURCES}/records.json`);
   expect(await fix([], 1)).toContain("cray-sls does not answer");
   expect([await restarts(), await site.resolves(INTERNAL)]).toEqual([generation, true]);
-});
-
-test("a hung job is deleted once it is old, and records that cannot be decoded are written again", async () => {
-  await setSources([...goodRecords, { hostname: "nid000001", "ip-address": "10.252.2.1" }]);
-  await site.setRecords(packed(goodRecords));
-  await site.worker.sh(`touch ${SOURCES}/hang`);
-  await site.patch(MANAGER, { spec: { schedule: "* * * * *" } });
-  const isHanging = async () =>
-    (await site.worker.run("pgrep -P $(pgrep -f '^sh /srv/unbound/manager.sh') sleep")).code === 0;
-  await until(isHanging, "a scheduled job to hang", { timeout: 120_000, every: 1000 });
-  await site.patch(MANAGER, { spec: { schedule: NEVER } });
-  await site.worker.sh(`rm ${SOURCES}/hang`);
-  const job = await read(MANAGER, "{.status.active[0].name}");
-  expect(await fix()).toContain("Nothing to fix");
-
-  await site.setRecords(btoa("not gzip"));
-  expect(await fix(["-e", "hung_after=1s"])).toContain(`The job ${job} has been running`);
-  expect(await site.kubectl(["get", "jobs", "-o", "name"])).not.toContain(job);
-  expect(await site.resolves("nid000001.local")).toBe(true);
 });

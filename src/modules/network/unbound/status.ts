@@ -12,7 +12,7 @@ import { findClient } from "../../kubernetes/api/find-client.ts";
 import { type Context, defineModule, type Result } from "../../module.ts";
 import { forwardZones, withServers, type Zone } from "./forwarders.ts";
 import { batch, readManager } from "./manager.ts";
-import { ask, resolvesIn } from "./query.ts";
+import { ask, type Reply, resolvesIn } from "./query.ts";
 import { type Records, readRecords } from "./records.ts";
 
 const API_SECONDS = 10;
@@ -56,15 +56,22 @@ function recordsIn(configMap: Dict) {
   return { ...records, patch: needsPatch ? swap(path, stored, records.cleaned) : [] };
 }
 
-async function readForwarders(host: HostReader, config: string, { resolver, forwarders }: Args) {
+async function readForwarders(
+  host: HostReader,
+  config: string,
+  args: Args,
+  ownReply: Promise<Reply | undefined>,
+) {
+  const { resolver, forwarders } = args;
   const zones = forwardZones(config).filter(({ isPlain, servers }) => isPlain && servers.length > 0);
   const servers = [...new Set(zones.flatMap((zone) => zone.servers))];
   // Without recursion a live server replies at once, even if it has no way out itself.
   const replies = await Promise.all(servers.map((server) => ask(host, server, ".", { recurse: false })));
   const silent = servers.filter((_, index) => !replies[index]);
   const dead: Zone[] = [];
-  // A firewall may let the pods through, and not this host.
-  for (const zone of zones.filter((one) => one.servers.every((server) => silent.includes(server))))
+  // A firewall may let the pods through, and not this host. Only an Unbound that answers can show which it is.
+  const suspects = (await ownReply) ? zones : [];
+  for (const zone of suspects.filter((one) => one.servers.every((server) => silent.includes(server))))
     if (!(await resolvesIn(host, resolver, zone.name))) dead.push(zone);
   const useless: string[] = [];
   for (const server of forwarders) {
@@ -121,10 +128,11 @@ async function inspect(args: Args, context: Context): Promise<Result> {
   const { api, kubeconfig, configMap, cronJob } = found;
   const { host } = context;
   const { namespace, name, resolver, lookup } = args;
+  const asked = ask(host, resolver, lookup);
   const [clock, reply, forwarding] = await Promise.all([
     host.run(sh`date +%s`),
-    ask(host, resolver, lookup),
-    readForwarders(host, textAt(configMap, "data", "unbound.conf") ?? "", args),
+    asked,
+    readForwarders(host, textAt(configMap, "data", "unbound.conf") ?? "", args, asked),
   ]);
   const manager = await readManager(api, cronJob, Number(outputOf(clock, "read the clock")), args.hung_after);
   const records = recordsIn(configMap);
@@ -154,7 +162,7 @@ async function inspect(args: Args, context: Context): Promise<Result> {
     !isExplained && `${failure}, though the records have it. Pods ready: ${ready} of ${wanted}`,
   ];
   const silent = forwarding.silent.map(
-    (one) => `The forwarder ${one} does not answer this host, but Unbound copes.`,
+    (one) => `The forwarder ${one} does not answer this host${reply ? ", but Unbound copes" : ""}.`,
   );
   return {
     present: true,
