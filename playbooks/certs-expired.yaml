@@ -42,14 +42,17 @@ notes: |
 
   The first four change nothing on any host, and the check fails with the cause. Clocks that are all wrong together,
   this machine's included, go unnoticed. An authority that ends within `warn` does not stop the renewal, but the run
-  then fails and names it.
+  then fails and names it. So it does for an old issue of the authority in a kubeconfig, and for a certificate under
+  another key of those Secrets.
 
   A rollback restores every file and Secret, and restarts the control plane on them. If they have expired, that brings
-  the outage back. It does not restart a kubelet or vmagent again. The backups on each host hold the old keys.
+  the outage back. It too refuses to restart a server that works while the others do not. It does not restart a kubelet
+  or vmagent again. The backups on each host hold the old keys.
 
-  In the lab, kubeadm 1.34, etcd, the control plane, HAProxy and systemd are real, and so are one master's kubelet and
-  static pods. Those run the host's programs in a busybox image. A sleeping pod stands in for vmagent, and a wrapper of
-  `date` for a wrong clock. No etcd backup job runs.
+  In the lab, kubeadm 1.24 and 1.34, etcd, the control plane of 1.34, HAProxy and systemd are real, and so are one
+  master's kubelet and static pods. Those run the host's programs in a busybox image. A sleeping pod stands in for
+  vmagent, a wrapper of `date` for a wrong clock, and `openssl s_server` for an API server that has not loaded its new
+  certificate or is the last to serve. No etcd backup job runs.
 
 inputs:
   warn: { type: duration, default: 30d, max: 300d, help: A certificate that ends within this time is due }
@@ -228,8 +231,7 @@ plays:
       - when: csm.stat.exists | default(false)
         run_once: true
         block:
-          - &await_api
-            name: Wait until the API answers at the address in admin.conf
+          - name: Wait until the API answers at the address in admin.conf
             api_request: { kubeconfig: /etc/kubernetes/admin.conf, wait: 5 }
             register: api
             until: api.ok
@@ -316,3 +318,18 @@ plays:
         failed_when: not api.ok and ('no client' not in api.cause or 'masters' in group_names)
         delay: 2
         retries: "{{ start_timeout // 10 }}"
+
+  - name: Verify CSM's Secrets
+    hosts: masters
+    tasks:
+      - when: csm.stat.exists | default(false)
+        run_once: true
+        block:
+          - import_tasks: tasks/certs-expired/read-secrets.yaml
+            vars: { must_read: true }
+
+          - name: Check that nothing in them is due any more
+            assert:
+              that: outdated == []
+              fail_msg: "{{ outdated | map(attribute='text') | join('; ') }}. This playbook cannot mend that."
+              quiet: true

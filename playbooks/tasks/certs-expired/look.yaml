@@ -4,25 +4,30 @@
   register: plane
   when: group_names | intersect(['masters', 'etcd']) != []
 
-# A file that cannot be read must not stand in the way of a renewal. It is among the doubts.
-- name: Read the kubeconfigs of the administrator and the kubelet
-  certificates: { kubeconfigs: "{{ copies + [kubelet_conf] }}", within: "{{ warn }}" }
-  register: held
-  failed_when: held.unreadable is undefined
-
+# A kubeconfig may name no authority, or an older issue of it. So the masters' own say what is this cluster's.
 - name: Gather the cluster's authorities
   set_fact:
-    authorities: "{{ ansible_play_hosts | map('extract', hostvars, 'plane') | map(attribute='authorities', default=[]) | flatten | unique }}"
+    authorities: "{{ planes | map(attribute='authorities', default=[]) | flatten | unique }}"
+    authority_pems: "{{ planes | map(attribute='authority_pems', default=[]) | flatten | unique }}"
+  vars: { planes: "{{ ansible_play_hosts | map('extract', hostvars, 'plane') | list }}" }
   run_once: true
+
+# A file that cannot be read must not stand in the way of a renewal. It is among the doubts.
+- name: Read the kubeconfigs of the administrator and the kubelet
+  certificates: { kubeconfigs: "{{ copies + [kubelet_conf] }}", authorities: "{{ authority_pems }}", within: "{{ warn }}" }
+  register: held
+  failed_when: held.unreadable is undefined
 
 # A kubelet renews its own certificate in time, so that one counts only once it has expired.
 - name: Sum up what is due on this host
   set_fact:
     expired_kubelet: "{{ kubelet }}"
     due: "{{ plane.findings | default([]) + (others + kubelet) | map(attribute='text') | list }}"
-    doubts: "{{ plane.ending_authorities | default([]) + (held.unreadable if authorities else []) }}"
+    doubts: "{{ (plane.ending_authorities | default([]) or trusted) + (held.unreadable if authorities else []) }}"
   vars:
-    ours: "{{ held.due | selectattr('kind', 'eq', 'client') | selectattr('in_use') | selectattr('signed_by', 'in', authorities) | list }}"
+    in_use: "{{ held.due | selectattr('in_use') | selectattr('signed_by', 'in', authorities) | list }}"
+    ours: "{{ in_use | selectattr('kind', 'eq', 'client') | list }}"
+    trusted: "{{ in_use | selectattr('kind', 'eq', 'authority') | map(attribute='text') | list }}"
     kubelet: "{{ ours | selectattr('source', 'eq', kubelet_conf) | selectattr('state', 'eq', 'expired') | list }}"
     kubeadms: "{{ plane.certificates | default([]) | map(attribute='source') | list }}"
     others: "{{ ours | rejectattr('source', 'in', kubeadms + [kubelet_conf]) | list }}"

@@ -1,6 +1,6 @@
 # Takes what look.yaml sets, and signer. A host that has no copy is never sent the new key.
 - name: Look for users' copies of admin.conf
-  certificates: { kubeconfigs: "{{ user_copies }}" }
+  certificates: { kubeconfigs: "{{ user_copies }}", authorities: "{{ authority_pems }}" }
   register: users
   failed_when: false
   timeout: 30

@@ -86,8 +86,20 @@ export function sentencesOf(found: Found[], horizon: Horizon): string[] {
   });
 }
 
-/** What a result says of a certificate. Its signer is looked for in `all`. */
-export function describe(found: Found, all: Found[], horizon: Horizon) {
+/** A bundle may keep an old authority beside its successor with the same key, which then does its work. */
+export const isSuperseded = ({ x509, source, entry }: Found, all: Found[], horizon: Horizon) =>
+  x509.ca &&
+  all.some(
+    (other) =>
+      other.source === source &&
+      other.entry === entry &&
+      other.x509.subject === x509.subject &&
+      other.x509.publicKey.equals(x509.publicKey) &&
+      !isDue(other.x509, horizon),
+  );
+
+/** What a result says of a certificate. Its signer is the first of `signers` that fits. */
+export function describe(found: Found, signers: X509Certificate[], horizon: Horizon) {
   const { x509, kind, source, entry = null, inUse = true } = found;
   return {
     kind,
@@ -98,8 +110,7 @@ export function describe(found: Found, all: Found[], horizon: Horizon) {
     issuer: nameOf(x509.issuer),
     is_ca: x509.ca,
     fingerprint: x509.fingerprint256,
-    signed_by:
-      all.find((other) => other.x509.ca && isSignedBy(x509, other.x509))?.x509.fingerprint256 ?? null,
+    signed_by: signers.find((other) => other.ca && isSignedBy(x509, other))?.fingerprint256 ?? null,
     not_before: timeOf(startOf(x509)),
     not_after: timeOf(endOf(x509)),
     days_left: Math.floor((endOf(x509) - horizon.now) / DAY),

@@ -1,9 +1,16 @@
+import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { duration, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { describe, withinField } from "./certificate.ts";
+import { certificatesIn, describe, isDue, isSuperseded, withinField } from "./certificate.ts";
 import { merge, readFiles } from "./files.ts";
 import { readSecrets } from "./secrets.ts";
 import { readServed } from "./served.ts";
+
+function givenAuthorities(pem: string) {
+  const found = certificatesIn(pem);
+  if (!found?.length) throw new TaskFailure("one of the authorities is not a certificate in PEM");
+  return found;
+}
 
 export const certificates = defineModule({
   name: "certificates",
@@ -16,7 +23,8 @@ Returns \`certificates\`, and as \`due\` those whose \`state\` is \`expired\`, \
 \`valid\`. Each also has \`kind\` (\`file\`, \`served\`, \`secret\`, or a kubeconfig's \`client\` or \`authority\`), \
 \`source\`, \`entry\` (the kubeconfig's user or cluster, or the Secret's key), \`in_use\` (false outside a kubeconfig's \
 current context), \`subject\`, \`issuer\`, \`is_ca\`, \`fingerprint\` (SHA-256), \`signed_by\` (the fingerprint of its \
-authority, if that was read too), \`not_before\`, \`not_after\`, \`days_left\` and the sentence \`text\`.
+authority, if that was given or read too), \`not_before\`, \`not_after\`, \`days_left\` and the sentence \`text\`. \
+An authority is not due if its bundle also has one with the same name and key that is valid.
 
 \`missing\` lists the paths that are not there, and \`silent\` has a sentence for each port that showed no certificate. \
 \`skew\` is how many seconds the host's clock is ahead of this machine's. Whatever is there and cannot be read has a \
@@ -41,6 +49,9 @@ sentence in \`unreadable\` and fails the task, whose result still has all the fi
     kubeconfig: text("The kubeconfig with which to read the Secrets. If empty, it is looked for.").default(
       "",
     ),
+    authorities: textList(
+      "Authorities, as PEM texts, among which a certificate's signer is looked for first.",
+    ).default([]),
     within: withinField,
     wait: duration("How long a port or the API may take to answer.").default(5),
   },
@@ -57,12 +68,15 @@ sentence in \`unreadable\` and fails the task, whose result still has all the fi
     ]);
     return { files, secrets, served };
   },
-  plan({ within }, { files, secrets, served }) {
+  plan({ within, authorities }, { files, secrets, served }) {
     const { now, skew, missing } = files;
     const { found, unreadable } = merge([files, secrets]);
     const all = [...found, ...served.flatMap((one) => one.found ?? [])];
-    const described = all.map((one) => describe(one, all, { now, within }));
-    const due = described.filter(({ state }) => state !== "valid");
+    const horizon = { now, within };
+    const signers = [...authorities.flatMap(givenAuthorities), ...all.map(({ x509 }) => x509)];
+    const described = all.map((one) => describe(one, signers, horizon));
+    const isStillDue = all.map((one) => isDue(one.x509, horizon) && !isSuperseded(one, all, horizon));
+    const due = described.filter((_, at) => isStillDue[at]);
     const silent = served.flatMap(({ silence }) => silence ?? []);
     const failure = unreadable.length > 0 && { failed: true, msg: unreadable.join("; ") };
     const lines = [...due.map(({ text }) => text), ...silent];

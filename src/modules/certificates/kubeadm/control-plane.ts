@@ -8,6 +8,7 @@ const ABSENT = {
   present: false,
   certificates: [],
   authorities: [],
+  authority_pems: [],
   findings: [],
   ending_authorities: [],
   obstacles: [],
@@ -42,10 +43,12 @@ function resultOf({ kind, unit, state, newer, endpoint, address, served }: Compo
 
 export function judge(pki: Pki, components: Component[], maxSkew: number) {
   const all = [...pki.leaves, ...pki.authorities, ...components.flatMap(({ served }) => served?.found ?? [])];
+  const signers = pki.authorities.map(({ x509 }) => x509);
   return {
     present: true,
-    certificates: all.map((one) => describe(one, all, pki)),
-    authorities: pki.authorities.map(({ x509 }) => x509.fingerprint256),
+    certificates: all.map((one) => describe(one, signers, pki)),
+    authorities: signers.map(({ fingerprint256 }) => fingerprint256),
+    authority_pems: signers.map(String),
     findings: [...sentencesOf(dueLeaves(pki), pki), ...components.flatMap((one) => notLoaded(one, pki))],
     ending_authorities: pki.authorities
       .filter(({ x509 }) => isDue(x509, pki))
@@ -62,8 +65,8 @@ export const controlPlane = defineModule({
   notes: `It reads the files that \`kubeadm certs renew\` knows, in \`/etc/kubernetes\`, and needs neither kubeadm nor the \
 API. Each program may be a systemd unit or a static pod.
 
-Returns \`present\`, \`certificates\` (as the module of that name does), the fingerprints of the \`authorities\`, and \
-four lists of sentences. \`findings\` has the files that are due, a server that shows another certificate that is due, \
+Returns \`present\`, \`certificates\` (as the module of that name does), the fingerprints of the \`authorities\`, their \
+texts as \`authority_pems\`, and four lists of sentences. \`findings\` has the files that are due, a server that shows another certificate that is due, \
 and a controller that started before its kubeconfig was written. \`ending_authorities\` has the authorities that are due, \
 \`obstacles\` what \`kubeadm_renew\` would refuse for, and \`silent\` the servers that run and show no certificate.
 

@@ -85,7 +85,8 @@ neither the API nor \`crictl\`, and the manifest stays in place. The task ends w
 not wait until it is ready, which an etcd without a quorum never is.
 
 An etcd that serves, or shows a certificate that is in date, is restarted only while all the other members serve. A rollback restarts the \
-program again on the restored files, and waits for a server that was serving to do so again.`,
+program again on the restored files, and waits for a server that was serving to do so again. It too leaves such a server \
+alone unless the others serve.`,
   example: "- control_plane_restart: { name: kube-scheduler }",
   fields: {
     name: oneOf(COMPONENTS, "The program. It is passed over if the host does not have it."),
@@ -105,12 +106,15 @@ program again on the restored files, and waits for a server that was serving to 
     if (!found?.isNeeded) return { result: {} };
     const { unit, endpoint } = found.component;
     const [functions, seconds] = [sh`${RECORD_FUNCTIONS}${COMPONENT_FUNCTIONS}`, Math.ceil(wait)];
+    const mayRestart = guard(name, found.members, others);
+    // Another server may have gone down by the time of a rollback.
+    const mayRestartAgain = endpoint ? sh`if serves ${endpoint}; then ${mayRestart}; fi` : sh`:`;
     const change = {
       kind: "command",
       subject: unit ? `systemctl restart ${unit}` : `restart the static pod ${name}`,
-      script: sh`${functions}${guard(name, found.members, others)}\nrestart ${name} ${seconds}`,
+      script: sh`${functions}${mayRestart}\nrestart ${name} ${seconds}`,
       undo: "reload",
-      reload: sh`${functions}restart_again ${name} ${seconds} ${endpoint ?? []}`,
+      reload: sh`${functions}${mayRestartAgain}\nrestart_again ${name} ${seconds} ${endpoint ?? []}`,
     } as const;
     return { result: {}, changes: [change] };
   },
