@@ -82,9 +82,16 @@ type Answers = { [Name in Question]: z.infer<(typeof QUESTIONS)[Name]> };
 export const askCluster = (host: HostReader, seconds: number) =>
   host.run(sh`printf '%s\\n' ${Object.keys(QUESTIONS)} | ${ceph(seconds, "--format", "json")}`);
 
+/** Ceph 18 may print a pool's read balance as a bare `inf` or `-nan`, which is not JSON. */
+const withoutInfinities = (json: string) =>
+  json.replace(/"(?:[^"\\]|\\.)*"|-?(?:inf|nan)\b/g, (word) => (word.startsWith('"') ? word : "null"));
+
 /** Used in this way, `ceph` exits with 0 whatever becomes of a question. */
 function answersIn(output: Output): Answers {
-  const lines = `${output.stdout}`.split("\n").filter((line) => line.startsWith("{"));
+  const lines = `${output.stdout}`
+    .split("\n")
+    .filter((line) => line.startsWith("{"))
+    .map(withoutInfinities);
   const questions = Object.entries<z.ZodType>(QUESTIONS);
   if (output.cut.includes("stdout")) throw new TaskFailure("Ceph's maps are too large to read");
   if (lines.length !== questions.length) {

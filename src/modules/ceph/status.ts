@@ -52,7 +52,7 @@ with \`code\`, \`severity\`, \`message\`, \`details\` and \`muted\`), \`daemons\
 active+clean). \`pgs\` has \`known\`, \`total\`, \`unclean\` and \`at_risk\` (inactive, inconsistent or short of a copy).
 
 \`healthy\` is true if Ceph answers, is \`clean\`, and raises no code but muted ones and those of flags. \
-\`settled\` asks less: no placement group is at risk, and no code tells of a daemon that is down. \`crashes\` lists \
+\`settled\` asks less: no placement group is at risk, and no code but cephadm's tells of a daemon that is down. \`crashes\` lists \
 the new crashes while \`RECENT_CRASH\` is raised. \`monitor_state\` is what the host's monitor says of itself, if it runs \
 outside a quorum. With \`stopping\`, it also returns \`ok_to_stop\` and \`objections\`, a list of Ceph's reasons.`,
   example: `- ceph_status: { stopping: [osd.3, mon.ncn-s002] }

@@ -41,9 +41,10 @@ export function triage(statuses: Status[], wishes: Wishes) {
   const verdicts = judgeDaemons(hosts, cluster, wishes);
   const left = verdicts.filter((verdict) => verdict.remedy === "none");
   const stuck = left.filter(({ harmless }) => !harmless);
-  const checks = cluster?.checks ?? [];
+  const { checks = [], up = [] } = cluster ?? {};
   const restart = verdicts.filter((verdict) => verdict.remedy === "restart");
   return {
+    hosts: hosts.map(({ host }) => host),
     asker: asker.host,
     askers: hosts.filter((one) => !cluster || one === asker || one.monitor_state).map(({ host }) => host),
     quorum: cluster !== null,
@@ -57,11 +58,11 @@ export function triage(statuses: Status[], wishes: Wishes) {
     troubles: [
       ...(cluster ? [] : [`On ${asker.host} ${asker.problem}, as when the monitors have no quorum`]),
       ...[...restart, ...stuck].map(({ why }) => why),
-      ...checks.filter(isTrouble).map(describe),
+      ...checks.filter((check) => isTrouble(check, up)).map((check) => describe(check, up)),
     ],
     remarks: [
       ...left.filter(({ harmless }) => harmless).map(({ why }) => why),
-      ...checks.filter((check) => !isTrouble(check)).map(describe),
+      ...checks.filter((check) => !isTrouble(check, up)).map((check) => describe(check, up)),
     ],
   };
 }
@@ -73,7 +74,7 @@ export const cephTriage = defineModule({
   notes: `It asks no host, and follows the tables of the playbook \`ceph-health\`. It fails if no host \
 can ask Ceph, or if they are of several clusters. Without a quorum it judges only the monitors.
 
-Returns \`asker\` (the host to ask Ceph through), \`askers\` (those that need to ask it at the next look), \`quorum\`, \`health\`, \`restart\` (in order, each with \`name\`, \
+Returns \`hosts\` (those that have Ceph), \`asker\` (the host to ask Ceph through), \`askers\` (those that need to ask it at the next look), \`quorum\`, \`health\`, \`restart\` (in order, each with \`name\`, \
 \`type\`, \`host\`, \`state\` and \`why\`), \`stuck\` (the names of those that are needed, and left alone) and \`crashes\` \
 (the new ones, but for those of a daemon in either list). \`troubles\` has a sentence for each daemon in those lists, \
 each code that a down daemon raises, and each error. \`remarks\` has one for every other code, and for each idle daemon \

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { sh } from "../../base/shell.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { HostReader } from "../../host/reader.ts";
@@ -13,7 +14,7 @@ const LOG_PREFIX = /^ *(-?\d+> )?\d{4}-\S+ [\da-f]+ +-?\d+ /gm;
 const DRIVE_FAULT = /I\/O error|medium error|blk_update_request|\bnvme\d.*(timeout|reset)|\bata\d.*failed/i;
 
 const linesOf = (log: string) =>
-  log
+  stripVTControlCharacters(log)
     .split("\n")
     .map((line) => startOf(line.trim(), 200))
     .filter(Boolean);

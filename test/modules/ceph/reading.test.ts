@@ -58,6 +58,7 @@ test("the last manager may not stop", async () => {
 test("reads crash reports, and the cause in a log", () => {
   expect(parseCrashes(printed(recorded("crashes"))).map(({ daemon }) => daemon)).toEqual(["osd.1", "osd.1"]);
   expect(causeIn(recorded("abort"))).toEqual(["*** Caught signal (Aborted) **"]);
+  expect(causeIn("\x1b[0;31m ** ERROR: no superblock\x1b[0m\n")).toEqual(["** ERROR: no superblock"]);
   expect(driveFaultsIn("eth0: link down\nI/O error, dev sdc, sector 8\n")).toEqual([
     "I/O error, dev sdc, sector 8",
   ]);
@@ -72,4 +73,14 @@ test("a unit between two crashes has failed, and cephadm's unit hides the packag
     ].join("\n\n"),
   );
   expect(units).toMatchObject([{ unit: "ceph-f@osd.1.service", state: "failed" }]);
+});
+
+test("reads a map in which Ceph 18 has printed numbers that JSON lacks", () => {
+  const text = maps
+    .replace('"osds":[', '"read_balance":{"score_acting":inf,"score_stable":-nan},"osds":[')
+    .replaceAll("1 osds down", 'pool \\"a\\":inf, nan');
+  expect(text).toContain(":inf,");
+  const cluster = parseCluster(printed(text));
+  expect(cluster.up).toHaveLength(9);
+  expect(cluster.checks[0].message).toBe('pool "a":inf, nan');
 });

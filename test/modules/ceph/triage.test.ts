@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parseCluster } from "../../../src/modules/ceph/cluster.ts";
+import { hasSettled } from "../../../src/modules/ceph/codes.ts";
 import { parseCrashes } from "../../../src/modules/ceph/crashes.ts";
 import type { Status } from "../../../src/modules/ceph/status.ts";
 import { triage } from "../../../src/modules/ceph/triage.ts";
@@ -138,4 +139,20 @@ test("asks through a host with an administrator's key, and fails if none can ask
   expect(judge).toThrow("2 Ceph clusters");
   for (const host of hosts) set(host, { cluster: null, problem: "permission denied" });
   expect(judge).toThrow("no host of this run can ask Ceph. On ncn-s002: permission denied");
+});
+
+test("does not wait for cephadm to notice a restart, and names the daemons that it has as failed", () => {
+  const { cluster, unit, daemon, judge } = site();
+  const details = ["daemon osd.1 on ncn-s002 is in error state"];
+  cluster.checks = [check("CEPHADM_FAILED_DAEMON", { details })];
+  unit().state = "running";
+  daemon().up = true;
+  cluster.up.push("osd.1");
+  cluster.pgs.at_risk = 0;
+  expect(hasSettled(cluster)).toBe(true);
+  expect(judge()).toMatchObject({ troubles: [], remarks: ["CEPHADM_FAILED_DAEMON: so (osd.1 is up again)"] });
+  details.push("daemon rgw.site1.ncn-s002.abcdef on ncn-s002 is in error state");
+  expect(judge().troubles).toEqual([
+    "CEPHADM_FAILED_DAEMON: so (osd.1 is up again, rgw.site1.ncn-s002.abcdef)",
+  ]);
 });
