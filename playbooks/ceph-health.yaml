@@ -20,6 +20,7 @@ notes: |
   It looks at the storage nodes and the hosts of the group `ceph`, with the units of cephadm or of packages. It does
   not use `ceph orch`, which needs a quorum and a manager. One host must have the `ceph` command and an administrator's
   key. If `ceph` hangs, the monitors that have failed are started first, and the rest is judged once they have a quorum.
+  If a host is unreachable, the others are still repaired, and the run fails. When it is back, apply the playbook again.
 
   | The daemon | Done |
   |---|---|
@@ -32,7 +33,7 @@ notes: |
 
   | It stops if | Because |
   |---|---|
-  | A daemon dies again | A restart does not cure it. Its log and the kernel's complaints about drives are shown. To go on with the others, apply it again with `leave` |
+  | A daemon dies again | A restart does not cure it. Its log and the kernel's complaints about drives are shown. A resume does not start it again. Mend it and apply the playbook again, or go on with the others by `leave` |
   | `ok-to-stop` says no until `settle` is over, or the daemon is the only manager | Data or the quorum would be lost for a time |
   | A daemon runs, and there is no quorum, or its host has no key to ask with | Ceph cannot say that it may stop. CSM's `client.ro` is key enough |
   | The hosts are of two clusters | Their daemons have the same names |
@@ -41,6 +42,9 @@ notes: |
   error is raised. If it can do nothing about these, the check fails too, so `diagnose` does not suggest the fix. Every
   other code, muted ones included, is named as not fixed, and fails nothing. It does not measure OSDs' latency, or
   restart gateways and cephadm's other services. It never zaps, purges, or marks an OSD in or out.
+
+  cephadm may take ten minutes to notice a restart. So `CEPHADM_FAILED_DAEMON` fails the run only if it names a daemon
+  that Ceph does not count as up, or one of those other services.
 
   A crash is archived only after it has been shown, and its report saved in `reports` on the host that is named. The
   crashes of a daemon that is still down stay new.
@@ -70,6 +74,8 @@ detect:
     tasks:
       - import_tasks: tasks/ceph-health/look.yaml
 
+      - import_tasks: tasks/ceph-health/check-judged.yaml
+
       - name: Say that there is no Ceph
         not_installed: There is no /etc/ceph/ceph.conf, and no Ceph daemon.
         when: not ceph.present
@@ -92,111 +98,116 @@ detect:
               that: triage.restart != [] or triage.crashes != [] or triage.troubles == []
               fail_msg: "{{ triage.troubles | join('. ') }}."
 
+# any_errors_fatal is on blocks, since on a play it would let a host that is dead from the start stop the repair of the others.
 plays:
   - name: Bring back the monitors
     hosts: storage:ceph
-    any_errors_fatal: true
     on_failure: keep
     vars: { restarted: [] }
     tasks:
-      - name: Check that there is a Ceph
-        assert:
-          that: triage is not skipped
-          fail_msg: No host of this run has Ceph.
-
-      # A monitor that is up can wait until the dead are back.
-      - name: List the monitors that are down
-        set_fact:
-          monitors: "{{ triage.restart | selectattr('type', 'eq', 'mon') | rejectattr('state', 'eq', 'running') | list }}"
-          others: "{{ triage.restart }}"
-          had_quorum: "{{ triage.quorum }}"
-          runs: []
-
-      - name: Take each in turn
-        include_tasks: tasks/ceph-health/revive.yaml
-        loop: "{{ monitors }}"
-        loop_control: &each { loop_var: daemon, label: "{{ daemon.name }}" }
-
-      - when: not had_quorum
+      - any_errors_fatal: true
         block:
-          - name: Wait for a quorum
-            ceph_status: { timeout: "{{ ceph_timeout }}" }
-            register: seen
-            until: >-
-              monitors | map(attribute='name') | difference(seen.cluster.up | default([])) == []
-              or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
-            retries: "{{ settle }}"
-            delay: 2
-            when: inventory_hostname == triage.asker
-
-          - name: Look again
-            include_tasks: tasks/ceph-health/look.yaml
-
-          - name: Check that the monitors have one
+          - name: Check that there is a Ceph
             assert:
-              that: triage.quorum
-              fail_msg: "{{ triage.troubles | join('. ') }}."
+              that: triage is not skipped
+              fail_msg: No host of this run has Ceph.
 
-          - name: List what else is down
-            set_fact: { others: "{{ triage.restart }}" }
+          # A monitor that is up can wait until the dead are back.
+          - name: List the monitors that are down
+            set_fact:
+              monitors: "{{ triage.restart | selectattr('type', 'eq', 'mon') | rejectattr('state', 'eq', 'running') | list }}"
+              others: "{{ triage.restart }}"
+              had_quorum: "{{ triage.quorum }}"
+              runs: []
+
+          - name: Take each in turn
+            include_tasks: tasks/ceph-health/revive.yaml
+            loop: "{{ monitors }}"
+            loop_control: &each { loop_var: daemon, label: "{{ daemon.name }}" }
+
+          - when: not had_quorum
+            block:
+              - name: Wait for a quorum
+                ceph_status: { timeout: "{{ ceph_timeout }}" }
+                register: seen
+                until: >-
+                  monitors | map(attribute='name') | difference(seen.cluster.up | default([])) == []
+                  or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
+                retries: "{{ settle }}"
+                delay: 2
+                when: inventory_hostname == triage.asker
+
+              - name: Look again
+                include_tasks: tasks/ceph-health/look.yaml
+
+              - name: Check that the monitors have one
+                assert:
+                  that: triage.quorum
+                  fail_msg: "{{ triage.troubles | join('. ') }}."
+
+              - name: List what else is down
+                set_fact: { others: "{{ triage.restart }}" }
 
   - name: Bring back the other daemons
     hosts: storage:ceph
-    any_errors_fatal: true
     on_failure: keep
     vars: { restarted: "{{ monitors | map(attribute='name') | list }}" }
     tasks:
-      - name: Take each in turn
-        include_tasks: tasks/ceph-health/revive.yaml
-        loop: "{{ others | rejectattr('name', 'in', restarted) | list }}"
-        loop_control: *each
+      - any_errors_fatal: true
+        block:
+          - name: Take each in turn
+            include_tasks: tasks/ceph-health/revive.yaml
+            loop: "{{ others | rejectattr('name', 'in', restarted) | list }}"
+            loop_control: *each
 
   - name: Archive the crashes, and verify
     hosts: storage:ceph
-    any_errors_fatal: true
     on_failure: keep
     vars: { restarted: "{{ ansible_play_hosts | map('extract', hostvars, 'runs') | flatten | map(attribute='name') | list }}" }
     tasks:
-      - name: Wait until Ceph has recovered
-        ceph_status: { timeout: "{{ ceph_timeout }}" }
-        register: seen
-        until: seen.settled or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
-        retries: "{{ settle }}"
-        delay: 2
-        when: inventory_hostname == triage.asker and triage.stuck == []
+      - any_errors_fatal: true
+        block:
+          - name: Wait until Ceph has recovered
+            ceph_status: { timeout: "{{ ceph_timeout }}" }
+            register: seen
+            until: seen.settled or seen.attempts * (ceph_timeout if seen.hangs else 2) > settle
+            retries: "{{ settle }}"
+            delay: 2
+            when: inventory_hostname == triage.asker and triage.stuck == []
 
-      - import_tasks: tasks/ceph-health/look.yaml
+          - import_tasks: tasks/ceph-health/look.yaml
 
-      - name: Check that no daemon has died again
-        ceph_watch: { name: "{{ item.name }}", run: "{{ item.run }}" }
-        loop: "{{ runs }}"
-        loop_control: { label: "{{ item.name }}" }
+          - name: Check that no daemon has died again
+            ceph_watch: { name: "{{ item.name }}", run: "{{ item.run }}" }
+            loop: "{{ runs }}"
+            loop_control: { label: "{{ item.name }}" }
 
-      - name: Save and archive the crashes
-        ceph_archive:
-          ids: "{{ triage.crashes | map(attribute='id') | list }}"
-          folder: "{{ reports }}"
-          timeout: "{{ ceph_timeout }}"
-        when: inventory_hostname == triage.asker and triage.crashes != []
+          - name: Save and archive the crashes
+            ceph_archive:
+              ids: "{{ triage.crashes | map(attribute='id') | list }}"
+              folder: "{{ reports }}"
+              timeout: "{{ ceph_timeout }}"
+            when: inventory_hostname == triage.asker and triage.crashes != []
 
-      - name: Wait until the monitors have heard of that
-        ceph_status: { timeout: "{{ ceph_timeout }}" }
-        register: seen
-        until: >-
-          'RECENT_CRASH' not in seen.cluster.checks | default([]) | map(attribute='code')
-          or seen.crashes != [] or seen.attempts > 10
-        retries: 10
-        delay: 2
-        when: inventory_hostname == triage.asker and triage.crashes != []
+          - name: Wait until the monitors have heard of that
+            ceph_status: { timeout: "{{ ceph_timeout }}" }
+            register: seen
+            until: >-
+              'RECENT_CRASH' not in seen.cluster.checks | default([]) | map(attribute='code')
+              or seen.crashes != [] or seen.attempts > 10
+            retries: 10
+            delay: 2
+            when: inventory_hostname == triage.asker and triage.crashes != []
 
-      - name: Look once more
-        include_tasks: tasks/ceph-health/look.yaml
-        when: triage.crashes != []
+          - name: Look once more
+            include_tasks: tasks/ceph-health/look.yaml
+            when: triage.crashes != []
 
-      - import_tasks: tasks/ceph-health/remark.yaml
+          - import_tasks: tasks/ceph-health/check-judged.yaml
 
-      - name: Check that every daemon is up, and no data is at risk
-        assert:
-          that: triage.troubles == [] and ceph.settled
-          fail_msg: "{{ triage.troubles | join('. ') or 'No manager sees every placement group active, with all its copies' }}."
-        when: inventory_hostname == triage.asker
+          - import_tasks: tasks/ceph-health/remark.yaml
+
+          - name: Check that every daemon is up, and no data is at risk
+            assert:
+              that: triage.troubles == [] and hostvars[triage.asker].ceph.settled
+              fail_msg: "{{ triage.troubles | join('. ') or 'No manager sees every placement group active, with all its copies' }}."

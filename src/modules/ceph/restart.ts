@@ -4,7 +4,7 @@ import { Unreadable } from "../../base/values/value.ts";
 import { lastErrorLine } from "../commands/program-output.ts";
 import { oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { daemonField, timeoutField } from "./client.ts";
+import { ceph, daemonField, idOf, timeoutField, typeOf } from "./client.ts";
 import { readCluster } from "./cluster.ts";
 import { objectionsTo, okToStopCommands } from "./ok-to-stop.ts";
 import { findUnit, type Unit, withUnitFunctions } from "./units.ts";
@@ -15,13 +15,26 @@ const HOLDS = { masked: "its unit is masked", maintenance: "its host is in maint
 function restartScript({ name, unit, fsid, state, run }: Unit, seconds: number): Command {
   const refuse = (why: string) => sh`{ echo ${`${name} was left alone: ${why}`} >&2; exit 1; }`;
   const property = (key: string) => sh`"$(systemctl show --value -p ${key} -- ${unit})"`;
+  const isLastManager = `"available":true,"active_name":"${idOf(name)}","num_standby":0`;
   const whileRunning = [
+    ...(typeOf(name) === "mgr"
+      ? [
+          sh`managers=$(${ceph(seconds, "mgr", "stat", "--format", "json")}) || ${refuse("Ceph no longer answers")}`,
+          sh`case $managers in *${isLastManager}*) ${refuse("no other manager is up")} ;; esac`,
+        ]
+      : []),
     ...okToStopCommands([name], seconds).map(
       (ask) => sh`${ask} >/dev/null || ${refuse("Ceph no longer says that it may stop")}`,
     ),
     sh`[ ${property("InvocationID")} = ${run} ] || ${refuse("it has been restarted or stopped meanwhile")}`,
   ];
   const lines = [
+    // A host with no key gets no answer, and may still start what is dead.
+    ...(typeOf(name) === "osd"
+      ? [
+          sh`case $(${ceph(seconds, "osd", "info", name)} 2>/dev/null) in *destroyed*) ${refuse("it is destroyed")} ;; esac`,
+        ]
+      : []),
     ...(state === "running" ? whileRunning : []),
     ...(fsid ? [sh`! in_maintenance ${fsid} || ${refuse(HOLDS.maintenance)}`] : []),
     sh`[ ${property("LoadState")} != masked ] || ${refuse(HOLDS.masked)}`,
@@ -38,9 +51,9 @@ function restartScript({ name, unit, fsid, state, run }: Unit, seconds: number):
 export const cephRestart = defineModule({
   name: "ceph_restart",
   summary: "Starts or restarts one of this host's Ceph daemons through systemd, past its start limit.",
-  notes: `It refuses a masked unit, and a host in cephadm's maintenance. A daemon that runs is restarted only if Ceph \
-tells this host that it may stop, both before the prompt and after it. A manager needs another that is up, which is \
-checked only before. It cannot be undone, and does not wait for the daemon. Returns \`run\`, for \`ceph_watch\`.`,
+  notes: `It refuses a masked unit, a host in cephadm's maintenance, and an OSD that Ceph tells this host is destroyed. \
+A daemon that runs is restarted only if Ceph tells this host that it may stop, both before the prompt and after it. \
+A manager needs another that is up. It cannot be undone, and does not wait for the daemon. Returns \`run\`, for \`ceph_watch\`.`,
   example: `- ceph_restart: { name: osd.3, from: failed }
   register: restarted`,
   fields: {
