@@ -88,7 +88,7 @@ an include keeps its condition and tags, and passes on those around it:
           loop_control: { loop_var: n }
   files: { a.yaml: "- ping:" }
   nodes:
-    - { kind: include, when: [outer, own], tags: [own], runOnce: true, loop: { form: with_items, source: [1], variable: n } }
+    - { kind: include, when: [outer, own], tags: [own], runOnce: true, loop: { form: with_items, folder: files, source: [1], variable: n } }
     - { when: [outer], tags: [applied], become: true, params: { p: 1 }, vars: {}, runOnce: null }
 variable files:
   playbook: |

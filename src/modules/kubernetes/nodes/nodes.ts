@@ -55,11 +55,10 @@ Each of \`nodes\` has \`name\`, \`ready\`, \`why\` (its condition's message), \`
 \`set_aside\` (its cordon and the taints that a person gave it, in words), \`hosts\`, and \`answers_as\`, which adds the hosts \
 in doubt. If its pods were listed, \`movable\` names those that a drain would move, and each of \`terminating\` has \`uid\`, \
 \`text\`, a \`definition\` for \`k8s\`, \`held\` (only finalizers keep it) and \`comes_back\` (a StatefulSet wants its name).`,
-  example: `- kubelet_status:
-  register: kubelet
-- k8s_nodes: { machines: "{{ {inventory_hostname: kubelet.machine} }}" }
-  delegate_to: ncn-m001
-  register: cluster`,
+  example: `# kubelet is what kubelet_status registered.
+k8s_nodes: { machines: "{{ {inventory_hostname: kubelet.machine} }}" }
+delegate_to: ncn-m001
+register: cluster`,
   fields,
   effect: "reads",
   inspect: (args, { host }) =>
