@@ -32,15 +32,18 @@ notes: |
   | A host that the run cannot see answers for the address | That host holds it. It is unreachable, left out by `--limit`, or not in the inventory |
   | The holder that is to stay does not answer ARP, at the moment when another is to give the address up | The other may be the last holder by now |
   | To stop keepalived would drop another address | That one has no other holder |
-  | The only holder's HAProxy is masked, frozen, not listening or does not start | The last holder is never dropped. To move the address yourself, stop keepalived there |
+  | The only holder's HAProxy is masked, frozen, not listening, has no unit or does not start | The last holder is never dropped. To move the address yourself, stop keepalived there |
   | keepalived is disabled or masked on every member, or runs and does not take the address | Somebody chose that, or its interface or tracking script fails |
 
   If a member cannot be seen and nothing answers for the address, the others are started. The run then exits 1, since
   that member may come back with the address. Run it again when it does.
 
   A rollback puts back every service and address, and so brings the fault back. A failure undoes nothing by itself.
-  Connections to a host that gave the address up are lost. No configuration is edited: if HAProxy has no working
-  server, the last request fails and says so.
+  Connections to a host that gave the address up are lost. No configuration is edited.
+
+  An HAProxy that listens counts as live, even with no working server. That alone is no finding, but it fails the
+  request that follows a fix. An address that haproxy.cfg has no frontend for needs no HAProxy, unless the unit has
+  failed and the file has no frontend at all.
 
   In the lab, keepalived, HAProxy, systemd, nft and arping are real. Small web servers stand in for Ceph's gateways, and
   in the tests for the API servers.

@@ -42,6 +42,28 @@ describe("a host's survey", () => {
     expect(read("holder", edit).addresses[0].haproxy).toBe(state);
   });
 
+  describe("with no HAProxy listening", () => {
+    const stateWith = (unit: string, edit = (config: string) => config, sockets = "") => {
+      const parts = recorded.holder.with(5, sockets).with(7, unit).with(9, edit(recorded.holder[9]));
+      return parseSurvey(parts.join("\0")).survey.addresses[0].haproxy;
+    };
+
+    test("one that has failed on an emptied file is stopped, and one for other addresses is none", () => {
+      const failed = "LoadState=loaded\nActiveState=failed";
+      expect(stateWith(failed, () => "")).toBe("stopped");
+      expect(stateWith(failed, (config) => config.replace("bind 10.252.1.2:", "bind 10.252.1.9:"))).toBe(
+        "none",
+      );
+      expect(stateWith("LoadState=loaded\nActiveState=inactive", () => "")).toBe("none");
+    });
+
+    test("one with no unit is missing, unless another program has its port", () => {
+      const unit = "LoadState=not-found\nActiveState=inactive";
+      expect(stateWith(unit)).toBe("missing");
+      expect(stateWith(unit, undefined, recorded.holder[5].replaceAll('"haproxy"', '"nginx"'))).toBe("none");
+    });
+  });
+
   test("an address on the loopback is not held", () => {
     const moved = (text: string) =>
       text.replace("2: eth0    inet 10.252.1.2/16", "1: lo    inet 10.252.1.2/32");
@@ -146,6 +168,7 @@ describe("the next step", () => {
     ],
     [/no systemd unit/, { a: host(), b: host({ priority: 1 }, { has_unit: false }) }],
     [/would keep it, but its HAProxy is masked/, { a: host({ haproxy: "masked" }), b: host({}, stopped) }],
+    [/last holder is never dropped/, { a: host({ haproxy: "missing" }), b: host({ held: false }) }],
     [/No start of a service/, { a: host({ held: false }), b: host({ held: false }) }],
     [/c, which this run cannot see/, { a: host(), b: host({ held: false, neighbour: "02:00:00:00:00:01" }) }],
   ])("is refused: %s", (obstacle, hosts) => {

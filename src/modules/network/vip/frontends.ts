@@ -26,10 +26,9 @@ function schemeOf(section: Section, bind: string[], sections: Section[]): Fronte
   return isApi ? "https" : undefined;
 }
 
-/** Where HAProxy's configuration takes the address's traffic: on that very address, or else on all. */
-export function frontendsOf(config: string, address: string): Frontend[] {
+function bindsOf(config: string) {
   const sections = parseConfig(config);
-  const binds = sections.flatMap((section) => {
+  return sections.flatMap((section) => {
     const isProxy = section.kind === "frontend" || section.kind === "listen";
     const leadsOn =
       linesOf(section, "server", "server-template", "default_backend", "use_backend").length > 0;
@@ -42,6 +41,13 @@ export function frontendsOf(config: string, address: string): Frontend[] {
       }),
     );
   });
+}
+
+export const hasFrontends = (config: string) => bindsOf(config).length > 0;
+
+/** Where HAProxy's configuration takes the address's traffic: on that very address, or else on all. */
+export function frontendsOf(config: string, address: string): Frontend[] {
+  const binds = bindsOf(config);
   const own = binds.filter(({ host }) => host === address);
   return (own.length > 0 ? own : binds.filter(({ host }) => isWildcard(host))).map(({ port, scheme }) => ({
     port,

@@ -37,7 +37,7 @@ empty on a host that has none. Each has:
 | \`address\`, \`device\`, \`router_id\`, \`priority\` | As configured |
 | \`takeover\` | The seconds in which a backup takes it from a silent holder |
 | \`held\` | Whether this host has it now |
-| \`haproxy\` | \`live\`, \`stopped\`, \`masked\`, \`frozen\`, \`deaf\` (it runs, and does not listen there), or \`none\` if /etc/haproxy/haproxy.cfg has nothing for the address |
+| \`haproxy\` | \`live\`, \`stopped\`, \`masked\`, \`frozen\`, \`deaf\` (it runs, and does not listen there), \`missing\` (nothing listens there, and it has no unit), or \`none\` if /etc/haproxy/haproxy.cfg has nothing for the address |
 | \`port\`, \`url\` | Where HAProxy takes its traffic. There is a URL for HTTP and for Kubernetes' API |
 | \`answer\` | With \`connect\`: \`open\`, \`refused\` or \`none\` |`,
   example: "keepalived_status:\nregister: vrrp",

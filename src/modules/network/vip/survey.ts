@@ -4,7 +4,7 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import { text } from "../../fields.ts";
-import { frontendsOf, isWildcard } from "./frontends.ts";
+import { frontendsOf, hasFrontends, isWildcard } from "./frontends.ts";
 import { virtualAddresses } from "./keepalived-config.ts";
 import script from "./survey.sh?raw";
 
@@ -19,7 +19,7 @@ const shareShape = z.object({
   priority: z.number(),
   takeover: z.number(),
   held: z.boolean(),
-  haproxy: z.enum(["live", "stopped", "masked", "frozen", "deaf", "none"]),
+  haproxy: z.enum(["live", "stopped", "masked", "frozen", "deaf", "missing", "none"]),
   port: z.number().nullable(),
   url: z.string().nullable(),
   /** The hardware address that has lately answered this host for it. */
@@ -91,7 +91,12 @@ function haproxyAt(address: string, config: string, unit: string, sockets: strin
   );
   const state = (): Share["haproxy"] => {
     if (serving.length > 0) return isFrozen ? "frozen" : "live";
-    if (frontends.length === 0 || !(isLoaded(unit) || isMasked(unit))) return "none";
+    // A file that was emptied or spoilt no longer says which addresses HAProxy was for.
+    const hasFailed = ["failed", "activating"].includes(propertyOf(unit, "ActiveState"));
+    if (frontends.length === 0)
+      return hasFailed && isLoaded(unit) && !hasFrontends(config) ? "stopped" : "none";
+    // It runs in a pod, unless another program has taken its place.
+    if (!(isLoaded(unit) || isMasked(unit))) return listeners.some(isConfigured) ? "none" : "missing";
     if (isActive) return "deaf";
     return isMasked(unit) ? "masked" : "stopped";
   };

@@ -33,6 +33,7 @@ const HAPROXY: Record<Share["haproxy"], string> = {
   none: "is not set up",
   stopped: "is not running (see journalctl -u haproxy)",
   masked: "is masked",
+  missing: "is not running, and has no systemd unit",
   frozen: "is frozen by a signal (systemctl kill -s CONT haproxy wakes it)",
   deaf: "runs, but does not listen on the address",
 };
