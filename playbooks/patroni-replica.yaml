@@ -3,6 +3,7 @@ description: >-
   A replica of a Patroni cluster is stopped, or no longer replays its leader's log, which then piles up until a
   volume is full. This has Patroni rebuild each such replica in turn, and proves that a write reaches it.
 outcome: cures
+caused_by: { node-notready: any_host }
 symptoms:
   - "could not receive data from WAL stream: ERROR: requested WAL segment has already been removed"
   - "Cluster has no leader, can not reinitialize"
@@ -22,9 +23,10 @@ notes: |
   |---|---|
   | The cluster has no leader, or the leader does not run | The replica may be the best copy. Such a cluster needs a person, and often a restore |
   | A member does not answer, names another leader, or takes writes beside it | The leader may be the wrong one |
-  | The replica is ahead of the leader, or holds another database | It may hold the only copy of some writes |
+  | The replica runs and is ahead of the leader, or holds another database | It may hold the only copy of some writes |
   | The replica still advances | It may catch up, and a new copy would be no faster |
-  | Its replay is paused or set to be late, or Patroni is paused | Someone meant that |
+  | Its replay is paused or set to be late, or Patroni is paused | Someone meant that. From PostgreSQL 14 on, Patroni resumes a paused replay by itself |
+  | Its replay waits for a query on it, such as a dump | It goes on when the query ends. Before PostgreSQL 13, only a wait for a lock or a buffer is seen |
   | Another member is being rebuilt | Only one copy is given up at a time |
   | Its volume cannot hold the leader's databases | The new copy would fail. Empty the logs in `pg_log`, or enlarge the volume |
   | It is a standby cluster | No write can prove the new copy |
@@ -34,10 +36,11 @@ notes: |
   the run rebuilds those that it can, and exits 1 if any cluster is still unwell. It deletes no pod, and nothing in
   `pg_wal`: the leader drops its old log by itself at its next checkpoints.
 
-  There is no undo. The replica's data is erased, and until the copy ends the cluster has one copy fewer. In strict
-  synchronous mode with no other replica, writes wait for that time. If the copy fails, its cause is in the pod's log.
-  The last check commits a transaction that only puts a message in the log, and reads its status on the replica. It
-  needs PostgreSQL 10 or later.
+  There is no undo. The replica's data is erased, and until the copy ends the cluster has one copy fewer. A former
+  leader that does not run, or that the new one has overtaken, may hold writes that it never passed on. They are lost,
+  and the prompt warns of it. In strict synchronous mode with no other replica, writes wait for that time. If the copy
+  fails, its cause is in the pod's log. The last check commits a transaction that only puts a message in the log, and
+  reads its status on the replica. It needs PostgreSQL 10 or later.
 
   In the lab, Kubernetes, Patroni 3.0 and PostgreSQL 15 are real, and Patroni keeps its state in Kubernetes. A
   StatefulSet with the operator's labels stands in for the operator, and Debian's programs for the Spilo image.

@@ -1,43 +1,23 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { formatBytes } from "../../base/limits.ts";
-import { type Command, sh, shellCode } from "../../base/shell.ts";
-import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { sh } from "../../base/shell.ts";
 import { text } from "../fields.ts";
 import { apiOf } from "../kubernetes/pods/pod.ts";
-import { PodShell } from "../kubernetes/pods/shell.ts";
 import { defineModule } from "../module.ts";
-import { CURL, urlOf } from "./answers.ts";
-import { REBUILDING } from "./judge.ts";
-import functions from "./member.sh?raw";
+import { urlOf } from "./answers.ts";
+import { type Member, REBUILDING } from "./judge.ts";
+import { measure, SECONDS, withFunctions } from "./measure.ts";
 import { surveyClusters, surveyFields } from "./survey.ts";
 
-const SECONDS = 120;
-
-const withFunctions = (script: Command) => sh`get() { ${CURL} -f "$1"; }\n${shellCode(functions)}${script}`;
-
-/** What the replica would copy, what it has room for, and how long it is set to hold back its replay. */
-async function measure(host: HostReader, leader: PodShell, replica: PodShell, runs: boolean) {
-  const numberFrom = async (shell: PodShell, script: Command, doing: string) => {
-    const output = await shell.read((command) => host.run(command), withFunctions(script), SECONDS);
-    const printed = outputOf(output, `${doing} of ${shell.pod.name}`).trim();
-    if (!/^\d+$/.test(printed)) throw new TaskFailure(`cannot ${doing} of ${shell.pod.name}: ${printed}`);
-    return Number(printed);
-  };
-  const size = "select sum(pg_database_size(oid)) from pg_database";
-  const delay = "select coalesce(max(setting), '0') from pg_settings where name = 'recovery_min_apply_delay'";
-  return {
-    size: await numberFrom(leader, sh`sql ${size}`, "measure the databases"),
-    room: 1024 * (await numberFrom(replica, sh`room`, "measure the volume")),
-    delay: runs ? await numberFrom(replica, sh`sql ${delay}`, "read the settings") : 0,
-  };
-}
+/** One that does not run, or is on another timeline, cannot be shown to hold nothing of its own. */
+const mayHaveLed = ({ timeline }: Member, members: Member[]) =>
+  !members.some((other) => other.role === "leader" && other.timeline === timeline);
 
 export const patroniReinit = defineModule({
   name: "patroni_reinit",
   summary: "Has Patroni erase a stuck replica, and copy the leader's data to it.",
   notes: `It looks as \`patroni_status\` does, and does nothing for a member that is healthy or is being rebuilt. It \
-refuses unless that member is \`stuck\` and its cluster has no \`obstacle\`, if the member is set to replay late, or if \
+refuses unless that member is \`stuck\` and its cluster has no \`obstacle\`, if its replay is set to be late or waits for a query, or if \
 its volume cannot hold the leader's databases. Just before it acts, it checks again that both pods are the same, \
 that every member names that leader, and that the replica has not moved. It returns once the copy has begun, with \
 the \`leader\`. It cannot be undone.`,
@@ -60,20 +40,11 @@ the \`leader\`. It cannot be undone.`,
     if (member.role === "leader") throw refusal("it is the leader");
     if (cluster.leader && (member.healthy || member.state === REBUILDING)) return { cluster };
 
-    const [leader, replica] = [cluster.leader, member.name].map((wanted) => {
-      const pod = pods.find(({ name }) => name === wanted);
-      return pod && new PodShell(api, pod);
-    });
-    if (cluster.obstacle || !leader || !replica) throw refusal(cluster.obstacle ?? "it has no leader");
+    if (cluster.obstacle) throw refusal(cluster.obstacle);
     if (!member.stuck) throw refusal(cluster.troubles.join("; "));
-    const { size, room, delay } = await measure(context.host, leader, replica, member.state === "running");
-    if (delay > 0) throw refusal("it is set to replay late, by recovery_min_apply_delay");
-    if (room < size) {
-      throw refusal(
-        `the leader's databases take ${formatBytes(size)}, and its volume would have ${formatBytes(room)}. Empty the logs in pg_log or enlarge the volume, and never delete from pg_wal`,
-      );
-    }
-    return { cluster, rebuild: { member, pods, leader, replica, size } };
+    const measured = await measure(context.host, api, found, member);
+    if (typeof measured === "string") throw refusal(measured);
+    return { cluster, rebuild: { member, pods, ...measured } };
   },
   plan(args, { cluster, rebuild }) {
     const result = { leader: cluster.leader };
@@ -86,7 +57,10 @@ the \`leader\`. It cannot be undone.`,
       sh`must_be_stuck ${urlOf(replica.pod)} ${member.name} ${member.position ?? ""} ${source} ${`${member.streaming}`}\n`,
       sh`reinit ${args.cluster} ${member.name}`,
     ];
-    const evidence = `${member.name} ${member.trouble}. Its data is erased, and ${formatBytes(size)} are copied from ${name}, which all ${pods.length} members name as the leader.`;
+    const risk = mayHaveLed(member, cluster.members)
+      ? " If it was once the leader, the writes that it never passed on are lost."
+      : "";
+    const evidence = `${member.name} ${member.trouble}. Its data is erased, and ${formatBytes(size)} are copied from ${name}, which all ${pods.length} members name as the leader.${risk}`;
     return {
       result,
       changes: [

@@ -4,6 +4,7 @@ import { text } from "../fields.ts";
 import { apiOf } from "../kubernetes/pods/pod.ts";
 import { defineModule } from "../module.ts";
 import type { Cluster } from "./judge.ts";
+import { withoutRefused } from "./measure.ts";
 import { pathOfCluster, surveyClusters, surveyFields } from "./survey.ts";
 
 function tableOf(clusters: Cluster[]): Table {
@@ -46,7 +47,8 @@ Returns \`present\`, \`healthy\` (every cluster is), \`troubles\` (a sentence fo
 that \`patroni_reinit\` is for, each with \`namespace\`, \`cluster\`, \`leader\`, \`name\` and \`trouble\`) and \`clusters\`. Each has \
 \`namespace\`, \`name\`, \`leader\`, \`healthy\`, \`troubles\`, \`obstacle\` (why none of it may be rebuilt) and \`members\`, with \
 \`name\`, \`uid\`, \`node\`, \`role\`, \`state\`, \`timeline\`, \`streaming\`, \`healthy\`, \`trouble\`, \`stuck\` and, in bytes, \`position\` and \
-\`lag\`. For a gate that only reads \`healthy\`, \`observe: 0\` saves the second look.`,
+\`lag\`. For a gate that only reads \`healthy\`, \`observe: 0\` saves the second look, and the checks of \
+\`patroni_reinit\` on each stuck replica.`,
   example: "patroni_status: { observe: 0 }\nregister: postgres\nuntil: postgres.healthy",
   fields: {
     namespace: text("By default, all of them.").optional(),
@@ -55,8 +57,13 @@ that \`patroni_reinit\` is for, each with \`namespace\`, \`cluster\`, \`leader\`
   },
   effect: "reads",
   async inspect(args, context) {
-    const surveyed = await surveyClusters(await apiOf(context.host, args, args.timeout), args, context);
-    return surveyed.map(({ cluster }) => cluster);
+    const api = await apiOf(context.host, args, args.timeout);
+    const clusters: Cluster[] = [];
+    for (const surveyed of await surveyClusters(api, args, context))
+      clusters.push(
+        args.observe === 0 ? surveyed.cluster : await withoutRefused(context.host, api, surveyed),
+      );
+    return clusters;
   },
   plan(_, clusters) {
     const ailing = clusters.filter(({ healthy }) => !healthy);

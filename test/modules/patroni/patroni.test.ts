@@ -26,7 +26,7 @@ interface Site {
   isolated?: boolean;
   /** No command runs in this pod. */
   dead?: string;
-  /** What the leader's size, the replica's room and its delay are measured as. */
+  /** What the leader's size, the replica's room and the hold on its replay are measured as. */
   measures?: number[];
 }
 
@@ -55,14 +55,14 @@ function hostOf({ looks, clusters = [NAME], isolated, dead, measures = [1000, 10
           ([path, json]) => `${json.replaceAll(NAME, cluster)}\thttp://${name}:8008/${path}`,
         ),
       );
-  const left = [...measures];
   function answer(text: string): string {
     if (text.includes("find_cluster")) return "kubectl\n/admin.conf\nlab\n";
     if (text.includes("get --raw")) {
       seen.lists++;
       return JSON.stringify({ items: pods().map(objectOf) });
     }
-    if (!text.includes("url_effective")) return `${left.shift()}\n`;
+    if (!text.includes("url_effective"))
+      return `${measures[text.includes("pg_database_size") ? 0 : text.includes("pg_stat_activity") ? 2 : 1]}\n`;
     const askers = [...text.matchAll(/ pod\/(\S+)/g)].map(([, name]) => name);
     seen.execs += askers.length;
     const linesOf = (asker: string) =>
@@ -169,11 +169,31 @@ describe("patroni_reinit", () => {
     expect(found.stuck).not.toContain(`${NAME}-1`);
   });
 
-  test("refuses the leader, a stranger, a small volume and a replica that is meant to be late", async () => {
+  test("refuses the leader and a stranger", async () => {
     await expect(reinit({ looks: broken }, 0)).rejects.toThrow("it is the leader");
     await expect(reinit({ looks: broken }, 7)).rejects.toThrow("has no such pod");
-    await expect(reinit({ looks: broken, measures: [2 ** 21, 1024, 0] })).rejects.toThrow("would have 1 MiB");
-    await expect(reinit({ looks: broken, measures: [1, 1, 5] })).rejects.toThrow("set to replay late");
+  });
+
+  test.each([
+    ["would have 1 MiB", [2 ** 21, 1024, 0], []],
+    ["set to replay late", [1, 1, 1], [`${NAME}-2`]],
+    ["waits for a query", [1, 1, 2], [`${NAME}-2`]],
+    ["cannot measure the databases", [Number.NaN, 1, 0], []],
+  ])("refuses, and the status offers only the others: %s", async (cause, measures, stuck) => {
+    await expect(reinit({ looks: broken, measures })).rejects.toThrow(cause);
+    const found = await status({ looks: broken, measures });
+    expect(found).toMatchObject({ healthy: false, stuck, said: expect.stringContaining(cause) });
+  });
+
+  test("warns of lost writes, unless the member runs on the leader's timeline", async () => {
+    const warns = async (looks: Look[], index: number) =>
+      (await reinit({ looks }, index)).changes[0].evidence.text.includes("never passed on");
+    const promoted = one([LEADER.replace('"timeline": 1', '"timeline": 2'), BEHIND, STOPPED]);
+    expect([await warns(broken, 1), await warns(broken, 2), await warns(promoted, 1)]).toEqual([
+      false,
+      true,
+      true,
+    ]);
   });
 
   test("changes only a member that is stuck", async () => {
