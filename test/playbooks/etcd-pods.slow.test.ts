@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { BSS, EtcdPodsSite, FAS } from "../lab/incidents/etcd-nospace-pods/site.ts";
+import { keys } from "../lab/lab.ts";
 import { etcdctl } from "../lab/site/etcd.ts";
 import { operatorAt } from "./operator.ts";
 
@@ -13,7 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => site?.cluster.lab.stop());
 
-const { runbook } = operatorAt(() => site.cluster.lab);
+const { runbook, diagnose } = operatorAt(() => site.cluster.lab);
 const nospace = async (exitCode = 0) =>
   (await runbook(["apply", "etcd-nospace", "--yes"], exitCode)).replace(/\s+/g, " ");
 const said = async (pod: string, words: string) => (await site.sh(pod, `etcdctl ${words}`)).stdout;
@@ -24,6 +25,41 @@ const raiseOnMaster = () =>
   site.cluster.master.sh(
     `curl ${raise("NOSPACE")} ${etcdctl.slice(etcdctl.indexOf("--cacert"))} https://127.0.0.1:2379/v3/maintenance/alarm`,
   );
+
+test("healthy clusters are left alone, and only the one with TLS takes a closer look", async () => {
+  const shown = await nospace();
+  expect(shown).toMatch(/nothing to fix/i);
+  expect(shown.match(/Ask the members of \S+/g)?.at(-1)).toContain("cray-vault-etcd");
+  expect(shown).not.toMatch(/members of services\/cray-(bss|fas)|not looked at/);
+});
+
+test("diagnose confirms it and nothing else, in etcd 3.3 too", async () => {
+  await site.fill(FAS);
+  expect(await diagnose()).toMatchObject({ confirmed: ["etcd-nospace"] });
+});
+
+test("a dry run lists the steps in the pod, and takes none", async () => {
+  const shown = (await runbook(["apply", "etcd-nospace", "--dry-run"])).replace(/\s+/g, " ");
+  for (const step of ["snapshot save", "compact", "defrag", "alarm disarm"])
+    expect(shown).toContain(`in Pod services/${FAS}: etcdctl ${step}`);
+  expect(await said(FAS, "alarm list")).toContain("NOSPACE");
+  expect(await said(FAS, "get /busy --rev 2 --keys-only")).toContain("/busy");
+});
+
+test("a pod that is replaced while the prompt is open is left alone", async () => {
+  const terminal = site.cluster.lab.runbookInTerminal(["apply", "etcd-nospace"]);
+  await terminal.waitFor(/snapshot\s+save.*Go ahead/s);
+  await site.kubectl(
+    ["replace", "--force", "-f", "-"],
+    await site.kubectl(["get", "pod", FAS, "-o", "json"]),
+  );
+  await site.serving(FAS);
+  terminal.type(`y${keys.enter}`);
+  await terminal.waitFor(/has\s+been\s+replaced/);
+  terminal.hangUp();
+  await terminal.exited;
+  expect((await site.sh(FAS, "ls /var/etcd/data/member")).stdout).toBe("snap\nwal\n");
+});
 
 test("Kubernetes' etcd comes first, and a cluster with another alarm holds up no other", async () => {
   await Promise.all([site.fill(FIRST), site.fill(FAS)]);
@@ -46,6 +82,18 @@ test("Kubernetes' etcd comes first, and a cluster with another alarm holds up no
   expect(shown).toMatch(/none was left out failed .*cray-fas-etcd: etcd's alarms are CORRUPT and NOSPACE/);
   expect(shown).not.toContain(`in Pod services/${FAS}`);
 }, 400_000);
+
+test("a full cluster that lacks a pod is refused", async () => {
+  await site.kubectl(["delete", "pod", FAS, "--wait=false"]);
+  await site.fill(FIRST);
+  await site.kubectl(["scale", "statefulset", BSS, "--replicas=2"]);
+  await site.kubectl(["wait", "--for=delete", `pod/${BSS}-2`, `pod/${FAS}`]).catch(() => {});
+  const shown = await nospace(1);
+  expect(shown).toMatch(
+    /The NOSPACE alarm is raised, but cray-bss-bitnami-etcd-2 .* Bring that pod back first/,
+  );
+  expect(shown).not.toContain("in Pod");
+});
 
 test("with the API down, Kubernetes' etcd is fixed, and the pods are said not to be looked at", async () => {
   await site.cluster.master.sh("systemctl stop kube-apiserver");
