@@ -64,7 +64,7 @@ const apply = (bench: Bench, playbook: string, ...flags: string[]) =>
 
 const plannedIn = (events: ReturnType<typeof jsonLines>) => events.flatMap(({ planned = [] }) => planned);
 
-async function prepare(bench: Bench, { task, returns, files, given = "" }: Case) {
+async function prepare(bench: Bench, { task, returns, files, given = "", inCluster }: Case) {
   const playbook = (...tasks: unknown[]) => JSON.stringify([{ hosts: "all", vars: bench.vars, tasks }]);
   const playbooks = {
     "task.yaml": playbook(task),
@@ -73,9 +73,9 @@ async function prepare(bench: Bench, { task, returns, files, given = "" }: Case)
       { assert: { that: ["r is not skipped", ...returns] } },
     ),
   };
-  await bench.lab.operator.sh(
-    `${freshFolder("/case")}\n${freshFolder(folderOf(bench), { ...playbooks, ...files })}`,
-  );
+  // A cluster's cases run side by side, and fetch nothing.
+  const fetched = inCluster ? "" : freshFolder("/case");
+  await bench.lab.operator.sh(`${fetched}\n${freshFolder(folderOf(bench), { ...playbooks, ...files })}`);
   await Promise.all(bench.hosts.map((host) => host.sh(freshFolder("/case"))));
   await everywhere(bench, given);
 }

@@ -55,6 +55,8 @@ cases:
         match_uid: true
         definition: { kind: Secret, metadata: { namespace: "{{ ns }}", name: login, uid: another } }
     returns: [r is not changed]
+    # The host is locked before the task knows that it has nothing to do.
+    volatile: ^/run/lock
   deletes a workload:
     task: { k8s: { api_version: apps/v1, kind: Deployment, namespace: "{{ ns }}", name: web, state: absent, wait: true } }
     leaves: test -z "$(kube get deployments -o name)"
