@@ -33,10 +33,10 @@ notes: |
   end of kubelet's log. The last resort is [`rolling-reboot`](rolling-reboot.md) with `--limit`.
 
   A node counts as mended once it has been Ready for `steady`, has renewed its Lease, and its kubelet answers through
-  the API server. A restart has no undo, and a rollback stops nothing.
+  the API server. One that is Ready without the rest fails the run, and keeps its containerd. A restart has no undo, and a rollback stops nothing.
 
   In the lab, Kubernetes, kubelet, containerd and the pods are real. Plain files stand in for the kernel settings that
-  kubelet demands.
+  kubelet demands. The refusals for a dead API, a masked containerd and another runtime are not proven there.
 
 inputs:
   max_down: { type: int, default: 50, min: 0, max: 100, help: Refuse if more than this percentage of the nodes is down }
@@ -68,7 +68,10 @@ detect:
       - run_once: true
         block:
           - name: Name the nodes that are left alone
-            debug: { msg: "{{ item.name }} is not Ready, and is left alone, as it has {{ item.set_aside }}." }
+            debug:
+              msg: >-
+                {{ item.name }} is not Ready, and is left alone, as it has {{ item.set_aside }}.{{
+                '' if item.cordoned or item.out_of_service else ' If it always has that, name it in usual_taints.' }}
             loop: "{{ cluster.nodes | rejectattr('ready') | selectattr('set_aside') | list }}"
             loop_control: { label: "{{ item.name }}" }
 
@@ -134,10 +137,20 @@ plays:
             register: waited
 
       - when: waited is skipped or waited is failed
+        guard: true
         block:
           - import_tasks: tasks/node-notready/look.yaml
-            guard: true
 
+          - name: Check that the node is still down
+            assert:
+              that: node is none or not node.ready
+              fail_msg: >-
+                The node is Ready, so containerd is left alone, but it has not been seen to work.
+                {{ waited.msg | default('') }}
+              quiet: true
+
+      - when: waited is skipped or waited is failed
+        block:
           - name: Check that containerd can be restarted
             assert:
               that:

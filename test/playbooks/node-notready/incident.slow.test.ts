@@ -63,21 +63,50 @@ test("a host with the node's address and another machine ID is not restarted", a
   await first.sh("cat /tmp/id >/etc/machine-id");
 });
 
+test("a masked kubelet is not started", async () => {
+  await first.sh("cd /etc/systemd/system; mv kubelet.service /tmp; systemctl mask kubelet");
+  expect(await refusal("--force")).toContain("Somebody has masked kubelet");
+  await first.sh(
+    "systemctl unmask kubelet; mv /tmp/kubelet.service /etc/systemd/system; systemctl daemon-reload",
+  );
+});
+
 test("a stopped kubelet is confirmed and restarted, on the right host, and a rollback leaves it running", async () => {
   expect(await confirmed()).toEqual(["node-notready"]);
   const dry = await leavesAlone([first, second], () => apply(0, "--dry-run"));
   expect(dry).toContain("systemctl restart kubelet");
-  const runtime = await startOf(first, "containerd");
+  const others = () => Promise.all([startOf(first, "containerd"), startOf(second, "kubelet")]);
+  const before = await others();
   await apply(0, ...ANY_NUMBER);
   expect(await site.kubectl("get node ncn-w001 --no-headers")).toMatch(/ Ready /);
-  expect([await startOf(first, "containerd"), await startOf(second, "kubelet")]).toEqual([runtime, ""]);
+  expect(await others()).toEqual(before);
+  expect((await second.run("systemctl is-active kubelet")).stdout).toBe("inactive\n");
   await say(["rollback", "--yes"], 0);
   await first.sh("systemctl is-active kubelet");
 });
 
-test("a containerd that hangs is restarted once a new kubelet has not helped", async () => {
+test("a containerd whose containers would end with it is not restarted", async () => {
   await site.kubectl("uncordon ncn-w002");
+  const dropIn = "/etc/systemd/system/containerd.service.d/kill.conf";
+  await second.write(dropIn, "[Service]\nKillMode=mixed\n");
+  await second.sh("systemctl daemon-reload");
+  const runtime = await startOf(second, "containerd");
+  expect(await apply(1, ...ON_SECOND, "-e", "settle=1")).toContain("would take its containers with it");
+  expect(await startOf(second, "containerd")).toBe(runtime);
+  await second.sh(`rm ${dropIn}; systemctl daemon-reload`);
+});
+
+test("a containerd that hangs is restarted once a new kubelet has not helped", async () => {
   const said = await apply(0, ...ANY_NUMBER, ...ON_SECOND, "-e", "settle=40");
   expect(said).toMatch(/Restart kubelet.*Wait for the node.*Restart containerd/);
   expect(await site.kubectl("get node ncn-w002 --no-headers")).toMatch(/ Ready /);
+});
+
+test("a Ready node whose kubelet the API server cannot reach fails the run, and keeps its containerd", async () => {
+  await first.sh("systemctl stop kubelet; echo 'address: 127.0.0.1' >>/var/lib/kubelet/config.yaml");
+  await site.awaitReady(first, false);
+  const runtime = await startOf(first, "containerd");
+  const said = await apply(1, ...ON_FIRST, "-e", "settle=20");
+  expect(said).toMatch(/The node is Ready, so containerd is left alone.* reach its kubelet/);
+  expect(await startOf(first, "containerd")).toBe(runtime);
 });
