@@ -22,7 +22,7 @@ notes: |
   |---|---|
   | There is no proof | It may only be cut off |
   | Its BMC says that it has power, whatever else says that it is off | It may still write |
-  | A host of the inventory answers with its name or address | It is not off. Run [`node-notready`](node-notready.md) |
+  | A host of the inventory answers with its name or address, or its kubelet still reports | It is not off. Run [`node-notready`](node-notready.md) |
   | It is Ready | Its kubelet ends its pods. A pod that is stuck there has another cause |
   | `--limit` does not name it, by its node name or address | It is outside the run |
 
@@ -76,6 +76,8 @@ detect:
               obstacle: >-
                 {{ 'Pods are Terminating on ' ~ item.name ~ ', which is not off: it answers as ' ~ item.answers_as[0]
                      ~ '. Run node-notready.' if item.answers_as else
+                   'Pods are Terminating on ' ~ item.name ~ ', which is not off: its kubelet still reports. Run node-notready.'
+                     if not item.silent else
                    'Only finalizers hold ' ~ pods ~ '. Mend the controllers that own them.'
                      if item.terminating | rejectattr('held') | list == [] else
                    'Pods are Terminating on ' ~ item.name ~ ', which --limit does not name.'

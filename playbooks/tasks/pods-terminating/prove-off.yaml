@@ -37,6 +37,7 @@
     life: >-
       {{ 'is Ready again, and ends its own pods.' if node.ready else
          'is not off: it answers as ' ~ node.answers_as[0] ~ '. Run node-notready.' if node.answers_as else
+         'is not off: its kubelet still reports. Run node-notready.' if not node.silent else
          'is not off: its BMC says that it has power, so its pods may still write. Power it off first.' if power == 'on' else '' }}
     proof: >-
       {{ 'its BMC says so' if power == 'off' else 'it has the out-of-service taint' if node.out_of_service else

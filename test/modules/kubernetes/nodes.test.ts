@@ -68,6 +68,15 @@ test.each([
   expect(parseNode(object, ["gpu"])).toMatchObject({ set_aside: words, ready: false });
 });
 
+test.each([
+  ["True", false],
+  ["False", false],
+  ["Unknown", true],
+])("a node whose Ready is %s is silent: %s", (status, silent) => {
+  const object = dict({ metadata: { name: "a" }, status: { conditions: [{ type: "Ready", status }] } });
+  expect(parseNode(object)).toMatchObject({ silent });
+});
+
 test("a disk is full by what is left, and one that counts no inodes is not", () => {
   const table = `Filesystem     1024-blocks   Used Available Capacity Mounted on
 overlay            4390912 138860   4252052       4% /var/lib/kubelet

@@ -15,6 +15,7 @@ const { say, apply, leavesAlone, leavesNoTrace, quitAtPrompt, confirmed } = comm
   () => site,
 );
 const refusal = (...flags: string[]) => leavesAlone([], () => apply(1, ...flags));
+const byXname = ({ xname, address }: LabHost) => `${xname} ansible_host=${address}`;
 const uidOf = (pod: string) => site.kubectl(`get pod ${pod} --ignore-not-found -o jsonpath={.metadata.uid}`);
 
 /** Leaves one more pod Terminating on the dead node. */
@@ -34,7 +35,7 @@ beforeAll(async () => {
   const { lab, nodes } = site.cluster;
   [node, bmc] = [nodes[1], lab.host("bmc")];
   await attachBmc(lab, bmc, node);
-  await site.nameHosts(({ xname, address }) => `${xname} ansible_host=${address}`);
+  await site.nameHosts(byXname);
   await Promise.all(["db", "queue"].map((name) => site.run("StatefulSet", name, node)));
 });
 afterAll(() => site?.cluster.lab.stop());
@@ -43,9 +44,19 @@ test("a healthy cluster is left alone, whatever is said", async () => {
   await leavesNoTrace(site.cluster.nodes, () => apply(0, "--force", ...WORD));
 });
 
-test("a node that answers keeps its pods, whatever is said", async () => {
-  await node.sh("systemctl stop kubelet");
+test("a node whose kubelet still reports keeps its pods, though the inventory lacks it", async () => {
+  await node.sh("systemctl stop containerd");
   for (const pod of ["db-0", "queue-0"]) await site.awaitTerminating(pod);
+  await site.nameHosts((host) => (host === node ? "" : byXname(host)));
+  expect(await refusal("--force", ...WORD)).toContain("not off: its kubelet still reports");
+});
+
+test("a node that answers keeps its pods, whatever is said", async () => {
+  await site.nameHosts(byXname);
+  await node.sh("systemctl stop kubelet");
+  await site.await(`get node ${node.name} -o jsonpath={.spec.taints}`, (taints) =>
+    /unreachable/.test(taints),
+  );
   expect(await refusal("--force", ...WORD)).toContain(`not off: it answers as ${node.xname}`);
 });
 

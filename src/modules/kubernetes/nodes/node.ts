@@ -53,6 +53,8 @@ export function parseNode(object: Dict, usualTaints: string[] = []) {
   return {
     name: metadata.name,
     ready: ready?.status === "True",
+    // The controller makes it Unknown once the kubelet has stopped reporting.
+    silent: ready?.status !== "True" && ready?.status !== "False",
     why: (ready?.message || "It has never reported").replace(/\.$/, ""),
     cordoned: spec.unschedulable,
     out_of_service: spec.taints.some(({ key }) => key === "node.kubernetes.io/out-of-service"),

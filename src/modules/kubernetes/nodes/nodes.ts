@@ -51,7 +51,7 @@ export const k8sNodes = defineModule({
 reported. Names count only between nodes that agree in all of these. \`doubts\` has a sentence for each host that is only \
 like a node.
 
-Each of \`nodes\` has \`name\`, \`ready\`, \`why\` (its condition's message), \`runtime\`, \`addresses\`, \`cordoned\`, \`out_of_service\`, \
+Each of \`nodes\` has \`name\`, \`ready\`, \`silent\` (its kubelet does not report), \`why\` (its condition's message), \`runtime\`, \`addresses\`, \`cordoned\`, \`out_of_service\`, \
 \`set_aside\` (its cordon and the taints that a person gave it, in words), \`hosts\`, and \`answers_as\`, which adds the hosts \
 in doubt. If its pods were listed, \`movable\` names those that a drain would move, and each of \`terminating\` has \`uid\`, \
 \`text\`, a \`definition\` for \`k8s\`, \`held\` (only finalizers keep it) and \`comes_back\` (a StatefulSet wants its name).`,
