@@ -8,9 +8,9 @@ notes: |
   the run then [says how to go on](../reboots.md#the-machine-that-runs-runbook). A host is taken for a node only if it has
   that node's address and machine ID.
 
-  The gates are tried before each drain, again before each reboot, and once more if a prompt or a resume has come
-  between. They look at the whole site under `--limit` too, and `--force` opens none. A gate for what the site lacks
-  is skipped and named. One that cannot be read refuses.
+  The gates are tried before each cordon. All but those of Patroni and BGP, which a drain may upset, are tried again
+  before each reboot. Either try is repeated if a prompt or a resume has come between. They look at the whole site under
+  `--limit` too, and `--force` opens none. A gate for what the site lacks is skipped and named. One that cannot be read refuses.
 
   | It refuses if | Because |
   |---|---|
@@ -19,23 +19,29 @@ notes: |
   | The host, or a master, is the installer (PIT) | It would not come back as it is |
   | Another master or storage node does not answer, or another node is not Ready and not out of service | Two would be down |
   | It is not clear which node the host is, or two hosts are one machine | The wrong one could be drained |
-  | etcd is not healthy, or the host is a master and another's API server is not ready | The API could be lost |
+  | etcd is not healthy, or the host's API server is ready and another master's is not | The API could be lost |
   | Ceph is not healthy, or says that it cannot spare the host's daemons | Data could become unavailable. Muted codes and flags do not count |
-  | A Patroni cluster is not healthy, CFS has failed on the host, or CSM's test of BGP fails | The site is not well. `skip_gates` leaves these out, and Ceph's |
+  | A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails | The site is not well. `skip_gates` leaves these out, and Ceph's |
+  | A Postgres leader is still on the node after its switchover | The drain would end it. Move it, and `runbook resume` |
   | A pod has no controller, or a disruption budget blocks for `drain_timeout` | No pod is deleted by force. Mend that, and `runbook resume` |
   | The node has been uncordoned, or has pods again | They would be killed |
 
-  Postgres leaders are moved before the drain, and `emptyDir` volumes are lost in it. A node that is not Ready cannot end
+  Postgres leaders are moved before the drain; one with no replica on another node is evicted. `emptyDir` volumes are lost.
+  A node that is not Ready cannot end
   its pods, so it is only cordoned. Ceph's `noout` is set while a host with its daemons is down. A cordon or a `noout`
   that was there before stays.
 
   A host that does not come back stops the run, with its cordon and `noout` in force; it is not power-cycled.
   `runbook resume` goes on, and `runbook rollback` lifts those two. A reboot, an eviction and the move of a leader have
-  no undo. With one master, the API is down during its reboot.
+  no undo. With one master, or fewer than three etcd members, the API is down during a reboot of theirs.
 
   In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
-  boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. The steps for Ceph and
-  Patroni have not been run on a site that has them.
+  boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.
+
+  These are not proven: a site with several masters, the refusals for etcd and API servers, and keeping an earlier
+  cordon or `noout`. With Ceph, the gate has been seen to refuse and `noout` to be set, but no run has been seen to lift
+  it and end. API servers are asked at `localhost:6443`; if they listen elsewhere, their gate and the wait for them are
+  left out with no warning.
 
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }

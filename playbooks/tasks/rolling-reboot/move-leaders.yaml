@@ -4,7 +4,10 @@
     namespace: "{{ item.namespace }}"
     pod: "{{ item.leader }}"
     container: postgres
-    command: patronictl switchover --force --candidate {{ candidates[0].name }} {{ item.name }}
+    # Patroni knows which replicas may lead, so it chooses unless it could choose one on this node.
+    command: >-
+      patronictl switchover --force {{ item.name }}{{
+      ' --candidate ' ~ candidates[0].name if candidates | length + 1 < item.members | length else '' }}
   irreversible: true
   delegate_to: "{{ cluster.item }}"
   timeout: 3m
@@ -21,3 +24,23 @@
   until: now is succeeded and now.healthy
   retries: "{{ settle // 5 }}"
   when: moved is changed
+
+# patronictl exits with 0 when a switchover is refused, too.
+- guard: true
+  when: not ansible_check_mode
+  block:
+    - name: See where the leaders are
+      patroni_status: { observe: 0 }
+      delegate_to: "{{ cluster.item }}"
+      register: leaders
+
+    - name: Check that they have left the node
+      assert:
+        that: item.leader not in here or here | length == item.members | length
+        fail_msg: >-
+          {{ item.namespace }}/{{ item.leader }} still leads on {{ node.name }}, which is not drained. Move it with
+          patronictl switchover, and resume.
+        quiet: true
+      loop: "{{ leaders.clusters }}"
+      loop_control: { label: "{{ item.namespace }}/{{ item.name }}" }
+      vars: { here: "{{ item.members | selectattr('node', 'eq', node.name) | map(attribute='name') | list }}" }

@@ -39,6 +39,7 @@ export type Cluster = {
   name: string;
   leader: string | null;
   healthy: boolean;
+  paused: boolean;
   /** Why no member may be rebuilt now. */
   obstacle: string | null;
   troubles: string[];
@@ -155,6 +156,7 @@ export function judge(sample: Sample, maxLag: number): Cluster {
     name: sample.name,
     leader: leader?.pod.name ?? null,
     healthy: troubles.length === 0,
+    paused: sample.members.some(({ answer }) => answer?.pause),
     obstacle: typeof found === "string" ? found : obstacleUnder(found, sample, unlisted),
     troubles,
     members,

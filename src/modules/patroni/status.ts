@@ -45,7 +45,7 @@ listed, the task fails.
 
 Returns \`present\`, \`healthy\` (every cluster is), \`troubles\` (a sentence for each that is not), \`stuck\` (the replicas \
 that \`patroni_reinit\` is for, each with \`namespace\`, \`cluster\`, \`leader\`, \`name\` and \`trouble\`) and \`clusters\`. Each has \
-\`namespace\`, \`name\`, \`leader\`, \`healthy\`, \`troubles\`, \`obstacle\` (why none of it may be rebuilt) and \`members\`, with \
+\`namespace\`, \`name\`, \`leader\`, \`healthy\`, \`paused\`, \`troubles\`, \`obstacle\` (why none of it may be rebuilt) and \`members\`, with \
 \`name\`, \`uid\`, \`node\`, \`role\`, \`state\`, \`timeline\`, \`streaming\`, \`healthy\`, \`trouble\`, \`stuck\` and, in bytes, \`position\` and \
 \`lag\`. For a gate that only reads \`healthy\`, \`observe: 0\` saves the second look, and the checks of \
 \`patroni_reinit\` on each stuck replica.`,

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { type LabCluster, startCluster } from "../../cluster/start.ts";
+import { type ClusterOptions, type LabCluster, startCluster } from "../../cluster/start.ts";
 import { LabError, until } from "../../machine/process.ts";
 
 const NAMESPACE = "services";
@@ -9,7 +9,7 @@ export const VOLUMES = "/srv/spilo";
 const fromNode = { usr: "/usr", lib: "/lib", lib64: "/lib64" };
 const start = readFileSync(new URL("start-member.sh", import.meta.url), "utf8");
 
-function statefulSet({ image, master }: LabCluster, name: string, replicas: number) {
+function statefulSet({ image, master, nodes }: LabCluster, name: string, replicas: number) {
   const labels = { application: "spilo", "cluster-name": name };
   const values = {
     SCOPE: name,
@@ -39,6 +39,9 @@ function statefulSet({ image, master }: LabCluster, name: string, replicas: numb
     ],
   };
   const volumes = [...mounts, ["volumes", VOLUMES]].map(([name, path]) => ({ name, hostPath: { path } }));
+  const apart = [{ labelSelector: { matchLabels: labels }, topologyKey: "kubernetes.io/hostname" }];
+  const affinity =
+    nodes.length > 1 ? { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } } : {};
   return {
     apiVersion: "apps/v1",
     kind: "StatefulSet",
@@ -49,7 +52,7 @@ function statefulSet({ image, master }: LabCluster, name: string, replicas: numb
       selector: { matchLabels: labels },
       template: {
         metadata: { labels },
-        spec: { terminationGracePeriodSeconds: 5, containers: [container], volumes },
+        spec: { terminationGracePeriodSeconds: 5, containers: [container], volumes, affinity },
       },
     },
   };
@@ -59,14 +62,18 @@ function statefulSet({ image, master }: LabCluster, name: string, replicas: numb
 export class PatroniSite {
   private constructor(readonly cluster: LabCluster) {}
 
-  /** `sizes` gives each cluster's number of members. Each has the table `greetings`. */
-  static async start(sizes: Record<string, number>): Promise<PatroniSite> {
+  /** `sizes` gives each cluster's number of members. Each has the table `greetings`. Of several `nodes`, each member has its own. */
+  static async start(
+    sizes: Record<string, number>,
+    { nodes = 1, files = {} }: Pick<ClusterOptions, "nodes" | "files"> = {},
+  ): Promise<PatroniSite> {
     const cluster = await startCluster({
       pods: true,
-      nodes: 1,
+      nodes,
       packages: { debian: ["patroni", "postgresql-15"] },
       files: {
         "/etc/runbook/inventory": "[masters]\nncn-m001\n[workers]\nncn-w001\n",
+        ...files,
       },
     });
     const site = new PatroniSite(cluster);
@@ -82,7 +89,7 @@ export class PatroniSite {
   private async deploy(sizes: Record<string, number>): Promise<void> {
     const { master, nodes } = this.cluster;
     await master.sh(`ip route replace 10.32.0.0/16 via ${nodes[0].address}`);
-    await nodes[0].sh(`mkdir -p ${VOLUMES}`);
+    for (const node of nodes) await node.sh(`mkdir -p ${VOLUMES}`);
     await this.kubectl(["create", "namespace", NAMESPACE]);
     await this.kubectl(["create", "role", "patroni", "--verb=*", "--resource=pods,endpoints,services"]);
     await this.kubectl([
