@@ -69,12 +69,14 @@ test("damage in the log is no evidence once a sound copy is mounted over the dat
   await etcd.serving();
 });
 
-test("a mistyped data folder is named, however far away the data is, and diagnose ends with it", async () => {
+test("a mistyped data folder is named, however far away the data is, and diagnose gives it", async () => {
   await restartWith(unit.replace("/var/lib/etcd", "/date/etcd"), "mkdir /data; mv /var/lib/etcd /data");
   await etcd.crashed(third);
   const cause = "/data/etcd has a member's data; --data-dir=/date/etcd may be wrong";
   expect(await rejoin(1, ...ON_THIRD)).toContain(cause);
-  expect((await runbook(1, "diagnose")).split("playbook is confirmed").at(1)).toContain(cause);
+  const [, failedChecks] =
+    /could not be checked(.*)No playbook is confirmed/.exec(await runbook(1, "diagnose")) ?? [];
+  expect(failedChecks).toContain(cause);
   expect(await members()).toBe(before);
   await restartWith(unit, "rm -r /date; mv /data/etcd /var/lib");
   await etcd.serving();
