@@ -23,6 +23,8 @@ export interface HostSpec {
   systemd?: boolean;
   /** Gives the host `node`, `runbook` and a read-only view of the checkout. Only the operator's has them unasked. */
   node?: boolean;
+  /** How much can be written to `/`, such as `32m`. Without it, the hosts share the lab's memory. */
+  rootSize?: string;
   packages?: Packages | Packages[];
   files?: Files;
 }
@@ -94,6 +96,9 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const named = (options.hosts ?? []).map((host) => (typeof host === "string" ? { name: host } : host));
   if (named.length > maxHosts) throw new LabError(`A lab holds at most ${maxHosts} hosts`);
   const specs: HostSpec[] = [{ name: "operator", node: true, ...options.operator }, ...named];
+  // The keeper takes such mounts away only together with the memory that they are on.
+  if (options.disks === "disk" && specs.some(({ rootSize }) => rootSize))
+    throw new LabError("rootSize needs disks in memory");
   const { base, system } = await baseImage();
   const plans = [];
   for (const [index, spec] of specs.entries()) {
@@ -114,8 +119,12 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const memoryMiB = options.memoryMiB ?? 4096 + 32 * specs.length;
   const keeper = await Keeper.start(base, memoryMiB, options.disks ?? "memory");
   try {
+    const diskOf = ({ index }: { index: number }) => join(keeper.state, String(index));
+    for (const { spec, identity } of plans) {
+      if (spec.rootSize) await keeper.mountDisk(diskOf(identity), spec.rootSize);
+    }
     const hosts = plans.map(({ spec, identity, layers, privateKey, publicKey }) => {
-      const disk = join(keeper.state, String(identity.index));
+      const disk = diskOf(identity);
       formatDisk(keeper.reach(disk), layers, {
         "/etc/hostname": `${spec.name}\n`,
         "/etc/machine-id": `${randomBytes(16).toString("hex")}\n`,

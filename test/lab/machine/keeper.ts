@@ -55,6 +55,15 @@ export class Keeper {
     if (code !== 0) throw new LabError(`ip link ${args.join(" ")}: ${stderr}`);
   }
 
+  /** Mounts memory of this size on a new folder below `state`. */
+  async mountDisk(folder: string, size: string): Promise<void> {
+    const mount = ["mount", "-t", "tmpfs", "-o", `size=${size},mode=755,X-mount.mkdir`, "disk", folder];
+    const { code, stderr } = await finished(
+      spawn("nsenter", ["--target", String(this.pid), "--mount", ...mount]),
+    );
+    if (code !== 0) throw new LabError(`${mount.join(" ")}: ${stderr}`);
+  }
+
   async stop(): Promise<void> {
     this.running.child.stdin.end();
     await this.running.done;
