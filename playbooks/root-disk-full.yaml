@@ -25,14 +25,15 @@ notes: |
 
   Whatever else fills a disk is only named: etcd's data, `/root`, container images. What floods a log is not
   stopped. If it is kubelet, CSM's manual restarts it. A node's `DiskPressure` is not checked, and may last some
-  minutes longer.
+  minutes longer. Other disks are checked only if you name them, as in `-e also=/var/lib/kubelet,/var/lib/containerd`.
+  A disk that is mounted read-only is no incident.
 
   | It fails if | Because |
   |---|---|
   | The disk is not under `target` once the logs are freed | The rest is for you to judge. The message names it |
   | The full disk does not hold `/var/log` | Deleting logs would free nothing there, so they stay |
   | At the rate seen during `watch`, the disk would be full again within 30 such periods | Something still floods it |
-  | A file cannot be written there | The disk has another fault |
+  | A file cannot be written there, or the disk has become read-only | The disk has another fault |
   | `/`, `/var` or `/var/log` itself does not answer | Its mount hangs. No other mount is touched |
   | `target` is above `full_at` | The disk would still count as full |
 
@@ -73,8 +74,9 @@ plays:
     on_failure: keep
     vars:
       <<: *vars
+      were_full: "{{ (found.full + before.full) | map(attribute='paths') | flatten | unique }}"
       # The folders whose disks must get under the target.
-      watched: "{{ system if runbook_forced else (found.full + before.full) | map(attribute='paths') | flatten | unique }}"
+      watched: "{{ system if runbook_forced else were_full }}"
     tasks:
       - name: Check that the target is not a full disk
         assert:
@@ -107,6 +109,15 @@ plays:
       - name: Measure what is left
         disk_use: { paths: "{{ watched }}", full_at: "{{ target }}", search: 1m }
         register: after
+
+      # A read-only disk never counts as full, so it would pass every check below.
+      - name: Check that no full disk has become read-only
+        assert:
+          that: item.paths | intersect(were_full) == []
+          fail_msg: "{{ item.mount }} has become read-only. {{ item.summary }} Look in dmesg for the cause."
+          quiet: true
+        loop: "{{ after.disks | selectattr('read_only') | list }}"
+        loop_control: { label: "{{ item.mount }}" }
 
       - name: Check that there is room
         assert:

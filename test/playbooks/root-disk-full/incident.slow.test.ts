@@ -7,7 +7,12 @@ import { operatorAt } from "../operator.ts";
 let lab: Lab;
 let worker: LabHost;
 beforeAll(async () => {
-  lab = await startLab({ hosts: ["ncn-m001", withSyslog({ name: "ncn-w001", systemd: true, node: true })] });
+  lab = await startLab({
+    hosts: [
+      { name: "ncn-m001", node: true, rootSize: "32m" },
+      withSyslog({ name: "ncn-w001", systemd: true, node: true }),
+    ],
+  });
   worker = lab.host("ncn-w001");
 });
 afterAll(() => lab?.stop());
@@ -188,4 +193,46 @@ test("a disk that fills again is no success", async () => {
   const writer = worker.start(["sh", "-c", "while sleep 0.2; do head -c 40k /dev/zero >>/var/growing; done"]);
   onTestFinished(() => writer.kill("SIGKILL"));
   expect(await apply(["-e", "watch=3"], 1)).toContain("will soon be full");
+});
+
+test("a master whose / has no block left, for /tmp or the site's history, is freed from afar and from itself", async () => {
+  const master = lab.host("ncn-m001");
+  onTestFinished(() => master.sh("rm -f /root/filler /var/log/messages.1").then(() => {}));
+  const fill = () =>
+    master.sh(`rm -f /root/filler; yes 'a line of a log' | head -c 12m >/var/log/messages.1
+      head -c 32m /dev/zero >/root/filler || :; [ "$(stat -f -c %a /)" = 0 ]`);
+  const used = async () => Number(await master.sh("df --output=pcent / | tr -dc 0-9"));
+  await fill();
+  expect((await diagnose()).confirmed).toEqual(["root-disk-full"]);
+  expect(await apply()).toMatch(
+    /\/ is 100% full, of 32 MiB\. Largest: .*\/root\/filler .*more than the disk holds/,
+  );
+  expect(await used()).toBeLessThan(80);
+
+  await fill();
+  const env = { RUNBOOK_STATE_DIR: "/dev/shm/runbook" };
+  const here = await lab.runbook([...APPLY, "--yes"], { on: master, env });
+  expect(here.code, here.stdout + here.stderr).toBe(0);
+  expect(await used()).toBeLessThan(80);
+});
+
+test("a disk that has room and takes no file is no success", async () => {
+  await given(
+    "text 12m messages.1; fill /var/filler; mkdir /var/locked; mount --bind -o ro /var/locked /var/locked",
+  );
+  expect(await apply(["-e", "also=/var/locked"], 1)).toMatch(/Write a file.*Read-only file system/);
+  await given("umount /var/locked");
+  await runbook(["resume", "--yes"]);
+});
+
+test("a full disk that turns read-only during the run is no success", async () => {
+  await given("text 12m messages.1; fill /var/filler");
+  const terminal = lab.runbookInTerminal(APPLY, { columns: 200, rows: 60 });
+  await terminal.waitFor(/messages\.1.*removed[\s\S]*\?/);
+  await worker.sh("systemctl stop rsyslog; mount --bind -o ro /var /var");
+  terminal.type(`y${keys.enter}`);
+  await terminal.waitFor(/Done|has become read-only/);
+  expect(terminal.text()).toContain("/var has become read-only");
+  terminal.type(keys.ctrlC);
+  expect(await terminal.exited).not.toBe(0);
 });

@@ -82,6 +82,8 @@ export async function findLargest(
     uid !== 0 && "Only root sees every file: add -b",
     !open.complete && "Not every open file could be looked at",
     seen < disk[unit].used / 2 && "Most of it was not found: it may be under a mount point, or in a snapshot",
+    seen > disk[unit].used * 1.1 &&
+      "That is more than the disk holds: some may be in an overlay's image, or share their blocks",
   ].find(Boolean);
   return { users: users.slice(0, MOST_NAMED), gap: gap || undefined };
 }
