@@ -17,6 +17,9 @@ notes: |
   | Has an offset that it can slew away within `settle`, at a second in twelve | Waited for |
   | Has a larger offset | Told to step the clock |
 
+  chronyd learns that a clock was set only at its next poll. So the check asks the sources itself if a node differs
+  from most others, is the only one checked, or is a time server that follows none of them.
+
   A start steps the clock too, through `makestep` or `initstepslew`, so the offset to every source is measured first.
   If a step may follow, or that cannot be measured, you are shown it and must type `step`, also under `--yes`. With no
   terminal the run refuses, unless it has `-e allow_step=true`. The same holds for a time server whose return may
@@ -55,6 +58,11 @@ detect:
     tasks:
       - import_tasks: tasks/clock-skew/look.yaml
         vars: { measure: false }
+
+      - name: Ask the sources, where chronyd's word is not enough
+        include_tasks: tasks/clock-skew/look.yaml
+        vars: { measure: true }
+        when: verdict.doubtful
 
       - name: Say that there is no chrony
         not_installed: chrony does not keep the time here.

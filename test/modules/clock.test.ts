@@ -103,3 +103,14 @@ test("a clock that was set since the last poll is found by asking the source", (
     question: expect.stringContaining("back by 3s"),
   });
 });
+
+test("the sources are to be asked only where chronyd's word is not enough", () => {
+  const doubts = (...clocks) => clocks.map((one) => judge(one, clocks, LIMITS).doubtful);
+  const right = [clock("w1", [0, 0.1]), clock("w2", [0, 0.1])];
+  expect(doubts(...right, clock("w3", [3, 3.1]))).toEqual([false, false, true]);
+  expect(doubts(clock("w1", [0, 0]))).toEqual([true]);
+  expect(doubts(clock("w1", [0, 0], {}, answers(0)))).toEqual([false]);
+  const server = (config) => clock("m1", [0, 0.1], { daemon: LOCAL.split("\n")[0], config });
+  expect(doubts(...right, server("server up\nlocal"))).toEqual([false, false, true]);
+  expect(doubts(...right, server("local"))).toEqual([false, false, false]);
+});

@@ -126,3 +126,31 @@ test("a time server does not take its clients with it unasked", async () => {
   await setClock(server, "+3600");
   expect(await refused(["-e", "allow_step=true"])).toContain("the others would be set to its time");
 });
+
+test("a daemon that hangs is restarted, and a rollback does not restart it again", async () => {
+  await worker.sh("systemctl kill -s STOP chronyd");
+  expect(await apply(["-l", "ncn-w001"])).toMatch(/chronyd does not answer.*systemctl restart chronyd/);
+  const before = await state();
+  await runbook(["rollback", "--yes"]);
+  expect(await state()).toEqual(before);
+});
+
+test("a clock that was set by a few seconds since the last poll is found, also with no node to compare with", async () => {
+  await setClock(worker, "+4");
+  for (const flags of [[], ["-l", "ncn-w001"]])
+    expect(await refused(flags)).toContain("ahead of ncn-m002, and chronyd has not noticed");
+});
+
+test("a time server that serves its own clock is restarted only if its source answers", async () => {
+  await stop(upstream);
+  await server.sh("systemctl restart chronyd");
+  await server.sh("chronyc offline");
+  for (const client of [master, worker]) {
+    await client.sh("systemctl restart chronyd");
+    await follows(client);
+  }
+  expect(await apply()).toContain("Nothing to fix");
+  await upstream.sh("systemctl start chronyd");
+  expect(await apply()).toMatch(/follows no source, and serves its own clock.*systemctl restart chronyd/);
+  await follows(server);
+});

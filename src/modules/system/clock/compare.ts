@@ -86,6 +86,13 @@ function questionFor(clock: Clock, clocks: Clock[], remedy: Fault["remedy"]) {
   };
 }
 
+/** Whether chronyd's own word is too little to call the clock right. */
+function needsMeasuring(clock: Clock, clocks: Clock[], reference: boolean, limits: Limits): boolean {
+  if (clock.state !== "running" || clock.answers !== null) return false;
+  if (reference) return clock.servers.length > 0;
+  return clocks.length === 1 || leadOverMost(clock, clocks, limits.max_offset_ms / 1000) !== undefined;
+}
+
 export function judge(clock: Clock, clocks: Clock[], limits: Limits) {
   const reference = isReference(clock, clocks);
   const own = chronyFault(clock, reference, limits);
@@ -109,6 +116,7 @@ export function judge(clock: Clock, clocks: Clock[], limits: Limits) {
     remedy: own.remedy ?? null,
     obstacle: obstacle ? `${obstacle}.` : null,
     reference,
+    doubtful: faults.length === 0 && needsMeasuring(clock, clocks, reference, limits),
     turn: clock.state === "unused" ? clocks.length : depthOf(clock, clocks),
     ...questionFor(clock, clocks, own.remedy),
   };
@@ -127,6 +135,7 @@ export const clockCompare = defineModule({
 | \`question\` | What a person must agree to, if the remedy may step this clock or a follower's; or none |
 | \`max_step\`, \`unknown_step\` | That step, as \`chrony_start\` takes it |
 | \`reference\` | Whether it rightly serves its own clock: it has no server, or is the top one of these hosts and reaches none |
+| \`doubtful\` | Whether it shows no fault, but should be read again with \`measure\`: it differs from most other hosts, has none to compare with, or follows none of its servers |
 | \`turn\` | A number to sort by, so that each time server comes before its clients |`,
   example: `- clock_compare: { clocks: "{{ ansible_play_hosts | map('extract', hostvars, 'clock') | list }}" }\n  register: verdict`,
   fields: {
