@@ -186,3 +186,15 @@ test("it starts no disabled keepalived, and drops no holder for its HAProxy", as
   );
   expect(await state()).toEqual(before);
 });
+
+test("an HAProxy whose file is empty, or cannot be seen, is not taken for none", async () => {
+  await m1.sh("chmod 750 /etc/haproxy");
+  const task = { keepalived_status: {}, become: true, become_user: "nobody" };
+  const { shown } = await runTask(site.lab, m1, task, { exitCode: 1 });
+  expect(shown).toContain("/etc/haproxy: Permission denied");
+
+  await backup.sh("systemctl stop keepalived");
+  await holder.sh(`mv /etc/haproxy/haproxy.cfg /root/; : >/etc/haproxy/haproxy.cfg
+    systemctl restart haproxy || :`);
+  expect(await fix(["--limit", "storage"], 1)).toContain("HAProxy is not running");
+});

@@ -25,15 +25,19 @@ unit() {
   [ ! -d /run/systemd/system ] || timeout 10 systemctl show -p LoadState,ActiveState,UnitFileState "$1"
 }
 
+# FILE. A file in a folder that cannot be entered only seems to be absent.
+check_folder() {
+  [ ! -d "${1%/*}" ] || [ -x "${1%/*}" ] || { echo "${1%/*}: Permission denied" >&2 && exit 1; }
+}
+
 part() {
   "$@" || exit
   printf '\0'
 }
 
+check_folder "$config"
 if [ -e "$config" ]; then
   part print_config "$config" 0
-elif [ -d "${config%/*}" ] && [ ! -x "${config%/*}" ]; then
-  echo "${config%/*}: Permission denied" >&2 && exit 1
 elif unit keepalived | grep -qx ActiveState=active; then
   echo "keepalived runs, but there is no $config; name its file" >&2 && exit 1
 elif [ -n "$always" ]; then
@@ -51,4 +55,5 @@ part unit haproxy
 # A process may end while it is being read.
 grep -shE '^[0-9]+ \((keepalived|haproxy)\) ' /proc/[0-9]*/stat
 printf '\0'
+check_folder /etc/haproxy/haproxy.cfg
 [ ! -e /etc/haproxy/haproxy.cfg ] || cat /etc/haproxy/haproxy.cfg
