@@ -29,13 +29,15 @@ async function diagnose() {
   expect(stdout, stderr).not.toBe("");
   const events = jsonLines(stdout);
   expect(events[0]).toEqual({ type: "api-request", ...events.at(-1).api });
-  return { code, ...events.at(-1).api };
+  return { code, ...events.at(-1).api, confirmed: events.at(-1).verdicts.confirmed };
 }
 
 /** Each master's request must stop at the stage, for a cause like this. */
 async function expectStop(stoppedAt: string, cause: RegExp) {
   const stop = { stoppedAt, cause: expect.stringMatching(cause) };
-  expect(await diagnose()).toMatchObject({ code: 1, verdict: "fails", requests: [stop, stop, stop] });
+  const diagnosis = await diagnose();
+  expect(diagnosis).toMatchObject({ code: 1, verdict: "fails", requests: [stop, stop, stop] });
+  return diagnosis.confirmed;
 }
 
 /** Writes NAME.conf, for a user with no rights and a certificate that ends in so many days. */
@@ -50,7 +52,7 @@ function issue(name: string, days: number, hosts?: LabHost[]) {
 test("on a healthy site the request works from every master", async () => {
   const made = { kubeconfig: "/etc/kubernetes/admin.conf", server: `https://${site.vip}:6442` };
   const requests = site.masters.map(({ name }) => ({ host: name, ...made }));
-  expect(await diagnose()).toEqual({ code: 0, verdict: "works", requests, gaps: [] });
+  expect(await diagnose()).toEqual({ code: 0, verdict: "works", requests, gaps: [], confirmed: [] });
 });
 
 test("an expired client certificate stops it at the credentials, and the output says where to look", async () => {
@@ -112,7 +114,7 @@ test("with no holder of the address it stops at the route", async () => {
   await site.dropVip();
   // As after a minute, when the kernel no longer trusts what it knew of the address.
   await onMasters(`ip neigh flush to ${site.vip}`);
-  await expectStop("route", /^no host holds 10\.252\.1\.2:/);
+  expect(await expectStop("route", /^no host holds 10\.252\.1\.2:/)).toEqual(["vip-lost"]);
   await site.restoreVip();
   await recovered();
 });
@@ -132,5 +134,5 @@ test("with every API server stopped it stops at TLS", async () => {
 
 test("with HAProxy stopped it stops at the port", async () => {
   await onMasters("systemctl stop haproxy");
-  await expectStop("port", /refuses connections to port 6442/);
+  expect(await expectStop("port", /refuses connections to port 6442/)).toContain("vip-lost");
 });
