@@ -20,6 +20,7 @@ notes: |
   | Another master or storage node does not answer, or another node is not Ready and not out of service | Two would be down |
   | It is not clear which node the host is, or two hosts are one machine | The wrong one could be drained |
   | etcd is not healthy, or the host's API server is ready and another master's is not | The API could be lost |
+  | There are several masters, and none has a ready API server at `own_apiserver` | That cannot be ruled out |
   | Ceph is not healthy, or says that it cannot spare the host's daemons | Data could become unavailable. Muted codes and flags do not count |
   | A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails | The site is not well. `skip_gates` leaves these out, and Ceph's |
   | A Postgres leader is still on the node after its switchover | The drain would end it. Move it, and `runbook resume` |
@@ -49,6 +50,7 @@ inputs:
   settle: { type: duration, default: 15m, min: 10, help: How long each part of the site may take to be well again }
   configure_timeout: { type: duration, default: 1h, help: How long CFS may take to configure a host }
   skip_gates: { type: list, default: [], choices: [bgp, ceph, cfs, postgres], help: The gates to leave out }
+  own_apiserver: { type: string, default: "https://localhost:6443", help: Where each master reaches its own API server }
   request_timeout: { type: duration, default: 30s, min: 1, help: How long a read may take }
   kubeconfig: { type: string, default: "", help: "The kubeconfig on the masters. By default, it is looked for" }
 

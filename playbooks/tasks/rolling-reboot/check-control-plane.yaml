@@ -20,7 +20,7 @@
     unseen: "{{ asked.results | selectattr('other') | map(attribute='other.seen') | list }}"
 
 - name: Ask each master's own API server
-  uri: { url: "https://localhost:6443/readyz", validate_certs: false, use_proxy: false, timeout: "{{ request_timeout }}" }
+  uri: { url: "{{ own_apiserver }}/readyz", validate_certs: false, use_proxy: false, timeout: "{{ request_timeout }}" }
   delegate_to: "{{ item }}"
   loop: "{{ groups.masters if has_kubernetes and 'masters' in group_names else [] }}"
   failed_when: false
@@ -28,6 +28,14 @@
 
 - name: Note those that are ready
   set_fact: { serving: "{{ asked.results | selectattr('status', 'defined') | selectattr('status', 'in', [200, 401, 403]) | map(attribute='item') | list }}" }
+
+# The API has answered, so they listen elsewhere.
+- name: Check that the API servers can be seen
+  assert:
+    that: serving != []
+    fail_msg: No master has a ready API server at {{ own_apiserver }}. Give their address as own_apiserver.
+    quiet: true
+  when: has_kubernetes and 'masters' in group_names and masters | length > 1
 
 - name: Check that the others can take its clients
   assert:

@@ -1,7 +1,7 @@
 # Waits until the site is as well as before the reboot. Takes what the gates set, and workloads, cordon and noout.
 - name: Wait for the host's API server
   uri:
-    url: https://localhost:6443/readyz
+    url: "{{ own_apiserver }}/readyz"
     validate_certs: false
     use_proxy: false
     timeout: "{{ request_timeout }}"

@@ -42,7 +42,7 @@ for daemon; do
   [ "$type" != osd ] ||
     ceph-osd --mkfs -i "$id" --osd-data "$data" --no-mon-config --osd-uuid "00000000-0000-4000-8000-00000000000$id"
   [ "$layout" = packages ] ||
-    echo "exec ceph-$type -f -i $id --$type-data $data --keyring $data/keyring --run-dir /run/ceph/$layout" >"$data/unit.run"
+    echo "mkdir -p /run/ceph/$layout; exec ceph-$type -f -i $id --$type-data $data --keyring $data/keyring --run-dir /run/ceph/$layout" >"$data/unit.run"
   chown -R ceph "$data"
   systemctl -q enable --now "$target" "$unit"
 done

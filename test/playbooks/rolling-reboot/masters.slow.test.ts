@@ -1,0 +1,49 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { bootAgain, shutdownFiles } from "../../lab/incidents/nodes/machines.ts";
+import type { LabHost } from "../../lab/lab.ts";
+import { apiserverReady } from "../../lab/site/kubernetes.ts";
+import type { Site } from "../../lab/site/site.ts";
+import { startSite } from "../../lab/site/start.ts";
+import { runbook } from "../apiserver-commands.ts";
+
+let site: Site;
+/** Each host that has been down, with the number of API servers that were ready then. */
+const reboots: string[] = [];
+const apply = (exitCode: number, ...flags: string[]) =>
+  runbook(site.lab, ["apply", "rolling-reboot", "-i", site.inventory, "--yes", ...flags], exitCode);
+const isReady = async (master: LabHost) =>
+  (await master.run("curl -skfm 30 https://localhost:6443/readyz")).code === 0;
+
+beforeAll(async () => {
+  site = await startSite({ workers: 0, storage: 0, maxconn: 100, files: shutdownFiles });
+  // No kubelet stands behind the site's nodes, so no host could be proven to be one.
+  await site.kubectl(["delete", "nodes", "--all"]);
+  bootAgain(site.lab, async (host) => {
+    const ready = await Promise.all(site.masters.filter((other) => other !== host).map(isReady));
+    reboots.push(`${host.name} ${ready.filter(Boolean).length}`);
+  });
+});
+afterAll(() => site?.lab.stop());
+
+test("it refuses if it cannot see the API servers", async () => {
+  expect(await apply(1, "-e", "own_apiserver=https://localhost:6444")).toContain(
+    "No master has a ready API server at https://localhost:6444",
+  );
+});
+
+test("it refuses while the API server or the etcd of a master outside --limit is down", async () => {
+  const other = site.masters[1];
+  await other.sh("systemctl kill -s KILL kube-apiserver; systemctl stop kube-apiserver");
+  expect(await apply(1, "--force", "-l", "ncn-m003")).toContain("The API server of ncn-m002 is not ready");
+  await other.sh("systemctl stop etcd");
+  expect(await apply(1, "--force", "-l", "ncn-m003")).toMatch(/etcd is not healthy: .*ncn-m002/);
+  expect(reboots).toEqual([]);
+  await other.sh("systemctl start etcd kube-apiserver");
+  await apiserverReady(other);
+});
+
+test("each master goes down only while the other two serve", { timeout: 600_000 }, async () => {
+  await apply(0);
+  expect(reboots).toEqual(["ncn-m003 2", "ncn-m002 2", "ncn-m001 2"]);
+  expect(await Promise.all(site.masters.map(isReady))).toEqual([true, true, true]);
+});
