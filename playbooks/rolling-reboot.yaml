@@ -39,10 +39,8 @@ notes: |
   In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
   boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.
 
-  These are not proven: a site with several masters, the refusals for etcd and API servers, and keeping an earlier
-  cordon or `noout`. With Ceph, the gate has been seen to refuse and `noout` to be set, but no run has been seen to lift
-  it and end. API servers are asked at `localhost:6443`; if they listen elsewhere, their gate and the wait for them are
-  left out with no warning.
+  Keeping an earlier cordon or `noout` is not proven. With Ceph, the gate has been seen to refuse and `noout` to be set,
+  but no run has been seen to lift it and end.
 
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }

@@ -166,9 +166,13 @@ test("the last holder keeps the address until another has it, and an unreachable
 
   await m1.cutLink();
   await on([m2, m3], "ip neighbour flush dev eth0");
-  const shown = await fix(limited, 1).finally(() => m1.restoreLink());
-  expect(shown).toContain("Run this again with every member");
-  expect(await holdersOf(site.vip, [m2, m3])).toEqual([m2.name]);
+  try {
+    expect(await fix(limited, 1)).toContain("Run this again with every member");
+    // With its link back, the first master takes the address again.
+    expect(await holdersOf(site.vip, [m2, m3])).toEqual([m2.name]);
+  } finally {
+    await m1.restoreLink();
+  }
 });
 
 test("it starts no disabled keepalived, and drops no holder for its HAProxy", async () => {
@@ -196,5 +200,5 @@ test("an HAProxy whose file is empty, or cannot be seen, is not taken for none",
   await backup.sh("systemctl stop keepalived");
   await holder.sh(`mv /etc/haproxy/haproxy.cfg /root/; : >/etc/haproxy/haproxy.cfg
     systemctl restart haproxy || :`);
-  expect(await fix(["--limit", "storage"], 1)).toContain("HAProxy is not running");
+  expect(await fix(["--limit", "storage"], 1)).toMatch(/HAProxy .*not listen/);
 });

@@ -45,6 +45,7 @@ elif [ -n "$always" ]; then
 else
   exit 0
 fi
+check_folder /etc/haproxy/haproxy.cfg
 part uname -n
 part timeout 10 ip -o address show
 part timeout 10 ip -o link show
@@ -55,5 +56,4 @@ part unit haproxy
 # A process may end while it is being read.
 grep -shE '^[0-9]+ \((keepalived|haproxy)\) ' /proc/[0-9]*/stat
 printf '\0'
-check_folder /etc/haproxy/haproxy.cfg
 [ ! -e /etc/haproxy/haproxy.cfg ] || cat /etc/haproxy/haproxy.cfg

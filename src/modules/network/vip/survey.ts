@@ -93,6 +93,9 @@ function haproxyAt(address: string, config: string, unit: string, sockets: strin
     if (serving.length > 0) return isFrozen ? "frozen" : "live";
     // A file that was emptied or spoilt no longer says which addresses HAProxy was for.
     const hasFailed = ["failed", "activating"].includes(propertyOf(unit, "ActiveState"));
+    // With a master socket, HAProxy starts on an empty file, and listens nowhere.
+    const isIdle = isActive && config.trim() === "" && isLoaded(unit) && !sockets.includes('"haproxy"');
+    if (isIdle) return "deaf";
     if (frontends.length === 0)
       return hasFailed && isLoaded(unit) && !hasFrontends(config) ? "stopped" : "none";
     // It runs in a pod, unless another program has taken its place.
