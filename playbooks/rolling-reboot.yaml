@@ -39,8 +39,7 @@ notes: |
   In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
   boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.
 
-  Keeping an earlier cordon or `noout` is not proven. With Ceph, the gate has been seen to refuse and `noout` to be set,
-  but no run has been seen to lift it and end.
+  Keeping an earlier cordon is not proven.
 
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }
