@@ -39,8 +39,6 @@ notes: |
   In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
   boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.
 
-  Keeping an earlier cordon is not proven.
-
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }
   reboot_timeout: { type: duration, default: 20m, min: 1, help: How long a host may take to boot }
