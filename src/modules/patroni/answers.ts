@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Command, sh } from "../../base/shell.ts";
+import { parseJson } from "../../base/values/parse.ts";
 import type { Pod } from "../kubernetes/pods/pod.ts";
 
 const position = z.number().nullish();
@@ -28,19 +29,11 @@ const viewSchema = z.object({ members: z.array(z.object({ name: z.string(), role
 
 export type Answer = z.infer<typeof selfSchema> & z.infer<typeof viewSchema>;
 
-function parse<T>(schema: z.ZodType<T>, json = ""): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
-
 export const scopeOf = ({ labels }: Pod) => labels["cluster-name"] ?? labels.version ?? "";
 
 /** Patroni notes its URL on its pod. The address in it may be that of an earlier start. */
 export function urlOf({ address, annotations }: Pod): string {
-  const noted = parse(z.object({ api_url: z.string() }), annotations.status)?.api_url ?? "";
+  const noted = parseJson(z.object({ api_url: z.string() }), annotations.status ?? "")?.api_url ?? "";
   const [, scheme = "http", port = "8008"] = /^(https?):\/\/.*:(\d+)\//.exec(noted) ?? [];
   return `${scheme}://${address}:${port}`;
 }
@@ -62,7 +55,8 @@ ${CURL} -w ${"\\t%{url_effective}\\n"} ${urls}`;
 
 /** Undefined unless both answers are there, and are of this pod's cluster. */
 export function answerOf(pod: Pod, lines: string[]): Answer | undefined {
-  const at = (path: string) => lines.find((line) => line.endsWith(`\t${urlOf(pod)}/${path}`))?.split("\t")[0];
-  const [self, view] = [parse(selfSchema, at("patroni")), parse(viewSchema, at("cluster"))];
+  const at = (path: string) =>
+    lines.find((line) => line.endsWith(`\t${urlOf(pod)}/${path}`))?.split("\t")[0] ?? "";
+  const [self, view] = [parseJson(selfSchema, at("patroni")), parseJson(viewSchema, at("cluster"))];
   return !pod.down && self?.patroni.scope === scopeOf(pod) && view ? { ...self, ...view } : undefined;
 }

@@ -1,11 +1,11 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { Api } from "../../../changes/object/api.ts";
 import { core } from "../../../changes/object/metadata.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { isUnreachable } from "../../../host/visit.ts";
 import { type ArgsOf, duration, flag, text, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
-import { clientFor, clusterFields } from "../objects/client.ts";
+import { clusterFields } from "../objects/client.ts";
+import { apiOf } from "../pods/pod.ts";
 import { machinesField } from "./machine.ts";
 import { matchNodes } from "./match.ts";
 import { parseNode } from "./node.ts";
@@ -25,7 +25,7 @@ const fields = {
 
 async function read(host: HostReader, args: ArgsOf<typeof fields>) {
   const seconds = Math.max(1, Math.ceil(args.request_timeout));
-  const api = new Api((command) => host.run(command), await clientFor(host, args), seconds);
+  const api = await apiOf(host, args, seconds);
   const listed = (await api.list(core("Node"))).map((object) => parseNode(object, args.usual_taints));
   const matches = matchNodes(args.machines, listed);
   const nodes = await Promise.all(
