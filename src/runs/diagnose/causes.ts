@@ -6,12 +6,10 @@ const isConfirmed = ({ verdict }: Check) => verdict === "confirmed";
 const causedBy = ({ playbook: name }: Check, candidates: Candidate[]) =>
   candidates.find(({ playbook }) => playbook.name === name)?.playbook.causedBy ?? new Map();
 
-/** The playbooks that are not yet checked, and whose incident can cause one that is confirmed. */
-export function causesToCheck(checks: Check[], candidates: Candidate[]): Candidate[] {
+/** The playbooks whose incidents can cause one that is confirmed. */
+export function possibleCauses(checks: Check[], candidates: Candidate[]): Candidate[] {
   const names = checks.filter(isConfirmed).flatMap((check) => [...causedBy(check, candidates).keys()]);
-  return candidates.filter(
-    ({ playbook: { name } }) => names.includes(name) && !checks.some(({ playbook }) => playbook === name),
-  );
+  return candidates.filter(({ playbook }) => names.includes(playbook.name));
 }
 
 const shareHost = (one: Check, other: Check) =>
@@ -30,7 +28,10 @@ export function causesAmong(checks: Check[], candidates: Candidate[]): Cause[] {
   );
 }
 
-/** Each cause before its effects, and the root of most before an incident that stands alone. A circle keeps its order. */
+/**
+ * Orders incidents so that each cause comes before its effects, and before those that cause nothing.
+ * Incidents that can cause each other keep their order.
+ */
 export function causesFirst(names: string[], causes: Cause[]): string[] {
   const open = causes.filter(({ cause, effect }) => names.includes(cause) && names.includes(effect));
   const roots = names.filter((name) => !open.some(({ effect }) => effect === name));

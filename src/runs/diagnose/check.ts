@@ -21,7 +21,7 @@ import { Failures } from "./failures.ts";
 export type CheckRunner = Pick<Runner, "transport" | "clock" | "forks" | "store" | "passwords">;
 
 /** Whether each host that was looked at lacks what the playbook is for. */
-function isNowhere(looks: Look[]): boolean {
+function isInstalledNowhere(looks: Look[]): boolean {
   const hostsOf = (some: Look[]) => new Set(some.flatMap(({ results }) => results.map(({ host }) => host)));
   const lacking = hostsOf(looks.filter(({ module }) => module === "not_installed"));
   return lacking.size > 0 && lacking.size === hostsOf(looks).size;
@@ -90,7 +90,7 @@ export class Checker {
       gaps,
       looks,
       outsideLimit: outside.length > 0 ? outside : undefined,
-      notInstalled: (verdict === "ruled-out" && isNowhere(looks)) || undefined,
+      notInstalled: (verdict === "ruled-out" && isInstalledNowhere(looks)) || undefined,
     };
   }
 

@@ -10,7 +10,7 @@ import {
   type Unloadable,
 } from "../../playbook/diagnose/candidates.ts";
 import { apiCheckOf, unplaced } from "./api-check.ts";
-import { causesAmong, causesFirst, causesToCheck } from "./causes.ts";
+import { causesAmong, causesFirst, possibleCauses } from "./causes.ts";
 import type { CheckRunner } from "./check.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
 
@@ -98,7 +98,7 @@ export async function diagnose(
     while (!survey.interrupted) {
       const isFound = checks.some(({ verdict }) => verdict === "confirmed");
       const next = isFound
-        ? causesToCheck(checks, candidates).filter((one) => untried.includes(one))
+        ? possibleCauses(checks, candidates).filter((one) => untried.includes(one))
         : untried;
       if (next.length === 0) break;
       checks.push(...(await round(next, undefined, true)));
