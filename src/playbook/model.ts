@@ -89,6 +89,8 @@ export interface Common {
   folders: string[];
   runOnce?: Templated<boolean>;
   noLog?: Templated<boolean>;
+  /** Where a module with a short name is looked for, if it is not built in. */
+  collections?: string[];
 }
 
 export interface Loop {

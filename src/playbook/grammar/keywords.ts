@@ -28,6 +28,13 @@ const environment = kind({ type: ["object", "array", "string"] }, (at) =>
   at.oneOrMany().flatMap((one) => readShaped(one, "a mapping", (value) => value instanceof Map) ?? []),
 );
 
+const collections = kind(reference("texts"), (at) =>
+  at.oneOrMany().flatMap((one) => {
+    const isName = typeof one.value === "string" && /^\w+\.\w+$/.test(one.value);
+    return isName ? String(one.value) : (one.mustBe("a collection's name, as in community.general") ?? []);
+  }),
+);
+
 const percentage = kind({ type: ["number", "string"] }, (at) => {
   const written = at.value instanceof Float ? at.value.value : at.value;
   const number = /^\d+(\.\d+)?%?$/.test(String(written)) ? Number.parseFloat(String(written)) : Number.NaN;
@@ -57,6 +64,7 @@ const STEP = {
   vars: variables("Variables for it and all that it holds."),
   run_once: templated(flag("Run on the first host of the batch, and give all the result.")),
   no_log: templated(flag("Keep arguments and results out of the output and the journal.")),
+  collections: collections("The collections in which to look for a module with a short name."),
 };
 
 /** What a play, role, import or block hands down to its tasks. */
@@ -190,6 +198,7 @@ export const ROLE = { ...INHERITED, role: IMPORT_ROLE.name };
 export const ROLE_META = {
   dependencies: part({}, "Roles to run first."),
   allow_duplicates: flag("Run each time that it is listed."),
+  collections: STEP.collections,
   galaxy_info: part({}, "A description for catalogues."),
 };
 

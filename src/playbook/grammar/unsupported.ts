@@ -13,7 +13,6 @@ const KEYWORDS = table({
   "sudo_user su_user": "write become_user",
   user: "write remote_user",
   port: "set ansible_port in the inventory or in vars",
-  collections: "remove it: modules are built in",
   debugger: "run with --step",
   delegate_facts: "register the result, and read it through hostvars",
   force_handlers: "put the tasks in a block, with meta: flush_handlers under always",

@@ -152,5 +152,6 @@ export function commonOf(at: Located, name: string, context: Context): Common {
     folders: searchFolders(context),
     runOnce: settings.run_once,
     noLog: settings.no_log,
+    collections: settings.collections,
   };
 }

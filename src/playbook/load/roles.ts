@@ -32,7 +32,7 @@ interface Role {
 const NO_ROLE: Role = { nodes: [], exported: { defaults: new Map(), vars: new Map() } };
 
 /** Ansible keywords that we do not support, and that must not be taken for role parameters. */
-const RESERVED = /^(become_flags|become_exe|collections|debugger|delegate_facts|module_defaults)$/;
+const RESERVED = /^(become_flags|become_exe|debugger|delegate_facts|module_defaults)$/;
 
 function readRoleMeta(at: Located, file: string | undefined) {
   const root = file === undefined ? undefined : at.session.open(file, at.place);
@@ -108,7 +108,12 @@ export function loadRole(
   const needed = readDependencies(at, meta.dependencies, inRole, options.public);
   const exported = mergedRoleVariables(needed.exported, own);
   if (options.public !== false) publish(outer, exported);
-  const context = { ...inRole, ofRoles: mergedRoleVariables(outer.ofRoles, exported) };
+  const context = {
+    ...inRole,
+    // As in Ansible, a role has the collections of its own meta file, and not the play's.
+    settings: { ...inRole.settings, collections: meta.collections },
+    ofRoles: mergedRoleVariables(outer.ofRoles, exported),
+  };
 
   const { playState } = outer;
   const key = `${tasksFile ?? path} ${signature}`;

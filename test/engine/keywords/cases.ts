@@ -45,6 +45,7 @@ export const STEP = {
   },
   run_once: { value: true, effect: { other: ["after"] } },
   no_log: { value: true, effect: { text: lacking("echo it") } },
+  collections: { value: ["acme.tools"], fixed: true, inert: "a module that is built in needs none" },
 };
 
 export const INHERITED = {
