@@ -26,7 +26,7 @@ export const bundling = {
   platform: "node",
   target: "node20",
   define,
-  loader: { ".sh": "text", ".yaml": "text", ".css": "text" },
+  loader: { ".sh": "text", ".py": "text", ".yaml": "text", ".css": "text" },
   // ssh2 falls back to Node's own crypto without its optional native parts.
   external: ["*.node", "cpu-features"],
   logLevel: "warning",

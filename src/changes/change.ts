@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { ansibleChangeSchema, type PlannedAnsible } from "./ansible/change.ts";
+import { ansibleKind } from "./ansible/kind.ts";
 import { commandChangeSchema, type PlannedCommand } from "./command/change.ts";
 import { commandKind } from "./command/kind.ts";
 import type * as kind from "./kind.ts";
@@ -17,13 +19,15 @@ export const changeSchema = z.discriminatedUnion("kind", [
   commandChangeSchema,
   objectChangeSchema,
   rebootChangeSchema,
+  ansibleChangeSchema,
 ]);
 
 /** Plain data, so that the journal alone can show and undo it. */
 export type Change = z.infer<typeof changeSchema>;
 
 /** What a module plans: a change with all that it takes to make it. */
-export type Planned = PlannedPath | PlannedSetting | PlannedCommand | PlannedObject | PlannedReboot;
+export type Planned =
+  PlannedPath | PlannedSetting | PlannedCommand | PlannedObject | PlannedReboot | PlannedAnsible;
 
 export type Proposal = kind.Proposal<Planned, Change>;
 
@@ -33,6 +37,7 @@ const KINDS: Record<Change["kind"], kind.ChangeKind<Planned, Change>> = {
   command: commandKind,
   object: objectKind,
   reboot: rebootKind,
+  ansible: ansibleKind,
 };
 
 export const kindOf = ({ kind }: Change | Planned) => KINDS[kind];

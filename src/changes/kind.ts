@@ -65,6 +65,8 @@ export interface Traits {
   stoppedDependents?: Script;
   /** It ends the host's boot, and the lock with it. It is settled while the host may be down. */
   restartsHost?: boolean;
+  /** It has run and changed nothing, so it is not in force. It does not run again. */
+  unchanged?: boolean;
   /** It ends the process that makes it. */
   endsRunner?: boolean;
 }

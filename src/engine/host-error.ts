@@ -1,6 +1,6 @@
 import { localShortage } from "../base/errors/local-shortage.ts";
 import { Exit, messageOf, Refusal } from "../base/errors/problem.ts";
-import { TaskFailure } from "../base/errors/task-failure.ts";
+import { NoPreview, TaskFailure } from "../base/errors/task-failure.ts";
 import { Unread } from "../base/values/value.ts";
 import { Held } from "../host/lock.ts";
 import { Fenced } from "../host/receipt.ts";
@@ -36,6 +36,7 @@ function expected(error: unknown): HostError | undefined {
   if (error instanceof Unreachable) return { kind: "unreachable", message, hint: error.hint };
   if (error instanceof Held) return { kind: "unreachable", message, hint: "resume once that run has ended" };
   if (error instanceof InDoubt) return { kind: "in-doubt", message, hint: error.hint };
+  if (error instanceof NoPreview) return { kind: "unknown", message };
   if (error instanceof Unread)
     return { kind: error.value.reason === "unknown" ? "unknown" : "failed", message };
   if (error instanceof TemplateError || error instanceof Hung || error instanceof Shortage)

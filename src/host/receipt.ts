@@ -18,6 +18,8 @@ export interface ReceiptId {
   undo?: number;
   /** Tells apart the steps of an undo that takes two. */
   part?: number;
+  /** Which of its commands, for a change that runs several. */
+  step?: number;
   /** The host's boot when the intent was recorded. */
   boot: string;
 }
@@ -41,7 +43,8 @@ export class Fenced extends TaskFailure {
   }
 }
 
-export function receiptName({ id, undo, part }: ReceiptId): string {
+export function receiptName({ id, undo, part, step }: ReceiptId): string {
+  if (step !== undefined) return `${id}.step${step}`;
   return undo === undefined ? String(id) : `${id}.undo${undo}${part ? `.${part}` : ""}`;
 }
 

@@ -8,6 +8,8 @@ import type { Session } from "./session.ts";
 import { LinkLost } from "./shell.ts";
 import { HostUser } from "./user.ts";
 
+export { Unreachable };
+
 // A host that is expected to be down is visited: each try is a new login, which takes no lock.
 
 /** What a visit found, or why it found nothing. */

@@ -294,9 +294,15 @@ export function replay(events: Iterable<RunEvent>): RunState {
   return state;
 }
 
+/** Whether the change has, or may have, taken effect. */
+export function mayHaveActed({ outcome, change }: ChangeRecord): boolean {
+  return outcome !== "not-done" && !traitsOf(change).unchanged;
+}
+
 /** Whether the change has, or may have, taken effect and has not been undone. */
-export function isInForce({ outcome, undone }: ChangeRecord): boolean {
-  return outcome !== "not-done" && undone?.outcome !== "restored" && undone?.outcome !== "unchanged";
+export function isInForce(record: ChangeRecord): boolean {
+  const { undone } = record;
+  return mayHaveActed(record) && undone?.outcome !== "restored" && undone?.outcome !== "unchanged";
 }
 
 /** The changes that cancel out: each that a later one of the run has taken back, and that later one. */

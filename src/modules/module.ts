@@ -2,6 +2,7 @@ import type { Display } from "../base/display.ts";
 import type { Data, Dict } from "../base/values/value.ts";
 import type { Change, Planned } from "../changes/change.ts";
 import type { HostReader, Output } from "../host/reader.ts";
+import type { HostUser } from "../host/user.ts";
 import type { HostWatch } from "../host/visit.ts";
 import type { Scope } from "../template/index.ts";
 import type { ArgsOf, Fields } from "./fields.ts";
@@ -50,6 +51,23 @@ export interface Source {
   contents(most?: number): string[] | undefined;
 }
 
+/** What a module that hands its task to another program must know of the task. */
+export interface TaskTerms {
+  /** For its login and time limit. The host is read through the context's `host`. */
+  user: HostUser;
+  /** The keyword `check_mode`. */
+  checkMode?: boolean;
+  /** The operator will be asked before a change. */
+  asks: boolean;
+  onlyReads: boolean;
+  /** It has a `changed_when`. */
+  decidesChanged: boolean;
+  /** `ansible_python_interpreter`, of the host that the task runs on. */
+  interpreter(): string | undefined;
+  /** The error that stops a run which was taken over, for something that this machine lacks. */
+  lacking(what: string): Error;
+}
+
 /** All that a module may look at. */
 export interface Context {
   host: HostReader;
@@ -60,6 +78,7 @@ export interface Context {
   /** The inventory's name of the host that the task is for. */
   hostName: string;
   dryRun: boolean;
+  task: TaskTerms;
   /** What earlier plans of this call have recorded, in this process or another. */
   recorded: { change: Change; isMade: boolean }[];
   /** How many times `-v` was given. */
@@ -94,6 +113,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   irreversible?: true;
   /** Once its changes are made, it inspects and plans again, until nothing is left. The last plan gives the result. */
   readsBack?: true;
+  /** The site's Ansible runs it. Its `rest` holds arguments, and sets no variables. */
+  byAnsible?: true;
   /** Runs on one host and counts for all, as under `run_once`. */
   once?: boolean;
   /** Says what is wrong with a combination of arguments, given the names of those present. */
@@ -108,6 +129,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
    * exits with other than 0 fails the task with its standard error.
    */
   conclude?(args: ArgsOf<F>, outputs: Output[]): Result;
+  /** In place of `conclude`, where the output of the plan's one change is the whole result, and is not shown. */
+  resultOf?(output: Output): Plan;
   /**
    * Waits until the changes that were made have had their effect, and gives fields to add to the result. It only
    * reads, and may run again in a later process. `began` is when they were recorded, as `watch.now` counts.

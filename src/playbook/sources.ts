@@ -90,6 +90,8 @@ function readFile(path: string): Buffer {
 export class Sources {
   /** Those of the remembered files that are templates, which the playbook can be loaded without. */
   readonly templates = new Set<string>();
+  /** The folders of the playbooks and roles that have been loaded, which may hold plugins for Ansible. */
+  readonly pluginOwners = new Set<string>();
   /** Set once the run has changed this machine, and so may have made a file that a later task sends. */
   changedHere = false;
   /** Whether a lookup may run a command while the playbook loads. Only a load that leads to a run sets it. */

@@ -48,7 +48,7 @@ export class VariablesRead {
       conditions.push(...changedWhen, ...failedWhen, ...(retry?.until ?? []));
       for (const [key, value] of args)
         if (traitsOf(module, String(key))?.syntax === "expression") conditions.push(value);
-      this.unknown ||= module.name === "template";
+      this.unknown ||= /(^|[._])template$/.test(module.name);
     }
     for (const condition of conditions.flat())
       if (typeof condition === "string") this.add(condition, "expression");
@@ -95,5 +95,5 @@ export function variablesRead(play: Play, nodes: readonly Leaf[], layers: Layer[
 
 /** The variables that a task sets, as far as its text says. */
 export function variablesSetBy({ register, module, args }: Task): Key[] {
-  return [...(register ? [register] : []), ...(module.rest ? args.keys() : [])];
+  return [...(register ? [register] : []), ...(module.rest && !module.byAnsible ? args.keys() : [])];
 }

@@ -2,7 +2,7 @@ import { formatDuration } from "../base/text/duration.ts";
 import { ifKnown } from "../engine/host-error.ts";
 import type { Overview } from "../journal/history/overview.ts";
 import type { RunStore } from "../journal/history/store.ts";
-import { awaitsUndo, type ChangeRecord, isInForce } from "../journal/state.ts";
+import { awaitsUndo, type ChangeRecord, isInForce, mayHaveActed } from "../journal/state.ts";
 import type { Playbook } from "../playbook/model.ts";
 
 export interface RepeatLimit {
@@ -16,7 +16,7 @@ export interface RepeatLimit {
  */
 function counts(record: ChangeRecord): boolean {
   if (record.undoCause === "request") return awaitsUndo(record);
-  return record.undoCause === "failure" ? isInForce(record) : record.outcome !== "not-done";
+  return record.undoCause === "failure" ? isInForce(record) : mayHaveActed(record);
 }
 
 /** Objects if the playbook has changed any of these hosts as often as the limit, in the site's `recent` runs. */

@@ -5,6 +5,7 @@ export { LazyDict, lazyDict } from "./lazy-dict.ts";
 export { dumpJson, parseJson } from "./library/json.ts";
 export { toBool } from "./library/scalars.ts";
 export { environmentVariable } from "./lookups/outside.ts";
+export { type Plugin, type PluginKind, usePlugins } from "./plugins.ts";
 export { isTrue } from "./python/kinds.ts";
 export { splitLines, strip, toText } from "./python/text.ts";
 export {

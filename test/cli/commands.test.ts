@@ -44,7 +44,7 @@ test("lint goes through every playbook, and exits 1 for an error", async () => {
 });
 
 test("lint exits 0 for a warning, and knows the names of the inventory and of -e", async () => {
-  const clean = { output: "1 playbook checked: no problems.\n", code: 0 };
+  const clean = { output: expect.stringMatching(/^1 playbook checked: no problems\.\n$/m), code: 0 };
   expect(await runbook("lint", "greet")).toEqual({
     output: expect.stringContaining("0 errors, 1 warning"),
     code: 0,

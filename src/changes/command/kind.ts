@@ -1,8 +1,8 @@
 import { HIDDEN, rewriteStrings } from "../../base/secrets.ts";
-import { commandOutcome, readReceipt, runOnce } from "../../host/receipt.ts";
+import { commandOutcome, type ReceiptId, readReceipt, runOnce } from "../../host/receipt.ts";
 import type { Script } from "../../host/script.ts";
 import type { HostUser } from "../../host/user.ts";
-import type { ChangeKind, TaskOptions } from "../kind.ts";
+import type { ChangeKind, Proposal, TaskOptions } from "../kind.ts";
 import type { CommandChange, PlannedCommand } from "./change.ts";
 import { readUndoFromHost, saveUndoOnHost } from "./secret-undo.ts";
 
@@ -33,6 +33,14 @@ function undoOf(
     needs,
     ifSucceeded: undoIfSucceeded || undefined,
   };
+}
+
+export async function keepSecretUndo(
+  user: HostUser,
+  receipt: ReceiptId,
+  { planned, change }: Proposal<PlannedCommand, CommandChange>,
+): Promise<void> {
+  if (change.undo?.script === "on-host") await saveUndoOnHost(user, receipt, undoScript(user, planned));
 }
 
 /** Shell code whose effect cannot be read back, so only its receipt tells whether it ran. */
@@ -94,7 +102,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
   asRead: (planned) => planned,
 
   async apply(user, receipt, { planned, change }) {
-    if (change.undo?.script === "on-host") await saveUndoOnHost(user, receipt, undoScript(user, planned));
+    await keepSecretUndo(user, receipt, { planned, change });
     return runOnce(user, receipt, user.script(planned), planned.frugal);
   },
   settle: async (user, receipt) => commandOutcome(receipt, await readReceipt(user, receipt)),

@@ -8,17 +8,20 @@ import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
 import { parseExtraVars, problemsOfGiven } from "../../playbook/inputs.ts";
 import { lint } from "../../playbook/lint/lint.ts";
+import { type Support, supportOf } from "../../playbook/lint/support.ts";
 import { loadPlaybook } from "../../playbook/load/load.ts";
 import type { Playbook } from "../../playbook/model.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { lintReport } from "../../views/commands/catalogue.ts";
+import { supportReport } from "../../views/commands/support.ts";
 import { toJsonLines } from "../../views/layout/output.ts";
 import { collect, examples, type VariableFlags, variableFlags } from "../flags.ts";
 
 interface Flags extends VariableFlags {
   inventory?: string[];
   json?: boolean;
+  support?: boolean;
 }
 
 async function inventoryNames(file: string, given: string[]): Promise<Set<string>> {
@@ -42,13 +45,24 @@ function unknownCauses({ name, causedBy }: Playbook): Problem[] {
     }));
 }
 
-async function problemsOf(file: string, extraVars: Dict, inventory: string[]): Promise<Problem[]> {
+async function check(
+  file: string,
+  extraVars: Dict,
+  inventory: string[],
+): Promise<{ problems: Problem[]; support?: Support }> {
   const known = [...MAGIC_NAMES, ...(await inventoryNames(file, inventory)), ...extraVars.keys()].map(String);
   try {
     const playbook = loadPlaybook(file, new Sources(), extraVars);
-    return [...problemsOfGiven(playbook, extraVars), ...lint(playbook, known), ...unknownCauses(playbook)];
+    return {
+      problems: [
+        ...problemsOfGiven(playbook, extraVars),
+        ...lint(playbook, known),
+        ...unknownCauses(playbook),
+      ],
+      support: supportOf(playbook, playbook.plugins),
+    };
   } catch (error) {
-    if (error instanceof Refusal) return error.problems;
+    if (error instanceof Refusal) return { problems: error.problems };
     throw error;
   }
 }
@@ -57,9 +71,22 @@ async function lintAll(names: string[], flags: Flags): Promise<void> {
   const extraVars = parseExtraVars(flags.extraVars ?? []);
   const files = new Set(names.length > 0 ? names.map(findPlaybook) : listPlaybooks().map(({ file }) => file));
   const problems: Problem[] = [];
-  for (const file of files) problems.push(...(await problemsOf(file, extraVars, flags.inventory ?? [])));
+  const supports: Support[] = [];
+  for (const file of files) {
+    const found = await check(file, extraVars, flags.inventory ?? []);
+    problems.push(...found.problems);
+    if (found.support) supports.push(found.support);
+  }
+  // Scripts take each line for a problem, so a native playbook gets no other line unasked.
+  const asked = supports.filter(
+    ({ ansible, plugins }) => flags.support || ansible.length + plugins.length > 0,
+  );
   const { stdout } = process;
-  stdout.write(flags.json ? toJsonLines(problems) : lintReport(problems, files.size, stdout));
+  stdout.write(
+    flags.json
+      ? toJsonLines([...problems, ...asked])
+      : lintReport(problems, files.size, stdout, supportReport(supports)),
+  );
   if (problems.some(({ warning }) => !warning)) process.exitCode = Exit.failed;
 }
 
@@ -68,6 +95,7 @@ export function define(command: Command): void {
     .argument("[playbook...]", "names or paths; by default, all that runbook list shows")
     .option("-i, --inventory <source>", "the inventory whose variables count as set; repeatable", collect)
     .option("--json", "print the problems as JSON Lines")
+    .option("--support", "with --json, count the tasks of playbooks that need no Ansible too")
     .action(lintAll);
   examples(command, "runbook lint fix-queue.yaml", "runbook lint -i site.yaml playbooks/*.yaml");
 }

@@ -8,11 +8,14 @@ import type { Route } from "../../journal/events.ts";
 import { recordsOf } from "../../journal/state.ts";
 import { readArguments } from "../../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
-import type { Context, Plan, Result } from "../../modules/module.ts";
+import type { Context, Plan, Result, TaskTerms } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
+import { ON_FIRST_MACHINE } from "../../playbook/sources.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
+import { toText } from "../../template/index.ts";
 import { CONTROLLER } from "../connection-pool.ts";
 import type { ItemKeywords } from "../keywords/task.ts";
+import { Lost } from "../resume/lost.ts";
 import { neededTexts, unmaskChange } from "../secrecy/masking.ts";
 import { withFacts } from "../variables/facts.ts";
 import type { Variables } from "../variables/variables.ts";
@@ -82,7 +85,11 @@ export class ModuleCall {
   async plan(surroundings: Surroundings): Promise<Plan> {
     const { on, scope, args, task } = this;
     const plan = await withFacts(on.run, scope, async () => {
-      const context = { ...contextOf(on, scope, surroundings, this.host.user), recorded: this.recorded() };
+      const context = {
+        ...contextOf(on, scope, surroundings, this.host.user),
+        recorded: this.recorded(),
+        task: this.terms(),
+      };
       return task.module.plan(args, await task.module.inspect(args, context));
     });
     saveFilesRead(on);
@@ -145,6 +152,8 @@ export class ModuleCall {
   conclude(planned: Result | Dict, changed: boolean, outputs: Output[]): CallResult {
     const output = outputs.at(-1);
     if (!output) return { result: resultOf({ changed }, planned) };
+    const plan = this.task.module.resultOf?.(output);
+    if (plan) return { plan, result: resultOf(plan.result) };
     const stream = output.stderr.length > 0 ? "stderr" : "stdout";
     const said = `${output[stream]}${output.cut?.includes(stream) ? CUT : ""}`.trim();
     const byCode = output.code === 0 ? {} : { failed: true, msg: said || `it exited with ${output.code}` };
@@ -162,6 +171,20 @@ export class ModuleCall {
       Date.parse(began) / 1000,
     );
     return fields ? { ...made, result: resultOf(made.result, fields) } : made;
+  }
+
+  private terms(): TaskTerms {
+    const { on, scope, task, host, keywords } = this;
+    return {
+      user: host.user,
+      checkMode: keywords.checkMode,
+      asks: on.barrier.asks,
+      onlyReads: isReadOnly(task),
+      decidesChanged: task.changedWhen !== undefined,
+      interpreter: () =>
+        toText(scope.of(host.route.name).find("ansible_python_interpreter") ?? "") || undefined,
+      lacking: (what) => scope.cannotResume(new Lost(what), ON_FIRST_MACHINE),
+    };
   }
 
   private recorded(): Context["recorded"] {

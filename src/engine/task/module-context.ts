@@ -48,7 +48,7 @@ export function contextOf(
   scope: Context["scope"],
   surroundings: Surroundings,
   user: HostUser,
-): Omit<Context, "recorded"> {
+): Omit<Context, "recorded" | "task"> {
   const { run, sources, step } = on;
   return {
     ...surroundings,

@@ -8,7 +8,8 @@ import { rollBack } from "./rollback.ts";
 
 /** It can neither be undone nor safely be run again. */
 function isFinal({ change, outcome }: ChangeRecord): boolean {
-  const { reversible, repeatable, restartsHost = false } = traitsOf(change);
+  const { reversible, repeatable, restartsHost = false, unchanged } = traitsOf(change);
+  if (unchanged) return false;
   // A reboot that is still open may yet come.
   return !reversible && !repeatable && (outcome === "done" || (restartsHost && outcome === undefined));
 }

@@ -4,6 +4,7 @@ import { kindOf, subjectOf, traitsOf } from "../../changes/change.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
 import type { Script } from "../../host/script.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
+import { mayHaveActed } from "../../journal/state.ts";
 import { receiptOf } from "../apply/open-changes.ts";
 import { hostErrorOf } from "../host-error.ts";
 import { Stopped } from "../operation.ts";
@@ -86,7 +87,7 @@ export async function nameLooseEnds(run: Run, isBack: (record: ChangeRecord) => 
   await new Semaphore(run.setup.forks).each(byHost, async ([host, ofHost]) => {
     const ending = (...outcomes: string[]) =>
       ofHost.filter((record) => isBack(record) && outcomes.includes(record.undone?.outcome ?? ""));
-    const undone = ending("restored", "unchanged").filter(({ outcome }) => outcome !== "not-done");
+    const undone = ending("restored", "unchanged").filter(mayHaveActed);
     const texts = await Promise.all([
       ...stalePrograms(run, ofHost, ending("restored")).map((stale) => staleWarning(run, stale)),
       staleBootWarning(run, ofHost, ending("restored")),

@@ -1,7 +1,7 @@
 import { kindOf, traitsOf } from "../../changes/change.ts";
 import { reversals } from "../../journal/reversals.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
-import { isInForce } from "../../journal/state.ts";
+import { isInForce, mayHaveActed } from "../../journal/state.ts";
 import { watchChange } from "../apply/host-watch.ts";
 import { receiptOf } from "../apply/open-changes.ts";
 import type { Run } from "../run.ts";
@@ -36,7 +36,7 @@ function isNeeded(earlier: ChangeRecord, later: ChangeRecord, records: ChangeRec
 /** Of a rollback's changes, the pairs that it leaves alone, so as not to make the earlier one again. */
 export function pairsToLeave({ state }: Run, records: ChangeRecord[]): Pair[] {
   // What needs them may be undone by an earlier or a later rollback.
-  const made = [...state.changes.values()].filter(({ outcome }) => outcome !== "not-done");
+  const made = [...state.changes.values()].filter(mayHaveActed);
   return [...reversals(records.filter(isInForce))].filter(
     ([earlier, later]) => !isNeeded(earlier, later, made),
   );

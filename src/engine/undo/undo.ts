@@ -6,6 +6,7 @@ import { commandOutcome, type Outcome, type ReceiptId, readReceipt, runOnce } fr
 import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
+import { mayHaveActed } from "../../journal/state.ts";
 import { askAboutDoubt } from "../apply/doubt.ts";
 import { watchUndo } from "../apply/host-watch.ts";
 import { lockShared } from "../apply/locks.ts";
@@ -173,7 +174,7 @@ export async function undoChange(run: Run, record: ChangeRecord, force: boolean)
   await recordOutcome(run, user, record);
   if (record.change !== recorded) return undoChange(run, record, force);
   if (needsAnswerFirst(record)) await recordAssumedOutcome(run, record);
-  if (record.outcome === "not-done" || isSpared(record)) return { outcome: "unchanged" };
+  if (!mayHaveActed(record) || isSpared(record)) return { outcome: "unchanged" };
   if (!reversible) return { outcome: "irreversible" };
 
   for (let tries = 0; tries < MOST_TRIES; tries++) {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { CommandStarted } from "../events.ts";
 import { endingSchema, exitCodeSchema, originShape } from "../schemas.ts";
-import { findingsOf, type RunState, temporaryFixes, undoableChanges } from "../state.ts";
+import { findingsOf, mayHaveActed, type RunState, temporaryFixes, undoableChanges } from "../state.ts";
 
 export const overviewSchema = z.object({
   run: z.string(),
@@ -42,7 +42,7 @@ function latestOf({ command, user, operator = user, machine, reason }: CommandSt
 export function overviewOf(run: string, state: RunState): Overview {
   const { started } = state;
   const { summary, command } = (state.summary && state.decisive) || state;
-  const made = [...state.changes.values()].filter(({ outcome }) => outcome !== "not-done");
+  const made = [...state.changes.values()].filter(mayHaveActed);
   return {
     run,
     playbook: started?.playbook ?? "",

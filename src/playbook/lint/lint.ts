@@ -77,7 +77,7 @@ function undefinedNames({ usage }: LoadedPlaybook, knownNames: Iterable<string>)
 function detectProblems({ detect, plays }: LoadedPlaybook): Problem[] {
   const tasks = detect.flatMap(tasksOf);
   const notRun = tasks
-    .filter((task) => task.effect === "runs" && task.checkMode !== false)
+    .filter((task) => task.effect === "runs" && !task.module.byAnsible && task.checkMode !== false)
     .map(({ module, place }) => ({
       message: `a dry run passes over this ${module.name}`,
       place,

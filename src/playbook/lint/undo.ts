@@ -9,6 +9,8 @@ const REMOVES =
 export function undoProblems(task: Task): Problem[] {
   const { module, place, undo } = task;
   if (task.effect !== "runs" || isReadOnly(task) || task.irreversible) return [];
+  // The summary lists the tasks that Ansible runs, with their undo.
+  if (undo === undefined && module.byAnsible) return [];
   if (undo === undefined) {
     const hint =
       "add undo: COMMAND, or irreversible: true; if it only reads, use probe or changed_when: false";

@@ -1,9 +1,11 @@
 import { didYouMean } from "../../base/errors/suggest.ts";
 import { findModule, modules } from "../../modules/index.ts";
+import type { Module } from "../../modules/module.ts";
 import { isTemplate } from "../../template/index.ts";
 import { parseKeyValues } from "../grammar/key-values.ts";
 import { HANDLER, INDIRECT, TASK } from "../grammar/keywords.ts";
 import { insteadOfKeyword, insteadOfModule, USE_COMMAND } from "../grammar/unsupported.ts";
+import type { SiteModules } from "./ansible/modules.ts";
 import type { Located } from "./located.ts";
 
 /** Actions that shape the playbook, and are no modules. */
@@ -13,6 +15,8 @@ export const STRUCTURAL = ["import_tasks", "include_tasks", "import_role", "incl
 export interface Action {
   /** Without the name of a collection. */
   name: string;
+  /** Set if the site's Ansible is to run it. */
+  byAnsible?: Module;
   /** The task's entry that names it. */
   entry: Located;
   /** Its arguments: texts and mappings, of which later ones win. */
@@ -29,35 +33,49 @@ function isAction(name: string): boolean {
   return STRUCTURAL.includes(shortName(name)) || findModule(shortName(name)) !== undefined;
 }
 
-function refuseUnknown(entry: Located, name: string): undefined {
+function refuseUnknown(entry: Located, name: string, site: SiteModules): undefined {
   const instead = insteadOfModule(name);
-  if (instead) return entry.refuseKey(`"${name}" is not a supported module`, instead);
+  if (instead)
+    return entry.refuseKey(
+      `"${name}" is not a supported module`,
+      (name.includes(".") && site.hint(name)) || instead,
+    );
   const near = didYouMean(name.slice(name.lastIndexOf(".") + 1), [
     ...modules.map((module) => module.name),
     ...STRUCTURAL,
     "block",
     "local_action",
   ]);
-  return entry.refuseKey(`there is no module "${name}"`, near ?? USE_COMMAND);
+  return entry.refuseKey(`there is no module "${name}"`, near ?? site.hint(name) ?? USE_COMMAND);
 }
 
 /** `local_action: copy src=a`, or a mapping with the key `module`. */
-function indirect(entry: Located): Pick<Action, "name" | "written"> | undefined {
+function indirect(
+  entry: Located,
+  site: SiteModules,
+): Pick<Action, "name" | "written" | "byAnsible"> | undefined {
   const line = entry.get("module") ?? entry;
   if (typeof line.value !== "string")
     return entry.refuse(`${entry.label} names no module`, "start it with one");
   const [, name = "", rest = ""] = /^\s*(?:module=)?(\S*)\s*(.*)$/s.exec(line.value) ?? [];
   if (isTemplate(name))
     return line.refuse("the module's name cannot be a template", "write a task for each, with when");
-  if (!isAction(name)) return refuseUnknown(line, name);
-  return { name: shortName(name), written: [line.withValue(rest), ...(line === entry ? [] : [entry])] };
+  const byAnsible = isAction(name) ? undefined : site.module(name);
+  if (!isAction(name) && !byAnsible) return refuseUnknown(line, name, site);
+  return {
+    name: shortName(name),
+    byAnsible,
+    written: [line.withValue(rest), ...(line === entry ? [] : [entry])],
+  };
 }
 
-export function findAction(task: Located): Action | undefined {
+export function findAction(task: Located, site: SiteModules): Action | undefined {
   const others = task
     .children()
     .filter(({ key }) => !Object.hasOwn(TASK, key) && !Object.hasOwn(HANDLER, key));
-  const [entry, ...more] = others.filter(({ key }) => Object.hasOwn(INDIRECT, key) || isAction(key));
+  const native = others.filter(({ key }) => Object.hasOwn(INDIRECT, key) || isAction(key));
+  const foreign = new Map(native.length > 0 ? [] : others.map((one) => [one, site.module(one.key)]));
+  const [entry, ...more] = native.length > 0 ? native : others.filter((one) => foreign.get(one));
   if (!entry) {
     const keywords = Object.keys(TASK);
     const isKeyword = (key: string) => insteadOfKeyword(key, "a task") ?? didYouMean(key, keywords);
@@ -67,7 +85,7 @@ export function findAction(task: Located): Action | undefined {
       others[0];
     if (!unknown)
       return task.refuse("the task has no module", "add one, such as command, or check the indentation");
-    refuseUnknown(unknown, unknown.key);
+    refuseUnknown(unknown, unknown.key, site);
     return { name: "", entry: unknown, written: [], refused: [] };
   }
   for (const second of more) {
@@ -76,11 +94,16 @@ export function findAction(task: Located): Action | undefined {
       'start a new task with "- "',
     );
   }
-  const { name, written } = Object.hasOwn(INDIRECT, entry.key)
-    ? (indirect(entry) ?? { name: "", written: [] })
-    : { name: shortName(entry.key), written: [entry] };
+  const { written, ...named } = Object.hasOwn(INDIRECT, entry.key)
+    ? (indirect(entry, site) ?? { name: "", written: [] })
+    : { name: shortName(entry.key), byAnsible: foreign.get(entry), written: [entry] };
   const args = task.get("args");
-  return { name, entry, written: args ? [args, ...written] : written, refused: more.map(({ key }) => key) };
+  return {
+    ...named,
+    entry,
+    written: args ? [args, ...written] : written,
+    refused: more.map(({ key }) => key),
+  };
 }
 
 export interface FreeForm {

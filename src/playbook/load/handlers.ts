@@ -26,7 +26,7 @@ function readHandler(at: Located, context: Context): DeclaredHandler[] {
     const inside = descend(at, inherit(context, given));
     return inside ? readHandlers(block, inside) : [];
   }
-  const action = actionOf(at);
+  const action = actionOf(at, context);
   if (!action) return [];
   if (action.name === "import_tasks") {
     const opened = openImport(at, action, context, handledEntries(action));

@@ -10,6 +10,7 @@ import type { Input, Play, Playbook } from "../model.ts";
 import { pathFrom, playbookName } from "../paths.ts";
 import type { Sources } from "../sources.ts";
 import { shortName } from "./action.ts";
+import { useSitePlugins } from "./ansible/plugins.ts";
 import { type Context, inherit, merged, topContext } from "./context.ts";
 import { convertInput } from "./declared-input.ts";
 import { findFile } from "./files.ts";
@@ -24,6 +25,8 @@ export interface LoadedPlaybook extends Playbook {
   outcome?: "cures" | "contains";
   notes?: string;
   usage: Usage;
+  /** The filters, tests and lookups that it needs Ansible for. */
+  plugins: string[];
   warnings: Problem[];
 }
 
@@ -81,6 +84,7 @@ class Section {
     const file = name === undefined ? undefined : findFile(entry, [name.trim()], [playFolder]);
     const entered = file === undefined ? undefined : enterFile(entry, file, context);
     if (!entered) return;
+    at.session.sources.pluginOwners.add(dirname(entered.root.file));
     const header = readHeader(entered.root);
     if (header.detect) {
       const hint = "move the plays that both need to a file of their own";
@@ -100,6 +104,8 @@ function affectedNames(plays: Play[], { affected }: Usage): string[] {
 export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = new Map()): LoadedPlaybook {
   const file = pathFrom(process.cwd(), path);
   const session = new LoadSession(sources);
+  sources.pluginOwners.add(dirname(file));
+  const plugins = useSitePlugins(sources);
   const header = readHeader(session.finish(session.open(file)));
   const { detect, plays, inputs, symptoms = [], caused_by: causedBy = new Map(), ...about } = header;
   const context = withInputs(topContext(file, extraVars), inputs);
@@ -118,6 +124,7 @@ export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = n
     affectedNames:
       detecting.plays.length > 0 ? affectedNames([...detecting.plays, ...fixing.plays], session.usage) : [],
     usage: session.usage,
+    plugins: [...plugins.keys()],
     warnings: session.warnings,
   });
 }

@@ -9,6 +9,7 @@ import { define } from "../grammar/keyword-kinds.ts";
 import { checkSource, checkTemplates, holdsTemplate, readConditions } from "../lint/templates.ts";
 import { searchPaths } from "../paths.ts";
 import { type Action, argumentsOf, type FreeForm } from "./action.ts";
+import { handedToAnsible, warnOfMisspelt } from "./ansible/modules.ts";
 import { readVariableFile } from "./files.ts";
 import type { Located } from "./located.ts";
 
@@ -30,7 +31,7 @@ function checkSyntax(module: Module, key: string, at: Located): void {
   if (isTemplate(key)) {
     checkTemplates(at.withValue(key));
     at.session.usage.incomplete = true;
-  } else if (!traits && module.rest) define(at, key);
+  } else if (!traits && module.rest && !module.byAnsible) define(at, key);
   // An expression that is one text, such as debug's `var`, may itself come from a template.
   const isTemplated = traits?.type === "text" && holdsTemplate(at.value);
   if (traits?.syntax === "expression" && !isTemplated) readConditions(at);
@@ -82,6 +83,13 @@ function checkNamedFile(
     usage.incomplete = true;
     at.warn(`there is no file "${name}"`, `put it in ${folders[0]}/${named.folder}`);
   }
+}
+
+/** Ansible's module of that name, if the task has an option that the built-in one lacks. */
+export function moduleToRun(module: Module, action: Action): Module {
+  const written = argumentsOf(action, freeFormOf(module));
+  if (written && module.byAnsible) warnOfMisspelt(module, written, action.entry);
+  return (written && !module.byAnsible && handedToAnsible(module, written, action.entry)) || module;
 }
 
 /** The arguments of a task's module, checked as far as they can be without a host. */

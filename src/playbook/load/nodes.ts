@@ -3,6 +3,7 @@ import { readKeywords } from "../grammar/keyword-kinds.ts";
 import { BLOCK, META, META_ACTION } from "../grammar/keywords.ts";
 import type { Block, Meta, Node } from "../model.ts";
 import { type Action, findAction, handledEntries, type IsHandled } from "./action.ts";
+import { SiteModules } from "./ansible/modules.ts";
 import { type Context, commonOf, descend, inherit } from "./context.ts";
 import { readImport } from "./imports.ts";
 import { readInclude } from "./includes.ts";
@@ -39,8 +40,8 @@ function readMeta(at: Located, { written }: Action, outer: Context, isHandled: I
   return { kind: "meta", ...common, action, implicit: false };
 }
 
-export function actionOf(at: Located): Action | undefined {
-  if (at.value instanceof Map) return findAction(at);
+export function actionOf(at: Located, context: Context): Action | undefined {
+  if (at.value instanceof Map) return findAction(at, new SiteModules(at, context));
   return at.mustBe("a task", 'a task is a mapping, as in "- command: uptime"');
 }
 
@@ -60,7 +61,7 @@ export function readAction(
     case "include_role":
       return readInclude(at, action, context, isHandled);
     default:
-      return readTask(at, action, findModule(action.name), context, isHandled);
+      return readTask(at, action, action.byAnsible ?? findModule(action.name), context, isHandled);
   }
 }
 
@@ -68,7 +69,7 @@ export function readNodes(list: Located | undefined, context: Context): Node[] {
   return (list?.items("tasks") ?? []).flatMap((at) => {
     at.session.count(at);
     if (isBlock(at)) return readBlock(at, context) ?? [];
-    const action = actionOf(at);
+    const action = actionOf(at, context);
     return (action && readAction(at, action, context, handledEntries(action))) ?? [];
   });
 }

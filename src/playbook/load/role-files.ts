@@ -22,7 +22,10 @@ export function findRole(at: Located, name: string, { playFolder, roles }: Conte
   ];
   const candidates = [...folders, playFolder].map((folder) => pathFrom(folder, name));
   const found = name === "" ? undefined : sources.find(candidates, { folder: true });
-  if (found) return found;
+  if (found) {
+    sources.pluginOwners.add(found);
+    return found;
+  }
   const near = didYouMean(
     name,
     folders.flatMap((folder) => sources.list(folder)).filter((one) => one !== name),

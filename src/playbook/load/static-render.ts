@@ -3,11 +3,9 @@ import type { Value } from "../../base/values/value.ts";
 import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../../template/index.ts";
 import type { Sources } from "../sources.ts";
 import { lookAtPath, lookUpFile } from "../task-files.ts";
+import { CommandNeeded } from "./ansible/plugins.ts";
 import type { Context } from "./context.ts";
 import type { Located } from "./located.ts";
-
-/** A lookup needs a command, in a load that only reads. No `errors=ignore` catches it. */
-class CommandNeeded extends Error {}
 
 function notAtLoad(what: string): never {
   throw new Refusal({

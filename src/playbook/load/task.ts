@@ -9,7 +9,7 @@ import { isReadOnly } from "../walk.ts";
 import type { Action, IsHandled } from "./action.ts";
 import { type Context, commonOf, inherit, searchFolders } from "./context.ts";
 import type { Located } from "./located.ts";
-import { readModuleCall } from "./module-call.ts";
+import { moduleToRun, readModuleCall } from "./module-call.ts";
 
 const LOOP_KEYS = (Object.keys(LOOP) as (keyof typeof LOOP)[]).filter((key) => key !== "loop_control");
 const SUBJECTS = ["path", "dest", "name", "url", "src", "var"];
@@ -50,7 +50,9 @@ function retryOf(at: Located, given: Given<typeof TASK>): Task["retry"] {
 }
 
 function defaultName(module: Module, args: Dict): string {
-  const values = new Map([...args].map(([key, value]) => [fieldName(module, String(key)), value]));
+  const values = new Map(
+    [...args].map(([key, value]) => [module.byAnsible ? key : fieldName(module, String(key)), value]),
+  );
   const subject = [module.freeForm, ...SUBJECTS].map((name) => name && values.get(name)).find(Boolean);
   if (typeof subject !== "string") return module.name;
   const name = `${module.name}: ${withPlaceholders(subject).trim().replace(/\s+/g, " ")}`;
@@ -75,19 +77,25 @@ function checkUndoKeywords(at: Located, task: Task): void {
     at.get("irreversible")?.refuseKey("a read-only task is not irreversible", hint);
   }
   const undo = at.get("undo");
+  if (task.module.byAnsible && task.undo === "reload")
+    undo?.refuse(
+      "a task that Ansible runs cannot be run again by a rollback",
+      "write the command that reloads",
+    );
   if (task.effect === "runs" && undo && (typeof undo.value !== "string" || undo.value.trim() === "")) {
     undo.mustBe("a shell line or reload", "if there is no undo, write irreversible: true");
   }
 }
 
-/** `module` is undefined if it was already refused. The task's keywords are still checked. */
+/** `named` is undefined if it was already refused. The task's keywords are still checked. */
 export function readTask(
   at: Located,
   action: Action,
-  module: Module | undefined,
+  named: Module | undefined,
   outer: Context,
   isHandled: IsHandled,
 ): Task | undefined {
+  const module = named && moduleToRun(named, action);
   const given = readKeywords(at, TASK, "a task", (entry) => {
     if (isHandled(entry)) return true;
     if (!module || fieldName(module, entry.key) === undefined) return false;

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../base/errors/suggest.ts";
 import type { Value } from "../../base/values/value.ts";
 import { fail } from "../error.ts";
+import { findPlugin } from "../plugins.ts";
 
 export type Named = ReadonlyMap<string, Value>;
 
@@ -48,6 +49,12 @@ export function variadic(call: Builtin["call"], keywords?: string): Builtin {
   return { call, check: (name, _count, given) => options?.check(name, 0, given) };
 }
 
+/** Finds a filter or a test that the site's Ansible has, and checks the arguments of. */
+export const fromPlugin = (kind: "filter" | "test") => (name: string) => {
+  const plugin = findPlugin(kind, name);
+  return plugin && variadic((input, args, named) => plugin([input, ...args], named));
+};
+
 export function takingMissing(plain: Builtin): Builtin {
   return { ...plain, takesMissing: true };
 }
@@ -60,6 +67,8 @@ export class Catalogue<T = Builtin> {
     private readonly kind: string,
     entries: Record<string, T>,
     private readonly hints: Record<string, string> = {},
+    /** Looks for a name that is not built in. */
+    private readonly elsewhere?: (name: string) => T | undefined,
   ) {
     this.entries = new Map(Object.entries(entries));
   }
@@ -74,7 +83,7 @@ export class Catalogue<T = Builtin> {
 
   find(name: string): T {
     const short = name.replace(/^ansible\.(?:builtin|legacy)\./, "");
-    const entry = this.entries.get(short);
+    const entry = this.entries.get(short) ?? this.elsewhere?.(name);
     if (entry) return entry;
     const last = short.slice(short.lastIndexOf(".") + 1);
     const alternative = Object.entries(this.hints).find(([names]) => names.split(" ").includes(last))?.[1];

@@ -4,7 +4,7 @@ import { collectionFilters } from "../collections/index.ts";
 import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { pathOf, readUnlessMissing } from "../python/access.ts";
 import { asString, isTrue, members } from "../python/kinds.ts";
-import { type Builtin, builtin, Catalogue, type Named, variadic } from "./builtin.ts";
+import { type Builtin, builtin, Catalogue, fromPlugin, type Named, variadic } from "./builtin.ts";
 import { chanceFilters } from "./chance.ts";
 import { dateFilters } from "./dates.ts";
 import { dictFilters } from "./dicts.ts";
@@ -108,6 +108,7 @@ export const FILTERS: Catalogue = new Catalogue(
       "it is a test: write `is` in place of |",
     "vault unvault": "declare an input with secret: true",
   },
+  fromPlugin("filter"),
 );
 
 /** Where a filter's argument is the name of another filter or of a test. */

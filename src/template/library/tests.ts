@@ -7,7 +7,7 @@ import { COMPARISONS, contains, equal, ValueSet } from "../python/compare.ts";
 import { Instance } from "../python/instance.ts";
 import { expected, isNumeric, isTrue, members } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
-import { type Builtins, builtin, Catalogue, takingMissing } from "./builtin.ts";
+import { type Builtins, builtin, Catalogue, fromPlugin, takingMissing } from "./builtin.ts";
 import { pathTests } from "./paths.ts";
 import { regexTests } from "./regex.ts";
 import { isLower, isUpper } from "./text/methods.ts";
@@ -113,4 +113,5 @@ export const TESTS = new Catalogue(
     "escaped filter test": "leave it out",
     "vault_encrypted vaulted_file": "compare the text's start with '$ANSIBLE_VAULT'",
   },
+  fromPlugin("test"),
 );

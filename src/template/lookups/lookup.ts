@@ -8,6 +8,7 @@ import type { Scope } from "../scope.ts";
 
 export interface Lookup {
   keywords: string[];
+  takesAnyKeyword?: true;
   /** `folder` is given by a `with_` loop: the one where its task looks for files. */
   run(terms: Value[], named: Named, scope: Scope, folder?: string): Value[];
 }

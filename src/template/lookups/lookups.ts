@@ -1,6 +1,7 @@
 import type { Value } from "../../base/values/value.ts";
 import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { Catalogue, type Named } from "../library/builtin.ts";
+import { findPlugin } from "../plugins.ts";
 import type { Scope } from "../scope.ts";
 import { commandLookups } from "./commands.ts";
 import { contentLookups } from "./contents.ts";
@@ -10,6 +11,22 @@ import { password } from "./password.ts";
 import { searchLookups } from "./search.ts";
 import { template } from "./template.ts";
 import { variableLookups } from "./variables.ts";
+
+/** A lookup that the site's Ansible has. It may read anything, as a command may. */
+function fromPlugin(name: string): Lookup | undefined {
+  const plugin = findPlugin("lookup", name);
+  if (!plugin) return undefined;
+  return {
+    keywords: [],
+    takesAnyKeyword: true,
+    run(terms, named, scope) {
+      scope.lookedUp?.();
+      scope.beforeCommand?.();
+      const options = [...named].filter(([keyword]) => keyword !== "wantlist" && keyword !== "errors");
+      return [plugin(terms, new Map(options), scope)].flat();
+    },
+  };
+}
 
 const LOOKUPS = new Catalogue<Lookup>(
   "lookup",
@@ -28,10 +45,12 @@ const LOOKUPS = new Catalogue<Lookup>(
     "hashi_vault unvault": "declare an input with secret: true, or use lookup('pipe', ...)",
     config: "set a variable",
   },
+  fromPlugin,
 );
 
 export function findLookup(name: string, keywords: string[]): Lookup {
   const lookup = LOOKUPS.find(name);
+  if (lookup.takesAnyKeyword) return lookup;
   const known = [...lookup.keywords, "wantlist", "errors"];
   const unknown = keywords.find((keyword) => !known.includes(keyword));
   return unknown

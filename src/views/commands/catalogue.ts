@@ -29,8 +29,8 @@ export function listBlocks(playbooks: PlaybookRow[]): Block[] {
   return [{ kind: "table", table: { columns: ["Playbook", "For"], rows } }, ...nextBlocks(commands)];
 }
 
-export function lintReport(problems: Problem[], playbooks: number, stream: Stream): string {
-  const checked = `${counted(playbooks, "playbook")} checked`;
+export function lintReport(problems: Problem[], playbooks: number, stream: Stream, support = ""): string {
+  const checked = `${support}${counted(playbooks, "playbook")} checked`;
   if (problems.length === 0) return `${checked}: no problems.\n`;
   const warnings = problems.filter(({ warning }) => warning).length;
   const counts = `${counted(problems.length - warnings, "error")}, ${counted(warnings, "warning")}`;

@@ -6,6 +6,7 @@ import type { Expiry } from "../../journal/expiry.ts";
 import {
   type ChangeRecord,
   isInForce,
+  mayHaveActed,
   type RunState,
   reversedChanges,
   temporaryFixes,
@@ -41,7 +42,7 @@ export interface ChangeSummary {
 }
 
 function statusOf(record: ChangeRecord): ChangeStatus {
-  if (record.outcome === "not-done") return "not-made";
+  if (!mayHaveActed(record)) return "not-made";
   if (!isInForce(record)) return "undone";
   if (record.outcome === undefined && traitsOf(record.change).restartsHost) return "awaited";
   if (record.outcome === undefined || record.outcome === "in-doubt") return "in-doubt";

@@ -1,5 +1,6 @@
 import type { RunEvent, TaskFinished, TaskStarted, Waiting } from "../../journal/events.ts";
 import type { ChangeRecord, RunState } from "../../journal/state.ts";
+import { mayHaveActed } from "../../journal/state.ts";
 import type { HostResult } from "../run/task.ts";
 
 type At<Event> = Event & { at: string };
@@ -33,7 +34,7 @@ export class TaskLog {
   results(): HostResult[] {
     return [...new Set([...this.started.hosts, ...this.finished.keys()])].map((host) => {
       const finished = this.finished.get(host);
-      const made = this.changes.get(host)?.filter(({ outcome }) => outcome !== "not-done") ?? [];
+      const made = this.changes.get(host)?.filter(mayHaveActed) ?? [];
       const changes = finished?.planned ?? made.map(({ change }) => change);
       if (!finished) return { host, changes };
       const { at, status, ignored, message, advice, output, displays, findings } = finished;

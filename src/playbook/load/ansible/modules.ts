@@ -1,0 +1,134 @@
+import { didYouMean } from "../../../base/errors/suggest.ts";
+import type { Value } from "../../../base/values/value.ts";
+import { documentedOptions } from "../../../modules/ansible/documentation.ts";
+import { PluginFinder } from "../../../modules/ansible/finder.ts";
+import { findAnsible } from "../../../modules/ansible/installation.ts";
+import { type AnsibleModule, ansibleModule, findAnsibleModule } from "../../../modules/ansible/module.ts";
+import { valueAt } from "../../../modules/ansible/plugin-files.ts";
+import { isSynchronize } from "../../../modules/ansible/synchronize.ts";
+import { readArguments } from "../../../modules/arguments.ts";
+import type { Module } from "../../../modules/module.ts";
+import { toText } from "../../../template/index.ts";
+import { holdsTemplate } from "../../lint/templates.ts";
+import { isBuiltIn } from "../../paths.ts";
+import type { Sources } from "../../sources.ts";
+import type { Context } from "../context.ts";
+import type { Located } from "../located.ts";
+
+/** These act on the play, or on the connection, which are not Ansible's here. */
+const OF_THE_PLAY =
+  /^(ansible\.(builtin|legacy)\.)?(include\w*|import_\w+|add_host|group_by|set_stats|async_\w+|validate_argument_spec|meta|normal)$/;
+/** Ours do more than Ansible's would here, or must end here. */
+const NEVER_HANDED_ON = [
+  "fetch",
+  "reboot",
+  "setup",
+  "wait_for_connection",
+  "async_status",
+  "add_host",
+  "group_by",
+];
+/** Where Ansible has the modules that are built in here. */
+const HOMES = ["ansible.builtin", "ansible.posix", "kubernetes.core", "community.general"];
+
+const onlyReads = (name: string) => /_(info|facts)$/.test(name);
+
+/** Undefined if this machine has no Ansible. Only what is not built in leads here. */
+export function finderFor(sources: Sources): PluginFinder | undefined {
+  const ansible = findAnsible();
+  return (
+    ansible &&
+    new PluginFinder(
+      ansible,
+      [...sources.pluginOwners].filter((folder) => !isBuiltIn(folder)),
+    )
+  );
+}
+
+const finderAt = ({ session, keyPlace }: Located) =>
+  session.attempt(keyPlace, () => finderFor(session.sources));
+
+/** The modules of the site's Ansible, as one task may name them. */
+export class SiteModules {
+  private readonly collections: string[];
+
+  constructor(
+    private readonly task: Located,
+    context: Context,
+  ) {
+    const own = task.get("collections")?.oneOrMany();
+    this.collections = own?.map(({ value }) => toText(value)) ?? context.settings.collections ?? [];
+  }
+
+  find(name: string): AnsibleModule | undefined {
+    const finder = OF_THE_PLAY.test(name) ? undefined : finderAt(this.task);
+    return finder && findAnsibleModule(finder, name, this.collections);
+  }
+
+  /** A run that another machine began has been checked there. This one stops if it comes to need the module. */
+  module(name: string): Module | undefined {
+    const found = this.find(name);
+    if (!found && (!this.task.session.sources.elsewhere || OF_THE_PLAY.test(name))) return undefined;
+    if (found?.action || name.endsWith("_facts")) this.task.session.usage.incomplete = true;
+    if (found && isSynchronize(found.name))
+      this.task.get("delegate_to")?.refuseKey("synchronize cannot be delegated", "run rsync with command");
+    return ansibleModule(found?.name ?? name, found, onlyReads(name));
+  }
+
+  /** What Ansible can say of a name that it does not have either. */
+  hint(name: string): string | undefined {
+    const finder = OF_THE_PLAY.test(name) ? undefined : finderAt(this.task);
+    const collection = /^\w+\.\w+(?=\.)/.exec(name)?.[0];
+    if (finder && collection && !finder.hasCollection(collection))
+      return `Ansible has no collection ${collection} here: install it with ansible-galaxy`;
+    return finder && didYouMean(name, finder.modulesLike(name));
+  }
+}
+
+const allows = (option: Value | undefined, value: Value) =>
+  [valueAt(option, "choices") ?? []].flat().some((choice) => toText(choice) === toText(value));
+
+/**
+ * Ansible's own module, for a task that gives a built-in one an option or a choice which only Ansible has.
+ * Undefined if any argument is unknown to Ansible too, as a misspelt one is.
+ */
+export function handedToAnsible(
+  module: Module,
+  written: Map<string, Located>,
+  at: Located,
+): Module | undefined {
+  const args = new Map([...written].map(([key, { value }]) => [key, value]));
+  const effect = typeof module.effect === "function" ? module.effect(args) : module.effect;
+  if (effect === "none" || effect === "runs" || NEVER_HANDED_ON.includes(module.name)) return undefined;
+  const { problems } = readArguments(module, args, holdsTemplate);
+  const refused = problems.flatMap(({ key, part }) => (key === undefined ? [] : { key, part }));
+  if (refused.length === 0) return undefined;
+
+  const finder = finderAt(at);
+  const named = (home: string) => finder && findAnsibleModule(finder, `${home}.${module.name}`);
+  const found = HOMES.reduce<AnsibleModule | undefined>((first, home) => first ?? named(home), undefined);
+  if (found?.module) {
+    const options = documentedOptions(found.finder, found.module.file);
+    const isChoice = (key: string) => allows(options.get(key), args.get(key) ?? null);
+    if (![...args.keys()].every((key) => options.has(key))) return undefined;
+    if (!refused.every(({ key, part }) => part === "key" || isChoice(key))) return undefined;
+  } else if (!at.session.sources.elsewhere) return undefined;
+  if (found?.action) at.session.usage.incomplete = true;
+  const keys = refused.map(({ key }) => `"${key}"`).join(" and ");
+  at.warn(
+    `this ${module.name} is run by Ansible, since the built-in one lacks its ${keys}`,
+    effect === "changes" ? "without that, it would have an undo of its own" : undefined,
+  );
+  return ansibleModule(found?.name ?? module.name, found, effect === "reads");
+}
+
+/** Ansible refuses an unknown option only when the task is reached. Documentation may be incomplete, so this warns. */
+export function warnOfMisspelt(module: Module, written: Map<string, Located>, at: Located): void {
+  const finder = finderAt(at);
+  const file = finder?.find("modules", module.name)?.file;
+  const options = finder && file ? [...documentedOptions(finder, file).keys()] : [];
+  for (const [key, argument] of written) {
+    const near = options.includes(key) ? undefined : didYouMean(key, options);
+    if (near) argument.warn(`${module.name} documents no option "${key}"`, near);
+  }
+}

@@ -1,0 +1,1 @@
+LOG = "/srv/log"

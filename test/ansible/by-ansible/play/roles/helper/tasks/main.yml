@@ -1,0 +1,2 @@
+- name: In a role
+  unchecked:
