@@ -44,10 +44,9 @@ const fileOf = ({ id }: ReceiptId, moment: Moment) => `${id}.${moment}`;
 /** The pods at one moment, or why they could not be listed. */
 type Listing = { pods: string[] } | { failure: string };
 
-/** Undefined if no listing was tried. */
-async function load(user: HostUser, receipt: ReceiptId, moment: Moment): Promise<Listing | undefined> {
+async function load(user: HostUser, receipt: ReceiptId, moment: Moment): Promise<Listing> {
   const text = await readRunFile(user, receipt.run, fileOf(receipt, moment), LIMITS.editedFileBytes);
-  if (text === undefined) return undefined;
+  if (text === undefined) return { failure: "the host had no room for the list of pods, or has lost it" };
   const [first, ...words] = text.split(" ");
   return first === "pods" ? { pods: words } : { failure: words.join(" ") };
 }
@@ -83,8 +82,8 @@ export async function noteReadersSince(api: Api, user: HostUser, receipt: Receip
 export async function staleReaders(api: Api, user: HostUser, receipt: ReceiptId, change: ObjectChange) {
   if (!mayBeRead(change)) return [];
   const before = await load(user, receipt, "readers-before");
-  const since = before && "failure" in before ? before : await load(user, receipt, "readers-since");
-  if (!since || ("pods" in since && since.pods.length === 0)) return [];
+  const since = "failure" in before ? before : await load(user, receipt, "readers-since");
+  if ("pods" in since && since.pods.length === 0) return [];
   const now = await readersOf(api, change.ref);
   if ("pods" in since) return since.pods.flatMap((one) => now.get(one) ?? []).map((name) => `pod ${name}`);
   if (now.size > 0) throw new TaskFailure(since.failure);

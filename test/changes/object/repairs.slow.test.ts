@@ -86,6 +86,19 @@ test("a role that may only read and patch can take its change back", async () =>
   expect((await at.get("cm/app")).data).toEqual({ a: "1" });
 });
 
+test("an undo whose host has no list of the earlier pods says that it could not look", async () => {
+  const envFrom = [{ configMapRef: { name: "app" } }];
+  const at = await Namespace.create(
+    cluster,
+    configMap("app", { a: "1" }),
+    deployment("web", { image: cluster.image, envFrom }),
+  );
+  await at.kubectl("rollout status deploy/web --timeout 90s");
+  await at.apply([setData("app", { a: "2" })]);
+  await cluster.master.sh("find /var/lib/runbook -name '*.readers-before' -print -delete | grep .");
+  expect((await at.rollback(3)).replace(/\s+/g, " ")).toContain("could not be listed: the host had no room");
+});
+
 test("an undo does not claim pods that stay on the undone template, or a workload that is gone", async () => {
   const at = await Namespace.create(
     cluster,
