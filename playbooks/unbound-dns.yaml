@@ -12,8 +12,7 @@ symptoms:
   - "lookup spire-postgres-pooler.spire.svc.cluster.local: Try again"
 notes: |
   This is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that answers,
-  which needs `kubectl` and `bash`. While the API is down, `diagnose` counts the chart as absent unless that master's
-  resolv.conf names the resolver.
+  which needs `kubectl` and `bash`. While the API is down, it cannot be checked.
 
   | Found | Done |
   |---|---|

@@ -6,5 +6,4 @@
     hung_after: "{{ hung_after }}"
     forwarders: "{{ forwarders }}"
     kubeconfig: "{{ kubeconfig }}"
-    if_used: "{{ runbook_diagnosing }}"
   register: dns

@@ -107,6 +107,32 @@ test("a hung job is deleted once it is old, and records that cannot be decoded a
   expect(await site.resolves("nid000001.local")).toBe(true);
 });
 
+/** Answers yes to the edit of the forwarders, after `meanwhile`, and waits for the refusal. */
+async function refusesAfter(meanwhile: () => Promise<unknown>, refusal: RegExp) {
+  const before = await restarts();
+  const args = ["apply", "unbound-dns", "-i", site.inventory];
+  const terminal = site.cluster.lab.runbookInTerminal(args, { columns: 200, rows: 60 });
+  await terminal.waitFor(/Change the forwarders.*\[q\]/s, 120_000);
+  await meanwhile();
+  terminal.type("y\r");
+  await terminal.waitFor(refusal, 120_000);
+  terminal.type(keys.ctrlC);
+  expect(await terminal.exited).not.toBe(0);
+  expect(await restarts()).toBe(before);
+}
+
+test("the forwarders stay if they come back, or are edited, while the question waits", async () => {
+  const [server] = site.servers;
+  const setConfig = (text: string) => site.patch(`configmap/${NAME}`, { data: { "unbound.conf": text } });
+  const usual = unboundConf(server.address);
+  await server.cutLink();
+  await refusesAfter(() => setConfig(`${usual}# edited\n`), /testing value|test failed|rejected/);
+  expect(await config()).toBe(`${usual}# edited\n`);
+  await setConfig(usual);
+  await refusesAfter(() => server.restoreLink(), /no longer answer as they did/);
+  expect(await config()).toBe(usual);
+});
+
 test("a dead forwarder is dropped until it answers, or replaced by one that does", async () => {
   const [dead, other] = site.servers;
   await dead.cutLink();
@@ -158,4 +184,11 @@ test("with no records and no manager that works, the pods keep those that they h
   await site.worker.sh(`rm ${SOURCES}/records.json`);
   expect(await fix([], 1)).toContain("cray-sls does not answer");
   expect([await restarts(), await site.resolves(INTERNAL)]).toEqual([generation, true]);
+});
+
+test("the pods are not restarted if the manager leaves the records incomplete", async () => {
+  await setSources([{ hostname: "other", "ip-address": "10.252.2.3" }]);
+  const before = await restarts();
+  expect(await fix(["-e", "internal_name=absent.local"], 1)).toMatch(/lack absent.local.*not\s+restarted/s);
+  expect(await restarts()).toBe(before);
 });

@@ -2,12 +2,12 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import { startOf } from "../../../base/text/cut.ts";
 import type { Dict } from "../../../base/values/value.ts";
-import { Api, ApiError } from "../../../changes/object/api.ts";
+import { Api } from "../../../changes/object/api.ts";
 import { countAt, textAt } from "../../../changes/object/json.ts";
 import { core } from "../../../changes/object/metadata.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
-import { type ArgsOf, duration, flag, text, textList } from "../../fields.ts";
+import { type ArgsOf, duration, text, textList } from "../../fields.ts";
 import { findClient } from "../../kubernetes/api/find-client.ts";
 import { type Context, defineModule, type Result } from "../../module.ts";
 import { forwardZones, withServers, type Zone } from "./forwarders.ts";
@@ -25,9 +25,6 @@ const fields = {
   hung_after: duration("How long a job of the manager may run.").default(600),
   forwarders: textList("Servers to try, and to put in the place of dead ones.").default([]),
   kubeconfig: text("The kubeconfig on the host. If empty, it is looked for.").default(""),
-  if_used: flag("If the API cannot be read, fail only on a host whose resolv.conf has `resolver`.").default(
-    false,
-  ),
 };
 
 type Args = ArgsOf<typeof fields>;
@@ -101,25 +98,14 @@ async function readChart(api: Api, { namespace, name }: Args, { wait }: Context)
   throw new TaskFailure(`${namespace} has no ${missing}; deploy the chart again`);
 }
 
-async function usesResolver(host: HostReader, resolver: string): Promise<boolean> {
-  const { content = "" } = await host.path("/etc/resolv.conf", { content: true, follow: true });
-  return `${content}`.split(/\s+/).includes(resolver);
-}
-
 async function connectTo(args: Args, context: Context) {
   const { host } = context;
   const client = await findClient(host, { kubeconfig: args.kubeconfig, kubectl: "" });
   if (!client) return "This host has no Kubernetes.";
   const words = sh`set -- ${client.command} --kubeconfig ${client.kubeconfig} "$@"`;
   const api = new Api((command) => host.run(command), words, API_SECONDS);
-  try {
-    const chart = await readChart(api, args, context);
-    return chart ? { api, kubeconfig: client.kubeconfig, ...chart } : `The cluster has no ${args.name}.`;
-  } catch (error) {
-    if (!(error instanceof ApiError) || !args.if_used || (await usesResolver(host, args.resolver)))
-      throw error;
-    return `The API could not be read, and this host does not use the resolver ${args.resolver}.`;
-  }
+  const chart = await readChart(api, args, context);
+  return chart ? { api, kubeconfig: client.kubeconfig, ...chart } : `The cluster has no ${args.name}.`;
 }
 
 async function inspect(args: Args, context: Context): Promise<Result> {
