@@ -26,14 +26,14 @@ notes: |
   Whatever else fills a disk is only named: etcd's data, `/root`, container images. What floods a log is not
   stopped. If it is kubelet, CSM's manual restarts it. A node's `DiskPressure` is not checked, and may last some
   minutes longer. Other disks are checked only if you name them, as in `-e also=/var/lib/kubelet,/var/lib/containerd`.
-  A disk that is mounted read-only is no incident.
+  A read-only image, such as a squashfs, is always full and is no incident.
 
   | It fails if | Because |
   |---|---|
   | The disk is not under `target` once the logs are freed | The rest is for you to judge. The message names it |
   | The full disk does not hold `/var/log` | Deleting logs would free nothing there, so they stay |
   | At the rate seen during `watch`, the disk would be full again within 30 such periods | Something still floods it |
-  | A file cannot be written there, or the disk has become read-only | The disk has another fault |
+  | A file cannot be written there, or the full disk is read-only | The disk has another fault |
   | `/`, `/var` or `/var/log` itself does not answer | Its mount hangs. No other mount is touched |
   | `target` is above `full_at` | The disk would still count as full |
 
@@ -88,6 +88,15 @@ plays:
         disk_use: { paths: "{{ system }}", full_at: "{{ full_at }}", search: 0 }
         register: before
 
+      - &writable
+        name: Check that no full disk is read-only
+        assert:
+          that: item.paths | intersect(were_full) == []
+          fail_msg: "{{ item.summary }} Nothing can be freed or written there. Look in dmesg for the cause."
+          quiet: true
+        loop: "{{ before.disks | selectattr('read_only') | list }}"
+        loop_control: { label: "{{ item.mount }}" }
+
       - when: "'/var/log' in watched"
         block:
           - name: Free logs until there is room
@@ -110,14 +119,9 @@ plays:
         disk_use: { paths: "{{ watched }}", full_at: "{{ target }}", search: 1m }
         register: after
 
-      # A read-only disk never counts as full, so it would pass every check below.
-      - name: Check that no full disk has become read-only
-        assert:
-          that: item.paths | intersect(were_full) == []
-          fail_msg: "{{ item.mount }} has become read-only. {{ item.summary }} Look in dmesg for the cause."
-          quiet: true
+      - <<: *writable
+        name: Check that none has become read-only
         loop: "{{ after.disks | selectattr('read_only') | list }}"
-        loop_control: { label: "{{ item.mount }}" }
 
       - name: Check that there is room
         assert:

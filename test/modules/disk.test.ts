@@ -29,6 +29,14 @@ test("folders on one device are one disk, and the reserved blocks count as df co
   expect(() => parseDisks(["/", "/", "4096 ? ?"], mounts)).toThrow("cannot measure /");
 });
 
+test("a disk that the kernel has made read-only is not taken for an image", () => {
+  const [broken] = parseMounts("6 1 8:5 / /srv rw,relatime shared:7 - ext4 /dev/sda5 ro,errors=remount-ro\n");
+  expect([broken, mounts[0]]).toMatchObject([
+    { readOnly: true, isImage: false },
+    { readOnly: true, isImage: true },
+  ]);
+});
+
 test("a search is led round each mount point", () => {
   expect(partsOf("/var/log", mounts).map(({ list }) => list.text)).toEqual([
     "entries /var/log/cray '/var/log/cray/a share'",

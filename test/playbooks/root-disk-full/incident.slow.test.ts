@@ -231,8 +231,14 @@ test("a full disk that turns read-only during the run is no success", async () =
   await terminal.waitFor(/messages\.1.*removed[\s\S]*\?/);
   await worker.sh("systemctl stop rsyslog; mount --bind -o ro /var /var");
   terminal.type(`y${keys.enter}`);
-  await terminal.waitFor(/Done|has become read-only/);
-  expect(terminal.text()).toContain("/var has become read-only");
+  await terminal.waitFor(/Done|which is read-only/);
+  expect(terminal.text()).toContain("/var, which is read-only, is");
   terminal.type(keys.ctrlC);
   expect(await terminal.exited).not.toBe(0);
+});
+
+test("a full disk that is read-only already is found, and is not called freed", async () => {
+  await given("text 12m messages.1; fill /var/filler; systemctl stop rsyslog; mount --bind -o ro /var /var");
+  expect((await diagnose()).confirmed).toEqual(["root-disk-full"]);
+  expect(await apply([], 1)).toMatch(/\/var, which is read-only, is 100% full.*Nothing can be freed/);
 });

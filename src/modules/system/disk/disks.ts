@@ -11,11 +11,15 @@ import { isBelow, rawPath, recordsOf, shown, word } from "./names.ts";
 
 export const FUNCTIONS = library(source);
 const ANSWER_SECONDS = 10;
+/** A read-only overlay is how composefs shows an image. */
+const IMAGE_TYPES = ["squashfs", "erofs", "iso9660", "udf", "cramfs", "romfs", "overlay"];
 
 export interface Mount {
   point: string;
   device: string;
   readOnly: boolean;
+  /** It was made whole and is never written to, so it has no free room by design. */
+  isImage: boolean;
 }
 
 export interface Amount {
@@ -30,6 +34,7 @@ export interface Disk {
   points: string[];
   paths: { asked: string; real: string }[];
   readOnly: boolean;
+  isImage: boolean;
   bytes: Amount;
   inodes: Amount;
 }
@@ -56,13 +61,18 @@ export async function readWithin(
 }
 
 export function parseMounts(mountinfo: string): Mount[] {
-  return [...mountinfo.matchAll(/^\d+ \d+ (\d+:\d+) [^ ]+ ([^ ]+) ([^ ]+)/gm)].map(
-    ([, device = "", point = "", options = ""]) => ({
+  return [
+    ...mountinfo.matchAll(/^\d+ \d+ (\d+:\d+) [^ ]+ ([^ ]+) ([^ ]+).*? - ([^ ]+) [^ ]* ([^ \n]*)/gm),
+  ].map(([, device = "", point = "", options = "", type = "", diskOptions = ""]) => {
+    // After an error, the kernel makes the file system read-only and leaves the mount's own flag.
+    const readOnly = `${options},${diskOptions}`.split(",").includes("ro");
+    return {
       device,
       point: point.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8))),
-      readOnly: options.split(",").includes("ro"),
-    }),
-  );
+      readOnly,
+      isImage: readOnly && IMAGE_TYPES.includes(type),
+    };
+  });
 }
 
 const count = z.string().regex(/^\d+$/).transform(Number);
@@ -72,7 +82,7 @@ function mountOf(path: string, mounts: Mount[]): Mount {
   const above = mounts.filter(({ point }) => point === path || isBelow(path, point));
   const mount = above.sort((one, other) => one.point.length - other.point.length).at(-1);
   // In a chroot, the root is no mount point.
-  return mount ?? { point: "/", device: "", readOnly: false };
+  return mount ?? { point: "/", device: "", readOnly: false, isImage: false };
 }
 
 /** From the records of `measure`. */
@@ -84,9 +94,9 @@ export function parseDisks(records: string[], mounts: Mount[]): Disk[] {
     const counters = countersShape.safeParse(printed.split(" ")).data;
     if (!counters) throw new TaskFailure(`cannot measure ${shown(asked)}: stat printed "${shown(printed)}"`);
     const [size, blocks, free, available, inodes, freeInodes] = counters;
-    const { device, point, readOnly } = mountOf(real, mounts);
+    const { device, point, readOnly, isImage } = mountOf(real, mounts);
     const disk = disks.get(device) ?? {
-      ...{ device, points: [], paths: [], readOnly },
+      ...{ device, points: [], paths: [], readOnly, isImage },
       bytes: { used: (blocks - free) * size, total: (blocks - free + available) * size },
       inodes: { used: inodes - freeInodes, total: inodes },
     };

@@ -15,7 +15,7 @@ function growthOf(now: Disk, before: Disk | undefined): number {
 }
 
 function stateOf(disk: Disk): string {
-  const mount = shown(disk.points[0] ?? "");
+  const mount = `${shown(disk.points[0] ?? "")}${disk.readOnly ? ", which is read-only," : ""}`;
   return fuller(disk) === "bytes"
     ? `${mount} is ${percentOf(disk.bytes)}% full, of ${formatSize(disk.bytes.total)}.`
     : `${mount} has used ${percentOf(disk.inodes)}% of its ${disk.inodes.total} inodes.`;
@@ -25,7 +25,7 @@ export const diskUse = defineModule({
   name: "disk_use",
   summary: "Measures the disks that hold some folders, and finds what fills those that are full.",
   notes: `With no disk full it makes one request. It touches no other mount, so one that hangs does not matter. \
-It passes over a folder that does not exist, and never counts a disk that is mounted read-only as full. The search \
+It passes over a folder that does not exist, and never counts a read-only image, such as a squashfs, as full. The search \
 takes GNU \`du\` and \`find\`, and root to see every file.
 
 Returns \`disks\` and, of those, the \`full\` ones. Each has:
@@ -50,7 +50,7 @@ Returns \`disks\` and, of those, the \`full\` ones. Each has:
     const before = watch > 0 && !dryRun ? await readDisks(host, paths) : undefined;
     if (before) await wait(watch, "watching the disks");
     const { disks, mounts } = await readDisks(host, paths);
-    const full = disks.filter((disk) => !disk.readOnly && percent(disk) >= full_at);
+    const full = disks.filter((disk) => !disk.isImage && percent(disk) >= full_at);
     const facts = [];
     for (const disk of disks) {
       const searches = full.includes(disk) && search > 0;
