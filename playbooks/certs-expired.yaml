@@ -82,7 +82,12 @@ detect:
 
       - name: Say that there is no such cluster
         not_installed: No master has kubeadm's certificates in /etc/kubernetes/pki.
-        when: authorities == [] and not anything_due
+        when: authorities == [] and not anything_due and groups.masters | default([]) is subset(ansible_play_hosts)
+
+      - name: Say that the cluster's certificates were not seen
+        debug: { msg: "No master in this run has kubeadm's certificates, so the cluster's own were not looked at." }
+        when: authorities == [] and not anything_due and groups.masters | default([]) is not subset(ansible_play_hosts)
+        run_once: true
 
       - import_tasks: tasks/certs-expired/guard.yaml
         when: anything_due

@@ -35,6 +35,10 @@ test.each([
   expect(survey({ units, daemon: DEAD }).state).toBe(state);
 });
 
+test("a daemon that runs outside systemd and gives no answer is silent", () => {
+  expect(survey({ units: "== process\nchronyd", daemon: DEAD }).state).toBe("silent");
+});
+
 test("a normal leap status does not show that there is a source", () => {
   expect(survey()).toMatchObject({
     state: "running",

@@ -4,7 +4,7 @@
   register: kubelet
 
 - name: Say that there is no kubelet
-  not_installed: No kubelet has run on any host.
+  not_installed: No kubelet has run on any host that was checked.
   when: not has_nodes
   vars: &nodes
     kubelets: "{{ ansible_play_hosts | map('extract', hostvars, 'kubelet') | list }}"

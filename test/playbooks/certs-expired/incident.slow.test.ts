@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { KubeadmSite } from "../../lab/incidents/certs-expired/site.ts";
-import type { Lab, LabHost } from "../../lab/lab.ts";
+import { keys, type Lab, type LabHost } from "../../lab/lab.ts";
 import { adminConf } from "../../lab/site/kubernetes.ts";
 import { inventoryPath } from "../../lab/site/site.ts";
 import { runTask } from "../../modules/one-task.ts";
@@ -52,8 +52,28 @@ test("a server that works is not restarted if that could take the cluster down",
   }
 });
 
+test("a unit that is stopped while the question waits is not called restarted", async () => {
+  const [first] = kubeadm.site.masters;
+  await first.sh("touch /etc/kubernetes/scheduler.conf");
+  const tasks = [{ control_plane_restart: { name: "kube-scheduler" } }];
+  await lab.operator.write("/tmp/restart.yaml", JSON.stringify([{ hosts: first.name, tasks }]));
+  const args = ["apply", "/tmp/restart.yaml", "-i", inventoryPath, "--on-failure", "keep"];
+  const terminal = lab.runbookInTerminal(args, { columns: 200 });
+  await terminal.waitFor("[q]", 120_000);
+  // It exits with 1 on TERM, and a unit that has failed is restarted.
+  await first.sh("systemctl stop kube-scheduler; systemctl reset-failed kube-scheduler");
+  terminal.type("y\r");
+  await terminal.waitFor("has been stopped meanwhile", 120_000);
+  terminal.type(keys.ctrlC);
+  expect(await terminal.exited).not.toBe(0);
+  await first.sh("systemctl start kube-scheduler");
+});
+
+let expired: Record<string, string>;
+
 test("with all expired and no quorum, diagnose confirms this alone", { timeout: LONG }, async () => {
   await kubeadm.expire();
+  expired = await filesOf(lab.hosts);
   expect((await diagnose(["-i", inventoryPath])).confirmed).toEqual(["certs-expired"]);
 });
 
@@ -81,4 +101,10 @@ lasts() { kubectl get secret -n "$1" "$2" -o json | jq -r ".data[\\"$3\\"]" | ba
 lasts kube-system kube-etcdbackup-etcd tls.crt
 lasts sysmgmt-health etcd-client-cert etcd-client`);
   expect(await apply()).toContain("Nothing to fix");
+});
+
+test("a rollback restores every file", { timeout: LONG }, async () => {
+  expect(await filesOf(lab.hosts)).not.toEqual(expired);
+  await runbook(["rollback", "--yes"]);
+  expect(await filesOf(lab.hosts)).toEqual(expired);
 });

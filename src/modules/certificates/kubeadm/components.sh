@@ -85,14 +85,13 @@ restart() {
   old=$run
   case $kind in
     unit)
-      [ "$state" != inactive ] || exit 0
+      [ "$state" != inactive ] || give_up "$unit has been stopped meanwhile, so it was not restarted"
       systemctl reset-failed -- "$unit" 2>/dev/null
       systemctl restart --no-block -- "$unit" || exit
       ;;
     pod)
       kubelet_runs || give_up "the kubelet does not run, so nothing would start $1 again"
-      [ -n "$pid" ] || exit 0
-      kill -TERM "$pid"
+      [ -z "$pid" ] || kill -TERM "$pid"
       ;;
     *) give_up "$1 is neither a systemd unit nor a static pod" ;;
   esac
@@ -102,13 +101,16 @@ restart() {
     seconds_up
     [ $((up - began)) -lt "$2" ] || give_up "$1 has not started again after $2 seconds"
     # As long as systemd waits by default. An API server waits a minute for its watches.
-    if [ "$kind" = pod ] && [ "$pid" = "$old" ] && [ $((up - began)) -ge 90 ]; then kill -KILL "$pid"; fi
+    if [ "$kind" = pod ] && [ -n "$pid" ] && [ "$pid" = "$old" ] && [ $((up - began)) -ge 90 ]; then kill -KILL "$pid"; fi
   done
   return 0
 }
 
 # restart_again NAME SECONDS [ENDPOINT]: for a rollback, whose files may have expired. One that served must serve again.
 restart_again() {
+  locate "$1"
+  # What does not run reads the restored files when it next starts.
+  [ "$kind$state" != unitinactive ] && [ "$kind$pid" != pod ] || return 0
   served=''
   [ -z "${3-}" ] || ! serves "$3" || served=yes
   restart "$1" "$2"

@@ -94,7 +94,8 @@ function haproxyAt(address: string, config: string, unit: string, sockets: strin
     // A file that was emptied or spoilt no longer says which addresses HAProxy was for.
     const hasFailed = ["failed", "activating"].includes(propertyOf(unit, "ActiveState"));
     // With a master socket, HAProxy starts on an empty file, and listens nowhere.
-    const isIdle = isActive && config.trim() === "" && isLoaded(unit) && !sockets.includes('"haproxy"');
+    const isIdle =
+      isActive && !/^\s*[^#\s]/m.test(config) && isLoaded(unit) && !sockets.includes('"haproxy"');
     if (isIdle) return "deaf";
     if (frontends.length === 0)
       return hasFailed && isLoaded(unit) && !hasFrontends(config) ? "stopped" : "none";

@@ -23,6 +23,10 @@ survey() {
   [ ! -d /run/systemd/system ] || systemctl show -p Id,LoadState,ActiveState,UnitFileState \
     chronyd.service chrony.service ntp.service ntpd.service ntpsec.service openntpd.service systemd-timesyncd.service ||
     return
+  section process
+  for file in /run/chrony/chronyd.pid /run/chronyd.pid; do
+    cat "/proc/$(cat "$file")/comm"
+  done 2>/dev/null
   section options
   given=$(options)
   printf '%s\n' "$given"

@@ -81,7 +81,8 @@ export function parseSurvey(printed: string): Chrony {
   const [config, refusal] = [sections.get("config"), sections.get("refusal")];
 
   const isWanted = own && !hasRival && (own.isEnabled || own.state !== "inactive");
-  const idle = own?.state === "active" ? "silent" : isWanted ? "stopped" : "unused";
+  const runs = own?.state === "active" || sections.get("process")?.includes("chronyd");
+  const idle = runs ? "silent" : isWanted ? "stopped" : "unused";
   return {
     state: tracking ? "running" : idle,
     unit: own?.id,

@@ -48,7 +48,7 @@ export const clockStatus = defineModule({
 |---|---|
 | \`host\`, \`names\` | The inventory's name, and the host's own name and addresses |
 | \`lead\` | The least and the most that its clock can be ahead of this machine's |
-| \`state\`, \`unit\` | \`running\`, \`stopped\`, \`silent\` (its unit is active, and it does not answer) or \`unused\` (not installed, not enabled, or replaced by another daemon) |
+| \`state\`, \`unit\` | \`running\`, \`stopped\`, \`silent\` (it runs, and does not answer) or \`unused\` (not installed, not enabled, or replaced by another daemon) |
 | \`config_error\` | Why chronyd would not start, or none |
 | \`servers\`, \`source\` | Its servers, without peers; the source that it follows and hears from, or none |
 | \`local\` | Whether it serves its own clock when it has no source |

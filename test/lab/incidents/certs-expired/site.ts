@@ -119,6 +119,11 @@ cp -a /run/signed/. /etc/kubernetes; rm -r /run/signed /run/admin.conf`);
     }
   }
 
+  /** Leaves every certificate ten days, while all keeps running. */
+  nearExpiry(): Promise<void> {
+    return this.#signFor("240h");
+  }
+
   /** Lets every certificate run out, and starts etcd and the kubelet again, as after a power cut. */
   async expire(): Promise<void> {
     const { masters } = this.site;
