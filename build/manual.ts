@@ -4,6 +4,7 @@ import { playbookSchema } from "../src/playbook/grammar/schema.ts";
 import { loadPlaybook } from "../src/playbook/load/load.ts";
 import { BUILT_IN, playbookName } from "../src/playbook/paths.ts";
 import { Sources } from "../src/playbook/sources.ts";
+import { scenarioSchema } from "../src/scenario/grammar.ts";
 import { modulesPage, procedurePage } from "../src/views/commands/explain.ts";
 
 const MADE = "<!-- Made by `npm run docs`. Edit the source, not this page. -->\n\n";
@@ -19,6 +20,7 @@ export function generatedPages(): Record<string, string> {
   return {
     "modules.md": MADE + modulesPage(modules.map(referenceOf)),
     "playbook.schema.json": `${JSON.stringify(playbookSchema(), undefined, 1)}\n`,
+    "scenario.schema.json": `${JSON.stringify(scenarioSchema(), undefined, 1)}\n`,
     ...Object.fromEntries(pages),
   };
 }

@@ -16,9 +16,10 @@ const BELOW_ENGINE = [
 
 /** What each layer may import, besides itself, `base` and `yaml`. */
 const ALLOWED = {
-  cli: ["views", "schedule", "runs", "engine", ...BELOW_ENGINE],
-  // From transport and playbook, only the types of what it shows.
-  views: ["journal", "changes", "inventory", "transport", "playbook"],
+  cli: ["views", "scenario", "schedule", "runs", "engine", ...BELOW_ENGINE],
+  // From transport, playbook and scenario, only the types of what it shows.
+  views: ["journal", "changes", "inventory", "transport", "playbook", "scenario"],
+  scenario: ["runs", "engine", ...BELOW_ENGINE],
   schedule: ["transport"],
   runs: ["engine", ...BELOW_ENGINE],
   engine: BELOW_ENGINE,

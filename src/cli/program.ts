@@ -15,6 +15,7 @@ const COMMANDS: Record<string, string> = {
   list: "List the playbooks",
   explain: "Print a playbook as a procedure, or a module's reference",
   lint: "Check playbooks without contacting any host",
+  test: "Run a playbook's scenarios, without contacting any host",
   hosts: "List the hosts that a pattern matches",
   exec: "Run one shell command on many hosts",
   schedule: "Run a playbook unattended, from a systemd timer or cron",

@@ -2,7 +2,7 @@ import type { Dict } from "../base/values/value.ts";
 import type { HostUser } from "../host/user.ts";
 import type { UndoResult } from "../journal/events.ts";
 import type { ChangeRecord } from "../journal/state.ts";
-import type { Included, Play } from "../playbook/model.ts";
+import type { Include, Included, Meta, Play } from "../playbook/model.ts";
 import type { Sources } from "../playbook/sources.ts";
 import type { Run } from "./run.ts";
 import type { CallResult, ModuleCall } from "./task/module-call.ts";
@@ -10,8 +10,8 @@ import type { TaskOutcome } from "./task/outcome.ts";
 import type { Progress, TaskOnHost } from "./task/task-on-host.ts";
 
 /**
- * All that differs between a real run (`apply/executor.ts`), a dry run (`dry-run/executor.ts`) and the
- * replay of a step on a resume (`apply/replay.ts`). The rest of the engine does not ask which it is in.
+ * All that differs between a real run (`apply/executor.ts`), a dry run (`dry-run/executor.ts`), the
+ * replay of a step on a resume (`apply/replay.ts`) and a scenario (`scenario/executor.ts`). The rest of the engine does not ask which it is in.
  */
 export interface Executor {
   /** Locks the hosts before any is changed, and stops the run if another run holds one. */
@@ -28,6 +28,8 @@ export interface Executor {
   conclude?(on: TaskOnHost, outcome: TaskOutcome): Promise<TaskOutcome>;
   /** Told of a step whose effect on a host cannot be known. */
   noteUnknown?(host: string, cause: { task: string; step: string }): void;
+  /** Told of a `meta` or an include that takes effect, with what the include has loaded. */
+  noteReached?(node: Meta | Include, included?: Included): void;
   undo(record: ChangeRecord, force: boolean): Promise<UndoResult>;
 }
 

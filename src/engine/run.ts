@@ -1,6 +1,6 @@
 import type { Secrets } from "../base/secrets.ts";
 import type { CommandStarted, Intent, NewEvent, RunEvent, UndoIntent } from "../journal/events.ts";
-import type { RunStore } from "../journal/history/store.ts";
+import type { RunReader } from "../journal/history/store.ts";
 import { type Journal, JournalFault, JournalMoved, Superseded } from "../journal/journal.ts";
 import type { Operator } from "../journal/operator.ts";
 import { advance, emptyState, type RunState, type View } from "../journal/state.ts";
@@ -23,7 +23,7 @@ export interface RunSetup extends Access {
     noteBoot(host: string, boot: string): void;
   };
   /** The site's other runs. */
-  store: RunStore;
+  store: RunReader;
   site: Site;
   view: View;
   /** Absent under `--yes`, in a dry run, or with no terminal. */

@@ -111,6 +111,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   effect: Effect | ((written: Dict) => Effect);
   /** Its changes cannot be undone. */
   irreversible?: true;
+  /** For `runbook test`, which has no plan to look at: whether its undo is to do it again once the files are back. */
+  reloads?(args: Dict): boolean;
   /** Once its changes are made, it inspects and plans again, until nothing is left. The last plan gives the result. */
   readsBack?: true;
   /** The site's Ansible runs it. Its `rest` holds arguments, and sets no variables. */

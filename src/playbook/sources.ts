@@ -1,8 +1,9 @@
 import { accessSync, constants, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { messageOf, Refusal } from "../base/errors/problem.ts";
+import { messageOf, type Place, Refusal } from "../base/errors/problem.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { decodeText, readTextFile } from "../base/text/file.ts";
+import type { Value } from "../base/values/value.ts";
 import { FileCopies, isSameFile } from "./file-copies.ts";
 import { BUILT_IN, isBuiltIn, pathFrom } from "./paths.ts";
 
@@ -96,6 +97,8 @@ export class Sources {
   changedHere = false;
   /** Whether a lookup may run a command while the playbook loads. Only a load that leads to a run sets it. */
   runsCommands = false;
+  /** Set by a scenario, in which no lookup may run a command, send a request or write a file. */
+  answerLookup?: (name: string, terms: Value[], place?: Place) => Value[] | undefined;
   private readonly began = Date.now();
   private readonly given: Map<string, string>;
   private readonly record: Map<string, string>;

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import type { Dict } from "../base/values/value.ts";
 import { checkPlaybook } from "../engine/play/playbook.ts";
 import { Site } from "../engine/variables/site.ts";
 import { type Inventory, LOCAL_NAMES } from "../inventory/inventory.ts";
@@ -28,16 +29,16 @@ export interface Prepared {
   site: Site;
 }
 
-async function inventoryFor(
-  { file, title, inputs, detect, plays }: Playbook,
-  given: string[],
-): Promise<Inventory> {
-  // An Ansible playbook has no header, and must not reach hosts that Ansible would leave alone.
-  const installers = title !== undefined || inputs !== undefined || detect.length > 0;
+/** An Ansible playbook has no header, and must not reach hosts that Ansible would leave alone. */
+export const hasHeader = ({ title, inputs, detect }: Playbook) =>
+  title !== undefined || inputs !== undefined || detect.length > 0;
+
+async function inventoryFor(playbook: Playbook, given: string[]): Promise<Inventory> {
+  const { file, detect, plays } = playbook;
   try {
     return await loadInventory(given, {
       playbookFolder: isBuiltIn(file) ? undefined : dirname(file),
-      installers,
+      installers: hasHeader(playbook),
     });
   } catch (error) {
     const local = [...detect, ...plays].every(({ hosts }) => LOCAL_NAMES.has(hosts));
@@ -49,17 +50,25 @@ async function inventoryFor(
 const tagsOf = (lists: string[] = []) =>
   lists.flatMap((list) => list.split(",").map((tag) => tag.trim())).filter(Boolean);
 
+type Asking = Partial<Pick<Runner, "passwords" | "ask" | "dryRun">>;
+
 /** Reads and checks all that the operator gave. No host is contacted. */
-export async function prepare(
-  name: string,
-  flags: PlaybookFlags,
-  { passwords, ask, dryRun }: Partial<Pick<Runner, "passwords" | "ask" | "dryRun">>,
-): Promise<Prepared> {
+export async function prepare(name: string, flags: PlaybookFlags, runner: Asking): Promise<Prepared> {
   const given = parseExtraVars(flags.extraVars ?? []);
   const sources = new Sources();
   sources.runsCommands = true;
   const playbook = loadPlaybook(findPlaybook(name), sources, given);
   const inventory = await inventoryFor(playbook, flags.inventory ?? []);
+  return { playbook, sources, site: await siteFor({ playbook, sources, inventory }, given, flags, runner) };
+}
+
+/** The site at the start of a run. `given` are the variables of `-e`. */
+export async function siteFor(
+  { playbook, sources, inventory }: Omit<Prepared, "site"> & { inventory: Inventory },
+  given: Dict,
+  flags: PlaybookFlags,
+  { passwords, ask, dryRun }: Asking,
+): Promise<Site> {
   const { limit, user, become, force, onFailure } = flags;
   const privateKey = flags.privateKey && keyPath(flags.privateKey);
   const options = {
@@ -82,5 +91,5 @@ export async function prepare(
   site.sources = sources;
   maskInputs(site, secretNames(playbook));
   checkPlaybook(site, playbook);
-  return { playbook, sources, site };
+  return site;
 }

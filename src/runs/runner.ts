@@ -4,13 +4,14 @@ import type { Secrets } from "../base/secrets.ts";
 import { RealExecutor } from "../engine/apply/executor.ts";
 import type { Passwords } from "../engine/connection-pool.ts";
 import { DryRunExecutor } from "../engine/dry-run/executor.ts";
+import type { Executor } from "../engine/executor.ts";
 import type { Access, Operation } from "../engine/operation.ts";
 import { loadValues } from "../engine/resume/load-values.ts";
 import { Run, type RunSetup } from "../engine/run.ts";
 import type { UndoContext } from "../engine/undo/rollback.ts";
 import type { Site } from "../engine/variables/site.ts";
 import type { CommandStarted, Ending, Summary } from "../journal/events.ts";
-import type { OpenRun } from "../journal/history/store.ts";
+import type { OpenRun, RunStore } from "../journal/history/store.ts";
 import { noJournal } from "../journal/journal.ts";
 import type { RunState } from "../journal/state.ts";
 import type { History } from "./history/history.ts";
@@ -21,9 +22,8 @@ import { noteOtherLocalhosts, type TakeOver, takeOver } from "./history/take-ove
 import { conclude } from "./summary.ts";
 
 /** All that a command is given to work with. The CLI makes one of real things, and a test of stand-ins. */
-export interface Runner
-  extends Access,
-    Pick<RunSetup, "store" | "view" | "operator" | "ask" | "assume" | "verbosity"> {
+export interface Runner extends Access, Pick<RunSetup, "view" | "operator" | "ask" | "assume" | "verbosity"> {
+  store: RunStore;
   passwords: Passwords;
   /** Without one, runs stay in the store. */
   history?: History;
@@ -82,9 +82,12 @@ export async function withRun<T>(
 
 type RunChoices = Partial<Pick<RunSetup, "confirmsEachTask" | "rebootAgain" | "state" | "journal">>;
 
+/** A runner that need not be able to store a run. A scenario brings its own executor. */
+export type Driver = Omit<Runner, "store"> & Pick<RunSetup, "store"> & { executorFor?(run: Run): Executor };
+
 /** Here, and only here, a run gets its executor. */
 export function newRun(
-  runner: Runner,
+  runner: Driver,
   opened: Pick<OpenRun, "id" | "state" | "journal">,
   site: Site,
   { confirmsEachTask, rebootAgain, state = opened.state, journal = opened.journal }: RunChoices = {},
@@ -104,6 +107,7 @@ export function newRun(
     rebootAgain,
   });
   shared?.warnThrough(run);
+  if (runner.executorFor) return { run, executor: runner.executorFor(run) };
   return { run, executor: runner.dryRun ? new DryRunExecutor(run) : new RealExecutor(run) };
 }
 
@@ -117,7 +121,7 @@ interface Command {
 
 /** From `command-started` to `summary`. */
 export async function drive(
-  runner: Runner,
+  runner: Driver,
   run: Run,
   { command, again, takes }: Command,
   work: () => Promise<Ending>,

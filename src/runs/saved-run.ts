@@ -4,7 +4,7 @@ import { type Dict, Unread } from "../base/values/value.ts";
 import { Site, type SiteSetup } from "../engine/variables/site.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { PASSWORD_VARIABLES, snapshotSchema, unpackInventory } from "../inventory/snapshot.ts";
-import type { RunStore } from "../journal/history/store.ts";
+import type { RunReader } from "../journal/history/store.ts";
 import { FileCopies } from "../playbook/file-copies.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import { foldersHere, Sources } from "../playbook/sources.ts";
@@ -21,7 +21,7 @@ import { withSecrets } from "./secrets/playbook-files.ts";
 // A run is taken up again from the copies beside its journal, whatever has become of the files.
 
 export function savedPlaybook(
-  store: RunStore,
+  store: RunReader,
   run: string,
   extraVars: Dict,
   /** `elsewhere`: another machine made the run, so its files come from its copy and not from this disk. */
@@ -64,7 +64,7 @@ export interface SiteNow extends Pick<SiteSetup, "passwords" | "purpose"> {
 
 /** `given` may hold the secrets and passwords again, and nothing else: the rest of a run is fixed. */
 export async function savedSite(
-  store: RunStore,
+  store: RunReader,
   run: string,
   given: Dict,
   { ownInventory, ...now }: SiteNow,

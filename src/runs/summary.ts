@@ -2,7 +2,7 @@ import { Exit, type ExitCode } from "../base/errors/problem.ts";
 import type { Run } from "../engine/run.ts";
 import { foldHosts } from "../inventory/fold.ts";
 import type { Ending, Summary } from "../journal/events.ts";
-import { listRuns, type RunStore } from "../journal/history/store.ts";
+import { listRuns, type RunReader } from "../journal/history/store.ts";
 import {
   awaitsUndo,
   type ChangeRecord,
@@ -69,7 +69,7 @@ function hostsOf(state: RunState): Summary["hosts"] {
 }
 
 /** `last` may have been a run that failed before its first change, and not the one that was meant. */
-function lastUndoable(store: RunStore): string | undefined {
+function lastUndoable(store: RunReader): string | undefined {
   for (const { run, undoable } of listRuns(store)) if (undoable > 0) return run;
   return undefined;
 }

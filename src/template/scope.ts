@@ -20,6 +20,8 @@ export interface Scope {
   readsEnvironment?(name: string): void;
   /** Throws if a lookup may not run a command or send a request. */
   beforeCommand?(): void;
+  /** In a test: gives a lookup's items in its place, or undefined to have it run. */
+  answerLookup?(name: string, terms: Value[]): Value[] | undefined;
   /** The hosts of the inventory that a pattern matches. */
   matchHosts?(pattern: string): string[];
   /** Told the texts that each expression made and read, so that what came of a secret can be masked. */

@@ -4,7 +4,9 @@ import { modules } from "../../src/modules/index.ts";
 import { referenceOf } from "../../src/playbook/explain/procedure.ts";
 import { playbookSchema } from "../../src/playbook/grammar/schema.ts";
 import { Sources } from "../../src/playbook/sources.ts";
+import { scenarioSchema } from "../../src/scenario/grammar.ts";
 import { tools } from "../lab/tools.ts";
+import { blocksOf } from "../manual/pages.ts";
 import { casesOf, playbookText } from "./load.ts";
 
 const VALIDATE = `
@@ -49,15 +51,36 @@ const BAD = [
   "{ inputs: { a: { type: integer } }, plays: [] }",
 ];
 
-test("python3-jsonschema takes the schema, passes what loads, and marks slips", async () => {
+/** The names of the documents that python3-jsonschema refuses. */
+async function refusedBy(schema, good, bad) {
   // As an editor reads them: YAML 1.2, with merge keys.
-  const documents = [...GOOD, ...BAD.map((text) => [text, text])].map(([name, text]) => [
+  const documents = [...good, ...bad.map((text) => [text, text])].map(([name, text]) => [
     name,
     parse(text, { merge: true }),
   ]);
   const python = await tools({ debian: ["python3-jsonschema"] });
-  const input = JSON.stringify([playbookSchema(), documents]);
+  const input = JSON.stringify([schema, documents]);
   const { stdout, stderr } = await python.run(["python3", "-c", VALIDATE], { input });
   expect(stderr).toBe("");
-  expect(JSON.parse(stdout)).toEqual(BAD);
+  return JSON.parse(stdout);
+}
+
+test("the playbooks' schema passes what loads, and marks slips", async () => {
+  expect(await refusedBy(playbookSchema(), GOOD, BAD)).toEqual(BAD);
+});
+
+test("so does the scenarios' schema", async () => {
+  const folders = sources.list("playbooks").filter((name) => name.endsWith(".scenarios"));
+  const good = [
+    ...folders.flatMap((name) => filesIn(`playbooks/${name}`)),
+    ["manual", ...blocksOf("docs/testing.md", "yaml")],
+  ];
+  const bad = [
+    "{ hosts: [a] }",
+    "{ expect: { ran: [a] } }",
+    "{ expect: { exit: 0, rna: [a] } }",
+    "{ expect: { exit: 0, ran: [{ hosts: a }] } }",
+    "{ answers: [{ task: a, stdout: b }], expect: { exit: 0 } }",
+  ];
+  expect(await refusedBy(scenarioSchema(), good, bad)).toEqual(bad);
 });

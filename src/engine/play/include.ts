@@ -93,6 +93,7 @@ export async function runInclude(
     batch.handlers.push(...included.handlers.filter((handler) => !known.has(identityOf(handler))));
     const members = [...locals.keys()].filter((host) => alive.has(host));
     if (pause > 0 && members.length > 0) await executor.pause(pause);
+    executor.noteReached?.(include, included);
     const prefix = `${frame.prefix}${include.id}[${round}]>`;
     const passed = new Set(
       await runNodes(batch, included.nodes, members, { ...frame, prefix, locals, includes }),

@@ -21,6 +21,7 @@ export async function runMeta(
     return rounds.length > 0;
   });
   const chosen = going.filter((host) => values.get(host));
+  if (chosen.length > 0) batch.context.executor.noteReached?.(meta);
   const end = (ending: string[]) => {
     for (const host of ending) batch.status(host).out ??= "ended";
   };

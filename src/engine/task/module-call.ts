@@ -53,7 +53,7 @@ export class ModuleCall {
   /** Throws `TaskFailure` if the module refuses the arguments. */
   constructor(
     readonly on: TaskOnHost,
-    private readonly scope: Variables,
+    readonly scope: Variables,
     readonly keywords: ItemKeywords,
     /** The item and the attempt, as in `0.1`. The journal calls it the turn. */
     readonly id: string,

@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/errors/problem.ts";
 import { traitsOf } from "../../changes/change.ts";
-import type { RunStore } from "../../journal/history/store.ts";
+import type { RunReader } from "../../journal/history/store.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
 
@@ -11,7 +11,7 @@ export interface OtherChange extends ChangeRecord {
 const known = new WeakMap<Run, OtherChange[]>();
 
 /** Undefined if the run's journal cannot be read. */
-function changesSince(store: RunStore, run: string, began: string): ChangeRecord[] | undefined {
+function changesSince(store: RunReader, run: string, began: string): ChangeRecord[] | undefined {
   try {
     const { ending, endedAt = began, changedHosts, undoable } = store.overview(run);
     if (ending === "damaged") return undefined;

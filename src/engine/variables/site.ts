@@ -1,3 +1,4 @@
+import type { Place } from "../../base/errors/problem.ts";
 import { Secrets } from "../../base/secrets.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
@@ -80,6 +81,8 @@ export class Site {
   readonly chosenHosts = new Map<string, string[]>();
   /** Told of each `env` lookup, so that a resume can compare. */
   onEnvironmentRead?: (name: string) => void;
+  /** Set by a scenario, in place of a gathering: has the host's memory learn this fact, or all. */
+  answerFacts?: (host: string, name: string | undefined, place?: Place) => void;
   private readonly memories = new Map<string, HostMemory>();
   private groupsValue?: Dict;
   private addedGroups: Inventory["groups"] = new Map();

@@ -252,7 +252,13 @@ export class Variables implements Scope {
     if (![...this.rendering].some(isLogin)) this.site.onEnvironmentRead?.(name);
   }
 
+  answerLookup(name: string, terms: Value[]): Value[] | undefined {
+    return this.site.sources.answerLookup?.(name, terms, this.position.node?.place);
+  }
+
   beforeCommand(): void {
+    if (this.site.sources.answerLookup)
+      throw new TemplateError("a scenario runs no lookup's command", "give its answer under lookups");
     const [folder = "."] = this.folders;
     if (this.site.purpose === "look-ahead") throw new TemplateError("no command is run ahead of its task");
     if (!this.site.sources.lacksFolder(folder)) return;
@@ -317,12 +323,14 @@ export class Variables implements Scope {
   }
 
   private fact(name: string): Value | undefined {
-    if (FACT_NAMES.has(name) && !this.memory.gathered.has(name)) this.needFacts();
+    if (FACT_NAMES.has(name) && !this.memory.gathered.has(name)) this.needFacts(name);
     return this.memory.gathered.get(name);
   }
 
-  private needFacts(): void {
-    if (this.memory.gathering === "allowed") throw new FactsNeeded(this.host);
+  private needFacts(name?: string): void {
+    if (this.memory.gathering !== "allowed") return;
+    if (!this.site.answerFacts) throw new FactsNeeded(this.host);
+    this.site.answerFacts(this.host, name, this.position.node?.place);
   }
 
   private refuseLostPassword(name: string): void {

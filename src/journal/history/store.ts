@@ -77,6 +77,9 @@ export interface RunStore {
   removeDrafts(): void;
 }
 
+/** What the engine needs of a store. */
+export type RunReader = Pick<RunStore, "location" | "ids" | "overview" | "read" | "readCopy" | "unwritable">;
+
 export const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
 
 /** The UTC time, so that ids sort by age; then milliseconds and a random part, in base 36. */
@@ -90,7 +93,7 @@ export function newRunId(now: Date): string {
 }
 
 /** Newest first, read only as far as the caller goes. */
-export function* listRuns(store: RunStore): Generator<Overview> {
+export function* listRuns(store: RunReader): Generator<Overview> {
   for (const run of store.ids()) yield store.overview(run);
 }
 

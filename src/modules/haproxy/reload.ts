@@ -33,6 +33,7 @@ nothing is restarted. A rollback reloads again once the files are back. Returns 
     wait: duration("How long the new worker may take to answer.").default(10),
   },
   effect: "changes",
+  reloads: () => true,
   async inspect(args, { host }) {
     const { unit, pid = "" } = args;
     const { code, stdout, stderr } = await host.run(

@@ -1,7 +1,7 @@
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { credentialsOfUnit } from "./systemctl.ts";
-import { inspectUnit, planUnit, unitFields, unitResult } from "./units.ts";
+import { inspectUnit, planUnit, reloadsUnit, unitFields, unitResult } from "./units.ts";
 
 export const service = defineModule({
   name: "service",
@@ -14,6 +14,7 @@ export const service = defineModule({
   example: "service:\n  name: queue\n  state: reloaded",
   fields: { name: text("The service."), ...unitFields },
   effect: "changes",
+  reloads: reloadsUnit,
   check: (given) => (given.has("state") || given.has("enabled") ? undefined : "give state or enabled"),
   inspect: (args, context) => inspectUnit(args.name, args, context),
   plan: (args, unit) => ({

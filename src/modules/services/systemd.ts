@@ -4,7 +4,7 @@ import { flag, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { UNIT_FILES_AGE } from "./age.ts";
 import { credentialsOfUnit } from "./systemctl.ts";
-import { inspectUnit, planUnit, unitFields, unitResult } from "./units.ts";
+import { inspectUnit, planUnit, reloadsUnit, unitFields, unitResult } from "./units.ts";
 
 const DAEMON_RELOAD: PlannedCommand = {
   kind: "command",
@@ -34,6 +34,7 @@ export const systemd = defineModule({
   },
   effect: (written) =>
     [...ACTIONS, "daemon-reload"].some((name) => written.has(name)) ? "changes" : "reads",
+  reloads: reloadsUnit,
   check(given) {
     const alone = given.has("daemon_reload") && ACTIONS.filter((name) => given.has(name)).length === 1;
     return given.has("name") || alone ? undefined : "give the unit's name";

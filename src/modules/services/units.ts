@@ -1,5 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
+import type { Dict } from "../../base/values/value.ts";
 import type { Planned } from "../../changes/change.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import type { Context } from "../module.ts";
@@ -106,3 +107,6 @@ export function planUnit(unit: Unit, { state, enabled, masked, no_block }: Reque
 export function unitResult({ name, status }: Unit, { state, enabled }: Request) {
   return { name, state: state && (state === "stopped" ? state : "started"), enabled, status };
 }
+
+export const reloadsUnit = (args: Dict) =>
+  args.has("state") ? /^re(start|load)ed$/.test(`${args.get("state")}`) : args.has("daemon_reload");

@@ -8,7 +8,7 @@ import * as keywords from "./keywords.ts";
 const COLLECTION = "^ansible\\.(builtin|legacy|posix)\\.";
 
 /** Editors read YAML 1.2, where `yes` is text, so a word that the loader converts is allowed as text. */
-const SCALARS: Record<string, Schema> = {
+export const SCALARS: Record<string, Schema> = {
   template: { type: "string", pattern: "\\{[{%#]" },
   text: { type: ["string", "number", "boolean", "null"] },
   texts: { anyOf: [reference("text"), { type: "array", items: reference("text") }] },

@@ -16,7 +16,7 @@ function kindOf(value: Value): string {
 export class Located {
   constructor(
     readonly session: LoadSession,
-    private readonly document: YamlDocument,
+    readonly document: YamlDocument,
     readonly value: Value,
     readonly file: string,
     private readonly parent?: { container: Dict | Value[]; key: Key; label: string },

@@ -37,6 +37,7 @@ function staticScope(context: Context, sources: Sources): Scope {
     readFile: (candidates, options) =>
       lookUpFile(sources, candidates, { ...options, hidden: options.secret === true }),
     lookAt: (question, path, look) => lookAtPath(sources, question, path, look),
+    answerLookup: (name, terms) => sources.answerLookup?.(name, terms),
     beforeCommand() {
       if (!sources.runsCommands) throw new CommandNeeded();
     },

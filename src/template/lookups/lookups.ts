@@ -73,7 +73,7 @@ export function lookUp(
   const missing = terms.find((term) => term instanceof Missing);
   if (missing) return missing;
   try {
-    return lookup.run(terms, named, scope, folder);
+    return scope.answerLookup?.(name, terms) ?? lookup.run(terms, named, scope, folder);
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     return errors === "strict" || error.undefinedName ? missingOrThrow(error) : null;

@@ -173,7 +173,8 @@ test("logs stay if another disk is the full one, or the target is no room", asyn
   await given("text 9m messages.1; mkdir -p /srv/data /srv/image");
   await worker.mountSmallDisk("/srv/data", "1m");
   await worker.mountSmallDisk("/srv/image", "1m");
-  await given("head -c 1m /dev/zero | tee /srv/data/big >/srv/image/big; mount -o remount,ro /srv/image");
+  await given(`head -c 1m /dev/zero | tee /srv/data/big >/srv/image/big
+    mount -t overlay -o ro,lowerdir=/srv/image:/srv/data image /srv/image; df /srv/image | grep 100%`);
   const before = await files();
   expect(await apply(["-e", "also=/srv/image"])).toContain("Nothing to fix");
   expect(await apply(["-e", "also=/srv/data"], 1)).toMatch(/logs are not on this disk.*\/srv\/data\/big/);

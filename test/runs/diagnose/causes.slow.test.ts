@@ -17,12 +17,14 @@ test("a full disk that stops etcd is named first, and the two fixes bring the me
   lab = etcd.site.lab;
   onTestFinished(() => lab.stop());
   const [, full] = etcd.site.masters;
+  // Its log is preallocated, and a copy of it is not.
   await full.sh("systemctl stop etcd; mv /var/lib/etcd /root/etcd; mkdir /mnt/disk");
   await full.mountSmallDisk("/mnt/disk", "300m");
-  await full.sh(`cd /mnt/disk; cp -a /root/etcd etcd; mkdir log /var/lib/etcd
+  await full.sh(`cd /mnt/disk; cp -a --sparse=always /root/etcd etcd; mkdir log /var/lib/etcd
     mount --bind etcd /var/lib/etcd; mount --bind log /var/log
-    yes 'a line of a log' >/var/log/messages.1 2>/dev/null || :
-    systemctl start --no-block etcd`);
+    systemctl start etcd
+    yes 'a line of a log' >/var/log/messages.1 2>/dev/null || :`);
+  await etcd.ctl(`put /registry/large ${"x".repeat(100_000)}`);
   await etcd.crashed(full);
 
   const site = ["-i", etcd.site.inventory];
@@ -56,10 +58,9 @@ test("an expired certificate that makes a node NotReady is named first", async (
   await nodes.awaitReady(node, false);
 
   const shown = await runbook(["diagnose", "--deadline", "150", "-e", "request_timeout=30"], 1);
-  console.log(shown);
   expect([/Found: ([\w-]+)/.exec(shown)?.[1], lastCommand(shown)], shown).toEqual([
     "certs-expired",
     "runbook apply certs-expired",
   ]);
-  expect(shown).toContain("node-notready");
+  expect(shown).toMatch(/node-notready: could not be checked.*run certs-expired first/s);
 });

@@ -97,6 +97,7 @@ alone unless the others serve.`,
     wait: duration("How long it may take to stop and start.").default(360),
   },
   effect: "changes",
+  reloads: () => true,
   async inspect({ name, within, others }, context) {
     const found = await inspectComponent(name, within, context);
     if (found?.isNeeded && !context.dryRun) await requireAnother(context.host, name, others, found.now);

@@ -27,6 +27,7 @@ the workload again once the rest is back, so that its pods read the restored con
     ...clusterFields,
   },
   effect: "changes",
+  reloads: () => true,
   readsBack: true,
   inspect: (args, context) =>
     withCluster(args, context, async (cluster) => {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Refusal } from "../../../base/errors/problem.ts";
 import { Withheld } from "../../../base/values/credentials.ts";
 import { packedDictSchema } from "../../../base/values/packed.ts";
-import type { CopyName, RunStore } from "../../../journal/history/store.ts";
+import type { CopyName, RunReader } from "../../../journal/history/store.ts";
 import type { StoredFiles } from "../../../playbook/file-copies.ts";
 
 // The forms of what a run keeps beside its journal.
@@ -67,7 +67,7 @@ const filesSchema = z.object({
 export const WORKS_WITHOUT = "`runbook rollback` works without it";
 export const nameOfCopy = (run: string, name: CopyName) => `the copy that run ${run} has of its ${name}`;
 
-export function parseCopy<T>(store: RunStore, run: string, name: CopyName, schema: z.ZodType<T>): T {
+export function parseCopy<T>(store: RunReader, run: string, name: CopyName, schema: z.ZodType<T>): T {
   const { data, error } = schema.safeParse(store.readCopy(run, name));
   if (!error) return data;
   const [issue] = error.issues;
@@ -82,7 +82,7 @@ export function parseCopy<T>(store: RunStore, run: string, name: CopyName, schem
  * Undefined if there is none, as in a run of the first release, or if it is damaged. The run's own machine
  * does not need it, and another stops at the first file that it lacks.
  */
-export function savedFiles(store: RunStore, run: string): StoredFiles | undefined {
+export function savedFiles(store: RunReader, run: string): StoredFiles | undefined {
   try {
     return parseCopy(store, run, "files", filesSchema);
   } catch (error) {
@@ -92,5 +92,5 @@ export function savedFiles(store: RunStore, run: string): StoredFiles | undefine
 }
 
 /** The variables that `-e` may give again. */
-export const withheldNames = (store: RunStore, run: string) =>
+export const withheldNames = (store: RunReader, run: string) =>
   parseCopy(store, run, "options", optionsSchema).secrets;

@@ -1,0 +1,64 @@
+import { type Place, type Problem, Refusal } from "../base/errors/problem.ts";
+import { didYouMean } from "../base/errors/suggest.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import { matchHosts } from "../inventory/pattern.ts";
+import type { WrittenAnswers } from "./answers.ts";
+import { type Expected, type Scenario, TASK_LISTS } from "./model.ts";
+import type { Outline } from "./outline.ts";
+
+// A name that fits nothing would make its line pass, or be passed over, in silence.
+
+function hostProblems(inventory: Inventory, pattern: string | undefined, place: Place): Problem[] {
+  if (pattern === undefined) return [];
+  try {
+    const { hosts, unmatched } = matchHosts(inventory, pattern);
+    if (hosts.length > 0 && unmatched.length === 0) return [];
+    const [name = pattern] = unmatched;
+    const hint = didYouMean(name, [...inventory.groups.keys(), ...inventory.hosts.keys()]);
+    return [{ message: `"${name}" matches no host of the scenario`, place, hint }];
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.problems.map((problem) => ({ ...problem, place }));
+  }
+}
+
+/** `ran` are the names that the run gave its tasks and plays. */
+export function unknownNames(scenario: Scenario, outline: Outline, inventory: Inventory, ran: Set<string>) {
+  const named = (
+    what: string,
+    name: string | undefined,
+    place: Place,
+    hint: (name: string) => string | undefined,
+  ) => {
+    const why = name === undefined || ran.has(name) ? undefined : hint(name);
+    return why === undefined ? [] : [{ message: `the playbook has no ${what} "${name}"`, place, hint: why }];
+  };
+  const problemsOf = ({ task, play, hosts, place }: Expected): Problem[] => [
+    ...named("task", task, place, (name) => outline.hintForTask(name)),
+    ...named("play", play, place, (name) => outline.hintForPlay(name)),
+    ...hostProblems(inventory, hosts, place),
+  ];
+  return scenario.stages.flatMap(({ answers, expect }) => {
+    const lists = [...TASK_LISTS, "not_ran" as const, "findings" as const].flatMap(
+      (list) => expect[list] ?? [],
+    );
+    const ofAnswers = answers.flatMap(({ tasks, play, hosts, place }) => [
+      { play, hosts, place },
+      ...tasks.map(({ name, place }) => ({ task: name, place })),
+    ]);
+    return [...ofAnswers, ...lists].flatMap(problemsOf);
+  });
+}
+
+export function unusedAnswers({ stages }: Scenario, written: WrittenAnswers, outline: Outline): Problem[] {
+  return stages
+    .flatMap(({ answers }) => answers.flatMap((answer) => written.unusedTasks(answer)))
+    .map(({ name, place }) => {
+      const task = outline.task(name);
+      const hint =
+        task?.kind === "task" && task.effect === "none"
+          ? `${task.module.name} needs no host, so it runs as it is`
+          : "the task was skipped or not reached, or the answer's play, hosts, item or delegate fit no call of it";
+      return { message: `"${name}" never asked for this answer`, place, hint };
+    });
+}

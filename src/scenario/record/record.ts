@@ -1,0 +1,143 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
+import { type Dict, Unreadable, type Value } from "../../base/values/value.ts";
+import { Stopped } from "../../engine/operation.ts";
+import { emptyInventory } from "../../inventory/inventory.ts";
+import { snapshotSchema, unpackInventory } from "../../inventory/snapshot.ts";
+import type { RunStore } from "../../journal/history/store.ts";
+import { type LoadedPlaybook, loadPlaybook } from "../../playbook/load/load.ts";
+import type { Input } from "../../playbook/model.ts";
+import { playbookName } from "../../playbook/paths.ts";
+import { Sources } from "../../playbook/sources.ts";
+import { optionsSchema, parseCopy } from "../../runs/history/copies/read.ts";
+import type { Answers } from "../answers.ts";
+import { loadScenario, scenarioFolders } from "../load.ts";
+import { Simulation } from "../simulation.ts";
+import { Tester } from "../tester.ts";
+import { Trace } from "../trace.ts";
+import {
+  answersPart,
+  documentText,
+  type Exchange,
+  expectPart,
+  factsPart,
+  hostsPart,
+  plain,
+} from "./document.ts";
+import { JournalAnswers } from "./journal.ts";
+
+export interface Recording {
+  file: string;
+  /** The tasks whose answers lack their results, as those were secret. */
+  withheld: string[];
+}
+
+function madeUp(name: string, input?: Input): Value {
+  const text = `made-up-${name}`;
+  const values = { string: text, list: [text], int: input?.min ?? 1, duration: input?.min ?? 1, bool: false };
+  return input?.choices?.[0] ?? values[input?.type ?? "string"];
+}
+
+/** Those that differ from their defaults. A secret is made up. */
+function inputsOf(given: Dict, secrets: string[], { inputs, usage }: LoadedPlaybook): Dict {
+  const isDefault = (name: string, value: Value) =>
+    JSON.stringify(inputs?.get(name)?.default) === JSON.stringify(value);
+  const open = [...given].filter(
+    ([name, value]) => !(value instanceof Unreadable) && !isDefault(`${name}`, value),
+  );
+  const needed = secrets.filter((name) => inputs?.has(name) || usage.mentioned.has(name));
+  return new Map([...open, ...needed.map((name) => [name, madeUp(name, inputs?.get(name))] as const)]);
+}
+
+/** Runs the playbook on the journal's answers, to learn which of them it asks for, and in what order. */
+async function replay(playbook: string, file: string, head: object, journal: JournalAnswers) {
+  const exchanges: Exchange[] = [];
+  const facts = new Map<string, Dict>();
+  const answers: Answers = {
+    reply(request) {
+      const reply = journal.reply(request);
+      if (reply) exchanges.push({ request, reply });
+      return reply;
+    },
+    fact(host, name) {
+      const value = journal.fact(host, name);
+      if (value !== undefined) facts.set(host, (facts.get(host) ?? new Map()).set(name, value));
+      return value;
+    },
+    lookup: journal.lookup,
+  };
+  const simulation = new Simulation(answers);
+  const draft = loadScenario(
+    file,
+    new Sources({ [file]: documentText({ ...head, expect: { exit: 0 } }, "") }),
+  );
+  try {
+    const opened = await new Tester(playbook).open(draft, simulation);
+    return { exchanges, facts, trace: await simulation.perform("apply", opened.playbook, opened.site) };
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    return { exchanges, facts, trace: new Trace() };
+  }
+}
+
+function write(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  } catch (error) {
+    if (codeOf(error) === "EEXIST")
+      throw new Refusal({
+        message: `${file} is there already`,
+        hint: "rename or delete it to record the run again",
+      });
+    throw new Refusal({ message: `cannot write ${file}: ${messageOf(error)}` }, Exit.failed);
+  }
+}
+
+/** Writes a scenario from a run's journal and copies, neither of which has a secret. */
+export async function recordScenario(playbookFile: string, store: RunStore, run: string): Promise<Recording> {
+  const { events, state } = store.read(run);
+  const journal = new JournalAnswers(events);
+  const name = playbookName(playbookFile);
+  if (state.started?.playbook !== name)
+    throw new Refusal({
+      message: `run ${run} is of ${state.started?.playbook}, not of ${name}`,
+      hint: "runbook runs lists the runs",
+    });
+  if (!journal.trace.summary || ["interrupted", "held"].includes(journal.trace.summary.ending))
+    throw new Refusal({
+      message: `run ${run} has not come to its end`,
+      hint: `finish it first: runbook resume ${run}`,
+    });
+
+  const { options, extraVars, secrets } = parseCopy(store, run, "options", optionsSchema);
+  // With an empty inventory in its place, the run's own is not read again for its passwords.
+  const inventory = await unpackInventory(parseCopy(store, run, "inventory", snapshotSchema), emptyInventory);
+  const playbook = loadPlaybook(playbookFile, new Sources(), extraVars);
+  const inputs = inputsOf(extraVars, secrets, playbook);
+  const { limitHosts, tags, skipTags, force, onFailure } = options;
+  const flags = Object.entries({
+    limit: limitHosts,
+    tags,
+    skip_tags: skipTags,
+    force,
+    on_failure: onFailure,
+  }).filter(([, value]) => value && !(Array.isArray(value) && value.length === 0));
+  const head = {
+    description: state.started.reason ?? `The run of ${state.started.at.slice(0, 10)}`,
+    hosts: hostsPart(inventory, playbook.usage.mentioned),
+    inputs: inputs.size > 0 ? plain(inputs) : undefined,
+    flags: flags.length > 0 ? new Map(flags) : undefined,
+  };
+  const file = `${scenarioFolders(playbookFile).at(-1)}/${run}.yaml`;
+  const { exchanges, facts, trace } = await replay(playbookFile, file, head, journal);
+  const scenario = {
+    ...head,
+    facts: factsPart(facts),
+    answers: answersPart(exchanges),
+    expect: expectPart(journal.trace, trace),
+  };
+  write(file, documentText(scenario, `Recorded from run ${run}.`));
+  return { file, withheld: [...journal.withheld] };
+}

@@ -1,0 +1,106 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Clock } from "../base/clock.ts";
+import { messageOf, Refusal } from "../base/errors/problem.ts";
+import type { RunContext } from "../engine/executor.ts";
+import { runPlaybook } from "../engine/play/playbook.ts";
+import { undoDueFixes } from "../engine/undo/expiry.ts";
+import { rollBackPlays } from "../engine/undo/rollback.ts";
+import type { Site } from "../engine/variables/site.ts";
+import type { Ending, RunEvent } from "../journal/events.ts";
+import { overviewOf } from "../journal/history/overview.ts";
+import type { RunReader } from "../journal/history/store.ts";
+import { replay, temporaryFixes } from "../journal/state.ts";
+import type { Playbook } from "../playbook/model.ts";
+import { runStarted } from "../runs/run-started.ts";
+import { type Driver, drive, newRun, unrecorded } from "../runs/runner.ts";
+import { type Transport, Unreachable } from "../transport/transport.ts";
+import type { Answers } from "./answers.ts";
+import { type Notes, ScenarioExecutor } from "./executor.ts";
+import { MissingAnswers } from "./missing.ts";
+import type { Stage } from "./model.ts";
+import { Trace } from "./trace.ts";
+
+const RUN = "scenario";
+
+const noTransport: Transport = {
+  connect: () => Promise.reject(new Unreachable("a scenario contacts no host")),
+};
+
+class InstantClock implements Clock {
+  time = Date.now();
+
+  /** Each reading is later than the last, since the engine orders changes by their times. */
+  now(): Date {
+    return new Date(++this.time);
+  }
+
+  async sleep(seconds: number): Promise<void> {
+    this.time += seconds * 1000;
+    await nextTurn();
+  }
+}
+
+/** One run of a playbook by the real engine, with answers in place of hosts. Nothing of it is stored. */
+export class Simulation {
+  readonly notes: Notes;
+  private readonly events: RunEvent[] = [];
+  private readonly clock = new InstantClock();
+
+  constructor(answers: Answers) {
+    this.notes = {
+      ...{ answers, missing: new MissingAnswers(), details: new Map() },
+      ...{ undoLines: new Map(), undoOutcomes: new Map(), reached: new Set(), included: new Set() },
+    };
+  }
+
+  /** Each command takes a new `site`, as each real one is a new process. */
+  async perform(command: Stage["command"], playbook: Playbook, site: Site): Promise<Trace> {
+    const { events, clock, notes } = this;
+    if (events.length === 0) events.push(runStarted(RUN, site, playbook, clock.now()));
+    const trace = new Trace(notes.details, notes.undoLines);
+    const driver: Driver = {
+      ...{ transport: noTransport, clock, store: this.store, passwords: {} },
+      ...{ forks: Number.POSITIVE_INFINITY, reconnectSeconds: 0, verbosity: 0, yes: true },
+      view(event, state) {
+        events.push(event);
+        trace.add(event, state);
+      },
+      executorFor: (run) => new ScenarioExecutor(run, notes),
+    };
+    const context: RunContext = {
+      ...newRun(driver, unrecorded(RUN, replay(events)), site),
+      sources: site.sources,
+    };
+    await drive(driver, context.run, { command, again: `runbook ${command}` }, () =>
+      this.carryOut(command, context, playbook),
+    );
+    return trace;
+  }
+
+  private async carryOut(
+    command: Stage["command"],
+    context: RunContext,
+    playbook: Playbook,
+  ): Promise<Ending> {
+    const { state } = context.run;
+    if (command === "apply") return runPlaybook(context, playbook);
+    if (command === "expire") {
+      this.clock.time = Math.max(this.clock.time, ...temporaryFixes(state).map(({ due }) => Date.parse(due)));
+      return undoDueFixes(context, playbook, [...this.events], false);
+    }
+    await rollBackPlays(context, [...state.plays.keys()], { cause: "request", force: false });
+    return "rolled-back";
+  }
+
+  private get store(): RunReader {
+    const read = () => ({ events: this.events, state: replay(this.events), length: 0 });
+    return {
+      location: "memory",
+      ids: () => [RUN],
+      read,
+      readCopy: () => undefined,
+      overview: () => overviewOf(RUN, read().state),
+      unwritable: (error) => new Refusal({ message: messageOf(error) }),
+    };
+  }
+}

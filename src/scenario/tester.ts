@@ -1,0 +1,123 @@
+import { type Problem, Refusal } from "../base/errors/problem.ts";
+import { packValue } from "../base/values/packed.ts";
+import { Stopped } from "../engine/operation.ts";
+import type { Site } from "../engine/variables/site.ts";
+import { matchHosts } from "../inventory/pattern.ts";
+import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
+import { Sources } from "../playbook/sources.ts";
+import { siteFor } from "../runs/prepare.ts";
+import { WrittenAnswers } from "./answers.ts";
+import { Comparison } from "./compare.ts";
+import { Coverage } from "./coverage.ts";
+import { loadScenario } from "./load.ts";
+import type { Mismatch, Scenario } from "./model.ts";
+import { unknownNames, unusedAnswers } from "./names.ts";
+import { Outline } from "./outline.ts";
+import { Simulation } from "./simulation.ts";
+import { answerFacts, answerLookups, inventoryOf } from "./site.ts";
+import type { Trace } from "./trace.ts";
+
+export interface ScenarioResult {
+  file: string;
+  description?: string;
+  passed: boolean;
+  /** What is wrong with the scenario or the playbook as written. */
+  problems: Problem[];
+  mismatches: Mismatch[];
+}
+
+type Verdict = Pick<ScenarioResult, "problems" | "mismatches">;
+
+function matcherFor(current: () => Site | undefined): (pattern: string) => string[] {
+  return (pattern) => {
+    const site = current();
+    return site ? matchHosts({ ...site.inventory, runGroups: site.runGroups }, pattern).hosts : [];
+  };
+}
+
+/** Runs the scenarios of one playbook. */
+export class Tester {
+  readonly coverage = new Coverage();
+  /** By the inputs and lookups, which may decide what it imports. */
+  private readonly loaded = new Map<string, { playbook: LoadedPlaybook; sources: Sources }>();
+
+  constructor(private readonly file: string) {}
+
+  async test(file: string, sources?: Sources): Promise<ScenarioResult> {
+    let description: string | undefined;
+    let verdict: Verdict;
+    try {
+      const scenario = loadScenario(file, sources);
+      description = scenario.description;
+      verdict = await this.judge(scenario);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const problems = error.problems.map((problem) => ({ ...problem, place: problem.place ?? { file } }));
+      verdict = { problems, mismatches: [] };
+    }
+    return {
+      file,
+      description,
+      passed: verdict.problems.length + verdict.mismatches.length === 0,
+      ...verdict,
+    };
+  }
+
+  /** The playbook, and a new site for one command of the scenario. */
+  async open(scenario: Omit<Scenario, "stages">, { notes }: Simulation) {
+    const { inputs, lookups, flags } = scenario;
+    const key = JSON.stringify([inputs, new Map(lookups)].map(packValue));
+    const sources = this.loaded.get(key)?.sources ?? new Sources();
+    answerLookups(sources, notes);
+    const playbook = this.loaded.get(key)?.playbook ?? loadPlaybook(this.file, sources, inputs);
+    this.loaded.set(key, { playbook, sources });
+    const { skip_tags: skipTags, on_failure: onFailure, ...others } = flags;
+    const inventory = inventoryOf(scenario, playbook);
+    const site = await siteFor(
+      { playbook, sources, inventory },
+      inputs,
+      { ...others, skipTags, onFailure },
+      {},
+    );
+    answerFacts(site, notes);
+    return { playbook, site };
+  }
+
+  private async judge(scenario: Scenario): Promise<Verdict> {
+    let opened: Awaited<ReturnType<Tester["open"]>> | undefined;
+    const matching = matcherFor(() => opened?.site);
+    const answers = new WrittenAnswers(scenario, (pattern, host) => matching(pattern).includes(host));
+    const simulation = new Simulation(answers);
+    const { missing, reached, included } = simulation.notes;
+    const traces: Trace[] = [];
+    try {
+      for (const { command, answers: more } of scenario.stages) {
+        answers.add(more);
+        opened = await this.open(scenario, simulation);
+        traces.push(await simulation.perform(command, opened.playbook, opened.site));
+        if (missing.any) break;
+      }
+    } catch (error) {
+      if (!(error instanceof Stopped && missing.any)) throw error;
+    }
+    if (!opened) return { problems: [], mismatches: missing.list() };
+
+    const { playbook, site } = opened;
+    const outline = new Outline(playbook, included);
+    const entries = traces.flatMap(({ tasks }) => tasks);
+    const ran = new Set(entries.flatMap(({ task, play }) => [task, play]));
+    const problems = unknownNames(scenario, outline, { ...site.inventory, runGroups: site.runGroups }, ran);
+    this.coverage.addPlaybook(playbook, included);
+    if (missing.any || problems.length > 0) return { problems, mismatches: missing.list() };
+
+    const mismatches = scenario.stages.flatMap(({ command, expect }, at) => {
+      const found = traces[at] ? new Comparison(expect, traces[at], outline, matching).mismatches() : [];
+      return at === 0 ? found : found.map((one) => ({ ...one, message: `at ${command}, ${one.message}` }));
+    });
+    if (mismatches.length > 0) return { problems, mismatches };
+    const unused = unusedAnswers(scenario, answers, outline);
+    // What a failing scenario reaches, it has not shown to be right.
+    if (unused.length === 0) this.coverage.addRun(entries, reached);
+    return { problems: unused, mismatches };
+  }
+}
