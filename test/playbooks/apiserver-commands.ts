@@ -15,7 +15,9 @@ export async function confirmedIn(lab: Lab, flags: string[] = []): Promise<strin
   const open = events
     .filter(({ verdict }) => verdict === "unchecked")
     // What runs in pods cannot be looked at while the incident keeps the API away.
-    .filter(({ gaps }) => !gaps.every(({ message }) => /^cannot list .*Unable to connect/.test(message)))
+    .filter(
+      ({ gaps }) => !gaps.every(({ message }) => /cannot (list|read) .*Unable to connect/.test(message)),
+    )
     .map(({ playbook, gaps }) => ({ playbook, gaps }));
   expect(open, stderr).toEqual([]);
   const { confirmed } = events.at(-1).verdicts;

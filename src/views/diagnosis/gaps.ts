@@ -5,7 +5,8 @@ import { hostRange } from "../layout/host-range.ts";
 
 /** Each cause once, with the hosts that it is true of. */
 export function gapBlocks(gaps: Gap[]): Block[] {
-  const alike = groupBy(gaps, ({ task, message }) => `${task} ${message}`);
+  // Under run_once, the other hosts repeat the cause of the one that ran it.
+  const alike = groupBy(gaps, ({ task, message }) => `${task} ${message.replace(/^on \S+, for all: /, "")}`);
   return [...alike.values()].map((same) => {
     const [{ host, task, message, advice }] = same;
     const text = task ? `"${task}" failed: ${message}` : host ? `unreachable: ${message}` : message;
