@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
@@ -75,4 +75,25 @@ test("explain takes a playbook or a module, and suggests either", async () => {
     expect.stringContaining('"lineinfile"?'),
   ]);
   expect(await refusalsOf(() => runbook("explain", "gret"))).toEqual([expect.stringContaining('"greet"?')]);
+});
+
+test("test exits 1 for a scenario that fails, and writes JSON and JUnit XML", async () => {
+  mkdirSync(join(folder, "playbooks/greet.scenarios"));
+  for (const [name, exit] of Object.entries({ right: 0, wrong: 1 })) {
+    const text = `{ hosts: [a], inputs: { times: 1 }, expect: { exit: ${exit} } }`;
+    writeFileSync(join(folder, `playbooks/greet.scenarios/${name}.yaml`), text);
+  }
+  const report = join(folder, "report.xml");
+  const { output, code } = await runbook("test", "greet", "--json", "--junit", report);
+  const lines = output
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect([code, lines.map(({ type }) => type)]).toEqual([1, ["scenario", "scenario", "coverage", "summary"]]);
+  expect(lines.at(-1)).toMatchObject({ passed: 1, failed: 1 });
+  expect(readFileSync(report, "utf8")).toContain('<failure message="the run has another exit code">');
+
+  const one = await runbook("test", "playbooks/greet.scenarios/right.yaml");
+  expect([one.code, one.output]).toEqual([0, expect.stringMatching(/1 passed, 0 failed.*do not show/s)]);
+  await expect(runbook("test", "broken")).rejects.toThrow("broken has no scenarios");
 });

@@ -56,6 +56,18 @@ test("a run that was resumed is recorded as if it had gone straight through", as
   expect(text).toMatch(/exit: 0.*failed: \[\]\s+rolled_back: \[\]/s);
 });
 
+test("fields are left out only where the playbook does not read them", async () => {
+  const at = fakeWorkspace().write([
+    { name: "Look", slurp: { src: "/srv/a" }, register: "a" },
+    { name: "Look again", slurp: { src: "/srv/a" }, register: "b" },
+    { assert: { that: ["a.content != ''", "b['enc' ~ 'oding'] == 'base64'"] } },
+  ]);
+  at.host.write("/srv/a", "text");
+  await at.apply();
+  const { text, passed, shown } = await record(at);
+  expect([passed, text.match(/encoding/g)?.length], text + shown).toEqual([true, 1]);
+});
+
 test("a hidden result is not recorded, and the scenario does not pass without it", async () => {
   const at = fakeWorkspace().write([
     { name: "Read", probe: "cat /srv/key", register: "key", no_log: true },

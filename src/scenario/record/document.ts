@@ -4,10 +4,9 @@ import { HIDDEN } from "../../base/secrets.ts";
 import { type Dict, Float, Unreadable, type Value } from "../../base/values/value.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
-import type { Request } from "../answers.ts";
 import { entriesOf } from "../compare.ts";
-import type { Reply, TaskList } from "../model.ts";
-import type { Entry, Trace } from "../trace.ts";
+import type { TaskList } from "../model.ts";
+import { type Entry, keyOf, type Trace } from "../trace.ts";
 
 // The parts of a scenario's file, as data that is ready to be written.
 
@@ -21,7 +20,8 @@ export function plain(value: Value): unknown {
   return value instanceof Map ? new Map([...value].map(([key, item]) => [key, plain(item)])) : value;
 }
 
-const textOf = (data: unknown) =>
+/** Equal data gives equal text. */
+export const textOf = (data: unknown) =>
   JSON.stringify(data, (_, one) =>
     one instanceof Map ? [...one] : typeof one === "bigint" ? `${one}` : one,
   );
@@ -59,44 +59,9 @@ export function factsPart(byHost: Map<string, Dict>) {
   return parts.length > 0 ? new Map(parts) : undefined;
 }
 
-export interface Exchange {
-  request: Request;
-  reply: Reply;
-}
-
-/** One answer for each task of a play, and for each set of hosts that answered alike. */
-export function answersPart(exchanges: Exchange[]): object[] {
-  const playsOf = groupBy(exchanges, ({ request }) => request.task);
-  const byTask = groupBy(exchanges, ({ request }) => textOf([request.task, request.play]));
-  return [...byTask.values()].flatMap((ofTask) => {
-    const { task, play } = ofTask[0].request;
-    const isShared = playsOf.get(task)?.some(({ request }) => request.play !== play);
-    const byHost = [...groupBy(ofTask, ({ request }) => request.host)].map(([host, own]) => {
-      const results = own.map(({ reply }) => plain(reply.result));
-      while (results.length > 1 && textOf(results.at(-1)) === textOf(results.at(-2))) results.pop();
-      const unreachable = own.some(({ reply }) => reply.unreachable) || undefined;
-      const given =
-        results.length > 1 ? { attempts: results } : own[0].reply.result.size > 0 && { result: results[0] };
-      return {
-        host,
-        answer: { unreachable, undo: own.find(({ reply }) => reply.undo)?.reply.undo, ...given },
-      };
-    });
-    const alike = [...groupBy(byHost, ({ answer }) => textOf(answer)).values()];
-    return alike.map((same) => ({
-      task,
-      play: isShared ? play : undefined,
-      hosts: alike.length > 1 ? foldHosts(same.map(({ host }) => host)) : undefined,
-      ...same[0].answer,
-    }));
-  });
-}
-
 /** Of a step that was run again, the last try. */
 function lastTries(entries: Entry[]): Entry[] {
-  return entries.filter(
-    (entry) => entry === entries.findLast(({ step, host }) => step === entry.step && host === entry.host),
-  );
+  return [...new Map(entries.map((entry) => [keyOf(entry.step, entry.host), entry])).values()];
 }
 
 /**
@@ -106,11 +71,11 @@ function lastTries(entries: Entry[]): Entry[] {
 export function expectPart(real: Trace, replayed: Trace): object {
   const latest = new Set([...lastTries(real.tasks), ...real.undos]);
   const listOf = (list: TaskList) => {
-    const others = entriesOf(replayed, list);
+    const others = new Map(entriesOf(replayed, list).map((entry) => [keyOf(entry.step, entry.host), entry]));
     const entries = entriesOf(real, list)
       .filter((entry) => latest.has(entry))
       .map((entry) => {
-        const again = others.find(({ step, host }) => step === entry.step && host === entry.host);
+        const again = others.get(keyOf(entry.step, entry.host));
         const commands =
           list === "failed" ? [] : (again?.calls.flatMap(({ command }) => command ?? []) ?? []);
         const command = again?.node?.retry || commands.length === 0 ? undefined : commands;

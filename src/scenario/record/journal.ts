@@ -55,6 +55,7 @@ function resultOf({ finished, changes }: RecordedStep, index: number, isLoop: bo
   if (stored?.has("failed_when_result") || (stored?.has("attempts") && !stored.get("msg")))
     result.delete("failed");
   else if (failed && !stored) result.set("failed", true).set("msg", message ?? "");
+  if (result.get("failed") === false && !result.get("rc")) result.delete("failed");
   return result.set("changed", changes.length > 0 || (finished.status === "changed" && !isLoop));
 }
 

@@ -2,7 +2,6 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
 import { type Dict, Unreadable, type Value } from "../../base/values/value.ts";
-import { Stopped } from "../../engine/operation.ts";
 import { emptyInventory } from "../../inventory/inventory.ts";
 import { snapshotSchema, unpackInventory } from "../../inventory/snapshot.ts";
 import type { RunStore } from "../../journal/history/store.ts";
@@ -11,21 +10,11 @@ import type { Input } from "../../playbook/model.ts";
 import { playbookName } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { optionsSchema, parseCopy } from "../../runs/history/copies/read.ts";
-import type { Answers } from "../answers.ts";
 import { loadScenario, scenarioFolders } from "../load.ts";
-import { Simulation } from "../simulation.ts";
-import { Tester } from "../tester.ts";
-import { Trace } from "../trace.ts";
-import {
-  answersPart,
-  documentText,
-  type Exchange,
-  expectPart,
-  factsPart,
-  hostsPart,
-  plain,
-} from "./document.ts";
+import { answersPart } from "./answers.ts";
+import { documentText, expectPart, factsPart, hostsPart, plain } from "./document.ts";
 import { JournalAnswers } from "./journal.ts";
+import { replay } from "./replay.ts";
 
 export interface Recording {
   file: string;
@@ -48,37 +37,6 @@ function inputsOf(given: Dict, secrets: string[], { inputs, usage }: LoadedPlayb
   );
   const needed = secrets.filter((name) => inputs?.has(name) || usage.mentioned.has(name));
   return new Map([...open, ...needed.map((name) => [name, madeUp(name, inputs?.get(name))] as const)]);
-}
-
-/** Runs the playbook on the journal's answers, to learn which of them it asks for, and in what order. */
-async function replay(playbook: string, file: string, head: object, journal: JournalAnswers) {
-  const exchanges: Exchange[] = [];
-  const facts = new Map<string, Dict>();
-  const answers: Answers = {
-    reply(request) {
-      const reply = journal.reply(request);
-      if (reply) exchanges.push({ request, reply });
-      return reply;
-    },
-    fact(host, name) {
-      const value = journal.fact(host, name);
-      if (value !== undefined) facts.set(host, (facts.get(host) ?? new Map()).set(name, value));
-      return value;
-    },
-    lookup: journal.lookup,
-  };
-  const simulation = new Simulation(answers);
-  const draft = loadScenario(
-    file,
-    new Sources({ [file]: documentText({ ...head, expect: { exit: 0 } }, "") }),
-  );
-  try {
-    const opened = await new Tester(playbook).open(draft, simulation);
-    return { exchanges, facts, trace: await simulation.perform("apply", opened.playbook, opened.site) };
-  } catch (error) {
-    if (!(error instanceof Stopped)) throw error;
-    return { exchanges, facts, trace: new Trace() };
-  }
 }
 
 function write(file: string, text: string): void {
@@ -131,7 +89,8 @@ export async function recordScenario(playbookFile: string, store: RunStore, run:
     flags: flags.length > 0 ? new Map(flags) : undefined,
   };
   const file = `${scenarioFolders(playbookFile).at(-1)}/${run}.yaml`;
-  const { exchanges, facts, trace } = await replay(playbookFile, file, head, journal);
+  const draft = new Sources({ [file]: documentText({ ...head, expect: { exit: 0 } }, "") });
+  const { exchanges, facts, trace } = await replay(playbookFile, loadScenario(file, draft), journal);
   const scenario = {
     ...head,
     facts: factsPart(facts),
