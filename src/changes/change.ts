@@ -12,6 +12,8 @@ import { type PlannedReboot, rebootChangeSchema } from "./reboot/change.ts";
 import { rebootKind } from "./reboot/kind.ts";
 import { type PlannedSetting, settingChangeSchema } from "./setting/change.ts";
 import { settingKind } from "./setting/kind.ts";
+import { type PlannedTree, treeChangeSchema } from "./tree/change.ts";
+import { treeKind } from "./tree/kind.ts";
 
 export const changeSchema = z.discriminatedUnion("kind", [
   pathChangeSchema,
@@ -20,6 +22,7 @@ export const changeSchema = z.discriminatedUnion("kind", [
   objectChangeSchema,
   rebootChangeSchema,
   ansibleChangeSchema,
+  treeChangeSchema,
 ]);
 
 /** Plain data, so that the journal alone can show and undo it. */
@@ -27,7 +30,13 @@ export type Change = z.infer<typeof changeSchema>;
 
 /** What a module plans: a change with all that it takes to make it. */
 export type Planned =
-  PlannedPath | PlannedSetting | PlannedCommand | PlannedObject | PlannedReboot | PlannedAnsible;
+  | PlannedPath
+  | PlannedSetting
+  | PlannedCommand
+  | PlannedObject
+  | PlannedReboot
+  | PlannedAnsible
+  | PlannedTree;
 
 export type Proposal = kind.Proposal<Planned, Change>;
 
@@ -38,6 +47,7 @@ const KINDS: Record<Change["kind"], kind.ChangeKind<Planned, Change>> = {
   object: objectKind,
   reboot: rebootKind,
   ansible: ansibleKind,
+  tree: treeKind,
 };
 
 export const kindOf = ({ kind }: Change | Planned) => KINDS[kind];

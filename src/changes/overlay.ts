@@ -1,11 +1,18 @@
 import { posix } from "node:path";
 import { type Command, sh } from "../base/shell.ts";
+import { Unread, Unreadable } from "../base/values/value.ts";
 import type { PathState } from "../host/path-state.ts";
-import type { HostReader, Invocation, Output, PathInfo } from "../host/reader.ts";
+import type { HostReader, Invocation, LookOptions, Output, PathInfo } from "../host/reader.ts";
 import type { HostUser } from "../host/user.ts";
 
+/** What is known of a planned file whose bytes are not at hand. */
+interface Unfetched {
+  size?: number;
+  mtime?: number;
+}
+
 interface Drawn extends PathState {
-  content?: Buffer;
+  content?: Buffer | Unfetched;
   /** It did not exist before, so nothing of the real host is under it. */
   fresh: boolean;
 }
@@ -15,7 +22,7 @@ export class Overlay {
   readonly paths = new Map<string, Drawn>();
   readonly settings = new Map<string, string>();
 
-  draw(path: string, state: PathState, content: Buffer | undefined, fresh: boolean): void {
+  draw(path: string, state: PathState, content: Drawn["content"], fresh: boolean): void {
     const earlier = this.paths.get(path);
     if (state.type === "absent") {
       for (const other of this.paths.keys()) if (other.startsWith(`${path}/`)) this.paths.delete(other);
@@ -63,6 +70,10 @@ export class OverlaidHost implements HostReader {
     );
   }
 
+  isPlanned(path: string): boolean {
+    return this.overlay.paths.has(path) || this.overlay.hides(path);
+  }
+
   run(invocation: Invocation | Command): Promise<Output> {
     this.commands.push("text" in invocation ? invocation.text : invocation.script.text);
     return this.user.run(invocation);
@@ -76,15 +87,11 @@ export class OverlaidHost implements HostReader {
     return this.overlay.settings.get(subject);
   }
 
-  async path(
-    written: string,
-    options: { content?: boolean; follow?: boolean } = {},
-    hops = 0,
-  ): Promise<PathInfo> {
+  async path(written: string, options: LookOptions = {}, hops = 0): Promise<PathInfo> {
     const { paths } = this.overlay;
     if (paths.size === 0) return this.user.path(written, options);
     const path = await this.user.absolute(written);
-    const info = await this.unfollowed(path, options.content);
+    const info = await this.unfollowed(path, options);
     if (!options.follow || info.target === undefined || hops > 40) return info;
     // The host resolves its own links best, since the folders on the way may be links too.
     const next = paths.has(path)
@@ -100,14 +107,15 @@ export class OverlaidHost implements HostReader {
     return names.filter((name) => this.overlay.paths.get(`${path}/${name}`)?.type !== "absent");
   }
 
-  private async unfollowed(path: string, content: boolean | undefined): Promise<PathInfo> {
+  private async unfollowed(path: string, { content, sum }: LookOptions): Promise<PathInfo> {
     const drawn = this.overlay.paths.get(path);
     if (drawn?.type === "absent" || (!drawn && this.overlay.hides(path))) return this.absent(path);
-    const real = drawn?.fresh ? undefined : await this.user.path(path, { content });
+    const real = drawn?.fresh ? undefined : await this.user.path(path, { content, sum });
     if (!drawn) return real && real.type !== "absent" ? real : this.absent(path, real?.parentExists);
 
     const { uid, gid } = await this.identity();
-    const bytes = drawn.content ?? real?.content;
+    const [known, unfetched] = Buffer.isBuffer(drawn.content) ? [drawn.content] : [undefined, drawn.content];
+    if (content && unfetched) throw new Unread(new Unreadable("unknown", `the new content of ${path}`));
     return {
       ...real,
       path,
@@ -116,9 +124,10 @@ export class OverlaidHost implements HostReader {
       target: drawn.target,
       uid: drawn.uid ?? uid,
       gid: drawn.gid ?? gid,
-      size: drawn.content?.length ?? real?.size ?? 0,
-      mtime: drawn.content || !real ? Math.floor(Date.now() / 1000) : real.mtime,
-      ...(content && { content: bytes, sum: drawn.sum ?? real?.sum }),
+      size: unfetched ? unfetched.size : (known?.length ?? real?.size ?? 0),
+      mtime: unfetched?.mtime ?? (drawn.content || !real ? Math.floor(Date.now() / 1000) : real.mtime),
+      ...(content && { content: known ?? real?.content }),
+      ...((content || sum) && { sum: drawn.sum ?? real?.sum }),
     };
   }
 

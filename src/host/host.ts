@@ -3,6 +3,7 @@ import { sh } from "../base/shell.ts";
 import {
   type Become,
   type Connection,
+  type ShellStream,
   type Target,
   type Transport,
   Unreachable,
@@ -107,6 +108,12 @@ export class Host {
   /** The same host on a connection of its own, which takes no lock and does not wait for a lost link. */
   twin(): Host {
     return new Host(this.target, this.transport, { reconnectSeconds: 0 });
+  }
+
+  /** A shell that has been taught nothing and holds no lock, on the present connection. The caller closes it. */
+  async bareShell(become: Become | undefined): Promise<ShellStream> {
+    if (!this.connection) throw new Unreachable("the connection was lost");
+    return (await this.connection).shell(become);
   }
 
   /** Drops the shells of any other boot. A host that restarts may never close their connection. */

@@ -16,6 +16,8 @@ export interface Invocation {
   frugal?: boolean;
   /** For a read: a time limit that is shorter than the task's. Past it, `TimedOut` has the output so far. */
   seconds?: number;
+  /** For a read that lists much: how much of its standard output is kept, in place of the usual limit. */
+  bytes?: number;
 }
 
 export interface Output {
@@ -43,6 +45,13 @@ export interface PathInfo extends PathState {
   parentExists?: boolean;
 }
 
+export interface LookOptions {
+  content?: boolean;
+  /** Has the host work out a file's `sum`, which it can for any size. */
+  sum?: boolean;
+  follow?: boolean;
+}
+
 export interface Identity {
   uid: number;
   gid: number;
@@ -62,7 +71,7 @@ export interface HostReader {
   /** Runs a command that changes nothing, with the task's environment and time limit. */
   run(invocation: Invocation | Command): Promise<Output>;
   /** Throws `TaskFailure` if the content is unreadable or past the size limit. */
-  path(path: string, options?: { content?: boolean; follow?: boolean }): Promise<PathInfo>;
+  path(path: string, options?: LookOptions): Promise<PathInfo>;
   /**
    * Runs our own code that reads a path, or a tree, as it really is, and perhaps the state folder `store`.
    * Throws `Hung` if either does not answer.
@@ -70,6 +79,8 @@ export interface HostReader {
   lookInto(path: string, code: Command, store?: string): Promise<Output>;
   /** The last value that this dry run planned for a setting; always undefined in a real run. */
   planned(subject: string): string | undefined;
+  /** Whether this dry run has planned a change to the path, which only `path` sees. */
+  isPlanned?(path: string): boolean;
 }
 
 /** Somewhere that runs scripts which change nothing: a host, or a container that is reached through one. */

@@ -16,7 +16,7 @@ export interface ReceiptId {
   id: number;
   /** Which try at undoing it, if it is one. */
   undo?: number;
-  /** Tells apart the steps of an undo that takes two. */
+  /** Tells apart the steps of a change or an undo that takes several. */
   part?: number;
   /** Which of its commands, for a change that runs several. */
   step?: number;
@@ -45,7 +45,7 @@ export class Fenced extends TaskFailure {
 
 export function receiptName({ id, undo, part, step }: ReceiptId): string {
   if (step !== undefined) return `${id}.step${step}`;
-  return undo === undefined ? String(id) : `${id}.undo${undo}${part ? `.${part}` : ""}`;
+  return `${id}${undo === undefined ? "" : `.undo${undo}`}${part ? `.${part}` : ""}`;
 }
 
 function endMark(receipt: ReceiptId): string {

@@ -8,7 +8,7 @@ import { checksum } from "./bytes.ts";
 import type { Host } from "./host.ts";
 import { parseLook } from "./paths/path-info.ts";
 import { isPlainProgram, plainWords } from "./plain-programs.ts";
-import type { HostReader, Identity, Invocation, Output, PathInfo } from "./reader.ts";
+import type { HostReader, Identity, Invocation, LookOptions, Output, PathInfo } from "./reader.ts";
 import { BE_FRUGAL, Hung, neverBegan, shortageBehind, within } from "./request.ts";
 import type { Script } from "./script.ts";
 import type { Session } from "./session.ts";
@@ -110,16 +110,16 @@ export class HostUser implements HostReader {
     const request = this.readRequest(invocation);
     return "frugal" in invocation && invocation.frugal
       ? this.read(sh`${BE_FRUGAL}${request}`, true)
-      : this.read(request);
+      : this.read(request, false, "text" in invocation ? undefined : invocation.bytes);
   }
 
   runScript(script: Script): Promise<Output> {
     return this.read(sh`rb_run ${this.runArguments(script)}`);
   }
 
-  private read(request: Command, frugal = false): Promise<Output> {
+  private read(request: Command, frugal = false, bytes?: number): Promise<Output> {
     return this.use(async (session) => {
-      const reply = await session.shell.request(request, this);
+      const reply = await session.shell.request(request, { seconds: this.seconds, bytes });
       const { status, shortage: _, ...output } = reply;
       // A program that starts no other cannot have been spoilt by a shortage.
       const shortage = frugal && !neverBegan(reply) ? undefined : await shortageBehind(session.shell, reply);
@@ -162,7 +162,7 @@ export class HostUser implements HostReader {
     return whole.replace(/\/(\.?(\/|$))+/g, "/").replace(/(?<=.)\/$/, "");
   }
 
-  async path(written: string, { content = false, follow = false } = {}): Promise<PathInfo> {
+  async path(written: string, { content, sum, follow }: LookOptions = {}): Promise<PathInfo> {
     const most = content ? LIMITS.editedFileBytes : 0;
     const path = await this.absolute(written);
     const look = sh`rb_look ${path} ${follow ? "follow" : "stay"} ${most}`;
@@ -170,7 +170,8 @@ export class HostUser implements HostReader {
     if (code !== 0) throw new TaskFailure(`cannot read ${written}: ${stderr.toString().trim()}`);
 
     const { info, rest } = parseLook(written, stdout);
-    if (info.type !== "file" || !content) return info;
+    if (info.type !== "file") return info;
+    if (!content) return sum ? { ...info, sum: await this.sumOf(info.path) } : info;
     if (!rest) throw new TaskFailure(`${info.path} changed while it was read`);
     if ((info.size ?? 0) > most || cut.length > 0) {
       throw new TaskFailure(
@@ -178,6 +179,13 @@ export class HostUser implements HostReader {
       );
     }
     return { ...info, content: rest, sum: checksum(rest) };
+  }
+
+  private async sumOf(path: string): Promise<string> {
+    const { stdout, stderr } = await this.lookInto(path, sh`sha256sum <${path}`);
+    const [sum] = /^[\da-f]{64}/.exec(stdout.toString()) ?? [];
+    if (!sum) throw new TaskFailure(`cannot read ${path}: ${stderr.toString().trim()}`);
+    return sum;
   }
 
   lookInto(path: string, code: Command, store?: string): Promise<Output> {

@@ -14,6 +14,8 @@ import { probe } from "./commands/probe.ts";
 import { raw } from "./commands/raw.ts";
 import { script } from "./commands/script.ts";
 import { shell } from "./commands/shell.ts";
+import { getUrl } from "./downloads/get-url.ts";
+import { unarchive } from "./downloads/unarchive.ts";
 import { etcdCompact } from "./etcd/compact.ts";
 import { etcdDefrag } from "./etcd/defrag.ts";
 import { etcdDisarm } from "./etcd/disarm.ts";
@@ -102,6 +104,7 @@ import { waitForConnection } from "./system/wait-for-connection.ts";
 /** Every module, by subject, in the order of the reference page. */
 export const modules: Module[] = [
   ...[blockinfile, copy, fetch, file, find, lineinfile, replace, slurp, stat, tempfile, template],
+  ...[getUrl, unarchive],
   ...[command, probe, raw, script, shell],
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],

@@ -46,7 +46,11 @@ export interface Plan {
 export interface Source {
   path: string;
   mode?: number;
+  /** Its size, if it is at `path`. */
+  size?: number;
   read(): Buffer;
+  /** In place of `read`, for a file that is too large for it: notes the version that the task sends. */
+  sendsVersion?(sum: string): void;
   /** For a folder: all that is in it, sorted, with a slash after each folder. It refuses more than `most`. */
   contents(most?: number): string[] | undefined;
 }
@@ -137,7 +141,7 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
    * Waits until the changes that were made have had their effect, and gives fields to add to the result. It only
    * reads, and may run again in a later process. `began` is when they were recorded, as `watch.now` counts.
    */
-  finish?(args: ArgsOf<F>, watch: HostWatch, began: number): Promise<Result>;
+  finish?(args: ArgsOf<F>, watch: HostWatch, began: number, result: Dict): Promise<Result>;
 }
 
 /** Infers a module's argument and fact types from its declaration. */

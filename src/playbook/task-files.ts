@@ -47,6 +47,7 @@ export function findSource(sources: Sources, candidates: string[], hidden: boole
   return {
     path,
     mode,
+    size: stats?.size,
     read() {
       const bytes = sources.bytes(path);
       if (stats) copies.addFile(path, bytes, mode, hidden);

@@ -5,6 +5,8 @@ import { type Lab, type LabHost, type LabOptions, quote, startLab, until } from 
 
 export const SITE = join(import.meta.dirname, "site");
 
+export const ARCHIVERS = { debian: ["bzip2", "unzip", "xz-utils", "zip", "zstd"] };
+
 /** Adds the user alice and the group ops and, under systemd, demo.service and a web server on port 8080. */
 export async function provision(host: LabHost): Promise<void> {
   await host.sh("groupadd -g 1600 ops; useradd -m -u 1500 alice");
@@ -20,7 +22,10 @@ export async function provision(host: LabHost): Promise<void> {
 
 /** The hosts of site/inventory. */
 export async function startSite(options: LabOptions = {}): Promise<Lab> {
-  const lab = await startLab({ hosts: [{ name: "web1", systemd: true }, "web2", "db1"], ...options });
+  const lab = await startLab({
+    hosts: [{ name: "web1", systemd: true, packages: ARCHIVERS }, "web2", "db1"],
+    ...options,
+  });
   await Promise.all(lab.hosts.map(provision));
   await lab
     .host("web1")

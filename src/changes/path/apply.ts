@@ -1,3 +1,4 @@
+import { sh } from "../../base/shell.ts";
 import { printBytes } from "../../host/bytes.ts";
 import { fits } from "../../host/path-state.ts";
 import { erase } from "../../host/paths/library.ts";
@@ -5,7 +6,7 @@ import { type Outcome, type ReceiptId, readReceipt } from "../../host/receipt.ts
 import type { Reply } from "../../host/shell.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { Proposal } from "../kind.ts";
-import { contentOf, type PathChange, type PlannedPath } from "./change.ts";
+import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
 import { backupPath, editPath, temporaryPath } from "./edit.ts";
 import { readBack } from "./inspect/read-back.ts";
 import { editOutcome, explain } from "./outcome.ts";
@@ -18,13 +19,15 @@ export async function applyPath(
   { planned, change }: Proposal<PlannedPath, PathChange>,
 ): Promise<Outcome> {
   const { path, before, after, written } = change;
-  const content = contentOf(planned);
+  const [content, stream] = [contentOf(planned), streamOf(planned)];
+  const printing = stream && sh`(eval ${user.script(stream.print).text})`;
   const replaces = before.type !== "absent" && (written || after.type === "absent");
   const reply = await editPath(user, receipt, {
     path,
     from: before,
     to: after,
-    content: content && printBytes(content),
+    content: content ? printBytes(content) : printing,
+    checksSum: stream !== undefined,
     validate: planned.validate,
     backup: replaces ? await backupPath(user, receipt) : undefined,
   });

@@ -10,17 +10,27 @@ export interface Attributes {
   gid?: number;
 }
 
+/** Content of any size, which the host gets for itself. Nothing is written unless it has the sum. */
+export interface Stream {
+  /** Prints it. */
+  print: Command;
+  sum: string;
+  size?: number;
+  /** Says for people what it is and where it comes from. */
+  about: string;
+}
+
 /**
  * A path keeps its type, appears or goes; to change its type, plan a removal and then a creation.
  * The folder above a new path must exist by then.
  */
 export interface PlannedPath {
   kind: "path";
-  /** As inspected. To write a file that exists, it must have been read with its content. */
+  /** As inspected. To write a file that exists, it must have been read with its content or its sum. */
   before: PathInfo;
   after:
     | { type: "absent" }
-    | ({ type: "file"; content?: Buffer } & Attributes)
+    | ({ type: "file"; content?: Buffer; stream?: Stream } & Attributes)
     | ({ type: "directory" | "other" } & Attributes)
     | ({ type: "link"; target: string } & Omit<Attributes, "mode">);
   /** Checks the new content, whose temporary path is in `"$1"`, before it takes the file's place. */
@@ -64,6 +74,10 @@ export const pathChangeSchema = z.object({
   /** Whether the content is written, and not only the mode or owner. */
   written: z.boolean(),
   generated: z.boolean().optional(),
+  /** The old or the new content may be too large to read, so only the host works out its sum. */
+  large: z.boolean().optional(),
+  /** Stands for the diff of content that was streamed. */
+  about: z.string().optional(),
   /** Unified hunks, without file headers. Absent for secret or binary content. */
   diff: z.string().optional(),
   losses: z.array(lossSchema).optional(),
@@ -75,7 +89,9 @@ export type PathChange = z.infer<typeof pathChangeSchema>;
 
 /** The content that a planned change writes, if it writes any. */
 export function contentOf({ before, after }: PlannedPath): Buffer | undefined {
-  if (after.type !== "file") return undefined;
+  if (after.type !== "file" || after.stream) return undefined;
   if (before.type === "absent") return after.content ?? Buffer.alloc(0);
   return after.content && !before.content?.equals(after.content) ? after.content : undefined;
 }
+
+export const streamOf = ({ after }: PlannedPath) => (after.type === "file" ? after.stream : undefined);

@@ -5,7 +5,7 @@ import { checksum } from "../../host/bytes.ts";
 import { octal, stateOf } from "../../host/path-state.ts";
 import type { Identity } from "../../host/reader.ts";
 import type { Description } from "../kind.ts";
-import { contentOf, type PathChange, type PlannedPath } from "./change.ts";
+import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
 import { hunks, reverseDiff } from "./hunks.ts";
 import { firstFew } from "./inspect/report.ts";
 
@@ -19,7 +19,7 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
   } as const;
   if (after.type === "absent") return { ...base, after, written: false };
 
-  const content = contentOf(planned);
+  const [content, stream] = [contentOf(planned), streamOf(planned)];
   if (content && content.length > LIMITS.editedFileBytes) {
     throw new TaskFailure(
       `${before.path} would pass ${formatBytes(LIMITS.editedFileBytes)}, the limit for an edited file`,
@@ -28,18 +28,22 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
   const fresh = (after.type === "file" ? 0o666 : 0o777) & ~umask;
   const state = {
     type: after.type,
-    sum: content ? checksum(content) : before.sum,
+    sum: content ? checksum(content) : (stream ?? before).sum,
     target: after.type === "link" ? after.target : undefined,
     mode: after.type === "link" ? 0o777 : (after.mode ?? before.mode ?? fresh),
     uid: after.uid ?? before.uid,
     gid: after.gid ?? before.gid,
   };
   const old = before.content ?? Buffer.alloc(0);
-  const shown = content && withDiff && !holdsKey(`${old.toString("latin1")}\n${content.toString("latin1")}`);
+  const wasLarge = (before.size ?? 0) > LIMITS.editedFileBytes && before.sum !== undefined;
+  const shown =
+    content && withDiff && !wasLarge && !holdsKey(`${old.toString("latin1")}\n${content.toString("latin1")}`);
   return {
     ...base,
     after: state,
-    written: content !== undefined,
+    written: (content ?? stream) !== undefined,
+    large: stream !== undefined || wasLarge || undefined,
+    about: stream?.about,
     generated: planned.generated,
     diff: shown ? hunks(old, content) : undefined,
   };
@@ -50,10 +54,10 @@ function countLines(diff: string): string {
   return `+${count("+")} -${count("-")}`;
 }
 
-function pathEffects({ before, after, written, diff }: PathChange): string[] {
+function pathEffects({ before, after, written, diff, about }: PathChange): string[] {
   if (after.type === "absent") return ["removed"];
 
-  const content = diff === undefined ? "content not shown" : countLines(diff);
+  const content = diff === undefined ? (about ?? "content not shown") : countLines(diff);
   const effects = [after.target !== undefined && `link to ${after.target}`, written && content];
   if (before.type !== after.type) {
     const mode = after.mode !== undefined && `mode ${octal(after.mode)}`;

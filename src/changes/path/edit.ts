@@ -14,6 +14,8 @@ export interface PathEdit {
   to: PathState;
   /** Prints a file's new content. */
   content?: Command;
+  /** The content comes from elsewhere, and may not be what was planned. */
+  checksSum?: boolean;
   validate?: Command;
   /** Where what is replaced or removed is kept. */
   backup?: string;
@@ -82,7 +84,8 @@ export function editPath(user: HostUser, receipt: ReceiptId, edit: PathEdit): Pr
   // The new content is staged elsewhere if the path's folder cannot be written.
   const check = edit.validate && user.script(sh`set -- "$rb_staged"; ${edit.validate}`);
   const validate = check ? sh`export rb_staged="$1"; rb_run ${user.runArguments(check)}` : sh`:`;
-  const setUp = sh`rb_content() { ${edit.content ?? sh`:`}; }; rb_validate() { ${validate}; }`;
+  const checkSum = edit.checksSum ? sh`rb_is_planned "$1" ${edit.to.sum ?? ""} || return;` : [];
+  const setUp = sh`rb_content() { ${edit.content ?? sh`:`}; }; rb_validate() { ${checkSum} ${validate}; }`;
   return perform(
     user,
     receipt,

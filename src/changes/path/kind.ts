@@ -3,7 +3,7 @@ import { hideCredentials } from "../../base/text/credentials.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { ChangeKind } from "../kind.ts";
 import { applyPath, settlePath } from "./apply.ts";
-import { contentOf, type PathChange, type PlannedPath } from "./change.ts";
+import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
 import { comparePath } from "./compare.ts";
 import { describePath, showPath, showPathUndo } from "./describe.ts";
 import { surveyEdit, surveyRemoval } from "./inspect/survey.ts";
@@ -57,7 +57,13 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     links: rewriteStrings(change.links, needed),
   }),
   predict(overlay, { planned, change }) {
-    overlay.draw(change.path, change.after, contentOf(planned), change.before.type === "absent");
+    const stream = streamOf(planned);
+    overlay.draw(
+      change.path,
+      change.after,
+      stream ? { size: stream.size } : contentOf(planned),
+      change.before.type === "absent",
+    );
   },
   predictUndo: (overlay, { path, before }) => overlay.draw(path, before, undefined, false),
   // The host checks the path and its mounts as it applies, but not what was said to be undoable.

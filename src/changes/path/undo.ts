@@ -82,7 +82,7 @@ class Restore {
     const { parted } = await readBack(user, this.ofChange, change);
     const [[, name] = []] = parted ? await findNames(user, change.path, [parted]) : [];
     if (name === undefined) return undefined;
-    const twin = await user.path(name, { content: true });
+    const twin = await user.path(name, change.large ? { sum: true } : { content: true });
     return fits(twin, change.after) || fits(twin, change.before) ? twin : undefined;
   }
 

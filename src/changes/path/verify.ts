@@ -14,7 +14,7 @@ export function foundState({ before, after, written }: PathChange): PathState {
 /** With its content if that is to be compared, and can be read. */
 export function lookAt(reader: HostReader, change: PathChange): Promise<PathInfo> {
   const content = change.written || foundState(change).sum !== undefined;
-  return reader.path(change.path, { content }).catch((error: unknown) => {
+  return reader.path(change.path, change.large ? { sum: content } : { content }).catch((error: unknown) => {
     if (content && error instanceof TaskFailure) return reader.path(change.path);
     throw error;
   });

@@ -1,6 +1,6 @@
 import type { Command } from "../../base/shell.ts";
 import { kindOf, type Proposal } from "../../changes/change.ts";
-import type { HostReader, Invocation, PathInfo } from "../../host/reader.ts";
+import type { HostReader, Invocation, LookOptions, PathInfo } from "../../host/reader.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { Plan } from "../../modules/module.ts";
 
@@ -22,7 +22,7 @@ class RecallingHost implements HostReader {
   run = (invocation: Invocation | Command) => this.user.run(invocation);
   lookInto = (path: string, code: Command, store?: string) => this.user.lookInto(path, code, store);
 
-  async path(written: string, options: { content?: boolean; follow?: boolean } = {}): Promise<PathInfo> {
+  async path(written: string, options: LookOptions = {}): Promise<PathInfo> {
     if (!options.content || written !== this.file.path) return this.user.path(written, options);
     this.recalled = true;
     return this.file;

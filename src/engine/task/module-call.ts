@@ -169,6 +169,7 @@ export class ModuleCall {
       this.args,
       watchOf(this.on, user),
       Date.parse(began) / 1000,
+      made.result,
     );
     return fields ? { ...made, result: resultOf(made.result, fields) } : made;
   }

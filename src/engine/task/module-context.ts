@@ -66,7 +66,9 @@ export function contextOf(
           on.filesRead.add(run.sentFiles.check(source.path, bytes));
         return bytes;
       };
-      return { ...source, read, contents: () => on.scope.fromCopy(source.contents) };
+      const sendsVersion = (sum: string) =>
+        on.filesRead.add(run.sentFiles.check(source.path, Buffer.from(sum)));
+      return { ...source, read, sendsVersion, contents: () => on.scope.fromCopy(source.contents) };
     },
     wait: waitWithin(on, surroundings.wait, user.options.seconds),
     watch: watchOf(on, user),

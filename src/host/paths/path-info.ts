@@ -5,6 +5,8 @@ import type { PathInfo } from "../reader.ts";
 /** By the top four bits of a mode. */
 const TYPES: Record<number, PathState["type"]> = { 4: "directory", 8: "file", 10: "link" };
 
+export const typeOfMode = (mode: number) => TYPES[mode >> 12] ?? "other";
+
 /** `stat -c '%s %f %u %g %Y %U %G'`. A group from a directory service may have spaces in its name. */
 const STAT = /^(\d+) ([\da-f]+) (\d+) (\d+) (-?\d+) (\S+) (.+)$/;
 
@@ -46,7 +48,7 @@ export function parseLook(written: string, stdout: Buffer): { info: PathInfo; re
   const mode = Number.parseInt(bits, 16);
   const info: PathInfo = {
     path,
-    type: TYPES[mode >> 12] ?? "other",
+    type: typeOfMode(mode),
     mode: mode & 0o7777,
     uid: Number(uid),
     gid: Number(gid),

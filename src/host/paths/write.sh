@@ -30,6 +30,14 @@ rb_has_sum() {
   case $(sha256sum <"$1") in "$2"*) ;; *) rb_fail unwritable ;; esac
 }
 
+# FILE SUM. For content that the host got from elsewhere.
+rb_is_planned() {
+  rb_line=$(sha256sum <"$1") || return
+  [ "${rb_line%% *}" != "$2" ] || return 0
+  echo "what arrived has the SHA-256 ${rb_line%% *}, and the plan has $2" >&2
+  return 1
+}
+
 # Takes the arguments of rb_write.
 rb_back_up() {
   if [ -n "$4" ] && ! { rb_own "$rb_disk" && cat -- "$1" >"$4"; }; then

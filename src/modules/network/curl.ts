@@ -1,9 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
+import type { Dict } from "../../base/values/value.ts";
 import { printBytes } from "../../host/bytes.ts";
 import type { Output } from "../../host/reader.ts";
+import { toText } from "../../template/index.ts";
 import { outputOf } from "../commands/result.ts";
+import { type ArgsOf, flag, text } from "../fields.ts";
 
 /** A long option and its value. `true` is a switch; one that is false or undefined is left out. */
 export type CurlOption = [name: string, value: string | number | boolean | undefined];
@@ -24,13 +27,17 @@ const ALWAYS: CurlOption[] = [
   ["silent", true],
   ["show-error", true],
   ["globoff", true],
+];
+
+/** What `readResponse` reads. */
+const WHOLE_RESPONSE: CurlOption[] = [
   ["include", true],
   ["proto", "=http,https"],
   ["write-out", "\n%{size_header} %{http_code} %{num_redirects} %{url_effective}"],
 ];
 
 /** The options go in on standard input, so that no password or token is in a command line. */
-export function curl(options: CurlOption[]): Command {
+export function curlWith(options: CurlOption[]): Command {
   const lines = [...ALWAYS, ...options].map(([name, value]) => {
     if (value === undefined || value === false) return "";
     return value === true
@@ -40,14 +47,10 @@ export function curl(options: CurlOption[]): Command {
   return sh`${printBytes(Buffer.from(lines.join("")))} | curl -q --config -`;
 }
 
-/** The last response, or why there was none. */
-export function readResponse(output: Output): Response | string {
-  if (output.code === 127)
-    throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
-  if (output.code !== 0) return output.stderr.toString().trim().split("\n", 1)[0] ?? "";
-  const text = outputOf(output, "read the response");
-  const [headBytes, status, redirects, url = ""] = text.slice(text.lastIndexOf("\n") + 1).split(" ");
-  const heads = output.stdout.toString("latin1", 0, Number(headBytes)).trimEnd();
+export const curl = (options: CurlOption[]) => curlWith([...WHOLE_RESPONSE, ...options]);
+
+/** The last of the heads that curl printed. */
+export function readHead(heads: string): Pick<Response, "reason" | "headers"> {
   const [first = "", ...rows] = (heads.split(/\r?\n\r?\n/).at(-1) ?? "").split(/\r?\n/);
   const headers = new Map<string, string>();
   for (const row of rows) {
@@ -55,12 +58,58 @@ export function readResponse(output: Output): Response | string {
     const earlier = headers.get(name.toLowerCase());
     headers.set(name.toLowerCase(), earlier === undefined ? value : `${earlier}, ${value}`);
   }
+  const [, status, ...words] = first.split(" ");
+  return { reason: words.join(" ") || (STATUS_CODES[Number(status)] ?? ""), headers };
+}
+
+/** The last response, or why there was none. */
+export function readResponse(output: Output): Response | string {
+  if (output.code === 127)
+    throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
+  if (output.code !== 0) return output.stderr.toString().trim().split("\n", 1)[0] ?? "";
+  const printed = outputOf(output, "read the response");
+  const [headBytes, status, redirects, url = ""] = printed.slice(printed.lastIndexOf("\n") + 1).split(" ");
+  const heads = output.stdout.toString("latin1", 0, Number(headBytes)).trimEnd();
+  const { reason, headers } = readHead(heads);
   return {
     status: Number(status),
-    reason: first.split(" ").slice(2).join(" ") || (STATUS_CODES[Number(status)] ?? ""),
+    reason,
     headers,
     body: output.stdout.toString("utf8", Number(headBytes), output.stdout.lastIndexOf("\n")),
     url,
     redirected: redirects !== "0",
   };
+}
+
+export const withoutPassword = (url: string) => url.replace(/(?<=\/\/)[^/]*@/, "");
+
+export function headerLines(headers: Dict = new Map()): string[] {
+  const lines = [...headers].map(([name, value]) => `${name}: ${toText(value)}`.trim());
+  if (lines.some((line) => /[\r\n]/.test(line))) throw new TaskFailure("a header cannot hold a line break");
+  return lines;
+}
+
+/** How a request logs in, whom it trusts, and whether it takes a proxy. */
+export const accessFields = {
+  url_username: text("The user to log in as.").alias("user", "username").optional(),
+  url_password: text("That user's password.").alias("password").optional(),
+  force_basic_auth: flag("Send the password without waiting to be asked.").default(false),
+  validate_certs: flag("Check the server's certificate.").default(true),
+  ca_path: text("A file on the host with the certificates to trust.").optional(),
+  client_cert: text("A file on the host with the certificate to show.").optional(),
+  client_key: text("A file on the host with its key.").optional(),
+  use_proxy: flag("Use the proxy that the environment names.").default(true),
+};
+
+export function accessOptions(args: ArgsOf<typeof accessFields>): CurlOption[] {
+  const logsIn = args.url_username !== undefined;
+  return [
+    ["user", logsIn && `${args.url_username}:${args.url_password ?? ""}`],
+    ["anyauth", logsIn && !args.force_basic_auth],
+    ["insecure", !args.validate_certs],
+    ["cacert", args.ca_path],
+    ["cert", args.client_cert],
+    ["key", args.client_key],
+    ["noproxy", !args.use_proxy && "*"],
+  ];
 }

@@ -5,7 +5,15 @@ import type { Output } from "../../host/reader.ts";
 import { dumpJson, parseJson, toText } from "../../template/index.ts";
 import { type ArgsOf, anything, duration, field, flag, mapping, oneOf, text } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
-import { type CurlOption, curl, readResponse } from "./curl.ts";
+import {
+  accessFields,
+  accessOptions,
+  type CurlOption,
+  curl,
+  headerLines,
+  readResponse,
+  withoutPassword,
+} from "./curl.ts";
 
 const statusCodes = field(
   "list",
@@ -29,21 +37,13 @@ const fields = {
   follow_redirects: oneOf(["safe", "all", "none"], "safe follows them only for GET and HEAD.").default(
     "safe",
   ),
-  url_username: text("The user to log in as.").alias("user").optional(),
-  url_password: text("That user's password.").alias("password").optional(),
-  force_basic_auth: flag("Send the password without waiting to be asked.").default(false),
-  validate_certs: flag("Check the server's certificate.").default(true),
-  ca_path: text("A file on the host with the certificates to trust.").optional(),
-  client_cert: text("A file on the host with the certificate to show.").optional(),
-  client_key: text("A file on the host with its key.").optional(),
-  use_proxy: flag("Use the proxy that the environment names.").default(true),
+  ...accessFields,
   unix_socket: text("Connect to this socket instead.").optional(),
 };
 
 type Args = ArgsOf<typeof fields>;
 
 const onlyReads = (method: Value) => /^(GET|HEAD|OPTIONS)$/i.test(toText(method));
-const withoutPassword = (url: string) => url.replace(/(?<=\/\/)[^/]*@/, "");
 
 const CONTENT_TYPES = {
   raw: "",
@@ -63,9 +63,8 @@ function encodedBody({ body = null, body_format }: Args): string | undefined {
   return new URLSearchParams(pairs).toString();
 }
 
-function headerOptions({ headers = new Map(), body_format }: Args): CurlOption[] {
-  const lines = [...headers].map(([name, value]) => `${name}: ${toText(value)}`.trim());
-  if (lines.some((line) => /[\r\n]/.test(line))) throw new TaskFailure("a header cannot hold a line break");
+function headerOptions({ headers, body_format }: Args): CurlOption[] {
+  const lines = headerLines(headers);
   const typed = body_format === "raw" || lines.some((line) => /^content-type:/i.test(line));
   return [...lines, ...(typed ? [] : [`Content-Type: ${CONTENT_TYPES[body_format]}`])].map((line) => [
     "header",
@@ -76,7 +75,6 @@ function headerOptions({ headers = new Map(), body_format }: Args): CurlOption[]
 function request(args: Args): Command {
   const method = args.method.toUpperCase();
   const body = encodedBody(args) ?? (/^(POST|PUT|PATCH)$/.test(method) ? "" : undefined);
-  const logsIn = args.url_username !== undefined;
   return curl([
     ["url", args.url],
     method === "HEAD" ? ["head", true] : ["request", method],
@@ -84,13 +82,7 @@ function request(args: Args): Command {
     ["data-raw", body],
     ["max-time", args.timeout],
     ["location", args.follow_redirects === "all" || (args.follow_redirects === "safe" && onlyReads(method))],
-    ["user", logsIn && `${args.url_username}:${args.url_password ?? ""}`],
-    ["anyauth", logsIn && !args.force_basic_auth],
-    ["insecure", !args.validate_certs],
-    ["cacert", args.ca_path],
-    ["cert", args.client_cert],
-    ["key", args.client_key],
-    ["noproxy", !args.use_proxy && "*"],
+    ...accessOptions(args),
     ["unix-socket", args.unix_socket],
   ]);
 }

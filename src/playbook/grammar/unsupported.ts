@@ -34,8 +34,7 @@ const MODULES = table({
   hosts: "this looks like a play among tasks; check its indentation",
 
   "add_host group_by": "put the hosts in the inventory, or choose among them with when",
-  get_url: "use command with curl, and an undo that removes the file",
-  "unarchive archive": "use command with tar, and an undo",
+  archive: "use command with tar, and an undo",
   synchronize: "use copy, or command with rsync",
   ini_file: "use lineinfile or replace",
   assemble: "use template",

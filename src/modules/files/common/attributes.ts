@@ -20,7 +20,8 @@ export interface WantedAttributes extends ArgsOf<typeof attributeFields> {
   identity: Identity;
 }
 
-async function numberOf(
+/** Undefined if the host does not know the name. */
+export async function findNumber(
   host: HostReader,
   kind: "user" | "group",
   name?: string,
@@ -33,8 +34,17 @@ async function numberOf(
   const { stdout } = await host.run(sh`getent -- ${table} ${name} 2>/dev/null || exec cat /etc/${table}`);
   const rows = stdout.toString().split("\n");
   const number = rows.find((row) => row.startsWith(`${name}:`))?.split(":")[2];
-  if (number === undefined) throw new TaskFailure(`the host has no ${kind} named "${name}"`);
-  return Number(number);
+  return number === undefined ? undefined : Number(number);
+}
+
+async function numberOf(
+  host: HostReader,
+  kind: "user" | "group",
+  name?: string,
+): Promise<number | undefined> {
+  const number = await findNumber(host, kind, name);
+  if (name && number === undefined) throw new TaskFailure(`the host has no ${kind} named "${name}"`);
+  return number;
 }
 
 export async function wantedAttributes(

@@ -25,6 +25,7 @@ const MANIFESTS = { src: "files", template: "templates" };
 /** By module: the arguments that name a file, each with the folder that it is looked for in. */
 const NAMING: Record<string, Record<string, string>> = {
   copy: { src: "files" },
+  unarchive: { src: "files" },
   template: { src: "templates" },
   script: { cmd: "files" },
   include_vars: { file: "vars" },

@@ -79,6 +79,13 @@ export const sitePaths: Record<string, Entry> = {
   [`${SITE}/holder/beside.conf`]: { content },
 };
 
+/** What `get_url` and `unarchive` take. No task changes it. */
+export const DOWNLOADS = "/opt/downloads";
+export const MAKE_DOWNLOADS = `mkdir -p ${DOWNLOADS}/app/lib; cd ${DOWNLOADS}
+echo POOL=small >small; { echo POOL=large; seq 200000; } >large
+echo POOL=one >app/app.conf; echo one >app/lib/one; ln app/lib/one app/twin; ln -s lib/one app/link; tar -cf v1.tar app
+echo POOL=two >app/app.conf; echo two >app/lib/two; ln -sf lib/two app/link; chmod 750 app/lib; tar -cf v2.tar app`;
+
 export const LEDGER = "/srv/work/ledger";
 export const QUEUE = "/srv/work/queue";
 /** What only `no_log` tasks read, in the vault and in the names of the queue's files. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { HostSpec, LabHost } from "../../../lab/lab.ts";
-import { LEDGER, sitePaths, workPaths } from "./paths.ts";
+import { LEDGER, MAKE_DOWNLOADS, sitePaths, workPaths } from "./paths.ts";
 import { HAPROXY, newService, RUN, SEEN, services, unitPaths } from "./units.ts";
 
 /** Each thing that is compared, by a name such as a path or `unit web.service Names`. */
@@ -91,6 +91,7 @@ export class SiteHost {
   }
 
   static async build(host: LabHost): Promise<SiteHost> {
+    await host.sh(MAKE_DOWNLOADS);
     const built = new SiteHost(host);
     await built.call("build", []);
     for (const shell of SHELLS) {

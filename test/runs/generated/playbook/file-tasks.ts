@@ -1,4 +1,4 @@
-import { SITE } from "../host/paths.ts";
+import { DOWNLOADS, SITE } from "../host/paths.ts";
 import type { Draft, Task, Writer } from "./draft.ts";
 
 /** The playbook's own files, by their path beside it. */
@@ -65,6 +65,33 @@ const copyTree: Writer = (draft) => ({
 const copyOnHost: Writer = (draft) => ({
   copy: { src: draft.paths.pick("file"), dest: newFile(draft), remote_src: true, mode: "preserve" },
 });
+
+const download: Writer = (draft) => {
+  const dest = draft.dice.chance(0.5) ? newFile(draft) : draft.paths.pick("file");
+  const url = `file://${DOWNLOADS}/${draft.dice.pick(["small", "large"])}`;
+  return { get_url: { url, dest, force: true, ...attributes(draft, 0.2) } };
+};
+
+/** The folder is new or has an earlier version, so the archive never meets a link where it has a folder. */
+const unpack: Writer = (draft) => {
+  const { paths, dice } = draft;
+  const dest = paths.pick("folder");
+  const top = `unpacked-${draft.number()}`;
+  const version = (number: number) => ({
+    unarchive: {
+      ...{ src: `${DOWNLOADS}/v${number}.tar`, dest, remote_src: true },
+      extra_opts: [`--transform=s/^app/${top}/`],
+      ...attributes(draft, 0.15),
+    },
+  });
+  paths.add(`${dest}/${top}`, "folder");
+  const file = paths.add(`${dest}/${top}/app.conf`, "file");
+  return [
+    version(1),
+    ...(dice.chance(0.4) ? [editText(draft, file)] : []),
+    ...(dice.chance(0.6) ? [version(2)] : []),
+  ];
+};
 
 const setAttributes: Writer = (draft) => ({
   file: { path: draft.paths.pick("file", "folder"), ...someAttributes(draft) },
@@ -141,7 +168,7 @@ const keepEarlierValue: Writer = (draft) => {
 };
 
 export const fileWriters: Writer[] = [
-  ...[edit, edit, edit, edit, edit, create, createSeveral, copyTree, copyOnHost],
+  ...[edit, edit, edit, edit, edit, create, createSeveral, copyTree, copyOnHost, download, unpack],
   ...[setAttributes, setAttributes, setAttributes, setAttributesBelow, makeFolders, touch, link, link],
   ...[remove, remove, remove, swap, temporary, fetch, keepEarlierValue],
 ];
