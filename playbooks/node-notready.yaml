@@ -36,7 +36,7 @@ notes: |
   the API server. One that is Ready without the rest fails the run, and keeps its containerd. A restart has no undo, and a rollback stops nothing.
 
   In the lab, Kubernetes, kubelet, containerd and the pods are real. Plain files stand in for the kernel settings that
-  kubelet demands. The refusals for a dead API, a masked containerd and another runtime are not proven there.
+  kubelet demands. An edit of the Node stands in for another runtime.
 
 inputs:
   max_down: { type: int, default: 50, min: 0, max: 100, help: Refuse if more than this percentage of the nodes is down }

@@ -96,6 +96,24 @@ test("a containerd whose containers would end with it is not restarted", async (
   await second.sh(`rm ${dropIn}; systemctl daemon-reload`);
 });
 
+test("nor is one that is masked, or that is not the node's runtime", async () => {
+  const runtime = await startOf(second, "containerd");
+  const setRuntime = (containerRuntimeVersion: string) =>
+    site.kubectl(
+      `patch node ncn-w002 --subresource status -p ${JSON.stringify({ status: { nodeInfo: { containerRuntimeVersion } } })}`,
+    );
+  await setRuntime("cri-o://1.34.0");
+  expect(await apply(1, ...ON_SECOND, "-e", "settle=1")).toContain("containerd is left alone");
+  await setRuntime("containerd://1.7.0");
+
+  await second.sh("cd /etc/systemd/system; mv containerd.service /tmp; systemctl mask containerd");
+  expect(await apply(1, ...ON_SECOND, "-e", "settle=1")).toContain("containerd is left alone");
+  await second.sh(
+    "systemctl unmask containerd; mv /tmp/containerd.service /etc/systemd/system; systemctl daemon-reload",
+  );
+  expect(await startOf(second, "containerd")).toBe(runtime);
+});
+
 test("a containerd that hangs is restarted once a new kubelet has not helped", async () => {
   const said = await apply(0, ...ANY_NUMBER, ...ON_SECOND, "-e", "settle=40");
   expect(said).toMatch(/Restart kubelet.*Wait for the node.*Restart containerd/);
@@ -109,4 +127,11 @@ test("a Ready node whose kubelet the API server cannot reach fails the run, and 
   const said = await apply(1, ...ON_FIRST, "-e", "settle=20");
   expect(said).toMatch(/The node is Ready, so containerd is left alone.* reach its kubelet/);
   expect(await startOf(first, "containerd")).toBe(runtime);
+});
+
+test("with the API down, nothing is restarted", async () => {
+  await site.cluster.master.sh("systemctl stop kube-apiserver");
+  await first.sh("systemctl stop kubelet");
+  expect(await apply(1, "--force")).toContain("No master can list the nodes, so mend the API first");
+  expect((await first.run("systemctl is-active kubelet")).stdout).toBe("inactive\n");
 });

@@ -15,7 +15,13 @@ const isReady = async (master: LabHost) =>
   (await master.run("curl -skfm 30 https://localhost:6443/readyz")).code === 0;
 
 beforeAll(async () => {
-  site = await startSite({ workers: 0, storage: 0, maxconn: 100, files: shutdownFiles });
+  site = await startSite({
+    workers: 0,
+    storage: 0,
+    maxconn: 100,
+    files: shutdownFiles,
+    customise: (node) => ({ ...node, node: true }),
+  });
   // No kubelet stands behind the site's nodes, so no host could be proven to be one.
   await site.kubectl(["delete", "nodes", "--all"]);
   bootAgain(site.lab, async (host) => {
@@ -42,8 +48,14 @@ test("it refuses while the API server or the etcd of a master outside --limit is
   await apiserverReady(other);
 });
 
-test("each master goes down only while the other two serve", { timeout: 600_000 }, async () => {
-  await apply(0);
-  expect(reboots).toEqual(["ncn-m003 2", "ncn-m002 2", "ncn-m001 2"]);
+test("each master goes down only while the other two serve, and the run's own last", {
+  timeout: 600_000,
+}, async () => {
+  const flags = ["-i", site.inventory, "--yes"];
+  const begun = await site.lab.runbook(["apply", "rolling-reboot", ...flags], { on: "ncn-m002" });
+  expect(begun.stdout, begun.stderr).toContain("runbook resume");
+  const resumed = await site.lab.runbook(["resume", ...flags], { on: "ncn-m001" });
+  expect(resumed.code, begun.stdout + resumed.stdout + resumed.stderr).toBe(0);
+  expect(reboots).toEqual(["ncn-m003 2", "ncn-m001 2", "ncn-m002 2"]);
   expect(await Promise.all(site.masters.map(isReady))).toEqual([true, true, true]);
 });
