@@ -10,7 +10,7 @@ import { TemplateError } from "../template/index.ts";
 import { BecomeRefused, Unreachable } from "../transport/transport.ts";
 import { type Operation, Stopped } from "./operation.ts";
 import { CannotResume } from "./resume/lost.ts";
-import { FactsNeeded } from "./variables/variables.ts";
+import { FactsNeeded } from "./variables/host-facts.ts";
 
 /** What an error means for the host that it happened on. `unknown`: only a real run could tell. */
 export interface HostError {

@@ -79,7 +79,7 @@ export class HostUser implements HostReader {
     );
     const folder = cwd?.replace(/^~(?=\/|$)/, "");
     const enter =
-      folder === undefined ? [] : [sh`cd -- ${folder === cwd ? [] : sh`"$HOME"`}${folder} || exit;`];
+      folder === undefined ? [] : [sh`cd -P -- ${folder === cwd ? [] : sh`"$HOME"`}${folder} || exit;`];
     return { text: sh`${[...exports, ...enter, script]}`.text, shell };
   }
 

@@ -261,6 +261,8 @@ export interface ValuesStored {
 export interface Gathered {
   type: "gathered";
   host: string;
+  /** Without one, they are the common facts. */
+  group?: string;
   facts: Json;
 }
 

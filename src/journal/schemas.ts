@@ -171,7 +171,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     storedAs: text.optional(),
   }),
   "values-stored": event("values-stored", { route: routeSchema, file: text, key: text, ids: texts }),
-  gathered: event("gathered", { host: text, facts: json }),
+  gathered: event("gathered", { host: text, group: text.optional(), facts: json }),
   "host-left": event("host-left", {
     play: text,
     host: text,

@@ -244,7 +244,7 @@ export function advance(state: RunState, event: RunEvent): RunState {
       state.stored.push(event);
       break;
     case "gathered":
-      state.facts.set(event.host, event.facts);
+      state.facts.set(factsKey(event), event.facts);
       break;
     case "host-left":
       state.left.set(event.host, event);
@@ -375,3 +375,7 @@ export function temporaryFixes(state: RunState): { play: string; name: string; d
 
 /** Draws a run. It is given each event after the state has taken it in. */
 export type View = (event: RunEvent, state: RunState) => void;
+
+/** Where `RunState.facts` has a group of a host's facts. */
+export const factsKey = ({ host, group }: { host: string; group?: string }) =>
+  group ? `${host} ${group}` : host;

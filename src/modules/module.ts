@@ -26,6 +26,8 @@ export interface Plan {
   result: Result;
   /** Made in order, up to the first that fails. None means that the host is already right. */
   changes?: Planned[];
+  /** What a command gives under `check_mode`, where it is not run. By default it is only skipped. */
+  checked?: Result;
   /** The changes are to this machine, not to the host. */
   onController?: boolean;
   /** Shown to the operator, also after each attempt of an `until` loop. */
@@ -42,6 +44,12 @@ export interface Plan {
   credentials?: string[];
 }
 
+/** When a call's commands began and ended, by this machine's clock. A later process does not know. */
+export interface Span {
+  began: Date;
+  ended: Date;
+}
+
 /** A file or folder of the playbook's. On another machine than the run's own, it is not at `path`. */
 export interface Source {
   path: string;
@@ -53,6 +61,8 @@ export interface Source {
   sendsVersion?(sum: string): void;
   /** For a folder: all that is in it, sorted, with a slash after each folder. It refuses more than `most`. */
   contents(most?: number): string[] | undefined;
+  /** The links in a folder, with where each points. `contents` follows those that lead somewhere, and not in a loop. */
+  links?(): Map<string, string>;
 }
 
 /** What a module that hands its task to another program must know of the task. */
@@ -134,7 +144,7 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
    * It is not given the facts, since it may run in a later process. By default, a command that
    * exits with other than 0 fails the task with its standard error.
    */
-  conclude?(args: ArgsOf<F>, outputs: Output[]): Result;
+  conclude?(args: ArgsOf<F>, outputs: Output[], span?: Span): Result;
   /** In place of `conclude`, where the output of the plan's one change is the whole result, and is not shown. */
   resultOf?(output: Output): Plan;
   /**

@@ -1,6 +1,6 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { posix } from "node:path";
-import { Refusal } from "../base/errors/problem.ts";
+import { codeOf, Refusal } from "../base/errors/problem.ts";
 import { readFileBytes } from "../base/text/file.ts";
 import type { Source } from "../modules/module.ts";
 import { isBuiltIn } from "./paths.ts";
@@ -8,21 +8,42 @@ import { NotInCopy, type Sources } from "./sources.ts";
 
 // Tasks and lookups read the playbook's side through here, so that the run's copy has all that they read.
 
-/** All that is in a folder, sorted, with a slash after each folder. */
+/** In a listing, parts a link's name from its target. No name can hold it. */
+const LINK = "\0";
+
+/** Undefined for a link that leads nowhere, or to a folder that it is in. */
+function followed(link: string, within: string[]) {
+  try {
+    const real = realpathSync(link);
+    return within.some((folder) => `${folder}/`.startsWith(posix.join(real, "/")))
+      ? undefined
+      : statSync(real);
+  } catch (error) {
+    if (["ENOENT", "ELOOP", "ENOTDIR"].includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** All that is in a folder, sorted, with a slash after each folder. A link is there with its target too. */
 function namesIn(root: string, most: number): string[] {
   const names: string[] = [];
   const folders = new Set<string>();
-  const walk = (folder: string) => {
-    for (const entry of readdirSync(posix.join(root, folder))) {
-      const name = posix.join(folder, entry);
-      if (names.push(name) > most) throw new Refusal({ message: `${root} holds more than ${most} files` });
-      if (statSync(posix.join(root, name)).isDirectory()) {
+  const walk = (folder: string, above: string[]) => {
+    const within = [...above, realpathSync(posix.join(root, folder))];
+    for (const entry of readdirSync(posix.join(root, folder), { withFileTypes: true })) {
+      const name = posix.join(folder, entry.name);
+      const path = posix.join(root, name);
+      if (entry.isSymbolicLink()) names.push(name + LINK + readlinkSync(path));
+      const found = entry.isSymbolicLink() ? followed(path, within) : entry;
+      if (found && names.push(name) > most)
+        throw new Refusal({ message: `${root} holds more than ${most} files` });
+      if (found?.isDirectory()) {
         folders.add(name);
-        walk(name);
+        walk(name, within);
       }
     }
   };
-  walk("");
+  walk("", []);
   return names.sort().map((name) => (folders.has(name) ? `${name}/` : name));
 }
 
@@ -44,6 +65,18 @@ export function findSource(sources: Sources, candidates: string[], hidden: boole
   const { copies } = sources;
   const stats = sources.stat(path);
   const mode = stats ? stats.mode & 0o7777 : copies.file(path)?.mode;
+  const listing = (most = Number.POSITIVE_INFINITY) => {
+    if (!stats) {
+      const names = sources.elsewhere && copies.folder(path);
+      // The copy may have some of its files, for other tasks.
+      if (sources.elsewhere && !names && !sources.exists(path)) throw new NotInCopy([path]);
+      return names;
+    }
+    if (!stats.isDirectory()) return undefined;
+    const names = namesIn(path, most);
+    copies.addFolder(path, names);
+    return names;
+  };
   return {
     path,
     mode,
@@ -53,17 +86,10 @@ export function findSource(sources: Sources, candidates: string[], hidden: boole
       if (stats) copies.addFile(path, bytes, mode, hidden);
       return bytes;
     },
-    contents(most = Number.POSITIVE_INFINITY) {
-      if (!stats) {
-        const names = sources.elsewhere && copies.folder(path);
-        // The copy may have some of its files, for other tasks.
-        if (sources.elsewhere && !names && !sources.exists(path)) throw new NotInCopy([path]);
-        return names;
-      }
-      if (!stats.isDirectory()) return undefined;
-      const names = namesIn(path, most);
-      copies.addFolder(path, names);
-      return names;
+    contents: (most) => listing(most)?.filter((name) => !name.includes(LINK)),
+    links() {
+      const pairs = (listing() ?? []).map((name) => name.split(LINK));
+      return new Map(pairs.flatMap(([name = "", target]) => (target === undefined ? [] : [[name, target]])));
     },
   };
 }

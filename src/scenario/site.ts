@@ -8,7 +8,7 @@ import type { Inventory } from "../inventory/inventory.ts";
 import { resolveInventory } from "../inventory/resolve.ts";
 import { readTree } from "../inventory/sources/tree.ts";
 import { openVariableFolder } from "../inventory/variable-folder.ts";
-import { FACT_NAMES } from "../modules/system/facts/gather.ts";
+import { FACT_NAMES } from "../modules/system/facts/names.ts";
 import type { Playbook } from "../playbook/model.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
 import type { Sources } from "../playbook/sources.ts";

@@ -83,16 +83,20 @@ function readCase(topic: string, name: string, node: YAMLMap, setting: Setting):
   };
 }
 
+export function casesIn(topic: string, text: string): Case[] {
+  const source = parseDocument(text, { schema: "failsafe" });
+  if (source.errors[0]) throw new Error(`${topic}: ${source.errors[0].message}`);
+  const settings = source.toJS({ maxAliasCount: -1 });
+  return (source.contents as YAMLMap).items.map(({ key, value }) =>
+    readCase(topic, String(key), value as YAMLMap, settings[String(key)]),
+  );
+}
+
 export function readCases(): Case[] {
   const folder = join(import.meta.dirname, "cases");
-  return readdirSync(folder).flatMap((file) => {
-    const source = parseDocument(readFileSync(join(folder, file), "utf8"), { schema: "failsafe" });
-    if (source.errors[0]) throw new Error(`${file}: ${source.errors[0].message}`);
-    const settings = source.toJS({ maxAliasCount: -1 });
-    return (source.contents as YAMLMap).items.map(({ key, value }) =>
-      readCase(file.replace(".yaml", ""), String(key), value as YAMLMap, settings[String(key)]),
-    );
-  });
+  return readdirSync(folder).flatMap((file) =>
+    casesIn(file.replace(".yaml", ""), readFileSync(join(folder, file), "utf8")),
+  );
 }
 
 export const recordingsFile = (topic: string) => join(import.meta.dirname, "recordings", `${topic}.yaml`);

@@ -22,11 +22,10 @@ export interface Outcome {
 /** These steer the run, and only Ansible reports them as tasks. */
 const CONTROL_FLOW = /^(meta|gather_facts|(include|import)_(tasks|role))$/;
 
-const VARYING = "start end stop delta elapsed atime mtime ctime inode dev backup_file";
+const VARYING = `start end stop delta elapsed atime mtime ctime inode dev backup_file blocks block_size version
+  attributes attr_flags discovered_interpreter_python changed_when_result`;
 /** docs/ansible.md lists these as not returned. */
-const LEFT_OUT = `invocation diff exception warnings deprecations md5sum remote_md5sum remote_checksum examined
-  blocks block_size device_type mimetype charset version attributes attr_flags disk_usage_bytes cookies
-  cookies_string discovered_interpreter_python changed_when_result failed_when_suppressed_exception`;
+const LEFT_OUT = "invocation diff exception warnings deprecations failed_when_suppressed_exception";
 
 /** Drops what is not compared. Why a task failed is said in each tool's own words. */
 export function comparable(value: unknown, ignore: string[] = []): unknown {

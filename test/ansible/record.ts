@@ -2,19 +2,9 @@
 // Given patterns, it records the cases whose "topic/name" matches one: `npm run record:ansible -- .` is all.
 import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
-import { toValue } from "../../src/base/values/value.ts";
-import { shown } from "../../src/modules/flow/message.ts";
 import { type Case, type Recordings, readCases, readRecordings, recordingsFile } from "./cases.ts";
 import { outcomeOf, prepare } from "./outcome.ts";
-import { jsonLines, SITE, startSite } from "./site.ts";
-
-const env = {
-  ANSIBLE_CALLBACK_PLUGINS: `${SITE}/callbacks`,
-  ANSIBLE_STDOUT_CALLBACK: "events",
-  ANSIBLE_PIPELINING: "true",
-  ANSIBLE_SSH_USETTY: "false",
-  PYTHONPYCACHEPREFIX: "/tmp/python",
-};
+import { runAnsible, startSiteWithAnsible } from "./run.ts";
 
 const cases = readCases();
 const patterns = process.argv.slice(2).map((pattern) => new RegExp(pattern));
@@ -35,17 +25,11 @@ function save({ topic, name }: Case, recording: Recordings[string]): void {
 }
 
 async function recordCases(waiting: Iterable<Case>): Promise<void> {
-  const lab = await startSite({ operator: { packages: { conda: ["ansible-core=2.20"] } } });
+  const lab = await startSiteWithAnsible();
   try {
     for (const one of waiting) {
       await prepare(lab, one, one.forAnsible);
-      const command = ["ansible-playbook", "-i", `${SITE}/inventory`, "case.yaml", ...(one.flags ?? [])];
-      const { code, stdout, stderr } = await lab.operator.start(command, { env, cwd: "/play", input: "" })
-        .done;
-      const steps = jsonLines(stdout).map((step) => ({
-        ...step,
-        messages: step.messages.map(toValue).map(shown),
-      }));
+      const { code, steps, stderr } = await runAnsible(lab, one);
       if (steps.length === 0) {
         console.error(`${one.topic}/${one.name} ran no task:\n${stderr}`);
         process.exitCode = 1;

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Lab } from "../lab/lab.ts";
 import { type Case, readCases, readRecordings } from "./cases.ts";
-import { comparable, currentFiles, outcomeOf, prepare, type Step } from "./outcome.ts";
+import { comparable, currentFiles, outcomeOf, prepare } from "./outcome.ts";
 import { Pool } from "./pool.ts";
-import { jsonLines, SITE, startSite } from "./site.ts";
+import { runRunbook } from "./run.ts";
+import { startSite } from "./site.ts";
 
 const cases = readCases();
 const recordings = new Map(
@@ -18,29 +19,12 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all(labs.map((lab) => lab.stop())));
 
-function stepsOf(events: ReturnType<typeof jsonLines>): Step[] {
-  const modules = new Map(
-    events.filter(({ type }) => type === "task-started").map(({ step, module }) => [step, module]),
-  );
-  return events
-    .filter(({ type, step }) => type === "task-finished" && modules.has(step))
-    .map(({ host, step, status, ignored, displays = [] }) => ({
-      host,
-      module: modules.get(step),
-      status: ignored && status === "failed" ? "ignored" : status,
-      messages: displays.map(({ text }) => text),
-    }));
-}
-
 async function compare(lab: Lab, one: Case) {
   const recorded = recordings.get(one.topic)?.[one.name];
   expect(recorded?.digest, "the recording is stale: npm run record:ansible").toBe(one.digest);
   const before = await prepare(lab, one, one.playbook);
-  const flags = ["-i", `${SITE}/inventory`, "--yes", "--json", "--on-failure", "keep", ...(one.flags ?? [])];
-  const run = await lab.runbook(["apply", "./case.yaml", ...flags], { cwd: "/play" });
-  const events = jsonLines(run.stdout);
-  const { registered, ...outcome } = await outcomeOf(lab, one, run.code, stepsOf(events));
-  const said = [run.stderr, ...events.map(({ message }) => message)].filter(Boolean).join("\n");
+  const { code, events, steps, said } = await runRunbook(lab, one);
+  const { registered, ...outcome } = await outcomeOf(lab, one, code, steps);
   expect({ ...outcome, digest: one.digest }, said).toEqual({ ...recorded, registered: undefined });
   expect(registered).toMatchObject(comparable(recorded.registered, one.ignore));
 

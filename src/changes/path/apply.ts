@@ -29,6 +29,7 @@ export async function applyPath(
     content: content ? printBytes(content) : printing,
     checksSum: stream !== undefined,
     validate: planned.validate,
+    twin: change.twin,
     backup: replaces ? await backupPath(user, receipt) : undefined,
   });
   return outcomeOf(user, receipt, change, reply);

@@ -30,7 +30,8 @@ export interface PlannedPath {
   before: PathInfo;
   after:
     | { type: "absent" }
-    | ({ type: "file"; content?: Buffer; stream?: Stream } & Attributes)
+    /** With `twin`, a new path is a hard link of that file, and the rest only describes it. */
+    | ({ type: "file"; content?: Buffer; stream?: Stream; twin?: string } & Attributes)
     | ({ type: "directory" | "other" } & Attributes)
     | ({ type: "link"; target: string } & Omit<Attributes, "mode">);
   /** Checks the new content, whose temporary path is in `"$1"`, before it takes the file's place. */
@@ -78,6 +79,8 @@ export const pathChangeSchema = z.object({
   large: z.boolean().optional(),
   /** Stands for the diff of content that was streamed. */
   about: z.string().optional(),
+  /** The file that the new path is a hard link of. */
+  twin: z.string().optional(),
   /** Unified hunks, without file headers. Absent for secret or binary content. */
   diff: z.string().optional(),
   losses: z.array(lossSchema).optional(),
@@ -89,7 +92,7 @@ export type PathChange = z.infer<typeof pathChangeSchema>;
 
 /** The content that a planned change writes, if it writes any. */
 export function contentOf({ before, after }: PlannedPath): Buffer | undefined {
-  if (after.type !== "file" || after.stream) return undefined;
+  if (after.type !== "file" || after.stream || after.twin !== undefined) return undefined;
   if (before.type === "absent") return after.content ?? Buffer.alloc(0);
   return after.content && !before.content?.equals(after.content) ? after.content : undefined;
 }

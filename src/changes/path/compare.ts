@@ -1,3 +1,4 @@
+import { sh } from "../../base/shell.ts";
 import { fits } from "../../host/path-state.ts";
 import type { PathInfo } from "../../host/reader.ts";
 import type { ReceiptId } from "../../host/receipt.ts";
@@ -16,6 +17,12 @@ function sinceRun(now: PathInfo, { after, written }: PathChange): string {
   return `it now has mode ${now.mode?.toString(8)} and owner ${now.owner}:${now.group}`;
 }
 
+/** A hard link that has lost its twin may be the last name of its content, which an undo must not just drop. */
+async function isParted(host: OverlaidHost, { path, twin }: PathChange): Promise<boolean> {
+  if (twin === undefined || !host.isUntouched(twin) || !host.isUntouched(path)) return false;
+  return (await host.user.run(sh`[ ${path} -ef ${twin} ]`)).code !== 0;
+}
+
 async function drift(
   host: OverlaidHost,
   change: PathChange,
@@ -29,6 +36,7 @@ async function drift(
     // A change keeps a path's attributes and hard links, so any that differ are somebody else's work.
     const theirs = [...(read?.attributes ?? []), ...(read?.others ?? [])].filter(({ ours }) => !ours);
     if (theirs.length > 0) return conflict(inWords(theirs));
+    if (await isParted(host, change)) return conflict(`it is no longer a hard link of ${change.twin}`);
     const added = before.type === "absent" && now.type === "directory" ? await host.entries(path) : [];
     return added.length > 0 ? conflict(`it now holds ${added.slice(0, 5).join(", ")}`) : { as: "left", now };
   }

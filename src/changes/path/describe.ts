@@ -45,6 +45,7 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
     large: stream !== undefined || wasLarge || undefined,
     about: stream?.about,
     generated: planned.generated,
+    twin: after.type === "file" ? after.twin : undefined,
     diff: shown ? hunks(old, content) : undefined,
   };
 }
@@ -54,8 +55,9 @@ function countLines(diff: string): string {
   return `+${count("+")} -${count("-")}`;
 }
 
-function pathEffects({ before, after, written, diff, about }: PathChange): string[] {
+function pathEffects({ before, after, written, diff, about, twin }: PathChange): string[] {
   if (after.type === "absent") return ["removed"];
+  if (twin !== undefined) return [`new hard link of ${twin}`];
 
   const content = diff === undefined ? (about ?? "content not shown") : countLines(diff);
   const effects = [after.target !== undefined && `link to ${after.target}`, written && content];

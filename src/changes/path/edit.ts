@@ -61,7 +61,7 @@ function work(edit: PathEdit, temporary: string, undoing: boolean): Command {
   const sameMode = to.mode === undefined || to.type === "link" || (to.mode === from.mode && sameOwner);
   const mode = sameMode ? "" : (to.mode?.toString(8).padStart(5, "0") ?? "");
 
-  if (edit.twin) return sh`rb_hard_link ${edit.twin} ${path} ${temporary}`;
+  if (edit.twin) return sh`rb_hard_link ${edit.twin} ${path} ${temporary} ${undoing ? "" : expected}`;
   if (removedTo) {
     const pairs = links.flatMap(({ name, twin }) => [name, twin]);
     return sh`rb_put_back ${path} ${removedTo} ${temporary} ${from.type === "absent" ? "" : "merge"} ${pairs}`;

@@ -49,6 +49,7 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     ...rewriteStrings(change, shown),
     kind: "path",
     path: needed(change.path),
+    twin: change.twin && needed(change.twin),
     realPath: change.realPath && needed(change.realPath),
     diff: change.diff && hideCredentials(shown(change.diff)),
     before: { ...change.before, target: rewriteStrings(change.before.target, needed) },
@@ -57,11 +58,12 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     links: rewriteStrings(change.links, needed),
   }),
   predict(overlay, { planned, change }) {
+    const content = "twin" in planned.after ? planned.after.content : contentOf(planned);
     const stream = streamOf(planned);
     overlay.draw(
       change.path,
       change.after,
-      stream ? { size: stream.size } : contentOf(planned),
+      stream ? { size: stream.size } : content,
       change.before.type === "absent",
     );
   },

@@ -237,7 +237,9 @@ export class ChangeApplier {
     for (const [index, { record, proposal }] of changes.entries()) {
       const receipt = receiptOf(run, record);
       const outcome = await run.connections.queueForPath(receipt.boot, traitsOf(proposal.change).path, () =>
-        kindOf(proposal.change).apply(user, receipt, proposal, this.watch(user, record)),
+        this.call.timed(() =>
+          kindOf(proposal.change).apply(user, receipt, proposal, this.watch(user, record)),
+        ),
       );
       run.connections.forgetFailures();
       if (outcome.outcome !== "done") abandonFrom(index + 1);

@@ -2,7 +2,8 @@ import { HIDDEN, rewriteStrings, stringsIn } from "../../base/secrets.ts";
 import { CREDENTIAL } from "../../base/text/credentials.ts";
 import { packValue } from "../../base/values/packed.ts";
 import type { Dict, Json, Value } from "../../base/values/value.ts";
-import { isInForce } from "../../journal/state.ts";
+import type { Gathered } from "../../journal/events.ts";
+import { factsKey, isInForce } from "../../journal/state.ts";
 import { credentialsInFacts } from "../../modules/system/facts/gather.ts";
 import type { Run } from "../run.ts";
 import { hideUnasked, mustWithhold, unpackDict } from "../secrecy/masking.ts";
@@ -10,16 +11,18 @@ import { Lost } from "./lost.ts";
 
 // Facts hold the login's environment. If that has credentials, the journal gets the rest.
 
-const idOf = (host: string) => `${host} facts`;
+type Source = Pick<Gathered, "host" | "group">;
+
+const idOf = (source: Source) => `${factsKey(source)} facts`;
 const isMasked = (text: string) => text === CREDENTIAL || text.includes(HIDDEN);
 
 /** Gives the facts as the journal may have them. If those lack something, all are stored with the next change. */
-export function withholdFacts({ secrets, withheld }: Run, host: string, facts: Dict): Json {
+export function withholdFacts({ secrets, withheld }: Run, source: Source, facts: Dict): Json {
   const credentials = credentialsInFacts(facts);
   const packed = packValue(facts);
   hideUnasked(credentials, secrets);
   if (credentials.length === 0 && !mustWithhold(packed, secrets)) return packed;
-  withheld.hold(host, packed, [], idOf(host));
+  withheld.hold(source.host, packed, [], idOf(source));
   return rewriteStrings(packed, (text) => (credentials.includes(text) ? CREDENTIAL : text));
 }
 
@@ -39,19 +42,20 @@ function withLostMarked(facts: Dict, host: string): Dict {
 /** The facts that an earlier process gathered. `read` gathers them afresh. */
 export async function recallFacts(
   run: Run,
-  host: string,
+  source: Source,
   recorded: Json,
   read: () => Promise<Dict>,
 ): Promise<Dict> {
   if (!stringsIn(recorded).some(isMasked)) return unpackDict(recorded, run.secrets);
-  const stored = run.withheld.get(idOf(host));
+  const { host } = source;
+  const stored = run.withheld.get(idOf(source));
   if (stored !== undefined && !(stored instanceof Error)) return unpackDict(stored, run.secrets);
   const isChanged = [...run.state.changes.values()].some(
     (record) => isInForce(record) && record.intent.route.name === host,
   );
   if (isChanged) return withLostMarked(unpackDict(recorded, run.secrets), host);
   const facts = await read();
-  withholdFacts(run, host, facts);
+  withholdFacts(run, source, facts);
   run.notice("The facts hold a secret and were read again, as the run has not changed the host.", [host]);
   return facts;
 }

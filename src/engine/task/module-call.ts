@@ -8,7 +8,7 @@ import type { Route } from "../../journal/events.ts";
 import { recordsOf } from "../../journal/state.ts";
 import { readArguments } from "../../modules/arguments.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
-import type { Context, Plan, Result, TaskTerms } from "../../modules/module.ts";
+import type { Context, Plan, Result, Span, TaskTerms } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
 import { ON_FIRST_MACHINE } from "../../playbook/sources.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
@@ -49,6 +49,7 @@ export class ModuleCall {
   readonly task: Task;
   readonly host: Target;
   private readonly args: ArgsOf<Fields>;
+  private span?: Span;
 
   /** Throws `TaskFailure` if the module refuses the arguments. */
   constructor(
@@ -130,8 +131,18 @@ export class ModuleCall {
   /** Runs the plan's commands as reads: with no prompt, receipt or undo. */
   async read(plan: Plan): Promise<CallResult> {
     const outputs: Output[] = [];
-    for (const command of this.readsOf(plan)) outputs.push(await this.host.user.run(command));
+    for (const command of this.readsOf(plan))
+      outputs.push(await this.timed(() => this.host.user.run(command)));
     return { plan, ...this.conclude(plan.result, outputs.length > 0, outputs) };
+  }
+
+  /** Counts `work` into the time that the call's commands took. */
+  async timed<T>(work: () => Promise<T>): Promise<T> {
+    const { clock } = this.on.run.setup;
+    const began = this.span?.began ?? clock.now();
+    const done = await work();
+    this.span = { began, ended: clock.now() };
+    return done;
   }
 
   /** The result if the changes were made, for a call that makes none. */
@@ -145,7 +156,10 @@ export class ModuleCall {
   /** As Ansible's `check_mode: true`: changes are listed, and a command is skipped. */
   check(plan: Plan, proposals: Proposal[]): CallResult {
     const runs = this.task.effect === "runs" && proposals.length > 0;
-    return runs ? skipped("a command is not run in check mode") : this.predict(plan, proposals);
+    if (!runs) return this.predict(plan, proposals);
+    if (!plan.checked?.changed)
+      return { result: resultOf(plan.checked ?? {}, skipped("a command is not run in check mode").result) };
+    return { plan, result: resultOf(plan.checked), planned: proposals.map(({ change }) => change) };
   }
 
   /** The module reads its commands' outputs. By default, the last exit code decides. */
@@ -158,7 +172,11 @@ export class ModuleCall {
     const said = `${output[stream]}${output.cut?.includes(stream) ? CUT : ""}`.trim();
     const byCode = output.code === 0 ? {} : { failed: true, msg: said || `it exited with ${output.code}` };
     return {
-      result: resultOf({ changed }, planned, this.task.module.conclude?.(this.args, outputs) ?? byCode),
+      result: resultOf(
+        { changed },
+        planned,
+        this.task.module.conclude?.(this.args, outputs, this.span) ?? byCode,
+      ),
       output,
     };
   }

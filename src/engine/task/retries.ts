@@ -4,7 +4,7 @@ import type { Change } from "../../changes/change.ts";
 import type { Output } from "../../host/reader.ts";
 import { TimedOut } from "../../host/user.ts";
 import type { Executor } from "../executor.ts";
-import { hostErrorOf } from "../host-error.ts";
+import { type HostError, hostErrorOf } from "../host-error.ts";
 import type { Resolved } from "../keywords/boundary.ts";
 import { type ItemKeywords, resolveConditions } from "../keywords/task.ts";
 import type { Variables } from "../variables/variables.ts";
@@ -59,6 +59,14 @@ async function callModule({ executor, on, scope, keywords, index }: Item, number
   }
 }
 
+/** A condition could not be evaluated. The task fails, and its result keeps what the module returned. */
+function unjudged({ result, output, planned }: Attempt, keyword: string, error: HostError): Attempt {
+  const failure = failedWith(error, output);
+  const verdict: Dict = new Map(keyword === "until" ? [] : [[`${keyword}_result`, error.message]]);
+  const kept = new Map([...result, ...failure.result, ...verdict]).set("changed", says(result, "changed"));
+  return { ...failure, result: error.kind === "failed" ? kept : failure.result, planned, final: true };
+}
+
 /** One call of the module, judged by the task's `changed_when` and `failed_when`. */
 async function attempt(item: Item, number: number): Promise<Attempt> {
   const { changedWhen, failedWhen } = item.on.step.task;
@@ -66,13 +74,12 @@ async function attempt(item: Item, number: number): Promise<Attempt> {
   if (taken.final || taken.unrun || says(taken.result, "skipped")) return taken;
   if (changedWhen) {
     const changed = await holdsFor(item, "changed_when", changedWhen, taken);
-    if (changed.error)
-      return { ...failedWith(changed.error, taken.output), planned: taken.planned, final: true };
+    if (changed.error) return unjudged(taken, "changed_when", changed.error);
     taken = { ...taken, result: withFields(taken.result, { changed: changed.value }) };
   }
   if (!failedWhen) return taken;
   const failed = await holdsFor(item, "failed_when", failedWhen, taken);
-  if (failed.error) return { ...failedWith(failed.error, taken.output), planned: taken.planned, final: true };
+  if (failed.error) return unjudged(taken, "failed_when", failed.error);
   const message = `failed_when holds: ${failedWhen.join(" and ")}`;
   return {
     ...taken,
@@ -110,7 +117,7 @@ export async function runAttempts(item: Item): Promise<ItemResult> {
       const met = until
         ? await holdsFor(item, "until", until, last)
         : { value: !says(last.result, "failed") };
-      if (met.error) return { ...failedWith(met.error, output), planned };
+      if (met.error) return unjudged(last, "until", met.error);
       streak = met.value ? streak + 1 : 0;
       const progress = { reason: goal, attempt: number, attempts, display: last.plan?.display };
       if (streak < consecutive && number < attempts) {

@@ -1,5 +1,7 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { factsKey } from "../../journal/state.ts";
 import { gatherFacts } from "../../modules/system/facts/gather.ts";
+import type { FactGroup } from "../../modules/system/facts/names.ts";
 import { leavesOf } from "../../playbook/walk.ts";
 import { renderDeep } from "../../template/index.ts";
 import { Unreachable } from "../../transport/transport.ts";
@@ -8,8 +10,9 @@ import { ifKnown } from "../host-error.ts";
 import { destinationOf, loginOf } from "../keywords/route.ts";
 import { recallFacts, withholdFacts } from "../resume/withheld-facts.ts";
 import type { Run } from "../run.ts";
+import { FactsNeeded } from "./host-facts.ts";
 import type { HostMemory } from "./site.ts";
-import { FactsNeeded, type Variables } from "./variables.ts";
+import type { Variables } from "./variables.ts";
 
 /** So that tasks which need one host's facts at once gather them once. */
 const gatherings = new WeakMap<HostMemory, Promise<void>>();
@@ -37,14 +40,16 @@ function destinationFor(scope: Variables): Destination {
   }
 }
 
-async function gather(run: Run, scope: Variables): Promise<void> {
+async function gather(run: Run, scope: Variables, group: FactGroup): Promise<void> {
   const { host, memory } = scope;
-  const recorded = run.state.facts.get(host);
-  const read = () => gatherFacts(run.connections.user(destinationFor(scope)));
-  const facts = await (recorded === undefined ? read() : recallFacts(run, host, recorded, read));
-  if (recorded === undefined) run.emit({ type: "gathered", host, facts: withholdFacts(run, host, facts) });
+  const source = { host, group: group === "common" ? undefined : group };
+  const recorded = run.state.facts.get(factsKey(source));
+  const read = () => gatherFacts(run.connections.user(destinationFor(scope)), group);
+  const facts = await (recorded === undefined ? read() : recallFacts(run, source, recorded, read));
+  if (recorded === undefined)
+    run.emit({ type: "gathered", ...source, facts: withholdFacts(run, source, facts) });
   memory.learn(new Map([["ansible_facts", facts]]));
-  memory.gathering = "done";
+  memory.gathering = new Set([...(memory.gathering instanceof Set ? memory.gathering : []), group]);
 }
 
 /** A template cannot wait for a host. So `work` is stopped when it reads a missing fact, and begun again. */
@@ -55,12 +60,15 @@ export async function withFacts<T>(run: Run, scope: Variables, work: () => T | P
     } catch (error) {
       if (!(error instanceof FactsNeeded)) throw error;
       const owner = scope.of(error.host);
-      const gathering = gatherings.get(owner.memory) ?? gather(run, owner);
+      const gathering =
+        gatherings.get(owner.memory) ??
+        gather(run, owner, error.group).finally(() => gatherings.delete(owner.memory));
       gatherings.set(owner.memory, gathering);
       await gathering.catch((failure: unknown) => {
-        gatherings.delete(owner.memory);
-        // Another host's facts are simply not there if it is down.
         if (error.host === scope.host || !(failure instanceof Unreachable)) throw failure;
+        // Another host's facts are simply not there if it is down. With some of them, the rest must not seem absent.
+        if (owner.memory.gathering instanceof Set)
+          throw new TaskFailure(`the other facts of ${error.host} cannot be gathered: ${failure.message}`);
         owner.memory.gathering = undefined;
       });
     }

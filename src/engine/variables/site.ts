@@ -3,6 +3,7 @@ import { Secrets } from "../../base/secrets.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { Route } from "../../journal/events.ts";
+import type { FactGroup } from "../../modules/system/facts/names.ts";
 import type { OnFailure } from "../../playbook/model.ts";
 import { Sources } from "../../playbook/sources.ts";
 import type { Passwords } from "../connection-pool.ts";
@@ -31,8 +32,8 @@ export class HostMemory {
   readonly vars: Dict = new Map();
   /** `ansible_facts`. */
   readonly gathered: Dict = new Map();
-  /** Whether a play allows its facts to be read, and whether they have been. */
-  gathering?: "allowed" | "done";
+  /** Whether a play allows its facts to be read, and then the groups of them that have been. */
+  gathering?: "allowed" | ReadonlySet<FactGroup>;
   /** The variables that came of a `no_log` task. */
   readonly hidden = new Set<string>();
   /** In a dry run: variables that were read after a planned change, with the task that planned it. */

@@ -5,7 +5,7 @@ import { LOCAL_NAMES } from "../../inventory/inventory.ts";
 import { groupsOf, variablesOf } from "../../inventory/membership.ts";
 import { matchHosts } from "../../inventory/pattern.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
-import { FACT_NAMES } from "../../modules/system/facts/gather.ts";
+import { factOfVariable, variableOfFact } from "../../modules/system/facts/names.ts";
 import type { Include, Meta, Play, Task } from "../../playbook/model.ts";
 import { NotInCopy } from "../../playbook/sources.ts";
 import { lookAtPath, lookUpFile } from "../../playbook/task-files.ts";
@@ -24,6 +24,7 @@ import { CannotResume, Lost } from "../resume/lost.ts";
 import { withheldBy } from "../resume/withheld-text.ts";
 import { hideCredentialsIn } from "../secrecy/credentials.ts";
 import { hideDerived } from "../secrecy/derived.ts";
+import { HostFacts } from "./host-facts.ts";
 import type { HostMemory, Site } from "./site.ts";
 
 /** Where in a playbook a variable is read. Without a play, it is read through `hostvars`. */
@@ -63,13 +64,6 @@ export interface Reads {
   without?: Set<string>;
 }
 
-/** An expression reads a fact of a host whose facts have not been gathered yet. */
-export class FactsNeeded extends Error {
-  constructor(readonly host: string) {
-    super(`the facts of ${host} are needed`);
-  }
-}
-
 type Layer = ReadonlyMap<Key, Value> | undefined;
 
 const MAGIC: Record<string, (scope: Variables) => Value | undefined> = {
@@ -104,6 +98,7 @@ const VOLATILE = new Set(["ansible_play_hosts", "ansible_play_batch"]);
 export class Variables implements Scope {
   readonly memory: HostMemory;
   readonly folders: readonly string[];
+  private readonly facts: HostFacts;
   private readonly rendering = new Set<string>();
 
   constructor(
@@ -115,6 +110,12 @@ export class Variables implements Scope {
     readonly reads: Reads = {},
   ) {
     this.memory = site.memory(host);
+    const { answerFacts } = site;
+    this.facts = new HostFacts(
+      host,
+      this.memory,
+      answerFacts && ((name) => answerFacts(host, name, position.node?.place)),
+    );
     this.folders = position.node?.folders ?? [position.play?.folder ?? process.cwd()];
   }
 
@@ -139,7 +140,9 @@ export class Variables implements Scope {
   }
 
   get(name: string): Value | undefined {
-    const value = this.find(name);
+    const found = this.find(name);
+    const factName = found === undefined && !Object.hasOwn(MAGIC, name) ? factOfVariable(name) : undefined;
+    const value = factName === undefined ? found : this.facts.ofInterface(factName);
     if (PASSWORD_VARIABLES.has(name) && typeof value === "string") this.site.secrets.hide(value);
     if (value instanceof Lost) throw this.cannotResume(value);
     if (value === undefined) this.refuseLostPassword(name);
@@ -168,9 +171,9 @@ export class Variables implements Scope {
     const ofPlay = this.written(name, [memory.vars, node?.vars, play?.vars]);
     if (ofPlay !== undefined) return ofPlay;
 
-    const fact = name.startsWith("ansible_") ? this.fact(name.slice("ansible_".length)) : undefined;
+    const factName = factOfVariable(name);
+    const fact = factName === undefined ? this.facts.unprefixed(name) : this.facts.named(factName);
     if (fact !== undefined) return fact;
-    if (!FACT_NAMES.has(name) && memory.gathered.has(name)) return memory.gathered.get(name);
     const ofHost = variablesOf(site.inventory, this.host);
     // A login goes on without its password, since a key or -k may do.
     if (!ofHost.has(name) && !PASSWORD_VARIABLES.has(name)) this.refuseLostPassword(name);
@@ -194,7 +197,7 @@ export class Variables implements Scope {
     return new Set([
       ...(play ? MAGIC_NAMES : ["inventory_hostname", "inventory_hostname_short", "group_names"]),
       ...written.flatMap((layer) => [...(layer?.keys() ?? [])].map(String)),
-      ...[...memory.gathered.keys()].map((fact) => `ansible_${fact}`),
+      ...[...memory.gathered.keys()].map((fact) => variableOfFact(String(fact))),
     ]);
   }
 
@@ -311,26 +314,14 @@ export class Variables implements Scope {
   }
 
   allFacts(): Dict {
-    const names = () => {
-      this.needFacts();
-      return [...this.memory.gathered.keys()].map(String);
-    };
-    return lazyDict(names, (name) => this.fact(name));
+    return lazyDict(
+      () => this.facts.names(),
+      (name) => this.facts.named(name) ?? this.facts.ofInterface(name),
+    );
   }
 
   private miss(host: string): void {
     this.reads.without = (this.reads.without ?? new Set<string>()).add(host);
-  }
-
-  private fact(name: string): Value | undefined {
-    if (FACT_NAMES.has(name) && !this.memory.gathered.has(name)) this.needFacts(name);
-    return this.memory.gathered.get(name);
-  }
-
-  private needFacts(name?: string): void {
-    if (this.memory.gathering !== "allowed") return;
-    if (!this.site.answerFacts) throw new FactsNeeded(this.host);
-    this.site.answerFacts(this.host, name, this.position.node?.place);
   }
 
   private refuseLostPassword(name: string): void {

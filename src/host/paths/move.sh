@@ -99,8 +99,9 @@ rb_is_copy() {
     [ "$(sha256sum <"$1")" = "$(sha256sum <"$2")" ]
 }
 
-# TWIN PATH TEMPORARY
+# TWIN PATH TEMPORARY [EXPECTED]
 rb_hard_link() {
+  [ -z "$4" ] || rb_holds "$2" "$4" || return
   ln -T -- "$1" "$3" && mv -fT -- "$3" "$2" && return
   rm -f -- "$3"
   return 1

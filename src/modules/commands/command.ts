@@ -3,8 +3,16 @@ import { type Command, sh } from "../../base/shell.ts";
 import type { Output } from "../../host/reader.ts";
 import { type ArgsOf, flag, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { guardFields, inputFields, invocation, notRun, reasonNotToRun, stripField } from "./invocation.ts";
-import { commandResult } from "./result.ts";
+import {
+  guardFields,
+  inCheckMode,
+  inputFields,
+  invocation,
+  resultWithoutRun,
+  stripField,
+  warnField,
+} from "./invocation.ts";
+import { commandResult, timesOf } from "./result.ts";
 import { expanding, splitWords } from "./words.ts";
 
 const fields = {
@@ -13,6 +21,8 @@ const fields = {
   ...guardFields,
   ...inputFields,
   strip_empty_ends: stripField,
+  warn: warnField,
+  executable: text("Has no effect, as in Ansible: no shell reads the command.").optional(),
   expand_argument_vars: flag("Fill in ~ and $NAME in the arguments.").default(true),
 };
 
@@ -35,26 +45,30 @@ export const command = defineModule({
   name: "command",
   summary: "Runs a program, with no shell syntax.",
   notes:
-    "Returns rc, stdout, stdout_lines, stderr, stderr_lines and cmd. It is undone by the task's `undo`. " +
+    "Returns rc, stdout, stdout_lines, stderr, stderr_lines, cmd, start, end and delta. It is undone by the task's `undo`. " +
     "With `changed_when: false` it counts as read-only.",
   example: "command: queuectl pause\nundo: queuectl continue",
   fields,
   freeForm: "cmd",
   effect: "runs",
   check: (given) => (given.has("cmd") === given.has("argv") ? "give either a command or argv" : undefined),
-  inspect: (args, { host }) => reasonNotToRun(args, host),
-  plan(args, reason) {
+  inspect: (args, context) => resultWithoutRun(args, context),
+  plan(args, unrun) {
     const words = wordsOf(args);
     if (!words[0]) throw new TaskFailure("the command is empty");
-    if (reason) return { result: { cmd: words, ...notRun(reason).result } };
+    if (unrun) return { result: { cmd: words, ...unrun } };
     const expanded = args.expand_argument_vars ? words.map((word) => expanding(word)) : words;
     const run = invocation(execute(expanded), args, expanded);
     const subject = args.cmd?.trim() ?? sh`${words}`.text;
-    return { result: { cmd: words }, changes: [{ kind: "command", subject, ...run }] };
+    return {
+      result: { cmd: words },
+      checked: inCheckMode(words, args),
+      changes: [{ kind: "command", subject, ...run }],
+    };
   },
-  conclude(args, [output]) {
+  conclude(args, [output], span) {
     if (!output) return {};
-    const result = commandResult(output, { strip: args.strip_empty_ends });
+    const result = { ...commandResult(output, { strip: args.strip_empty_ends }), ...timesOf(span) };
     return neverStarted(output) ? { ...result, changed: false } : result;
   },
 });

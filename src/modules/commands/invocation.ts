@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import { printBytes } from "../../host/bytes.ts";
 import type { HostReader, Invocation } from "../../host/reader.ts";
 import { type ArgsOf, flag, text } from "../fields.ts";
-import type { Plan } from "../module.ts";
+import { inspectPath } from "../files/common/paths.ts";
+import type { Context, Plan, Result } from "../module.ts";
 import { expanding, globbing } from "./words.ts";
 
 export const chdir = text("The folder to run it in.").optional();
@@ -21,10 +21,12 @@ export const inputFields = {
 
 export const stripField = flag("Drop the line ends at the end of its output.").default(true);
 
+export const warnField = flag("Has no effect. Ansible took it up to 2.13.").optional();
+
 export const executable = text("A POSIX-like shell to use in place of /bin/sh.").optional();
 
 async function exists(host: HostReader, pattern: string, folder?: string): Promise<boolean> {
-  const path = folder === undefined || /^[/~$]/.test(pattern) ? pattern : posix.join(folder, pattern);
+  const path = !folder || /^[/~$]/.test(pattern) ? pattern : `${folder}/${pattern}`;
   if (!/[*?[$]/.test(path)) return (await host.path(path)).type !== "absent";
   const found = await host.run(sh`set -- ${globbing(path)}; [ -e "$1" ] || [ -L "$1" ]`);
   return found.code === 0;
@@ -42,10 +44,46 @@ export async function reasonNotToRun(
   return removes && !removable ? { path: removes, state: "does not exist" } : undefined;
 }
 
-export function notRun({ path, state }: { path: string; state: string }): Plan {
-  const stdout = `skipped, since ${path} ${state}`;
-  const msg = `Did not run command since '${path}' ${state}`;
-  return { result: { rc: 0, stdout, stdout_lines: [stdout], stderr: "", stderr_lines: [], msg } };
+const NOT_RUN = {
+  stdout: "",
+  stdout_lines: [],
+  stderr: "",
+  stderr_lines: [],
+  start: null,
+  end: null,
+  delta: null,
+};
+
+/** The result of a `command` or `shell` that must not run, or has no folder to run in. */
+export async function resultWithoutRun(
+  args: ArgsOf<typeof guardFields>,
+  { host, dryRun }: Context,
+): Promise<Result | undefined> {
+  const [reason, folder] = await Promise.all([
+    reasonNotToRun(args, host),
+    // In a dry run, an earlier command may have yet to make it.
+    args.chdir && !dryRun ? inspectPath(host, args.chdir, { follow: true }) : undefined,
+  ]);
+  if (folder && folder.type !== "directory")
+    return {
+      ...NOT_RUN,
+      rc: null,
+      failed: true,
+      msg: `cannot run it in ${args.chdir}, which is not a folder`,
+    };
+  if (!reason) return undefined;
+  const stdout = `skipped, since ${reason.path} ${reason.state}`;
+  const msg = `Did not run command since '${reason.path}' ${reason.state}`;
+  return { ...NOT_RUN, rc: 0, stdout, stdout_lines: [stdout], msg };
+}
+
+/** In check mode, `creates` or `removes` tells that a command would change the host. */
+export function inCheckMode(
+  cmd: Result["msg"],
+  { creates, removes }: ArgsOf<typeof guardFields>,
+): Plan["checked"] {
+  const changed = (creates ?? removes) !== undefined;
+  return { ...NOT_RUN, cmd, rc: 0, changed, msg: "Command would have run if not in check mode" };
 }
 
 type InvocationOptions = Partial<ArgsOf<typeof inputFields>> & { chdir?: string; executable?: string };
@@ -62,7 +100,7 @@ export function invocation(
     script = sh`${printBytes(input)} | eval ${script.text}`;
   }
   if (given.chdir && /^~|\$/.test(given.chdir)) {
-    return { script: sh`cd -- ${expanding(given.chdir)} || exit\n${script}`, shell: given.executable };
+    return { script: sh`cd -P -- ${expanding(given.chdir)} || exit\n${script}`, shell: given.executable };
   }
   return {
     script,

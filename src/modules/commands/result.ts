@@ -3,7 +3,7 @@ import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { Unreadable } from "../../base/values/value.ts";
 import type { Output } from "../../host/reader.ts";
 import { splitLines, strip } from "../../template/index.ts";
-import type { Result } from "../module.ts";
+import type { Result, Span } from "../module.ts";
 
 function stream(output: Output, name: "stdout" | "stderr", stripped: boolean): Result {
   if (output.cut.includes(name)) {
@@ -24,6 +24,19 @@ export function commandResult(output: Output, { strip: stripped = true } = {}): 
     ...stream(output, "stderr", stripped),
     failed,
     msg: failed ? "non-zero return code" : "",
+  };
+}
+
+/** As Python prints times, in UTC. */
+export function timesOf(span?: Span): Result {
+  if (!span) return {};
+  const spell = (time: number) => `${new Date(time).toISOString().slice(0, -1).replace("T", " ")}000`;
+  const [began, ended] = [span.began.getTime(), span.ended.getTime()];
+  const took = Math.max(0, ended - began);
+  return {
+    start: spell(began),
+    end: spell(ended),
+    delta: Math.floor(took / 3_600_000) + spell(took).slice(13),
   };
 }
 

@@ -44,7 +44,7 @@ export const script = defineModule({
       reason: await reasonNotToRun(args, context.host),
     };
   },
-  plan({ cmd, executable, chdir }, { content, words, reason }) {
+  plan({ cmd, executable, chdir, creates, removes }, { content, words, reason }) {
     if (reason)
       return { result: { skipped: true, msg: `${reason.path} ${reason.state}, so the script did not run` } };
     const interpreter = executable ? splitWords(executable) : interpreterOf(content);
@@ -55,6 +55,7 @@ ${printBytes(content)} >"$copy" && chmod 700 "$copy" && ${interpreter} "$copy" $
     const evidence = isText(content) ? { text: withoutCredentials(content.toString()) } : undefined;
     return {
       result: {},
+      checked: { changed: (creates ?? removes) !== undefined },
       changes: [{ kind: "command", subject: cmd.trim(), evidence, ...invocation(code, { chdir }) }],
     };
   },

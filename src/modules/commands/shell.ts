@@ -3,19 +3,20 @@ import { defineModule } from "../module.ts";
 import {
   executable,
   guardFields,
+  inCheckMode,
   inputFields,
   invocation,
-  notRun,
-  reasonNotToRun,
+  resultWithoutRun,
   stripField,
+  warnField,
 } from "./invocation.ts";
-import { commandResult } from "./result.ts";
+import { commandResult, timesOf } from "./result.ts";
 
 export const shell = defineModule({
   name: "shell",
   summary: "Runs a shell command.",
   notes:
-    "Returns rc, stdout, stdout_lines, stderr, stderr_lines and cmd. It is undone by the task's `undo`. " +
+    "Returns rc, stdout, stdout_lines, stderr, stderr_lines, cmd, start, end and delta. It is undone by the task's `undo`. " +
     "A value that holds shell syntax needs `| quote` or `| safe`.",
   example: "shell: queuectl dump > /var/tmp/queue.txt\nundo: rm -f /var/tmp/queue.txt",
   fields: {
@@ -24,13 +25,19 @@ export const shell = defineModule({
     ...guardFields,
     ...inputFields,
     strip_empty_ends: stripField,
+    warn: warnField,
   },
   freeForm: "cmd",
   effect: "runs",
-  inspect: (args, { host }) => reasonNotToRun(args, host),
-  plan({ cmd, ...args }, reason) {
-    if (reason) return { result: { cmd, ...notRun(reason).result } };
-    return { result: { cmd }, changes: [{ kind: "command", subject: cmd.trim(), ...invocation(cmd, args) }] };
+  inspect: (args, context) => resultWithoutRun(args, context),
+  plan({ cmd, ...args }, unrun) {
+    if (unrun) return { result: { cmd, ...unrun } };
+    return {
+      result: { cmd },
+      checked: inCheckMode(cmd, args),
+      changes: [{ kind: "command", subject: cmd.trim(), ...invocation(cmd, args) }],
+    };
   },
-  conclude: (args, [output]) => (output ? commandResult(output, { strip: args.strip_empty_ends }) : {}),
+  conclude: (args, [output], span) =>
+    output ? { ...commandResult(output, { strip: args.strip_empty_ends }), ...timesOf(span) } : {},
 });

@@ -1,12 +1,13 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { firstMatch, pythonRegex } from "../../template/index.ts";
 import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { editFields, openForEdit, planEdit } from "./common/edit.ts";
+import { openForEdit, planEdit, textEditFields, uneditable } from "./common/edit.ts";
 import { checkPosition, insertAt, insertionPoint, positionFields } from "./common/line-search.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "./common/text.ts";
 
 const fields = {
-  ...editFields,
+  ...textEditFields,
   block: text("The lines to keep between the markers. If empty, the block is removed.")
     .alias("content")
     .default(""),
@@ -20,6 +21,25 @@ const fields = {
   create: flag("Make the file if it is missing.").default(false),
 };
 
+/** An expression with the flag (?m) may span lines, and then its first match counts. */
+function blockPlace(lines: string[], { insertafter, insertbefore }: ArgsOf<typeof fields>): number {
+  const anchor = insertafter ?? insertbefore;
+  if (!anchor || !/^\(\?[a-z]*m[a-z]*\)/.test(anchor)) {
+    const matchingAll = (given?: string) => (given === "" ? "^" : given);
+    return insertionPoint(lines, {
+      insertafter: matchingAll(insertafter),
+      insertbefore: matchingAll(insertbefore),
+    });
+  }
+  const text = lines.join("").replaceAll("\r\n", "\n");
+  const match = firstMatch(text, pythonRegex(anchor));
+  if (!match) return lines.length;
+  const lineAt = (offset: number) => text.slice(0, offset).split("\n").length - 1;
+  return insertafter
+    ? Math.min(lines.length, lineAt(match.index + match[0].length) + 1)
+    : lineAt(match.index);
+}
+
 function placeBlock(args: ArgsOf<typeof fields>, text: string) {
   const lines = linesOf(text);
   const lineEnd = lineEndOf(text);
@@ -31,7 +51,7 @@ function placeBlock(args: ArgsOf<typeof fields>, text: string) {
   if (first >= 0) lines.splice(first, last - first + 1);
   if (args.state === "absent" || args.block === "") return { text: lines.join(""), msg: "Block removed" };
 
-  const at = first >= 0 ? first : insertionPoint(lines, args);
+  const at = first >= 0 ? first : blockPlace(lines, args);
   const gap = (wanted: boolean, neighbour = "") => (wanted && withoutLineEnd(neighbour) !== "" ? [""] : []);
   const block = [
     ...gap(args.prepend_newline, lines[at - 1]),
@@ -56,8 +76,12 @@ export const blockinfile = defineModule({
   check: checkPosition,
   inspect: (args, { host }) => openForEdit(args, host),
   plan(args, edit) {
-    if (edit.before.type !== "absent") return planEdit(edit, (text) => placeBlock(args, text));
-    if (args.state === "absent") return { result: { msg: `File ${args.path} not present` } };
-    return planEdit(edit, (text) => ({ ...placeBlock(args, text), msg: "File created" }));
+    const isNew = edit.before.type === "absent";
+    if (isNew && args.state === "absent" && args.create)
+      return { result: { msg: `File ${args.path} not present` } };
+    return (
+      uneditable(edit) ??
+      planEdit(edit, (text) => ({ ...placeBlock(args, text), ...(isNew && { msg: "File created" }) }))
+    );
   },
 });

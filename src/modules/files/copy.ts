@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { TaskFailure } from "../../base/errors/task-failure.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
 import { dumpJson, toText } from "../../template/index.ts";
-import { type ArgsOf, anything, flag } from "../fields.ts";
-import { type Context, defineModule } from "../module.ts";
+import { type ArgsOf, anything, flag, text } from "../fields.ts";
+import { type Context, defineModule, type Source } from "../module.ts";
 import { type WantedAttributes, wantedAttributes } from "./common/attributes.ts";
 import {
   destinationFields,
@@ -13,9 +14,13 @@ import {
   type SourceFile,
   sourceFileOf,
 } from "./common/file-copy.ts";
+import { flagFields } from "./common/flags.ts";
+import { planLink } from "./common/links.ts";
 import { fileMode } from "./common/mode.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./common/paths.ts";
 import { toBytes } from "./common/text.ts";
+import { inspectTreeCopy, planTreeCopy, type TreeCopy } from "./common/tree-copy.ts";
+import { digest } from "./common/write.ts";
 
 const fields = {
   src: pathField(
@@ -23,7 +28,12 @@ const fields = {
   ).optional(),
   content: anything("The content, in place of src. A list or mapping is written as JSON.").optional(),
   ...destinationFields,
-  remote_src: flag("src is a file on the host.").default(false),
+  ...flagFields,
+  remote_src: flag("src is on the host.").default(false),
+  local_follow: flag(
+    "Copy what the links in a folder point at; by default, unless the folder is on the host.",
+  ).optional(),
+  checksum: text("The SHA-1 that the file must have.").optional(),
   directory_mode: fileMode("The permissions of the folders that it makes.").optional(),
 };
 
@@ -34,6 +44,9 @@ interface Copies {
   /** To be made, outermost first. */
   folders: PathInfo[];
   isTree: boolean;
+  /** Those of a folder that stay links. */
+  links?: { found: PathInfo; target: string }[];
+  onHost?: TreeCopy;
 }
 
 function fromContent(content: Value = null): SourceFile {
@@ -41,17 +54,47 @@ function fromContent(content: Value = null): SourceFile {
   return { content: toBytes(isData ? dumpJson(content, { ascii: true }) : toText(content ?? "")) };
 }
 
-async function fromHost(host: HostReader, src: string): Promise<SourceFile> {
+/** Options that mean nothing for a folder of the host's, or that Ansible applies to something else. */
+const NOT_FOR_HOST_FOLDERS = [
+  "mode",
+  "directory_mode",
+  "attributes",
+  "backup",
+  "validate",
+  "local_follow",
+] as const;
+
+async function inspectOnHost(args: Args, src: string, host: HostReader): Promise<Copies> {
   const found = await inspectPath(host, src, { content: true, follow: true });
-  return { content: contentOf(found), name: posix.basename(src), mode: found.mode };
+  if (found.type === "directory") {
+    const refused = NOT_FOR_HOST_FOLDERS.find((name) => args[name] && args[name] !== "preserve");
+    if (refused || !args.force)
+      throw new TaskFailure(
+        `${refused ?? "force: false"} does not work for a folder with remote_src; copy it without, and use file`,
+      );
+    const dest = await inspectPath(host, posix.join(args.dest, src.endsWith("/") ? "" : posix.basename(src)));
+    return { files: [], folders: [], isTree: true, onHost: await inspectTreeCopy(host, found, dest.path) };
+  }
+  const file = await inspectFileCopy(
+    args,
+    { content: contentOf(found), name: posix.basename(src), mode: found.mode },
+    host,
+  );
+  return { files: [file], folders: file.folders, isTree: false };
 }
 
 async function inspectTree(
   args: Args,
-  root: string,
-  names: string[],
+  folder: Source,
+  all: string[],
   { host, source }: Context,
 ): Promise<Copies> {
+  const root = folder.path;
+  const isWithin = (name: string, link: string) => `${name}/`.startsWith(`${link}/`);
+  const kept = [...(folder.links?.() ?? [])]
+    .filter(([link]) => args.local_follow === false || !all.some((name) => isWithin(name, link)))
+    .filter(([link], _, links) => !links.some(([other]) => link.startsWith(`${other}/`)));
+  const names = all.filter((name) => !kept.some(([link]) => isWithin(name, link)));
   const top = posix.join(args.dest, args.src?.endsWith("/") ? "" : posix.basename(root));
   const isFolder = (name: string) => name.endsWith("/");
   const folderNames = ["", ...names.filter(isFolder).map((name) => name.slice(0, -1))];
@@ -59,33 +102,41 @@ async function inspectTree(
     const file = source(posix.join(root, name), "files");
     return inspectFileCopy({ ...args, dest: posix.join(top, name) }, sourceFileOf(file, file.read()), host);
   };
-  const [folders, files] = await Promise.all([
+  const [links, folders, files] = await Promise.all([
+    Promise.all(
+      kept.map(async ([name, target]) => ({ found: await inspectPath(host, posix.join(top, name)), target })),
+    ),
     Promise.all(folderNames.map((name) => inspectPath(host, posix.join(top, name), { follow: true }))),
     Promise.all(names.filter((name) => !isFolder(name)).map(inspectOne)),
   ]);
   const above = folders[0] ? await missingParents(host, folders[0]) : [];
   const missing = [...above, ...folders.filter(({ type }) => type === "absent")];
-  return { files: files.map((file) => ({ ...file, folders: missing })), folders: missing, isTree: true };
+  return {
+    files: files.map((file) => ({ ...file, folders: missing })),
+    folders: missing,
+    isTree: true,
+    links,
+  };
 }
 
 async function inspectCopies(args: Args, context: Context): Promise<Copies> {
   const { host } = context;
-  const one = async (sourceFile: SourceFile | Promise<SourceFile>) => {
+  const one = async (sourceFile: SourceFile) => {
     const file = await inspectFileCopy(args, sourceFile, host);
     return { files: [file], folders: file.folders, isTree: false };
   };
   if (args.src === undefined) return one(fromContent(args.content));
-  if (args.remote_src) return one(fromHost(host, args.src));
+  if (args.remote_src) return inspectOnHost(args, args.src, host);
   const source = context.source(args.src, "files");
   const names = source.contents();
-  return names ? inspectTree(args, source.path, names, context) : one(sourceFileOf(source, source.read()));
+  return names ? inspectTree(args, source, names, context) : one(sourceFileOf(source, source.read()));
 }
 
 export const copy = defineModule({
   name: "copy",
   summary: "Puts a file, a folder or some text on the host.",
   notes:
-    "Returns dest, checksum, size, mode, owner, group and backup_file. With remote_src it copies one file.",
+    "Returns dest, checksum, md5sum, size, mode, owner, group and backup_file. A link in a folder that leads nowhere, or in a loop, stays a link.",
   example: 'copy:\n  dest: /etc/queue.d/pool.conf\n  content: "pool 200\\n"\n  mode: "0644"',
   fields,
   effect: "changes",
@@ -95,11 +146,25 @@ export const copy = defineModule({
       inspectCopies(args, context),
       wantedAttributes({ ...args, mode: args.directory_mode }, context.host),
     ]),
-  plan(args, [{ files, folders, isTree }, forFolders]) {
+  plan(args, [{ files, folders, isTree, links = [], onHost }, forFolders]) {
+    const { src, dest, checksum, remote_src } = args;
+    const owner = { ...forFolders, mode: undefined };
+    if (onHost)
+      return { result: { src, dest, checksum: null, md5sum: null }, changes: planTreeCopy(onHost, owner) };
+    const wrong = checksum ? files.find(({ content }) => digest("sha1", content) !== checksum) : undefined;
+    if (wrong) throw new TaskFailure(`the content for ${wrong.dest} does not have the checksum ${checksum}`);
     const plans = files.map((file) => planFileCopy(args, file));
+    const ofSource = remote_src && files[0] && { src, md5sum: digest("md5", files[0].content) };
     return {
-      result: isTree ? { dest: posix.join(args.dest, "/") } : { ...plans[0]?.result },
-      changes: [...newFolders(folders, forFolders), ...plans.flatMap(({ changes }) => changes)],
+      result:
+        isTree && files.length !== 1 ? { dest: posix.join(dest, "/") } : { ...plans[0]?.result, ...ofSource },
+      changes: [
+        ...newFolders(folders, forFolders),
+        ...plans.flatMap(({ changes }) => changes),
+        ...links.flatMap(({ found, target }) =>
+          planLink({ ...found, parentExists: true }, target, true, owner),
+        ),
+      ],
     };
   },
 });

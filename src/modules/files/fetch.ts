@@ -52,9 +52,17 @@ export const fetch = defineModule({
     if (target.before.type === "directory")
       throw new TaskFailure(`${dest} is a folder; end dest with / to fetch into it`);
     const content = contentOf(source);
+    const checksum = digest("sha1", content);
     const written = write(target, content).changes.map((change) => ({ ...change, secret: true }));
     return {
-      result: { dest, file: src, checksum: digest("sha1", content) },
+      result: {
+        dest,
+        file: src,
+        checksum,
+        remote_checksum: checksum,
+        md5sum: digest("md5", content),
+        remote_md5sum: null,
+      },
       changes: [...newFolders(folders), ...written],
       onController: true,
     };

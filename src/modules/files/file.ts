@@ -5,9 +5,8 @@ import type { Planned } from "../../changes/change.ts";
 import type { Survey } from "../../changes/path/change.ts";
 import { surveyRemoval } from "../../changes/path/inspect/survey.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
-import { defineModule } from "../module.ts";
+import { type Context, defineModule } from "../module.ts";
 import {
   attributeChanges,
   attributeFields,
@@ -16,8 +15,11 @@ import {
   type WantedAttributes,
   wantedAttributes,
 } from "./common/attributes.ts";
+import { type Flag, flagFields, inspectFlags, withFlags } from "./common/flags.ts";
+import { type HardLink, inspectHardLink, planHardLink, planLink } from "./common/links.ts";
 import {
   absent,
+  followedPath,
   inspectPath,
   missingParents,
   newFolders,
@@ -26,6 +28,7 @@ import {
   requireParent,
   resultPath,
 } from "./common/paths.ts";
+import { treeOf, treeThroughLinks } from "./common/tree.ts";
 
 const time = (which: string) =>
   oneOf(["now", "preserve"], `What touch does to the ${which} time; now by default.`).optional();
@@ -33,13 +36,16 @@ const time = (which: string) =>
 const fields = {
   path: pathField("The path.").alias("dest", "name"),
   state: oneOf(
-    ["file", "directory", "link", "touch", "absent"],
+    ["file", "directory", "link", "hard", "touch", "absent"],
     "What should be there. Without it, only attributes are set.",
   ).optional(),
-  src: pathField("Where a link points.").optional(),
+  src: pathField("Where a link points, or the file that a hard link is another name of.").optional(),
   ...attributeFields,
+  ...flagFields,
   recurse: flag("Set the attributes on all that is in the folder too.").default(false),
-  follow: flag("Set the attributes on what a link points at.").default(true),
+  follow: flag("Set the attributes on what a link points at, also for the links that recurse finds.").default(
+    true,
+  ),
   force: flag("Make a link even in place of a file, or to nothing.").default(false),
   modification_time: time("modification"),
   access_time: time("access"),
@@ -56,32 +62,25 @@ interface Facts {
   below: PathInfo[];
   /** What a link would point at. */
   source?: PathInfo;
+  hardLink?: HardLink;
   survey?: Survey;
-}
-
-async function contents(host: HostReader, folder: string): Promise<PathInfo[]> {
-  const start = folder.startsWith("/") ? folder : `./${folder}`;
-  const listing = await host.run(sh`[ ! -d ${start} ] || exec find ${start} -mindepth 1 -print0`);
-  const paths = outputOf(listing, `list ${folder}`).split("\0").slice(0, -1);
-  return Promise.all(paths.map((path) => host.path(path)));
+  flags: Flag[];
 }
 
 function link({ src, force, follow }: Args, { found, source, wanted }: Facts): Planned[] {
-  if (src === undefined || !source) throw new TaskFailure('a link needs "src", the path that it points at');
-  if (source.type === "absent" && !force) {
+  const target = src !== undefined && source ? resultPath(src, source) : found.target;
+  if (target === undefined || !source)
+    throw new TaskFailure('a link needs "src", the path that it points at');
+  if (source.type === "absent" && !force && src !== undefined) {
     throw new TaskFailure(`${source.path} does not exist; force: true links to it all the same`);
   }
-  const adjusted = follow ? attributeChanges(source, wanted) : [];
-  const target = resultPath(src, source);
-  if (found.target === target) return follow ? adjusted : attributeChanges(found, wanted);
-  requireParent(found);
-  const after = { type: "link", target, ...(follow ? {} : attributesFor(found, "link", wanted)) } as const;
-  if (found.type === "absent" || found.type === "link")
-    return [{ kind: "path", before: found, after }, ...adjusted];
-  if (found.type === "directory")
-    throw new TaskFailure(`${found.path} is a folder; remove it first, with state: absent`);
-  if (!force) throw new TaskFailure(`${found.path} is a file; force: true replaces it with the link`);
-  return [removal(found), { kind: "path", before: absent(found.path), after }, ...adjusted];
+  if (!follow) return planLink(found, target, force, wanted);
+  return [...planLink(found, target, force), ...attributeChanges(source, wanted)];
+}
+
+function hard({ force }: Args, { found, hardLink, wanted }: Facts): Planned[] {
+  if (!hardLink) throw new TaskFailure('a hard link needs "src", the file that it is another name of');
+  return planHardLink(found, hardLink, force, wanted);
 }
 
 function touch(args: Args, { found, wanted }: Facts): Planned[] {
@@ -113,9 +112,10 @@ function directory(_: Args, { found, above, below, wanted }: Facts): Planned[] {
   return [found, ...below].flatMap((path) => attributeChanges(path, wanted));
 }
 
-function existing({ state }: Args, { found, wanted }: Facts): Planned[] {
+function existing(_: Args, { found, wanted }: Facts): Planned[] {
   if (found.type === "absent") throw new TaskFailure(`${found.path} does not exist; state: touch makes it`);
-  if (found.type === "directory" && state === "file") throw new TaskFailure(`${found.path} is a folder`);
+  if (found.type === "directory" || found.type === "link")
+    throw new TaskFailure(`${found.path} is a ${found.type === "link" ? "link" : "folder"}`);
   return attributeChanges(found, wanted);
 }
 
@@ -128,52 +128,93 @@ function remove(_: Args, { found, survey }: Facts): Planned[] {
 /** Whether the host has nothing to expand or tidy in the path, so that it can be surveyed while it is read. */
 const isPlain = (path: string) => /^(\/(?!\.\.?(\/|$))[^/$]+)+$/.test(path);
 
-const stateOf = ({ state, recurse }: Args) => state ?? (recurse ? "directory" : "file");
+type State = NonNullable<Args["state"]>;
 
-function checkState(args: Args): void {
-  const state = stateOf(args);
+/** Without a state, the path stays what it is. */
+function stateOf({ state, recurse }: Args, found?: PathInfo): State {
+  if (state) return state;
+  if (found?.type === "link" || found?.type === "directory") return found.type;
+  return recurse && found?.type !== "file" ? "directory" : "file";
+}
+
+function checkState(args: Args, state: State): void {
   if (args.recurse && state !== "directory") throw new TaskFailure("recurse needs state: directory");
-  if (args.src !== undefined && state !== "link") throw new TaskFailure("src needs state: link");
+  if (args.src !== undefined && state !== "link" && state !== "hard")
+    throw new TaskFailure("src needs state: link or hard");
   for (const name of ["modification_time", "access_time"] as const) {
     if (args[name] === "now" && state !== "touch") throw new TaskFailure(`${name}: now needs state: touch`);
   }
 }
 
+/** What a link is to point at. Without `src`, that is where it points now. */
+function sourceOf({ src, path }: Args, state: State, host: HostReader): Promise<PathInfo> | undefined {
+  if (src === undefined) return state === "link" ? inspectPath(host, path, { follow: true }) : undefined;
+  if (state === "hard") return inspectPath(host, src);
+  const pointsAt = /^[/~$]/.test(src) ? src : `${posix.dirname(path)}/${src}`;
+  return inspectPath(host, pointsAt, { follow: !/^~|\$/.test(src) });
+}
+
+/** A hard link whose path is a folder goes inside it. */
+async function inspectFile(args: Args, context: Context, isInside = false): Promise<Facts> {
+  const { host } = context;
+  const follow = args.follow && ["file", "directory", "touch"].includes(args.state ?? "");
+  const [found, wanted, given, survey] = await Promise.all([
+    inspectPath(host, args.path, { follow }),
+    wantedAttributes(args, host),
+    args.state && sourceOf(args, args.state, host),
+    args.state === "absent" && isPlain(args.path) ? surveyRemoval(host, args.path) : undefined,
+  ]);
+  if (args.state === "hard" && args.src && found.type === "directory" && !isInside)
+    return inspectFile({ ...args, path: posix.join(args.path, posix.basename(args.src)) }, context, true);
+  const state = stateOf(args, found);
+  checkState(args, state);
+  const source = given ?? (await sourceOf(args, state, host));
+  const above = state === "directory" ? await missingParents(host, found) : [];
+  const walk = () => (args.follow ? treeThroughLinks(host, found) : treeOf(host, found.path));
+  const below = args.recurse && found.type === "directory" ? await walk() : [];
+  const hardLink = state === "hard" && source ? await inspectHardLink(found, source, context) : undefined;
+  const itself = source && (hardLink || args.follow) ? source : found;
+  const flagged = [...above, itself, ...below.filter(({ type }) => type === "file" || type === "directory")];
+  const flags = state === "absent" ? [] : await inspectFlags(args, host, flagged);
+  return { found, wanted, source, above, below, hardLink, survey, flags };
+}
+
 export const file = defineModule({
   name: "file",
-  summary: "Makes or removes a folder, link or empty file, or sets its mode and owner.",
+  summary: "Makes or removes a folder, link, hard link or empty file, or sets its mode and owner.",
   notes:
     "What it removes is kept with the run's backups, so that a rollback can put it back. It refuses to remove a mount point, or a folder that holds one.",
   example: 'file:\n  path: /var/lib/queue\n  state: directory\n  mode: "0750"',
   fields,
   effect: "changes",
-  async inspect(args, { host }): Promise<Facts> {
-    const state = stateOf(args);
-    checkState(args);
-    const pointsAt =
-      args.src && (/^[/~$]/.test(args.src) ? args.src : posix.join(posix.dirname(args.path), args.src));
-    const [found, wanted, source, survey] = await Promise.all([
-      inspectPath(host, args.path, { follow: args.follow && state !== "link" && state !== "absent" }),
-      wantedAttributes(args, host),
-      pointsAt ? inspectPath(host, pointsAt, { follow: !/^~|\$/.test(args.src ?? "") }) : undefined,
-      state === "absent" && isPlain(args.path) ? surveyRemoval(host, args.path) : undefined,
-    ]);
-    const above = state === "directory" ? await missingParents(host, found) : [];
-    const below = args.recurse && found.type === "directory" ? await contents(host, found.path) : [];
-    return { found, wanted, source, above, below, survey };
-  },
+  inspect: inspectFile,
   plan(args, facts) {
-    const { found, wanted } = facts;
-    const state = stateOf(args);
-    const changes = { file: existing, directory, link, touch, absent: remove }[state](args, facts);
-    const path = resultPath(args.path, found);
+    const { found, wanted, hardLink } = facts;
+    const state = stateOf(args, found);
+    const planner = { file: existing, directory, link, hard, touch, absent: remove }[state];
+    const changes = withFlags(facts.flags, planner(args, facts));
+    const path = (state === "touch" ? resultPath : followedPath)(args.path, found);
     if (state === "absent") return { result: { path, state }, changes };
     if (state === "link") {
-      return { result: { dest: path, src: args.src, ...describe(absent(path), state, wanted) }, changes };
+      const src = args.src ?? found.target;
+      const link = { ...(found.type === "link" ? found : absent(path)), size: Buffer.byteLength(src ?? "") };
+      const own = args.follow
+        ? { identity: wanted.identity, mode: undefined, owner: undefined, group: undefined }
+        : wanted;
+      return { result: { dest: path, src, ...describe(link, state, own) }, changes };
     }
-    const type = found.type !== "absent" ? found.type : state === "touch" ? "file" : state;
+    if (hardLink)
+      return {
+        result: { dest: path, src: args.src, ...describe(hardLink.source, "file", wanted), state },
+        changes,
+      };
+    const type = found.type !== "absent" ? found.type : state === "directory" ? state : "file";
     return {
-      result: { [state === "touch" ? "dest" : "path"]: path, ...describe(found, type, wanted) },
+      result: {
+        [state === "touch" ? "dest" : "path"]: path,
+        ...describe(found, type, wanted),
+        size: found.size ?? (type === "file" ? 0 : undefined),
+      },
       changes,
     };
   },

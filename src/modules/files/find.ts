@@ -7,9 +7,18 @@ import { outputOf } from "../commands/result.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { encodingField } from "./common/edit.ts";
 import { globRegex } from "./common/glob.ts";
 import { matchLines } from "./common/line-search.ts";
-import { KINDS, parseStatus, STATUS_FORMAT, type Status, statusFields } from "./common/status.ts";
+import { parseMode } from "./common/mode.ts";
+import {
+  checksumAlgorithm,
+  KINDS,
+  parseStatus,
+  STATUS_FORMAT,
+  type Status,
+  statusFields,
+} from "./common/status.ts";
 import { fromBytes, linesOf } from "./common/text.ts";
 
 /** A signed number with one of these units. */
@@ -51,15 +60,33 @@ const fields = {
     t: 2 ** 40,
   }),
   contains: text("Keep files with a line that starts with a match of this expression.").optional(),
+  read_whole_file: flag("contains may match anywhere in the file, and across lines.").default(false),
+  encoding: encodingField,
+  mode: field("text", "Keep what has these permissions.", 'text such as "0644" or u=rw', (value) =>
+    typeof value === "string" ? parseMode(value)?.(0, false, 0) : undefined,
+  ).optional(),
+  exact_mode: flag("If false, any one of mode's permissions will do.").default(true),
+  limit: field("integer", "Return only the first so many.", "a whole number above 0", (value) =>
+    /^[1-9]\d*$/.test(toText(value)) ? Number(value) : undefined,
+  ).optional(),
+  get_checksum: flag("Return each file's checksum.").default(false),
+  checksum_algorithm: checksumAlgorithm,
 };
 
 type Args = ArgsOf<typeof fields>;
-type Entry = Status & { path: string };
+type Entry = Status & { path: string; checksum?: string };
+
+interface Search {
+  entries: Entry[];
+  examined: number;
+  /** The paths that could not be searched, each with the reason. */
+  skipped: [string, string][];
+}
 
 const TYPES = { file: "f", directory: "d", link: "l" };
 /** Ends each entry. A name may hold a newline, but no path that `find` prints holds this. */
 const END = "/./\n";
-const NO_FOLDER = 3;
+const [NO_FOLDER, SHUT] = [3, 4];
 
 function listing(folder: string, { file_type, recurse, depth, follow, patterns, use_regex }: Args): Command {
   const levels = recurse ? depth : 1;
@@ -70,10 +97,20 @@ function listing(folder: string, { file_type, recurse, depth, follow, patterns, 
     ...(names.length > 0 ? ["(", ...names.flatMap((name) => ["-o", "-name", name]).slice(1), ")"] : []),
   ];
   const format = `${STATUS_FORMAT}:%n${END.trim()}`;
-  // Like Ansible, it passes over what it may not read, so the exit code of find does not count.
-  return sh`cd -- ${expanding(folder)} 2>/dev/null || exit ${NO_FOLDER}
+  const walk = sh`find ${follow ? ["-L"] : []} . -mindepth 1`;
+  const downTo = (level?: number) => (level === undefined ? [] : ["-maxdepth", level]);
+  const sayShut = sh`for folder; do [ -r "$folder" ] && [ -x "$folder" ] || printf '%s%s' "$folder" ${END}; done`;
+  // Ansible also lists the folders at the depth's last level. find exits with 1 if it has passed over something.
+  return sh`[ -d ${expanding(folder)} ] || exit ${NO_FOLDER}
+cd -P -- ${expanding(folder)} 2>/dev/null && [ -r . ] || exit ${SHUT}
 printf '%s%s' ${expanding(folder)} ${END}; date +%s
-find ${follow ? ["-L"] : []} . -mindepth 1 ${tests} -exec stat -c ${format} {} +; [ $? -le 1 ]`;
+${walk} ${downTo(recurse ? (depth ? depth + 1 : undefined) : 1)} -print0 2>/dev/null | tr -cd '\\000' | wc -c
+${walk} ${tests} -exec stat -c ${format} {} +
+case $? in
+0) ;;
+1) ${walk} ${downTo(levels ? levels - 1 : undefined)} -type d -exec sh -c ${sayShut.text} sh {} + 2>/dev/null || : ;;
+*) exit 2 ;;
+esac`;
 }
 
 const within = (value: number, bound?: number) =>
@@ -94,57 +131,95 @@ function filter(args: Args, now: number): (entry: Entry) => boolean {
       (args.hidden || !name.startsWith(".")) &&
       (wanted.length === 0 || wanted.some(matches)) &&
       !unwanted.some(matches) &&
+      (args.mode === undefined ||
+        (args.exact_mode ? (entry.bits & 0o7777) === args.mode : (entry.bits & args.mode) !== 0)) &&
       within(now - entry[args.age_stamp], args.age) &&
       (actual !== KINDS.isreg || within(entry.size, args.size))
     );
   };
 }
 
-async function search(host: HostReader, folder: string, args: Args): Promise<Entry[] | undefined> {
+const denied = (path: string): [string, string] => [path, `[Errno 13] Permission denied: '${path}'`];
+
+async function search(host: HostReader, folder: string, args: Args): Promise<Search> {
   const output = await host.run(listing(folder, args));
-  if (output.code === NO_FOLDER) return undefined;
+  if (output.code === NO_FOLDER)
+    return { entries: [], examined: 0, skipped: [[folder, `'${folder}' is not a directory`]] };
+  if (output.code === SHUT) return { entries: [], examined: 0, skipped: [denied(folder)] };
   const [root = "", ...rest] = outputOf(output, `search ${folder}`).split(END);
-  const [, now, listed = ""] = /^(\d+)\n(.*)$/s.exec(rest.join(END)) ?? [];
-  const entries = listed
-    .split(END)
-    .slice(0, -1)
+  const [, now, examined, listed = ""] = /^(\d+)\n *(\d+)\n(.*)$/s.exec(rest.join(END)) ?? [];
+  const rows = listed.split(END).slice(0, -1);
+  const isShut = (row: string) => row.startsWith("./");
+  const entries = rows
+    .filter((row) => !isShut(row))
     .map((row) => {
       const at = row.indexOf(":./");
-      return { path: root.replace(/\/?$/, "/") + row.slice(at + 3), ...parseStatus(row.slice(0, at)) };
+      const status = parseStatus(row.slice(0, at));
+      const names = { pw_name: status.pw_name ?? "", gr_name: status.gr_name ?? "" };
+      return { path: posix.join(root, row.slice(at + 3)), ...status, ...names };
     });
-  return sortedBy(entries.filter(filter(args, Number(now))), ({ path }) => path);
+  return {
+    entries: sortedBy(entries.filter(filter(args, Number(now))), ({ path }) => path),
+    examined: Number(examined),
+    skipped: rows.filter(isShut).map((row) => denied(posix.join(root, row))),
+  };
 }
 
-async function containing(host: HostReader, entries: Entry[], pattern: string): Promise<Entry[]> {
+async function containing(
+  host: HostReader,
+  entries: Entry[],
+  pattern: string,
+  whole: boolean,
+): Promise<Entry[]> {
   const has = async ({ path }: Entry) => {
-    const { content } = await host.path(path, { content: true });
-    return !content || matchLines(linesOf(fromBytes(content)), pattern).some((match) => match?.index === 0);
+    const text = fromBytes((await host.path(path, { content: true })).content ?? Buffer.alloc(0));
+    if (whole) return firstMatch(text.replaceAll("\r\n", "\n"), pythonRegex(pattern)) !== null;
+    return matchLines(linesOf(text), pattern).some((match) => match?.index === 0);
   };
   const kept = await Promise.all(entries.map(has));
   return entries.filter((_, at) => kept[at]);
 }
 
+async function withChecksum(host: HostReader, entry: Entry, algorithm: string): Promise<Entry> {
+  if ((entry.bits & 0o170000) !== KINDS.isreg) return entry;
+  const sum = outputOf(await host.run(sh`exec ${`${algorithm}sum`} <${entry.path}`), `read ${entry.path}`);
+  return { ...entry, checksum: sum.split(" ")[0] };
+}
+
 export const find = defineModule({
   name: "find",
   summary: "Lists files by name, age, size or content.",
-  notes: "Returns `files`, in order of path and with the fields of stat, `matched` and `skipped_paths`.",
+  notes:
+    "Returns `files`, in order of path and with the fields of stat, `matched`, `examined`, and in `skipped_paths` the folders that it could not search.",
   example: 'find:\n  paths: /var/log/queue\n  patterns: "*.gz"\n  age: 7d\nregister: old',
   fields,
   effect: "reads",
   async inspect(args, { host }) {
     const found = await Promise.all(args.paths.map((folder) => search(host, folder, args)));
-    const entries = found.flatMap((some) => some ?? []);
+    const named = found.flatMap(({ entries }) => entries);
+    // As in Ansible, content counts only in a search for files.
+    const pattern = args.file_type === "file" ? args.contains : undefined;
+    const matching =
+      pattern === undefined ? named : await containing(host, named, pattern, args.read_whole_file);
+    const entries = matching.slice(0, args.limit);
+    const summed = (entry: Entry) =>
+      args.get_checksum ? withChecksum(host, entry, args.checksum_algorithm) : entry;
     return {
-      entries: args.contains === undefined ? entries : await containing(host, entries, args.contains),
-      skipped: args.paths.filter((_, at) => !found[at]),
+      entries: await Promise.all(entries.map(summed)),
+      examined: found.reduce((sum, { examined }) => sum + examined, 0),
+      skipped: found.flatMap(({ skipped }) => skipped),
     };
   },
-  plan: (_, { entries, skipped }) => ({
-    result: {
-      files: entries.map(statusFields),
-      matched: entries.length,
-      msg: skipped.length > 0 ? "Not all paths examined" : "All paths examined",
-      skipped_paths: Object.fromEntries(skipped.map((path) => [path, `'${path}' is not a directory`])),
-    },
-  }),
+  plan({ limit }, { entries, examined, skipped }) {
+    const ended = entries.length === limit ? "Limit of matches reached" : "All paths examined";
+    return {
+      result: {
+        files: entries.map(statusFields),
+        matched: entries.length,
+        examined,
+        msg: skipped.length > 0 ? "Not all paths examined" : ended,
+        skipped_paths: Object.fromEntries(skipped),
+      },
+    };
+  },
 });

@@ -2,7 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { expandReplacement } from "../../template/index.ts";
 import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { editFields, openForEdit, planEdit } from "./common/edit.ts";
+import { openForEdit, planEdit, textEditFields, uneditable } from "./common/edit.ts";
 import {
   checkPosition,
   indexOfMatch,
@@ -14,7 +14,7 @@ import {
 import { lineEndOf, linesOf, withoutLineEnd } from "./common/text.ts";
 
 const fields = {
-  ...editFields,
+  ...textEditFields,
   line: text("The line, as it should be.").alias("value").optional(),
   regexp: text("Finds the line to replace, or the lines to remove.").alias("regex").optional(),
   search_string: text("Like regexp, but plain text.").optional(),
@@ -53,16 +53,25 @@ function ensureLine(args: Args, text: string) {
   const lineEnd = lineEndOf(text);
   const line = withoutLineEnd(args.line);
   const matches = search(args, lines);
-  const found = indexOfMatch(matches, args.firstmatch);
+  const found =
+    (args.regexp ?? args.search_string) === undefined ? -1 : indexOfMatch(matches, args.firstmatch);
   const [old, match] = [lines[found], matches[found]];
   if (old !== undefined) {
     const replacement =
-      args.backrefs && Array.isArray(match) ? withoutLineEnd(expandReplacement(line, match)) : line;
+      args.backrefs && Array.isArray(match) ? withoutLineEnd(expandReplacement(args.line, match)) : line;
     lines[found] = replacement + old.slice(withoutLineEnd(old).length);
     return { text: lines.join(""), msg: "line replaced" };
   }
-  if (args.backrefs || lines.some((one) => withoutLineEnd(one) === line)) return { text, msg: "" };
-  return { text: insertAt(lines, insertionPoint(lines, args), line + lineEnd, lineEnd), msg: "line added" };
+  const at = insertionPoint(lines, args);
+  // Under firstmatch, Ansible looks no further than the place where the line would go.
+  const searched =
+    args.firstmatch && args.insertafter !== "BOF" && args.insertbefore !== "BOF"
+      ? lines.slice(0, at + 1)
+      : lines;
+  if (args.backrefs || searched.some((one) => withoutLineEnd(one) === line)) return { text, msg: "" };
+  // A line that has an end of its own gets another, which leaves an empty line.
+  const added = line + lineEnd.repeat(line === args.line ? 1 : 2);
+  return { text: insertAt(lines, at, added, lineEnd), msg: "line added" };
 }
 
 export const lineinfile = defineModule({
@@ -83,7 +92,7 @@ export const lineinfile = defineModule({
     if (args.state === "absent" && edit.before.type === "absent")
       return { result: { msg: "file not present" } };
     const change = args.state === "absent" ? removeLines : ensureLine;
-    const { result, changes } = planEdit(edit, (text) => change(args, text));
+    const { result, changes } = uneditable(edit) ?? planEdit(edit, (text) => change(args, text));
     return { result: { ...result, backup: result.backup_file ?? "" }, changes };
   },
 });

@@ -1,11 +1,11 @@
 import { allMatches, pythonRegex, regexReplace } from "../../template/index.ts";
 import { type ArgsOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { editFields, openForEdit, planEdit } from "./common/edit.ts";
+import { openForEdit, planEdit, textEditFields, uneditable } from "./common/edit.ts";
 import { lineEndOf } from "./common/text.ts";
 
 const fields = {
-  ...editFields,
+  ...textEditFields,
   regexp: text("What to replace, everywhere. ^ and $ match at each line."),
   replace: text("What to put there; \\1 and \\g<name> stand for groups.").default(""),
   after: text("Only replace after the first match of this expression.").optional(),
@@ -22,12 +22,19 @@ function section({ after, before }: Args, text: string): [number, number] | unde
   if (!before) return [start, text.length];
   // As in Ansible: the nearest match closes what `after` opened, and otherwise the last one counts.
   const closing = allMatches(text.slice(start), pythonRegex(before, { dotAll: true })).at(after ? 0 : -1);
-  return closing && [start, start + closing.index];
+  if (closing || !opening) return closing && [start, start + closing.index];
+  // A greedy `after` gives back as much as `before` needs.
+  const [shorter] = allMatches(
+    text,
+    pythonRegex(`${after}(?=(?P<section>.*?)${before.replace(/^\(\?[a-z]+\)/, "")})`, { dotAll: true }),
+  );
+  const from = shorter ? shorter.index + shorter[0].length : 0;
+  return shorter && [from, from + (shorter.groups?.section?.length ?? 0)];
 }
 
 function replaceAll(args: Args, text: string) {
   const bounds = section(args, text);
-  if (!bounds) return { text, msg: "" };
+  if (!bounds) return undefined;
   const [start, end] = bounds;
   const expression = pythonRegex(args.regexp, { multiline: true });
   const part = text.slice(start, end);
@@ -44,7 +51,7 @@ function replaceInLines(args: Args, text: string) {
   );
   if (mentionsCr || lineEndOf(text) === "\n") return replaceAll(args, text);
   const replaced = replaceAll(args, text.replaceAll("\r\n", "\n"));
-  return { ...replaced, text: replaced.text.replaceAll("\n", "\r\n") };
+  return replaced && { ...replaced, text: replaced.text.replaceAll("\n", "\r\n") };
 }
 
 export const replace = defineModule({
@@ -55,5 +62,18 @@ export const replace = defineModule({
   fields,
   effect: "changes",
   inspect: (args, { host }) => openForEdit(args, host),
-  plan: (args, edit) => planEdit(edit, (text) => replaceInLines(args, text)),
+  plan(args, edit) {
+    let hasSection = true;
+    const { result, changes } =
+      uneditable(edit) ??
+      planEdit(edit, (text) => {
+        const replaced = replaceInLines(args, text);
+        hasSection = replaced !== undefined;
+        return replaced ?? { text, msg: "" };
+      });
+    // Without a match, Ansible leaves the mode and owner as they are too.
+    return hasSection
+      ? { result: { rc: 0, ...result }, changes }
+      : { result: { rc: 0, msg: "before or after did not match the file" } };
+  },
 });

@@ -1,15 +1,25 @@
 # shellcheck shell=sh disable=SC2154
-# Given path, follow (-L or nothing), format and summer (a checksum program or nothing).
-# Prints a line each: the status, what this user may do, the checksum; then where a link leads.
+# Given path, follow (-L or nothing), format, summer (a checksum program or nothing), mime and flags (set or empty).
+# Prints a line each: the status, its blocks, what this user may do, the MIME type, lsattr's flags, the checksum;
+# then where a link leads.
 # shellcheck disable=SC2086
-stat $follow -c "$format" -- "$path" || exit
+stat $follow -c "$format
+%b %o %t %T" -- "$path" || exit
 [ -r "$path" ] && printf r
 [ -w "$path" ] && printf w
 [ -x "$path" ] && printf x
 echo
+found=
+[ -z "$mime" ] || ! command -v file >/dev/null || found=$(file -b --mime-type --mime-encoding -- "$path" 2>/dev/null)
+printf '%s\n' "${found%%"
+"*}"
+found=
+[ -z "$flags" ] || ! command -v lsattr >/dev/null || found=$(lsattr -vd -- "$path" 2>/dev/null)
+printf '%s\n' "${found%%"
+"*}"
 if [ -z "$follow" ] && [ -L "$path" ]; then
   echo
-  readlink -f -- "$path" || readlink -- "$path"
+  readlink -m -- "$path" 2>/dev/null || readlink -f -- "$path" || readlink -- "$path"
 elif [ -n "$summer" ] && [ -f "$path" ] && [ -r "$path" ]; then
   exec "$summer" <"$path"
 fi

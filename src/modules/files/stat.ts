@@ -4,10 +4,11 @@ import { Unreadable } from "../../base/values/value.ts";
 import type { HostReader, Identity, PathInfo } from "../../host/reader.ts";
 import { outputOf } from "../commands/result.ts";
 import { expanding } from "../commands/words.ts";
-import { type ArgsOf, flag, oneOf } from "../fields.ts";
+import { type ArgsOf, flag } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
+import { describeFlags } from "./common/flags.ts";
 import { expandPath, inspectPath, pathField, resultPath } from "./common/paths.ts";
-import { KINDS, parseStatus, STATUS_FORMAT, statusFields } from "./common/status.ts";
+import { checksumAlgorithm, KINDS, parseStatus, STATUS_FORMAT, statusFields } from "./common/status.ts";
 import { digest } from "./common/write.ts";
 import script from "./stat.sh?raw";
 
@@ -15,34 +16,55 @@ const fields = {
   path: pathField("The path.").alias("dest", "name"),
   follow: flag("Describe what a link points at.").default(false),
   get_checksum: flag("Work out a file's checksum.").default(true),
-  checksum_algorithm: oneOf(["md5", "sha1", "sha224", "sha256", "sha384", "sha512"], "Which checksum.")
-    .alias("checksum", "checksum_algo")
-    .default("sha1"),
-  get_mime: flag("Has no effect: the MIME type is never returned.").alias("mime").default(false),
-  get_attributes: flag("Has no effect: lsattr's flags are never returned.").default(false),
+  checksum_algorithm: checksumAlgorithm,
+  get_mime: flag("Return mimetype and charset, from the host's file.")
+    .alias("mime", "mime_type", "mime-type")
+    .default(true),
+  get_attributes: flag("Return attributes, attr_flags and version, from the host's lsattr.")
+    .alias("attr", "attributes")
+    .default(true),
 };
 
 type Args = ArgsOf<typeof fields>;
 type Facts = [found: PathInfo, details?: Result];
 
+/** From a line of `stat -c '%b %o %t %T'`. A device's number is put together as glibc does it. */
+function storage(line: string): Result {
+  const [blocks, block_size] = line.split(" ").map(Number);
+  const [, , major = 0, minor = 0] = line.split(" ").map((digits) => Number.parseInt(digits, 16));
+  return { blocks, block_size, device_type: major * 256 + (minor % 256) + Math.floor(minor / 256) * 2 ** 20 };
+}
+
+function mediaType(line: string): Result {
+  const [, mimetype = "unknown", charset = "unknown"] = /^(\S+); charset=(\S+)/.exec(line) ?? [];
+  return { mimetype, charset };
+}
+
 async function measure(
   host: HostReader,
-  { path, follow, get_checksum, checksum_algorithm }: Args,
+  { path, follow, get_checksum, checksum_algorithm, get_mime, get_attributes }: Args,
 ): Promise<Facts> {
   const summer = get_checksum ? `${checksum_algorithm}sum` : "";
   const expanded = await expandPath(host, path);
   const word = expanded === path ? expanding(path) : expanded;
-  const settings = sh`path=${word} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}`;
+  const settings = sh`path=${word} follow=${follow ? "-L" : ""} format=${STATUS_FORMAT} summer=${summer}
+mime=${get_mime ? "set" : ""} flags=${get_attributes ? "set" : ""}`;
   const [found, output] = await Promise.all([
     inspectPath(host, path, { follow }),
     host.lookInto(expanded, sh`${settings}\n${shellCode(script)}`),
   ]);
   if (found.type === "absent" || output.stdout.length === 0) return [found];
-  const [status = "", access = "", sum = "", ...leadsTo] = outputOf(output, `read ${path}`)
+  const [status = "", blocks = "", access = "", mime = "", flags = "", sum = "", ...leadsTo] = outputOf(
+    output,
+    `read ${path}`,
+  )
     .trimEnd()
     .split("\n");
   const details = {
     ...statusFields(parseStatus(status)),
+    ...storage(blocks),
+    ...(get_mime && mediaType(mime)),
+    ...(get_attributes && describeFlags(flags)),
     readable: access.includes("r"),
     writeable: access.includes("w"),
     executable: access.includes("x"),
@@ -79,10 +101,15 @@ async function predict(host: HostReader, args: Args): Promise<Facts> {
   const bits =
     { file: KINDS.isreg, directory: KINDS.isdir, link: KINDS.islnk }[found.type] | (found.mode ?? 0o777);
   const unknown = new Unreadable("unknown", "a real run of stat");
+  const unpredicted = [
+    ...["atime", "ctime", "inode", "nlink", "dev", "blocks", "block_size", "device_type"],
+    ...(args.get_mime ? ["mimetype", "charset"] : []),
+    ...(args.get_attributes ? ["version", "attributes", "attr_flags"] : []),
+  ];
   const checksum = content ? digest(checksum_algorithm, content) : unknown;
   const details = {
     ...statusFields({ bits, size, uid, gid, mtime }),
-    ...Object.fromEntries(["atime", "ctime", "inode", "nlink", "dev"].map((name) => [name, unknown])),
+    ...Object.fromEntries(unpredicted.map((name) => [name, unknown])),
     pw_name: owner ?? unknown,
     gr_name: group ?? unknown,
     readable: (rights & 4) !== 0,
@@ -100,7 +127,7 @@ export const stat = defineModule({
   notes:
     "Returns `stat`, with exists, isreg, isdir, islnk, mode, size, uid, gid, pw_name, gr_name, mtime, " +
     "checksum, lnk_target, lnk_source and more. Times are whole seconds. A dry run describes the path as " +
-    "planned so far, and leaves atime, ctime, inode, nlink and dev unknown.",
+    "planned so far, and leaves unknown what a plan does not tell, such as atime, inode and mimetype.",
   example: "stat:\n  path: /etc/queue.conf\nregister: config",
   fields,
   effect: "reads",

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { octal } from "../../host/path-state.ts";
 import { oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { describe, wantedAttributes } from "./common/attributes.ts";
 import { inspectPath, pathField, requireParent } from "./common/paths.ts";
 
 export const tempfile = defineModule({
@@ -18,13 +19,21 @@ export const tempfile = defineModule({
   },
   effect: "changes",
   inspect: ({ path, prefix, suffix }, { host }) =>
-    inspectPath(host, posix.join(path, prefix + randomBytes(6).toString("hex") + suffix)),
-  plan({ state }, before) {
+    Promise.all([
+      inspectPath(host, posix.join(path, prefix + randomBytes(6).toString("hex") + suffix)),
+      wantedAttributes({ mode: undefined, owner: undefined, group: undefined }, host),
+    ]),
+  plan({ state }, [before, wanted]) {
     requireParent(before);
     const mode = state === "file" ? 0o600 : 0o700;
     const after = state === "file" ? { type: state, mode, content: Buffer.alloc(0) } : { type: state, mode };
     return {
-      result: { path: before.path, state, mode: octal(mode) },
+      result: {
+        path: before.path,
+        ...describe(before, state, wanted),
+        mode: octal(mode),
+        size: after.content?.length,
+      },
       changes: [{ kind: "path", before, after }],
     };
   },

@@ -3,8 +3,9 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { decodeText } from "../../base/text/file.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { parseYaml } from "../../yaml/yaml.ts";
-import { text } from "../fields.ts";
+import { oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { folderFields, varsFilesIn } from "./vars-folder.ts";
 
 function parse(bytes: Buffer, path: string): Value {
   try {
@@ -17,22 +18,44 @@ function parse(bytes: Buffer, path: string): Value {
 
 export const includeVars = defineModule({
   name: "include_vars",
-  summary: "Sets variables from a YAML or JSON file of the playbook's.",
+  summary: "Sets variables from a YAML or JSON file of the playbook's, or from a folder of them.",
   example: 'include_vars: "{{ ansible_os_family }}.yaml"',
   fields: {
-    file: text("The file, looked for in vars/ and beside the playbook."),
+    file: text("The file, looked for in vars/ and beside the playbook.").optional(),
+    ...folderFields,
+    hash_behaviour: oneOf(
+      ["replace"],
+      "A mapping replaces one of the same name. To merge them, use combine.",
+    ).optional(),
     name: text("Put the variables in a mapping of this name.").optional(),
   },
   freeForm: "file",
   effect: "none",
-  async inspect({ file }, context) {
-    const source = context.source(file, "vars");
-    return { path: source.path, bytes: source.read() };
+  check(given) {
+    if (!given.has("file")) return given.has("dir") ? undefined : "give file or dir";
+    const other = Object.keys(folderFields).find((name) => given.has(name));
+    return other && `give file or ${other}, not both`;
   },
-  plan({ name }, { path, bytes }) {
-    const found = parse(bytes, path) ?? new Map();
-    if (!(found instanceof Map)) throw new TaskFailure(`${path} must hold a mapping of names to values`);
+  async inspect(args, context) {
+    const named = context.source(args.file ?? args.dir ?? "", "vars");
+    const sources =
+      args.file === undefined
+        ? varsFilesIn(named, args).map((path) => context.source(path, "vars"))
+        : [named];
+    return sources.map((source) => ({ path: source.path, bytes: source.read() }));
+  },
+  plan({ name }, files) {
+    const found: Dict = new Map(
+      files.flatMap(({ path, bytes }) => {
+        const inFile = parse(bytes, path) ?? new Map();
+        if (!(inFile instanceof Map)) throw new TaskFailure(`${path} must hold a mapping of names to values`);
+        return [...inFile];
+      }),
+    );
     const vars: Dict = name === undefined ? found : new Map([[name, found]]);
-    return { result: { ansible_facts: vars, ansible_included_var_files: [path] }, vars };
+    return {
+      result: { ansible_facts: vars, ansible_included_var_files: files.map(({ path }) => path) },
+      vars,
+    };
   },
 });

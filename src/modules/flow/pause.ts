@@ -33,7 +33,7 @@ export const pause = defineModule({
     return "";
   },
   plan: ({ echo }, answer) => ({
-    result: { user_input: answer ?? "", echo, rc: 0 },
+    result: { user_input: answer ?? "", echo, rc: 0, stderr: "" },
     display:
       answer === undefined ? { text: "There is no terminal to ask at, so the run goes on." } : undefined,
     secret: !echo,

@@ -19,6 +19,9 @@ interface Response {
   body: string;
   url: string;
   redirected: boolean;
+  seconds: number;
+  /** Those that any of the responses set. */
+  cookies: Map<string, string>;
 }
 
 const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\\": "\\\\", '"': '\\"' };
@@ -33,7 +36,7 @@ const ALWAYS: CurlOption[] = [
 const WHOLE_RESPONSE: CurlOption[] = [
   ["include", true],
   ["proto", "=http,https"],
-  ["write-out", "\n%{size_header} %{http_code} %{num_redirects} %{url_effective}"],
+  ["write-out", "\n%{size_header} %{http_code} %{num_redirects} %{time_total} %{url_effective}"],
 ];
 
 /** The options go in on standard input, so that no password or token is in a command line. */
@@ -68,7 +71,9 @@ export function readResponse(output: Output): Response | string {
     throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
   if (output.code !== 0) return output.stderr.toString().trim().split("\n", 1)[0] ?? "";
   const printed = outputOf(output, "read the response");
-  const [headBytes, status, redirects, url = ""] = printed.slice(printed.lastIndexOf("\n") + 1).split(" ");
+  const [headBytes, status, redirects, seconds = "0", url = ""] = printed
+    .slice(printed.lastIndexOf("\n") + 1)
+    .split(" ");
   const heads = output.stdout.toString("latin1", 0, Number(headBytes)).trimEnd();
   const { reason, headers } = readHead(heads);
   return {
@@ -78,6 +83,13 @@ export function readResponse(output: Output): Response | string {
     body: output.stdout.toString("utf8", Number(headBytes), output.stdout.lastIndexOf("\n")),
     url,
     redirected: redirects !== "0",
+    seconds: Number.parseInt(seconds, 10),
+    cookies: new Map(
+      [...heads.matchAll(/^set-cookie: *([^=;\r\n]+)=([^;\r\n]*)/gim)].map(([, name = "", value = ""]) => [
+        name,
+        value,
+      ]),
+    ),
   };
 }
 

@@ -3,6 +3,7 @@ import type { Command } from "../../base/shell.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { Output } from "../../host/reader.ts";
 import { dumpJson, parseJson, toText } from "../../template/index.ts";
+import { reasonNotToRun } from "../commands/invocation.ts";
 import { type ArgsOf, anything, duration, field, flag, mapping, oneOf, text } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import {
@@ -34,9 +35,14 @@ const fields = {
   status_code: statusCodes.default([200]),
   return_content: flag("Return the body as `content`.").default(false),
   timeout: duration("How long the request may take.").default(30),
-  follow_redirects: oneOf(["safe", "all", "none"], "safe follows them only for GET and HEAD.").default(
-    "safe",
-  ),
+  follow_redirects: oneOf(
+    ["safe", "all", "none", "urllib2", "yes", "no", "True", "False"],
+    "safe follows them only for GET and HEAD. urllib2 and yes are all, and no is none.",
+  ).default("safe"),
+  http_agent: text("The User-Agent header.").optional(),
+  force: flag("Ask for an answer that no cache has kept.").default(false),
+  creates: text("Make no request if this path exists.").optional(),
+  removes: text("Make the request only if this path exists.").optional(),
   ...accessFields,
   unix_socket: text("Connect to this socket instead.").optional(),
 };
@@ -79,9 +85,14 @@ function request(args: Args): Command {
     ["url", args.url],
     method === "HEAD" ? ["head", true] : ["request", method],
     ...headerOptions(args),
+    ["header", args.force && "Cache-Control: no-cache"],
+    ["user-agent", args.http_agent],
     ["data-raw", body],
     ["max-time", args.timeout],
-    ["location", args.follow_redirects === "all" || (args.follow_redirects === "safe" && onlyReads(method))],
+    [
+      "location",
+      args.follow_redirects === "safe" ? onlyReads(method) : !/^(no|False)/.test(args.follow_redirects),
+    ],
     ...accessOptions(args),
     ["unix-socket", args.unix_socket],
   ]);
@@ -114,7 +125,7 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
       ...judged(-1, `Request failed: ${response}`),
     };
   }
-  const { status, reason, headers, body, redirected } = response;
+  const { status, reason, headers, body, redirected, seconds, cookies } = response;
   const named = [...headers].map(([name, value]) => [name.replaceAll("-", "_"), value]);
   const location = headers.get("location");
   const size = headers.get("content-length") ?? "unknown";
@@ -122,10 +133,13 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
     ...Object.fromEntries(named.filter(([name]) => name !== "changed" && name !== "skipped")),
     url: withoutPassword(response.url),
     redirected,
+    elapsed: seconds,
+    cookies,
+    cookies_string: [...cookies].map((pair) => pair.join("=")).join("; "),
     location:
       location && URL.canParse(location, url) ? withoutPassword(new URL(location, url).href) : location,
     content: return_content ? body : undefined,
-    json: /[/+]json\b/.test(headers.get("content-type") ?? "") ? asJson(body) : undefined,
+    json: /[/+](json|javascript)\b/i.test(headers.get("content-type") ?? "") ? asJson(body) : undefined,
     ...judged(status, status < 300 ? `OK (${size} bytes)` : `HTTP Error ${status}: ${reason}`),
   };
 }
@@ -134,13 +148,17 @@ export const uri = defineModule({
   name: "uri",
   summary: "Makes an HTTP request from the host, with its curl.",
   notes:
-    "Returns status (-1 if there was no answer), json, content, url and each header, as in content_type. " +
+    "Returns status (-1 if there was no answer), json, content, url, cookies, cookies_string, elapsed and each header, as in content_type. " +
     "GET, HEAD and OPTIONS only read. Any other method is confirmed and undone like a command.",
   example: "uri:\n  url: http://127.0.0.1:8080/health\n  return_content: true\nregister: health",
   fields,
   effect: (written) => (onlyReads(written.get("method") ?? "GET") ? "reads" : "runs"),
-  inspect: async (args, { host }) => (onlyReads(args.method) ? host.run(request(args)) : undefined),
-  plan(args, output) {
+  async inspect(args, { host }) {
+    const reason = await reasonNotToRun({ ...args, chdir: undefined }, host);
+    return { reason, output: !reason && onlyReads(args.method) ? await host.run(request(args)) : undefined };
+  },
+  plan(args, { reason, output }) {
+    if (reason) return { result: { stdout: `skipped, since '${reason.path}' ${reason.state}` } };
     if (output) return { result: resultOf(args, output) };
     const subject = `${args.method.toUpperCase()} ${withoutPassword(args.url)}`;
     return { result: { changed: false }, changes: [{ kind: "command", subject, script: request(args) }] };

@@ -100,6 +100,6 @@ export const waitFor = defineModule({
     }
   },
   plan: ({ state, port = null, path = null, search_regex = null }, result) => ({
-    result: { state, port, path, search_regex, ...result },
+    result: { state, port, path, search_regex, match_groups: [], match_groupdict: {}, ...result },
   }),
 });

@@ -1,7 +1,8 @@
-import { text } from "../fields.ts";
+import { oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { credentialsOfUnit } from "./systemctl.ts";
-import { inspectUnit, planUnit, reloadsUnit, unitFields, unitResult } from "./units.ts";
+import { unitControl } from "./systemd.ts";
+
+const forInitScripts = text("Has no effect under systemd, as in Ansible.").optional();
 
 export const service = defineModule({
   name: "service",
@@ -12,14 +13,25 @@ export const service = defineModule({
     "Returns name, state, enabled and, as `status`, the unit's properties before the task. " +
     "Credentials among them can be used, and are hidden in the output and the journal.",
   example: "service:\n  name: queue\n  state: reloaded",
-  fields: { name: text("The service."), ...unitFields },
+  inspect: (args, context) => unitControl.inspect(args, context),
+  plan: (args, unit) => unitControl.plan(args, unit),
+  fields: {
+    ...unitControl.fields,
+    use: oneOf(
+      ["auto", "systemd", "systemd_service"],
+      "The service manager, which must be systemd.",
+    ).optional(),
+    arguments: forInitScripts.alias("args"),
+    pattern: forInitScripts,
+    runlevel: forInitScripts,
+    sleep: forInitScripts,
+  },
+  check(given) {
+    const acts = ["state", "enabled", "masked", "daemon_reload", "daemon_reexec"].some((name) =>
+      given.has(name),
+    );
+    return acts ? unitControl.check(given) : "give state or enabled";
+  },
   effect: "changes",
-  reloads: reloadsUnit,
-  check: (given) => (given.has("state") || given.has("enabled") ? undefined : "give state or enabled"),
-  inspect: (args, context) => inspectUnit(args.name, args, context),
-  plan: (args, unit) => ({
-    result: unitResult(unit, args),
-    changes: planUnit(unit, args),
-    credentials: credentialsOfUnit(unit.status),
-  }),
+  reloads: unitControl.reloads,
 });

@@ -1,10 +1,11 @@
 import { sh } from "../../base/shell.ts";
+import type { Dict } from "../../base/values/value.ts";
 import type { PlannedCommand } from "../../changes/command/change.ts";
-import { flag, text } from "../fields.ts";
-import { defineModule } from "../module.ts";
+import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
+import { type Context, defineModule, type Plan } from "../module.ts";
 import { UNIT_FILES_AGE } from "./age.ts";
 import { credentialsOfUnit } from "./systemctl.ts";
-import { inspectUnit, planUnit, reloadsUnit, unitFields, unitResult } from "./units.ts";
+import { inspectUnit, planUnit, reloadsUnit, type Unit, unitFields, unitResult } from "./units.ts";
 
 const DAEMON_RELOAD: PlannedCommand = {
   kind: "command",
@@ -15,7 +16,59 @@ const DAEMON_RELOAD: PlannedCommand = {
   age: UNIT_FILES_AGE,
 };
 
-const ACTIONS = ["state", "enabled", "masked", "daemon_reload"];
+const DAEMON_REEXEC: PlannedCommand = {
+  ...DAEMON_RELOAD,
+  subject: "systemctl daemon-reexec",
+  script: sh`systemctl daemon-reexec`,
+};
+
+const OF_UNIT = ["state", "enabled", "masked"];
+const OF_MANAGER = ["daemon_reload", "daemon-reload", "daemon_reexec", "daemon-reexec"];
+
+const fields = {
+  name: text("The unit.").alias("service", "unit").optional(),
+  ...unitFields,
+  masked: flag("Whether it is barred from starting.").optional(),
+  daemon_reload: flag("Read the unit files again first.").alias("daemon-reload").default(false),
+  daemon_reexec: flag("Have systemd execute itself again first.").alias("daemon-reexec").default(false),
+  no_block: flag("Do not wait for the unit to get there.").default(false),
+  scope: oneOf(["system"], "Only the system's units can be controlled, and not a user's.").optional(),
+};
+
+type Args = ArgsOf<typeof fields>;
+
+/** All that `service` shares with `systemd`, to which Ansible hands its arguments. */
+export const unitControl = {
+  fields,
+  reloads: reloadsUnit,
+  effect: (written: Dict) =>
+    [...OF_UNIT, ...OF_MANAGER].some((name) => written.has(name)) ? "changes" : "reads",
+  check(given: ReadonlySet<string>) {
+    const alone = OF_MANAGER.some((name) => given.has(name)) && !OF_UNIT.some((name) => given.has(name));
+    return given.has("name") || alone ? undefined : "give the unit's name";
+  },
+  async inspect(args: Args, context: Context) {
+    const request = { ...args, daemon_reload: args.daemon_reload || args.daemon_reexec };
+    return args.name === undefined ? undefined : inspectUnit(args.name, request, context);
+  },
+  plan(args: Args, unit: Unit | undefined): Plan {
+    const changes = unit ? planUnit(unit, args) : [];
+    return {
+      result: {
+        name: null,
+        status: {},
+        ...(unit && unitResult(unit, args)),
+        ...(changes.length === 0 && { changed: false }),
+      },
+      changes: [
+        ...(args.daemon_reload ? [DAEMON_RELOAD] : []),
+        ...(args.daemon_reexec ? [DAEMON_REEXEC] : []),
+        ...changes,
+      ],
+      credentials: unit && credentialsOfUnit(unit.status),
+    };
+  },
+};
 
 export const systemd = defineModule({
   name: "systemd",
@@ -25,28 +78,5 @@ export const systemd = defineModule({
     "It is undone as service is. With only a name it just reads, and returns the unit's properties as `status`. " +
     "daemon_reload alone does not count as changed.",
   example: "systemd:\n  name: queue\n  state: restarted\n  daemon_reload: true",
-  fields: {
-    name: text("The unit.").alias("service", "unit").optional(),
-    ...unitFields,
-    masked: flag("Whether it is barred from starting.").optional(),
-    daemon_reload: flag("Read the unit files again first.").alias("daemon-reload").default(false),
-    no_block: flag("Do not wait for the unit to get there.").default(false),
-  },
-  effect: (written) =>
-    [...ACTIONS, "daemon-reload"].some((name) => written.has(name)) ? "changes" : "reads",
-  reloads: reloadsUnit,
-  check(given) {
-    const alone = given.has("daemon_reload") && ACTIONS.filter((name) => given.has(name)).length === 1;
-    return given.has("name") || alone ? undefined : "give the unit's name";
-  },
-  inspect: async (args, context) =>
-    args.name === undefined ? undefined : inspectUnit(args.name, args, context),
-  plan(args, unit) {
-    const changes = unit ? planUnit(unit, args) : [];
-    return {
-      result: { ...(unit && unitResult(unit, args)), ...(changes.length === 0 && { changed: false }) },
-      changes: args.daemon_reload ? [DAEMON_RELOAD, ...changes] : changes,
-      credentials: unit && credentialsOfUnit(unit.status),
-    };
-  },
+  ...unitControl,
 });

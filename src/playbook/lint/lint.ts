@@ -1,7 +1,7 @@
 import type { Problem } from "../../base/errors/problem.ts";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import { traitsOf } from "../../modules/arguments.ts";
-import { FACT_NAMES } from "../../modules/system/facts/gather.ts";
+import { FACT_NAMES, variableOfFact } from "../../modules/system/facts/names.ts";
 import { analyse, isTemplate } from "../../template/index.ts";
 import { mayRecordFinding } from "../affected.ts";
 import type { LoadedPlaybook } from "../load/load.ts";
@@ -13,7 +13,7 @@ import { undoProblems } from "./undo.ts";
 
 /** Facts, and what is set only inside a loop or a rescue. */
 const PROVIDED = [...FACT_NAMES, "host", "loop", "loop_var", "index_var", "failed_task", "failed_result"].map(
-  (name) => `ansible_${name}`,
+  variableOfFact,
 );
 
 function tasksOf(play: Play): Task[] {

@@ -1,9 +1,9 @@
 import type { Value } from "../../base/values/value.ts";
 import { fail } from "../error.ts";
 import { itemOf, sliceOf } from "../python/access.ts";
-import { equal } from "../python/compare.ts";
+import { contains, equal } from "../python/compare.ts";
 import { Cycler } from "../python/instance.ts";
-import { asDict, asInteger, asList, expected, keyIn, members, tuple } from "../python/kinds.ts";
+import { asDict, asInteger, asList, expected, members, tuple } from "../python/kinds.ts";
 import { Loop } from "../run/loop.ts";
 import { builtin, Catalogue, variadic } from "./builtin.ts";
 import { dateMethods } from "./dates.ts";
@@ -40,7 +40,7 @@ export const METHODS = new Catalogue(
     items: builtin("", (dict) => Array.from(asDict(dict), tuple)),
     get: builtin("key default?", (input, key, otherwise = null) => {
       const dict = asDict(input);
-      return dict.has(keyIn(dict, key)) ? itemOf(dict, key) : otherwise;
+      return contains(dict, key) ? itemOf(dict, key) : otherwise;
     }),
     cycle: variadic(
       (loop, items) =>

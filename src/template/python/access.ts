@@ -16,6 +16,7 @@ import {
   readOperand,
   tuple,
 } from "./kinds.ts";
+import { refuseIfLacking } from "./lacking.ts";
 import { repr } from "./text.ts";
 
 function lookUp(owner: Value, key: Value): Value | undefined {
@@ -44,6 +45,7 @@ export function itemOf(owner: Value, key: Value, spelling?: string): Value {
   if (key instanceof Missing) return key;
   const item = lookUp(readOperand(owner), read(key));
   if (item !== undefined) return readUnlessMissing(item);
+  if (owner instanceof Map) refuseIfLacking(owner, key);
   const what = typeof key === "string" ? `attribute "${key}"` : `item ${repr(key)}`;
   return new Missing(`${spelling ?? kindOf(owner)} has no ${what}`, () => {
     if (Array.isArray(owner)) return `it is a list of length ${owner.length}`;

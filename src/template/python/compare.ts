@@ -13,6 +13,7 @@ import {
   read,
   readOperand,
 } from "./kinds.ts";
+import { refuseIfLacking } from "./lacking.ts";
 
 export function equal(left: Value, right: Value): boolean {
   const a = readOperand(left);
@@ -65,7 +66,11 @@ export function order(a: Value, b: Value): number {
 
 export function contains(container: Value, item: Value): boolean {
   read(item);
-  if (container instanceof Map) return container.has(keyIn(container, item));
+  if (container instanceof Map) {
+    const has = container.has(keyIn(container, item));
+    if (!has) refuseIfLacking(container, item);
+    return has;
+  }
   if (typeof container === "string") {
     spend(container.length / 256);
     return container.includes(asString(item));

@@ -206,8 +206,8 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     const { folder, run, apply } = await play(
       [
         { template: { src: "rack.j2", dest: "/srv/rack", newline_sequence: "\r\n", attributes: "" } },
-        { copy: { src: "large", dest: "/srv/large", attributes: "" } },
-        { file: { src: "/srv/rack", dest: "/srv/hard", state: "hard" } },
+        { copy: { src: "large", dest: "/srv/large", attributes: "-F" } },
+        { file: { src: "/srv/rack", dest: "/srv/hard", state: "hard", access_time_format: "%Y" } },
       ],
       { vars: { rack: "x{{ 3000 }}" } },
     );

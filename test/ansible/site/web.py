@@ -39,6 +39,8 @@ class Handler(BaseHTTPRequestHandler):
         elif self.path == "/echo":
             seen = {"method": self.command, "body": body, "type": self.headers["Content-Type"], "token": self.headers["X-Token"]}
             self.reply(200, json.dumps(seen), Content_Type="application/json")
+        elif self.path == "/login":
+            self.reply(302, Location="/health", Set_Cookie="session=a1; Path=/")
         elif self.path == "/moved":
             self.reply(302, Location="/health")
         elif self.path == "/private" and self.headers["Authorization"] == "Basic YWxpY2U6b3BlbiAic2VzYW1lIg==":

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import gather from "../../../src/modules/system/facts/gather.sh?raw";
+import gather from "../../../src/modules/system/facts/scripts/sections.sh?raw";
 import { NotFaked } from "./not-faked.ts";
 import { Ended } from "./process.ts";
 

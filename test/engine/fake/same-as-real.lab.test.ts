@@ -93,6 +93,9 @@ function comparable(events, { folder, host }) {
     "sources",
     "key",
     "ids",
+    "start",
+    "end",
+    "delta",
   ];
   return JSON.parse(
     JSON.stringify(ofRun, (key, value) => (differs.includes(key) ? undefined : value))

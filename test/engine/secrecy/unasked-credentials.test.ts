@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import gather from "../../../src/modules/system/facts/gather.sh?raw";
+import gather from "../../../src/modules/system/facts/scripts/sections.sh?raw";
 import { needsOpen, note } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 

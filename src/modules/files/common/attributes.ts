@@ -37,26 +37,38 @@ export async function findNumber(
   return number === undefined ? undefined : Number(number);
 }
 
-async function numberOf(
+/** A user or group of the host's, from its name or its number. A number need not have a name. */
+async function lookUp(
   host: HostReader,
   kind: "user" | "group",
-  name?: string,
-): Promise<number | undefined> {
-  const number = await findNumber(host, kind, name);
-  if (name && number === undefined) throw new TaskFailure(`the host has no ${kind} named "${name}"`);
-  return number;
+  given?: string,
+): Promise<{ id?: number; name?: string }> {
+  if (!given) return {};
+  if (given === "root" || given === "0") return { id: 0, name: "root" };
+  const table = kind === "user" ? "passwd" : "group";
+  // Busybox has no getent.
+  const { stdout } = await host.run(sh`getent -- ${table} ${given} 2>/dev/null || exec cat /etc/${table}`);
+  const rows = stdout
+    .toString()
+    .split("\n")
+    .map((row) => row.split(":"));
+  if (/^\d+$/.test(given))
+    return { id: Number(given), name: rows.find(([, , id]) => id === given)?.[0] ?? given };
+  const id = rows.find(([name]) => name === given)?.[2];
+  if (id === undefined) throw new TaskFailure(`the host has no ${kind} named "${given}"`);
+  return { id: Number(id), name: given };
 }
 
 export async function wantedAttributes(
-  { mode, owner, group }: ArgsOf<typeof attributeFields>,
+  { mode, ...given }: ArgsOf<typeof attributeFields>,
   host: HostReader,
 ): Promise<WantedAttributes> {
-  const [uid, gid, identity] = await Promise.all([
-    numberOf(host, "user", owner),
-    numberOf(host, "group", group),
+  const [user, group, identity] = await Promise.all([
+    lookUp(host, "user", given.owner),
+    lookUp(host, "group", given.group),
     host.identity(),
   ]);
-  return { mode, owner, group, uid, gid, identity };
+  return { mode, owner: user.name, group: group.name, uid: user.id, gid: group.id, identity };
 }
 
 const newMode = (isFolder: boolean, { umask }: Identity) => (isFolder ? 0o777 : 0o666) & ~umask;
@@ -103,7 +115,8 @@ export function describe(before: PathInfo, type: PathInfo["type"], wanted: Wante
   const name = (number: number, known?: string) => known || (number === 0 ? "root" : String(number));
   return {
     state: type === "other" ? "file" : type,
-    mode: octal(mode),
+    // Unlike stat, the modules that change a path put a 0 before four digits too.
+    mode: mode > 0o777 ? `0${octal(mode)}` : octal(mode),
     uid,
     gid,
     owner: name(uid, uid === before.uid ? before.owner : wanted.owner),

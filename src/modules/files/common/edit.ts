@@ -1,8 +1,9 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import type { ArgsOf } from "../../fields.ts";
+import { type ArgsOf, field } from "../../fields.ts";
 import type { Plan } from "../../module.ts";
 import { attributesFor, differs, wantedAttributes } from "./attributes.ts";
+import { type Flag, type FlagArgs, flagFields, inspectFlags, withFlags } from "./flags.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./paths.ts";
 import { fromBytes, toBytes } from "./text.ts";
 import { backupSuffix, type Target, write, writeFields } from "./write.ts";
@@ -12,13 +13,24 @@ export const editFields = {
   ...writeFields,
 };
 
+export const encodingField = field(
+  "text",
+  "Only UTF-8. A byte that is not UTF-8 stays as it is.",
+  "utf-8",
+  (value) => (typeof value === "string" && /^utf[-_]?8$/i.test(value) ? value : undefined),
+).optional();
+
+/** For the modules that edit any text. */
+export const textEditFields = { ...editFields, ...flagFields, encoding: encodingField };
+
 interface Edit extends Target {
+  flags: Flag[];
   create: boolean;
   folders: PathInfo[];
 }
 
 export async function openForEdit(
-  { create = false, ...args }: ArgsOf<typeof editFields> & { create?: boolean },
+  { create = false, ...args }: ArgsOf<typeof editFields> & FlagArgs & { create?: boolean },
   host: HostReader,
 ): Promise<Edit> {
   const [before, wanted] = await Promise.all([
@@ -26,7 +38,25 @@ export async function openForEdit(
     wantedAttributes(args, host),
   ]);
   const folders = create ? await missingParents(host, before) : [];
-  return { before, wanted, create, folders, validate: args.validate, backupSuffix: backupSuffix(args) };
+  const flags = await inspectFlags(args, host, [before]);
+  return {
+    flags,
+    before,
+    wanted,
+    create,
+    folders,
+    validate: args.validate,
+    backupSuffix: backupSuffix(args),
+  };
+}
+
+/** The failure for a path that cannot be edited. Playbooks test for Ansible's `rc`. */
+export function uneditable({ before: { path, type }, create }: Edit): Plan | undefined {
+  if (type === "directory")
+    return { result: { failed: true, rc: 256, msg: `${path} is not a regular file` } };
+  if (type === "absent" && !create)
+    return { result: { failed: true, rc: 257, msg: `${path} does not exist` } };
+  return undefined;
 }
 
 const BYTE_ORDER_MARK = "\ufeff";
@@ -56,6 +86,6 @@ export function planEdit(
   const notes = [mark + text === stored ? "" : msg, adjusted ? "ownership or permissions changed" : ""];
   return {
     result: { msg: notes.filter(Boolean).join(" and "), found, backup_file: backup },
-    changes: [...newFolders(edit.folders), ...changes],
+    changes: withFlags(edit.flags, [...newFolders(edit.folders), ...changes]),
   };
 }

@@ -4,9 +4,11 @@ import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, flag } from "../../fields.ts";
 import type { Plan, Source } from "../../module.ts";
 import { describe, wantedAttributes } from "./attributes.ts";
+import { type Flag, type FlagArgs, inspectFlags, withFlags } from "./flags.ts";
 import { copiedMode } from "./mode.ts";
 import {
   absent,
+  followedPath,
   inspectPath,
   missingParents,
   pathField,
@@ -24,7 +26,7 @@ export const destinationFields = {
   follow: flag("Write through a link at dest; if false, replace the link.").default(true),
 };
 
-type Args = ArgsOf<typeof destinationFields>;
+type Args = ArgsOf<typeof destinationFields> & FlagArgs;
 
 /** The content to copy to a host. It has a name and a mode if it came from a file. */
 export interface SourceFile {
@@ -38,6 +40,7 @@ export interface FileCopy extends Target {
   content: Buffer;
   /** Missing folders above it, if they may be made. */
   folders: PathInfo[];
+  flags?: Flag[];
 }
 
 export function sourceFileOf({ path, mode }: Source, content: Buffer): SourceFile {
@@ -63,13 +66,14 @@ export async function inspectFileCopy(
   const before = intoFolder ? await host.path(inside(found.path), options) : found;
   return {
     before,
-    dest: inside(resultPath(args.dest, found)),
+    dest: intoFolder ? inside(resultPath(args.dest, found)) : followedPath(args.dest, found),
     content: sourceFile.content,
     wanted: {
       ...attributes,
       mode: args.mode === "preserve" ? (current) => sourceFile.mode ?? current : args.mode,
     },
     folders: intoFolder ? await missingParents(host, before) : [],
+    flags: await inspectFlags(args, host, [before.type === "link" ? absent(before.path) : before]),
     validate: args.validate,
     backupSuffix: backupSuffix(args),
   };
@@ -80,7 +84,7 @@ export function planFileCopy(
   { force }: Args,
   fileCopy: FileCopy,
 ): Required<Pick<Plan, "result" | "changes">> {
-  const { before: found, dest, content, wanted, folders } = fileCopy;
+  const { before: found, dest, content, wanted, folders, flags = [] } = fileCopy;
   if (!force && found.type !== "absent") return { result: { dest }, changes: [] };
   if (folders.length === 0) requireParent(found);
   const before = found.type === "link" ? absent(found.path) : found;
@@ -91,8 +95,9 @@ export function planFileCopy(
       ...describe(before, "file", wanted),
       size: content.length,
       checksum: digest("sha1", content),
+      ...(before.content?.equals(content) ? { path: dest } : { md5sum: digest("md5", content) }),
       backup_file: backup,
     },
-    changes: before === found ? changes : [removal(found), ...changes],
+    changes: withFlags(flags, before === found ? changes : [removal(found), ...changes]),
   };
 }

@@ -36,6 +36,12 @@ export function resultPath(written: string, found: PathInfo): string {
   return /^~|\$/.test(written) ? found.path : written;
 }
 
+/** The same, and where it leads if a link was followed. */
+export function followedPath(written: string, found: PathInfo): string {
+  const isFollowed = written.startsWith("/") && posix.resolve(written) !== posix.resolve(found.path);
+  return isFollowed ? found.path : resultPath(written, found);
+}
+
 export function absent(path: string): PathInfo {
   return { path, type: "absent", parentExists: true };
 }

@@ -1,4 +1,5 @@
 import { octal } from "../../../host/path-state.ts";
+import { oneOf } from "../../fields.ts";
 import type { Result } from "../../module.ts";
 
 /** The file types of `st_mode`, by the field that reports each. */
@@ -51,3 +52,10 @@ export function statusFields({ bits, ...rest }: Partial<Status> & { bits: number
     isgid: (bits & 0o2000) !== 0,
   };
 }
+
+export const checksumAlgorithm = oneOf(
+  ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"],
+  "Which checksum.",
+)
+  .alias("checksum", "checksum_algo")
+  .default("sha1");

@@ -1,51 +1,43 @@
-import { shellCode } from "../../../base/shell.ts";
+import { sh, shellCode } from "../../../base/shell.ts";
 import { credentialsInLine } from "../../../base/text/credentials.ts";
 import { type Data, type Dict, toValue } from "../../../base/values/value.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
-import { dateTime } from "./date-time.ts";
-import { distribution } from "./distribution.ts";
-import script from "./gather.sh?raw";
-import { memory, mounts, processors } from "./hardware.ts";
-import { network } from "./network.ts";
+import { expanding } from "../../commands/words.ts";
+import { common } from "./common.ts";
+import { devices } from "./devices.ts";
+import { mounts } from "./hardware.ts";
+import { interfaces } from "./interfaces.ts";
+import { local } from "./local.ts";
+import { machine } from "./machine.ts";
+import type { FactGroup } from "./names.ts";
+import commonScript from "./scripts/common.sh?raw";
+import devicesScript from "./scripts/devices.sh?raw";
+import interfacesScript from "./scripts/interfaces.sh?raw";
+import localScript from "./scripts/local.sh?raw";
+import machineScript from "./scripts/machine.sh?raw";
+import mountsScript from "./scripts/mounts.sh?raw";
+import pythonScript from "./scripts/python.sh?raw";
+import functions from "./scripts/sections.sh?raw";
+import systemScript from "./scripts/system.sh?raw";
+import { Sections } from "./sections.ts";
+import { python, system } from "./system.ts";
 
-function environment(encoded: string): Dict {
-  const entries = Buffer.from(encoded, "base64").toString().split("\0").filter(Boolean);
-  return new Map(entries.map((entry) => [entry.split("=", 1)[0] ?? "", entry.slice(entry.indexOf("=") + 1)]));
-}
+export const FACT_PATH = "/etc/ansible/facts.d";
 
-function factsFrom(section: (name: string) => string): Record<string, Data> {
-  const [system = "", nodename = "", kernel = "", machine = ""] = section("uname").split(" ");
-  const [, uid, user = "", gid] = /^uid=(\d+)(?:\((.*?)\))? gid=(\d+)/.exec(section("user")) ?? [];
-  const fqdn = section("fqdn") || nodename;
-  const env = environment(section("environment"));
-  return {
-    ...distribution(section("release"), section("debian")),
-    system,
-    kernel,
-    machine,
-    architecture: machine.replace(/^i[3-6]86$/, "i386"),
-    nodename,
-    hostname: nodename.split(".")[0] ?? "",
-    fqdn,
-    domain: fqdn.split(".").slice(1).join("."),
-    service_mgr: section("init") === "systemd" ? "systemd" : "service",
-    uptime_seconds: Number.parseInt(section("uptime"), 10),
-    date_time: dateTime(section("date")),
-    user_id: user,
-    user_uid: Number(uid),
-    user_gid: Number(gid),
-    user_dir: env.get("HOME") ?? "",
-    env,
-    ...memory(section("memory")),
-    ...processors(section("processors")),
-    mounts: mounts(section("mounts"), section("space")),
-    ...network(section("route"), section("addresses"), section("links")),
-  };
-}
-
-/** The keys of `ansible_facts`. Each is also a variable, with `ansible_` before it. */
-export const FACT_NAMES: ReadonlySet<string> = new Set(Object.keys(factsFrom(() => "")));
+const GROUPS: Record<
+  FactGroup,
+  [script: string, read: (host: Sections) => Record<string, Data | undefined>]
+> = {
+  common: [commonScript, common],
+  system: [systemScript, system],
+  python: [pythonScript, python],
+  mounts: [mountsScript, mounts],
+  devices: [devicesScript, devices],
+  machine: [machineScript, machine],
+  interfaces: [interfacesScript, interfaces],
+  local: [localScript, local],
+};
 
 /** The values in the login's environment that are, or hold, a credential. */
 export function credentialsInFacts(facts: Dict): string[] {
@@ -55,11 +47,12 @@ export function credentialsInFacts(facts: Dict): string[] {
   );
 }
 
-export async function gatherFacts(host: HostReader): Promise<Dict> {
-  const output = outputOf(await host.run(shellCode(script)), "gather facts");
-  const sections = new Map(
-    output.split("\0").map((part) => [part.split("\n", 1)[0], part.replace(/.*/, "").trim()]),
+export async function gatherFacts(host: HostReader, group: FactGroup, factPath = FACT_PATH): Promise<Dict> {
+  const [script, read] = GROUPS[group];
+  // What a host lacks is a fact too, so only a script that could not get to its end has failed.
+  const code = sh`${shellCode(functions)}folder=${expanding(factPath)}\n${shellCode(script)}exit 0`;
+  const facts = read(new Sections(outputOf(await host.run(code), "gather facts")));
+  return new Map(
+    Object.entries(facts).flatMap(([name, value]) => (value === undefined ? [] : [[name, toValue(value)]])),
   );
-  const facts = factsFrom((name) => sections.get(name) ?? "");
-  return new Map(Object.entries(facts).map(([name, value]) => [name, toValue(value)]));
 }

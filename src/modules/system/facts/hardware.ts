@@ -1,3 +1,5 @@
+import type { Sections } from "./sections.ts";
+
 export function memory(meminfo: string) {
   const mb = (name: string) =>
     Math.floor(Number(new RegExp(`^${name}: *(\\d+)`, "m").exec(meminfo)?.[1] ?? 0) / 1024);
@@ -49,19 +51,31 @@ function space(row: string): [string, Record<string, number>] {
 }
 
 /** The file systems on a device or a server. One that did not answer has no sizes. */
-export function mounts(table: string, sizes: string) {
-  const spaces = new Map(sizes.split("\n").map(space));
+export function mounts(host: Sections) {
+  const spaces = new Map(host.lines("space").map(space));
+  const uuids = new Map(
+    host
+      .lines("uuids")
+      .map((row) => row.split(/\s+/))
+      .map(([device, uuid]) => [device, uuid]),
+  );
   const decode = (word: string) =>
     word.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8)));
-  return table
-    .split("\n")
-    .map((row) => row.split(" ").map(decode))
+  const rows = (name: string) => host.lines(name).map((row) => row.split(" ").map(decode));
+  // A bind mount shows a part of its file system.
+  const bound = rows("binds").flatMap(([, , , root, mount]) => (root === "/" ? [] : mount));
+  const all = rows("mounts")
     .filter(([device = ""]) => /^\/|:\//.test(device))
-    .map(([device, mount = "", fstype, options]) => ({
+    .map(([device, mount = "", fstype, options, dump, passno]) => ({
       mount,
       device,
       fstype,
-      options,
+      options: bound.includes(mount) ? `${options},bind` : options,
+      dump: Number(dump),
+      passno: Number(passno),
       ...spaces.get(mount),
+      uuid: uuids.get(device) || "N/A",
     }));
+  // Of two at one place, the later hides the earlier.
+  return { mounts: [...new Map(all.map((one) => [one.mount, one])).values()] };
 }

@@ -6,16 +6,25 @@ function subnet(address: string, prefix: string) {
   return { prefix, netmask: dotted(mask), network: dotted(bits & mask) };
 }
 
+/** From the output of `ip -o address`. `alias` is the address's label, which is mostly the device's name. */
+export function ipv4Addresses(rows: string) {
+  const found = rows.matchAll(/^\d+: (\S+) +inet ([\d.]+)(?:\/(\d+))?(.*?) (\S+?) *(?:\\.*)?$/gm);
+  return [...found].map(([, device = "", address = "", prefix = "32", details = "", alias = ""]) => ({
+    device,
+    alias,
+    isSecondary: details.includes(" secondary"),
+    address,
+    broadcast: / brd (\S+)/.exec(details)?.[1] ?? "",
+    ...subnet(address, prefix),
+  }));
+}
+
 /** From the output of `ip route show default`, `ip -o address` and `ip -o link`. */
 export function network(routes: string, addressRows: string, linkRows: string) {
-  const addresses = [...addressRows.matchAll(/^\d+: (\S+) +inet ([\d.]+)\/(\d+)(?:.*? brd (\S+))?/gm)].map(
-    ([, name, address = "", prefix = "", broadcast = ""]) => ({
-      interface: name,
-      address,
-      broadcast,
-      ...subnet(address, prefix),
-    }),
-  );
+  const addresses = ipv4Addresses(addressRows).map(({ device, isSecondary: _, ...rest }) => ({
+    interface: device,
+    ...rest,
+  }));
   const links = [...linkRows.matchAll(/^\d+: ([^:@]+).*? mtu (\d+).*? link\/(\w+) ?(\S*)/gm)].map(
     ([, name = "", mtu, type, macaddress]) => ({ interface: name, mtu: Number(mtu), type, macaddress }),
   );
@@ -29,6 +38,11 @@ export function network(routes: string, addressRows: string, linkRows: string) {
     all_ipv4_addresses: addresses
       .map(({ address }) => address)
       .filter((address) => !address.startsWith("127.")),
-    interfaces: links.map((link) => link.interface),
+    interfaces: [
+      ...new Set([
+        ...links.map((link) => link.interface),
+        ...addresses.map(({ alias }) => alias.replaceAll(":", "_")),
+      ]),
+    ],
   };
 }
