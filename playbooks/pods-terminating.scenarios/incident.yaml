@@ -32,7 +32,8 @@ answers:
     play: Free the pods
     attempts: [{}, &freed { nodes: [{ name: ncn-w002, terminating: [] }] }]
   - { task: Ask the BMCs, result: { state: "off" } }
-  - task: [Delete their Terminating pods by force, Wait for each StatefulSet's new pod]
+  - { task: Delete their Terminating pods by force, undo: irreversible }
+  - task: Wait for each StatefulSet's new pod
   - { task: Give finalizers time, result: *freed }
 
 expect:
