@@ -84,7 +84,6 @@ function ask(program: string, ...args: string[]): string {
   if (status === 0) return stdout;
   throw new Refusal({
     message: `${program} ${args[0]} failed: ${error?.message ?? endOf(stderr.trim(), 300)}`,
-    hint: "repair Ansible, or set RUNBOOK_ANSIBLE to the path of another ansible-playbook",
   });
 }
 
@@ -124,8 +123,8 @@ function describe(program: string): Installation {
 
 const known = new Map<string, Installation | Refusal>();
 
-/** Undefined if this machine has no Ansible. Throws `Refusal` if it has one that does not start. */
-export function findAnsible(): Installation | undefined {
+/** Undefined if this machine has no Ansible. A `Refusal` says why the one that it has does not start. */
+export function findAnsible(): Installation | Refusal | undefined {
   const program = findProgram();
   if (!program) return undefined;
   const settings = Object.entries(process.env).filter(([name]) => name.startsWith("ANSIBLE_"));
@@ -136,7 +135,5 @@ export function findAnsible(): Installation | undefined {
     if (!(error instanceof Refusal)) throw error;
     known.set(key, error);
   }
-  const found = known.get(key);
-  if (found instanceof Refusal) throw found;
-  return found;
+  return known.get(key);
 }

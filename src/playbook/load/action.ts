@@ -38,7 +38,7 @@ function refuseUnknown(entry: Located, name: string, site: SiteModules): undefin
   if (instead)
     return entry.refuseKey(
       `"${name}" is not a supported module`,
-      (name.includes(".") && site.hint(name)) || instead,
+      site.hint(name) ?? instead,
     );
   const near = didYouMean(name.slice(name.lastIndexOf(".") + 1), [
     ...modules.map((module) => module.name),

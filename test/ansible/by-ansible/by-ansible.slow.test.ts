@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { keys, type Lab, type LabHost, startLab, until } from "../../lab/lab.ts";
 import { playOn } from "./site.ts";
 
@@ -75,8 +75,9 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
   test("the prompt shows the preview, and a module that is blind in check mode still runs", async () => {
     const { apply, options, log } = await play([{ tally: { line: "blind", reports: "blind" } }]);
     const terminal = lab.operator.terminal(["runbook", ...apply], { ...options, columns: 120 });
-    await terminal.waitFor("[y]es");
-    expect(terminal.text()).toMatch(/tally +by Ansible, its check mode expects no change, cannot be undone/);
+    onTestFinished(() => terminal.hangUp());
+    await terminal.waitFor("[s]kip");
+    expect(terminal.text().replace(/\s+/g, " ")).toMatch(/tally +by Ansible, its check mode expects no change, cannot be undone/);
     expect(await log()).toEqual([]);
     terminal.type(`y${keys.enter}`);
     await terminal.exited;

@@ -32,6 +32,6 @@ export async function playOn(lab: Lab, host: LabHost, tasks, keywords = {}, on =
   const log = async () => (await host.sh("cat /srv/log 2>/dev/null || :")).split("\n").filter(Boolean);
   return {
     ...{ folder, options, start, run, apply, log },
-    logged: (line: string) => until(async () => (await log()).includes(line), line, { timeout: 120_000 }),
+    logged: (line: string) => until(async () => (await log()).includes(line), line, { timeout: 60_000 }),
   };
 }

@@ -1,12 +1,14 @@
-// measure.ts FOLDER [--each]: how many public playbooks and roles load. FOLDER has each repository of
-// repositories.json checked out at its commit, as OWNER+NAME. --each also lists every refusal with its place.
+// measure.ts FOLDER [--each]: how many public playbooks and roles load, with no Ansible and with it. FOLDER has each
+// repository of repositories.json checked out at its commit, as OWNER+NAME.
+// --each also lists every refusal with its place.
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Command } from "commander";
 import { define as builtIn } from "../../../build/options.js";
 import type { Problem } from "../../../src/base/errors/problem.ts";
 import { define } from "../../../src/cli/commands/lint.ts";
+import { ansibleFromCache } from "./ansible.ts";
 import { missingParts } from "./self-contained.ts";
 
 interface Repository {
@@ -45,14 +47,19 @@ async function errorsOf(playbook: string): Promise<Problem[]> {
   return lines.map((line): Problem => JSON.parse(line)).filter(({ message, warning }) => message && !warning);
 }
 
+/** Where its users would start Ansible: in the nearest folder above the path that has an ansible.cfg. */
+function startingFolder(root: string, path: string): string {
+  return path === root || existsSync(join(path, "ansible.cfg")) ? path : startingFolder(root, dirname(path));
+}
+
 async function entriesOf(one: Repository, folder: string, scratch: string): Promise<Entry[]> {
   const root = join(folder, one.repository.replace("/", "+"));
   if (!existsSync(root)) throw new Error(`check ${one.repository} out at ${one.commit}, as ${root}`);
   const rolesPath = (one.roles_path ?? []).map((path) => join(root, path));
-  process.chdir(root);
   process.env.ANSIBLE_ROLES_PATH = rolesPath.join(":");
   const entries: Entry[] = [];
   for (const path of [...one.playbooks, ...one.roles]) {
+    process.chdir(startingFolder(root, resolve(root, path)));
     const isRole = one.roles.includes(path);
     const playbook = isRole ? join(scratch, "role.yml") : join(root, path);
     if (isRole) writeFileSync(playbook, JSON.stringify([{ hosts: "all", roles: [join(root, path)] }]));
@@ -121,10 +128,14 @@ const repositories: Repository[] = JSON.parse(
 );
 const scratch = mkdtempSync(join(tmpdir(), "corpus-"));
 try {
-  const entries: Entry[] = [];
-  for (const repository of repositories) entries.push(...(await entriesOf(repository, folder, scratch)));
-  const more = each === "--each" ? entries.flatMap((entry) => details(entry, folder)) : [];
-  console.log([...report(entries), ...more].join("\n"));
+  const ways = { "With no Ansible": "none", "With Ansible and its collections": await ansibleFromCache(scratch) };
+  for (const [title, program] of Object.entries(ways)) {
+    process.env.RUNBOOK_ANSIBLE = program;
+    const entries: Entry[] = [];
+    for (const repository of repositories) entries.push(...(await entriesOf(repository, folder, scratch)));
+    const more = each === "--each" ? entries.flatMap((entry) => details(entry, folder)) : [];
+    console.log([`# ${title}`, "", ...report(entries), ...more, ""].join("\n"));
+  }
 } finally {
   rmSync(scratch, { recursive: true });
 }

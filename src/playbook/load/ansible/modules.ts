@@ -1,3 +1,4 @@
+import { Refusal } from "../../../base/errors/problem.ts";
 import { didYouMean } from "../../../base/errors/suggest.ts";
 import type { Value } from "../../../base/values/value.ts";
 import { documentedOptions } from "../../../modules/ansible/documentation.ts";
@@ -34,8 +35,9 @@ const HOMES = ["ansible.builtin", "ansible.posix", "kubernetes.core", "community
 const onlyReads = (name: string) => /_(info|facts)$/.test(name);
 
 /** Undefined if this machine has no Ansible. Only what is not built in leads here. */
-export function finderFor(sources: Sources): PluginFinder | undefined {
+export function finderFor(sources: Sources): PluginFinder | Refusal | undefined {
   const ansible = findAnsible();
+  if (ansible instanceof Refusal) return ansible;
   return (
     ansible &&
     new PluginFinder(
@@ -45,8 +47,11 @@ export function finderFor(sources: Sources): PluginFinder | undefined {
   );
 }
 
-const finderAt = ({ session, keyPlace }: Located) =>
-  session.attempt(keyPlace, () => finderFor(session.sources));
+/** An Ansible that does not start has nothing. The hint of a refusal says why. */
+function finderAt({ session }: Located): PluginFinder | undefined {
+  const found = finderFor(session.sources);
+  return found instanceof Refusal ? undefined : found;
+}
 
 /** The modules of the site's Ansible, as one task may name them. */
 export class SiteModules {
@@ -77,7 +82,8 @@ export class SiteModules {
 
   /** What Ansible can say of a name that it does not have either. */
   hint(name: string): string | undefined {
-    const finder = OF_THE_PLAY.test(name) ? undefined : finderAt(this.task);
+    const finder = OF_THE_PLAY.test(name) ? undefined : finderFor(this.task.session.sources);
+    if (finder instanceof Refusal) return `Ansible may have it, but ${finder.message}`;
     const collection = /^\w+\.\w+(?=\.)/.exec(name)?.[0];
     if (finder && collection && !finder.hasCollection(collection))
       return `Ansible has no collection ${collection} here: install it with ansible-galaxy`;

@@ -12,17 +12,15 @@ export function useSitePlugins(sources: Sources): ReadonlyMap<string, unknown> {
   const used = new Map<string, Plugin>();
   usePlugins((kind, name) => {
     const key = `${kind} ${name}`;
-    try {
-      const finder = used.has(key) ? undefined : finderFor(sources);
-      const plugin = finder && templatePlugin(finder, kind, name);
-      if (plugin) {
-        used.set(key, (...args) => {
-          if (!sources.runsCommands) throw new CommandNeeded();
-          return plugin(...args);
-        });
-      }
-    } catch (error) {
-      throw error instanceof Refusal ? new TemplateError(error.message, error.problems[0]?.hint) : error;
+    const finder = used.has(key) ? undefined : finderFor(sources);
+    if (finder instanceof Refusal)
+      throw new TemplateError(`the ${kind} "${name}" is not built in`, `Ansible may have it, but ${finder.message}`);
+    const plugin = finder && templatePlugin(finder, kind, name);
+    if (plugin) {
+      used.set(key, (...args) => {
+        if (!sources.runsCommands) throw new CommandNeeded();
+        return plugin(...args);
+      });
     }
     return used.get(key);
   });
