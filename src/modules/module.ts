@@ -69,7 +69,7 @@ export interface Source {
 export interface TaskTerms {
   /** For its login and time limit. The host is read through the context's `host`. */
   user: HostUser;
-  /** The keyword `check_mode`. */
+  /** The keyword `check_mode`. It is false in `detect`, where even a dry run runs commands. */
   checkMode?: boolean;
   /** The operator will be asked before a change. */
   asks: boolean;

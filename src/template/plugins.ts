@@ -11,7 +11,7 @@ export type PluginSource = (kind: PluginKind, name: string) => Plugin | undefine
 let source: PluginSource | undefined;
 let found = 0;
 
-/** Says where to look for what is not built in, from now on. A process runs one playbook at a time. */
+/** Says where to look for what is not built in, from now on. */
 export function usePlugins(next: PluginSource): void {
   source = next;
 }

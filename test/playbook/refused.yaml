@@ -39,7 +39,7 @@ modules that are left out:
     - ini_file:
     - acme.storage.frobnicate: {}
   errors: |
-    3: "ansible.builtin.apt" is not a supported module (provisioning is out of scope: use command
+    3: "ansible.builtin.apt" is not a supported module (have it in an Ansible on this machine, or use command
     4: "community.general.zypper" is not a supported module (provisioning
     5: "include" is not a supported module (use import_tasks or include_tasks)
     6: "ini_file" is not a supported module (use lineinfile or replace

@@ -24,7 +24,7 @@ function throwIfDependsOn(task: string | undefined): void {
 
 /** Outside `detect`, a command runs only under `check_mode: false`, and then only if nothing says that it changes. */
 function runsAsRead({ on, task, keywords, isReadOnlyCommand }: ModuleCall): boolean {
-  if (on.step.readOnly) return isReadOnlyCommand;
+  if (on.step.readOnly || task.module.byAnsible) return isReadOnlyCommand;
   return (
     task.effect === "runs" && keywords.checkMode === false && task.undo === undefined && !task.irreversible
   );

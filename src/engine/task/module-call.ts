@@ -196,7 +196,7 @@ export class ModuleCall {
     const { on, scope, task, host, keywords } = this;
     return {
       user: host.user,
-      checkMode: keywords.checkMode,
+      checkMode: keywords.checkMode ?? (on.step.readOnly ? false : undefined),
       asks: on.barrier.asks,
       onlyReads: isReadOnly(task),
       decidesChanged: task.changedWhen !== undefined,

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { AnsibleConfig, findAnsibleConfig } from "../../base/ansible-config.ts";
@@ -70,10 +70,16 @@ function findProgram(): string | undefined {
   return folders.map((folder) => join(folder, "ansible-playbook")).find(isProgram);
 }
 
-/** For questions that load no plugin, and run nothing that a configuration names. */
+/** Ansible answers without the site's configuration, so nothing that it names can run. */
 function ask(program: string, ...args: string[]): string {
   const folder = makePrivateFolder();
-  const env = { ANSIBLE_LOCAL_TEMP: folder, ANSIBLE_LOG_PATH: "/dev/null", ANSIBLE_FORCE_COLOR: "0" };
+  writeFileSync(join(folder, "ansible.cfg"), "");
+  const env = {
+    ANSIBLE_CONFIG: folder,
+    ANSIBLE_LOCAL_TEMP: folder,
+    ANSIBLE_LOG_PATH: "/dev/null",
+    ANSIBLE_FORCE_COLOR: "0",
+  };
   const { status, stdout, stderr, error } = spawnSync(program, args, {
     env: { ...process.env, ...localeForAnsible(), ...env },
     encoding: "utf8",

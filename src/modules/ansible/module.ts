@@ -1,4 +1,4 @@
-import { NoPreview, TaskFailure } from "../../base/errors/task-failure.ts";
+import { NoPreview } from "../../base/errors/task-failure.ts";
 import type { Command } from "../../base/shell.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { Dict } from "../../base/values/value.ts";
@@ -22,7 +22,7 @@ export interface AnsibleModule {
   action?: Plugin;
 }
 
-const SUBJECTS = ["name", "path", "dest", "repo", "key", "device", "src", "state"];
+const SUBJECTS = ["name", "path", "dest", "repo", "device", "src", "state"];
 const LONGEST_SUBJECT = 80;
 
 export function findAnsibleModule(
@@ -128,8 +128,6 @@ export function ansibleModule(name: string, found: AnsibleModule | undefined, on
     inspect({ args }, context) {
       if (!found)
         throw context.task.lacking(`the module ${name} needs Ansible, and this machine's does not have it`);
-      if (isSynchronize(found.name) && context.task.user.host.target.name !== context.hostName)
-        throw new TaskFailure("synchronize cannot be delegated: run rsync with command");
       return planFor(found, name, args, context);
     },
     plan: (_, plan) => plan,

@@ -34,7 +34,13 @@ function factsIn(result: Dict): Dict | undefined {
 }
 
 export function planOf(result: Dict): Plan {
-  return { result: Object.fromEntries(result), facts: factsIn(result) };
+  const warnings = [result.get("warnings") ?? []]
+    .flat()
+    .map(toText)
+    .filter((text) => !/discovered Python interpreter/.test(text));
+  const display =
+    warnings.length > 0 ? { text: warnings.map((text) => `Ansible warns: ${text}`).join("\n") } : undefined;
+  return { result: Object.fromEntries(result), facts: factsIn(result), display };
 }
 
 function sideOf(value: Value | undefined): Buffer {

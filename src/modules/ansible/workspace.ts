@@ -34,7 +34,7 @@ const KEPT_DEFAULTS =
   /^(interpreter_python\w*|remote_tmp|system_tmpdirs|ansible_managed|jinja2_extensions)\s*[=:]/;
 const KEPT_VARIABLES = /^ANSIBLE_(PYTHON_INTERPRETER\w*|HOME|COLLECTIONS_SCAN_SYS_PATH)$/;
 const CORE_SECTIONS =
-  /^\[(defaults|privilege_escalation|\w*connection|inventory\w*|tags|diff|colors|galaxy.*|selinux|callback\w*|vars_\w+)\]/;
+  /^\[(DEFAULT|defaults|privilege_escalation|\w*connection|inventory\w*|tags|diff|colors|galaxy.*|selinux|callback\w*|vars_\w+)\]/;
 
 /** The folder is removed even if `runbook` is killed. Only the answer reaches standard output. */
 const WRAPPER = `trap 'rm -rf -- "$2"' EXIT; trap exit TERM PIPE

@@ -52,11 +52,11 @@ const MODULES = table({
 const PROVISIONING =
   /^(apt|yum|dnf|zypper|apk|rpm|package|pip|npm|gem|snap|user|group|authorized_key|known_hosts|git|hostname|mount|iptables|firewalld|ufw|selinux|modprobe|timezone|lvol|lvg|filesystem|docker|podman|ec2|azure|gcp|os|mysql|postgresql)(\d*$|_)/;
 
-export const USE_COMMAND = "use command with an undo, or probe if it only reads";
+export const USE_COMMAND = "have it in an Ansible on this machine, or use command with an undo";
 
 export function insteadOfModule(name: string): string | undefined {
   const short = name.slice(name.lastIndexOf(".") + 1);
-  if (PROVISIONING.test(short)) return "provisioning is out of scope: use command, with an undo";
+  if (PROVISIONING.test(short)) return USE_COMMAND;
   return MODULES.get(short);
 }
 

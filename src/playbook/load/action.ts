@@ -35,11 +35,7 @@ function isAction(name: string): boolean {
 
 function refuseUnknown(entry: Located, name: string, site: SiteModules): undefined {
   const instead = insteadOfModule(name);
-  if (instead)
-    return entry.refuseKey(
-      `"${name}" is not a supported module`,
-      site.hint(name) ?? instead,
-    );
+  if (instead) return entry.refuseKey(`"${name}" is not a supported module`, site.hint(name) ?? instead);
   const near = didYouMean(name.slice(name.lastIndexOf(".") + 1), [
     ...modules.map((module) => module.name),
     ...STRUCTURAL,
@@ -47,6 +43,16 @@ function refuseUnknown(entry: Located, name: string, site: SiteModules): undefin
     "local_action",
   ]);
   return entry.refuseKey(`there is no module "${name}"`, near ?? site.hint(name) ?? USE_COMMAND);
+}
+
+/** Ansible's module, for a name that is built in and that the playbook has a module of its own for. */
+function overriding(at: Located, name: string, site: SiteModules): Module | undefined {
+  if (STRUCTURAL.includes(shortName(name)) || !site.overrides(name)) return undefined;
+  const hint = `install Ansible, or write ansible.builtin.${shortName(name)} for the built-in one`;
+  return (
+    site.module(name) ??
+    at.refuseKey(`the playbook has a module "${name}" of its own, which needs Ansible`, hint)
+  );
 }
 
 /** `local_action: copy src=a`, or a mapping with the key `module`. */
@@ -60,7 +66,7 @@ function indirect(
   const [, name = "", rest = ""] = /^\s*(?:module=)?(\S*)\s*(.*)$/s.exec(line.value) ?? [];
   if (isTemplate(name))
     return line.refuse("the module's name cannot be a template", "write a task for each, with when");
-  const byAnsible = isAction(name) ? undefined : site.module(name);
+  const byAnsible = isAction(name) ? overriding(line, name, site) : site.module(name);
   if (!isAction(name) && !byAnsible) return refuseUnknown(line, name, site);
   return {
     name: shortName(name),
@@ -96,7 +102,11 @@ export function findAction(task: Located, site: SiteModules): Action | undefined
   }
   const { written, ...named } = Object.hasOwn(INDIRECT, entry.key)
     ? (indirect(entry, site) ?? { name: "", written: [] })
-    : { name: shortName(entry.key), byAnsible: foreign.get(entry), written: [entry] };
+    : {
+        name: shortName(entry.key),
+        byAnsible: foreign.get(entry) ?? overriding(entry, entry.key, site),
+        written: [entry],
+      };
   const args = task.get("args");
   return {
     ...named,

@@ -10,7 +10,7 @@ import type { Input, Play, Playbook } from "../model.ts";
 import { pathFrom, playbookName } from "../paths.ts";
 import type { Sources } from "../sources.ts";
 import { shortName } from "./action.ts";
-import { useSitePlugins } from "./ansible/plugins.ts";
+import { withSitePlugins } from "./ansible/plugins.ts";
 import { type Context, inherit, merged, topContext } from "./context.ts";
 import { convertInput } from "./declared-input.ts";
 import { findFile } from "./files.ts";
@@ -100,12 +100,10 @@ function affectedNames(plays: Play[], { affected }: Usage): string[] {
   return [...new Set([...affected, ...plays.flatMap(({ hosts }) => affectedNamesIn(hosts))])];
 }
 
-/** Reads and checks a playbook with all that it imports. Throws a `Refusal` with every error. */
-export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = new Map()): LoadedPlaybook {
+function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<LoadedPlaybook, "plugins"> {
   const file = pathFrom(process.cwd(), path);
   const session = new LoadSession(sources);
   sources.pluginOwners.add(dirname(file));
-  const plugins = useSitePlugins(sources);
   const header = readHeader(session.finish(session.open(file)));
   const { detect, plays, inputs, symptoms = [], caused_by: causedBy = new Map(), ...about } = header;
   const context = withInputs(topContext(file, extraVars), inputs);
@@ -124,7 +122,11 @@ export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = n
     affectedNames:
       detecting.plays.length > 0 ? affectedNames([...detecting.plays, ...fixing.plays], session.usage) : [],
     usage: session.usage,
-    plugins: [...plugins.keys()],
     warnings: session.warnings,
   });
+}
+
+/** Reads and checks a playbook with all that it imports. Throws a `Refusal` with every error. */
+export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = new Map()): LoadedPlaybook {
+  return withSitePlugins(sources, () => readPlaybook(path, sources, extraVars));
 }

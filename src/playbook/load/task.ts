@@ -1,4 +1,5 @@
 import type { Dict } from "../../base/values/value.ts";
+import { isSynchronize } from "../../modules/ansible/synchronize.ts";
 import { fieldName } from "../../modules/arguments.ts";
 import type { Module } from "../../modules/module.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
@@ -145,6 +146,9 @@ export function readTask(
     guard: settings.guard,
   };
   checkUndoKeywords(at, task);
+  // Ansible would copy between the delegate and the host, and here it knows only one of them.
+  if (isSynchronize(module.name) && task.delegateTo !== undefined)
+    action.entry.refuseKey("synchronize cannot be delegated", "run rsync with command");
   const reader = context.readOnly ?? (task.guard ? "a guard" : undefined);
   if (reader && !isReadOnly(task)) {
     const elsewhere = context.readOnly ? "move it to a play's tasks" : "put it after the guard";

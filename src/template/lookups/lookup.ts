@@ -8,7 +8,8 @@ import type { Scope } from "../scope.ts";
 
 export interface Lookup {
   keywords: string[];
-  takesAnyKeyword?: true;
+  /** Ansible runs it, and checks its keywords. */
+  isPlugin?: true;
   /** `folder` is given by a `with_` loop: the one where its task looks for files. */
   run(terms: Value[], named: Named, scope: Scope, folder?: string): Value[];
 }

@@ -18,7 +18,7 @@ function fromPlugin(name: string): Lookup | undefined {
   if (!plugin) return undefined;
   return {
     keywords: [],
-    takesAnyKeyword: true,
+    isPlugin: true,
     run(terms, named, scope) {
       scope.lookedUp?.();
       scope.beforeCommand?.();
@@ -50,7 +50,7 @@ const LOOKUPS = new Catalogue<Lookup>(
 
 export function findLookup(name: string, keywords: string[]): Lookup {
   const lookup = LOOKUPS.find(name);
-  if (lookup.takesAnyKeyword) return lookup;
+  if (lookup.isPlugin) return lookup;
   const known = [...lookup.keywords, "wantlist", "errors"];
   const unknown = keywords.find((keyword) => !known.includes(keyword));
   return unknown

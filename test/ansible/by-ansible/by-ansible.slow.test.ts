@@ -77,7 +77,9 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     const terminal = lab.operator.terminal(["runbook", ...apply], { ...options, columns: 120 });
     onTestFinished(() => terminal.hangUp());
     await terminal.waitFor("[s]kip");
-    expect(terminal.text().replace(/\s+/g, " ")).toMatch(/tally +by Ansible, its check mode expects no change, cannot be undone/);
+    expect(terminal.text().replace(/\s+/g, " ")).toMatch(
+      /tally +by Ansible, its check mode expects no change, cannot be undone/,
+    );
     expect(await log()).toEqual([]);
     terminal.type(`y${keys.enter}`);
     await terminal.exited;

@@ -128,7 +128,10 @@ const repositories: Repository[] = JSON.parse(
 );
 const scratch = mkdtempSync(join(tmpdir(), "corpus-"));
 try {
-  const ways = { "With no Ansible": "none", "With Ansible and its collections": await ansibleFromCache(scratch) };
+  const ways = {
+    "With no Ansible": "none",
+    "With Ansible and its collections": await ansibleFromCache(scratch),
+  };
   for (const [title, program] of Object.entries(ways)) {
     process.env.RUNBOOK_ANSIBLE = program;
     const entries: Entry[] = [];

@@ -6,8 +6,7 @@ import { PluginFinder } from "../../../modules/ansible/finder.ts";
 import { findAnsible } from "../../../modules/ansible/installation.ts";
 import { type AnsibleModule, ansibleModule, findAnsibleModule } from "../../../modules/ansible/module.ts";
 import { valueAt } from "../../../modules/ansible/plugin-files.ts";
-import { isSynchronize } from "../../../modules/ansible/synchronize.ts";
-import { readArguments } from "../../../modules/arguments.ts";
+import { fieldName, readArguments } from "../../../modules/arguments.ts";
 import type { Module } from "../../../modules/module.ts";
 import { toText } from "../../../template/index.ts";
 import { holdsTemplate } from "../../lint/templates.ts";
@@ -53,6 +52,25 @@ function finderAt({ session }: Located): PluginFinder | undefined {
   return found instanceof Refusal ? undefined : found;
 }
 
+const listings = new WeakMap<Sources, { owners: number; files: Map<string, string> }>();
+
+/** The modules and action plugins beside the playbook and in its roles, by name. */
+function ownPlugins(sources: Sources): Map<string, string> {
+  const { pluginOwners } = sources;
+  const earlier = listings.get(sources);
+  if (earlier?.owners === pluginOwners.size) return earlier.files;
+  const folders = [...pluginOwners].flatMap((owner) => [`${owner}/library`, `${owner}/action_plugins`]);
+  const files = new Map(
+    folders.flatMap((folder) =>
+      sources
+        .list(folder)
+        .flatMap((file) => (file.endsWith(".py") ? [[file.slice(0, -3), `${folder}/${file}`] as const] : [])),
+    ),
+  );
+  listings.set(sources, { owners: pluginOwners.size, files });
+  return files;
+}
+
 /** The modules of the site's Ansible, as one task may name them. */
 export class SiteModules {
   private readonly collections: string[];
@@ -75,9 +93,16 @@ export class SiteModules {
     const found = this.find(name);
     if (!found && (!this.task.session.sources.elsewhere || OF_THE_PLAY.test(name))) return undefined;
     if (found?.action || name.endsWith("_facts")) this.task.session.usage.incomplete = true;
-    if (found && isSynchronize(found.name))
-      this.task.get("delegate_to")?.refuseKey("synchronize cannot be delegated", "run rsync with command");
     return ansibleModule(found?.name ?? name, found, onlyReads(name));
+  }
+
+  /** Whether the playbook has a module of its own, which Ansible would run in the place of a built-in one. */
+  overrides(name: string): boolean {
+    const { sources } = this.task.session;
+    const file = ownPlugins(sources).get(name.replace(/^ansible\.legacy\./, ""));
+    // With the file in the run's copy, another machine decides in the same way.
+    if (file) this.task.session.attempt(this.task.place, () => sources.text(file));
+    return file !== undefined;
   }
 
   /** What Ansible can say of a name that it does not have either. */
@@ -104,10 +129,10 @@ export function handedToAnsible(
   at: Located,
 ): Module | undefined {
   const args = new Map([...written].map(([key, { value }]) => [key, value]));
-  const effect = typeof module.effect === "function" ? module.effect(args) : module.effect;
+  const { effect } = module;
   if (effect === "none" || effect === "runs" || NEVER_HANDED_ON.includes(module.name)) return undefined;
   const { problems } = readArguments(module, args, holdsTemplate);
-  const refused = problems.flatMap(({ key, part }) => (key === undefined ? [] : { key, part }));
+  const refused = problems.flatMap(({ key }) => key ?? []);
   if (refused.length === 0) return undefined;
 
   const finder = finderAt(at);
@@ -117,10 +142,10 @@ export function handedToAnsible(
     const options = documentedOptions(found.finder, found.module.file);
     const isChoice = (key: string) => allows(options.get(key), args.get(key) ?? null);
     if (![...args.keys()].every((key) => options.has(key))) return undefined;
-    if (!refused.every(({ key, part }) => part === "key" || isChoice(key))) return undefined;
+    if (!refused.every((key) => fieldName(module, key) === undefined || isChoice(key))) return undefined;
   } else if (!at.session.sources.elsewhere) return undefined;
   if (found?.action) at.session.usage.incomplete = true;
-  const keys = refused.map(({ key }) => `"${key}"`).join(" and ");
+  const keys = refused.map((key) => `"${key}"`).join(" and ");
   at.warn(
     `this ${module.name} is run by Ansible, since the built-in one lacks its ${keys}`,
     effect === "changes" ? "without that, it would have an undo of its own" : undefined,

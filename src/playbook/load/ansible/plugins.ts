@@ -1,28 +1,45 @@
 import { Refusal } from "../../../base/errors/problem.ts";
 import { templatePlugin } from "../../../modules/ansible/template-plugins.ts";
-import { type Plugin, TemplateError, usePlugins } from "../../../template/index.ts";
+import { type Plugin, type PluginKind, TemplateError, usePlugins } from "../../../template/index.ts";
 import type { Sources } from "../../sources.ts";
 import { finderFor } from "./modules.ts";
 
 /** A lookup needs a command, or a plugin its Python, in a load that only reads. No `errors=ignore` catches it. */
 export class CommandNeeded extends Error {}
 
-/** Lets templates use the filters, tests and lookups of the site's Ansible. Gives the names of those that they do. */
-export function useSitePlugins(sources: Sources): ReadonlyMap<string, unknown> {
+/** What the playbooks loaded so far use. `diagnose` loads many before it runs any. */
+const usedByAny = new Map<string, Plugin>();
+
+function findIn(sources: Sources, kind: PluginKind, name: string): Plugin | undefined {
+  const finder = finderFor(sources);
+  if (!(finder instanceof Refusal)) return finder && templatePlugin(finder, kind, name);
+  throw new TemplateError(
+    `the ${kind} "${name}" is not built in`,
+    `Ansible may have it, but ${finder.message}`,
+  );
+}
+
+/**
+ * Lets a playbook's templates use the filters, tests and lookups of the site's Ansible, while it loads and
+ * afterwards. `plugins` names those that its files use.
+ */
+export function withSitePlugins<T>(sources: Sources, load: () => T): T & { plugins: string[] } {
   const used = new Map<string, Plugin>();
+  let isLoading = true;
   usePlugins((kind, name) => {
     const key = `${kind} ${name}`;
-    const finder = used.has(key) ? undefined : finderFor(sources);
-    if (finder instanceof Refusal)
-      throw new TemplateError(`the ${kind} "${name}" is not built in`, `Ansible may have it, but ${finder.message}`);
-    const plugin = finder && templatePlugin(finder, kind, name);
-    if (plugin) {
-      used.set(key, (...args) => {
-        if (!sources.runsCommands) throw new CommandNeeded();
-        return plugin(...args);
-      });
-    }
-    return used.get(key);
+    const plugin =
+      used.get(key) ?? (isLoading ? undefined : usedByAny.get(key)) ?? findIn(sources, kind, name);
+    if (!plugin) return undefined;
+    for (const known of [used, usedByAny]) known.set(key, plugin);
+    return (...args) => {
+      if (isLoading && !sources.runsCommands) throw new CommandNeeded();
+      return plugin(...args);
+    };
   });
-  return used;
+  try {
+    return { ...load(), plugins: [...used.keys()] };
+  } finally {
+    isLoading = false;
+  }
 }
