@@ -78,7 +78,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     onTestFinished(() => terminal.hangUp());
     await terminal.waitFor("[s]kip");
     expect(terminal.text().replace(/\s+/g, " ")).toMatch(
-      /tally +by Ansible, its check mode expects no change, cannot be undone/,
+      /tally +by Ansible, its check mode expects no change .*\+blind ! This CANNOT be undone/,
     );
     expect(await log()).toEqual([]);
     terminal.type(`y${keys.enter}`);
