@@ -55,7 +55,12 @@ function sectionsOf(text: string, file: string): Sections {
   return sections;
 }
 
-export const unquoted = (text: string) => text.replace(/^(["'])(.*)\1$/s, "$2");
+const unquoted = (text: string) => text.replace(/^(["'])(.*)\1$/s, "$2");
+
+export const isOn = (setting?: Setting) => /^(y|yes|on|1|true|t)$/i.test(setting?.text ?? "");
+
+export const listOf = (setting?: Setting) =>
+  (setting?.text.split(",") ?? []).map((item) => unquoted(item.trim())).filter(Boolean);
 
 /** With `~` and the variables that are set expanded. */
 export function expandPath(path: string, folder: string, environment: Environment = process.env): string {
@@ -97,12 +102,15 @@ export function findAnsibleConfig(
 
 /** An ansible.cfg, if there is one, with the `ANSIBLE_*` variables over it. */
 export class AnsibleConfig {
+  /** The variables that have answered for a setting so far. */
+  readonly variablesRead = new Set<string>();
   private readonly sections: Sections;
 
   /** Throws a `Refusal` for a file that Ansible could not read either. */
   constructor(
     readonly file: string | undefined,
     private readonly environment: Environment = process.env,
+    readonly workingFolder = process.cwd(),
   ) {
     this.sections = file === undefined ? new Map() : sectionsOf(readTextFile(file, MOST_BYTES), file);
   }
@@ -113,7 +121,9 @@ export class AnsibleConfig {
     const all = names.split(" ").reverse();
     for (const name of all.filter((one) => !one.includes("."))) {
       const text = environment[name];
-      if (text !== undefined) return { name, text, folder: process.cwd() };
+      if (text === undefined) continue;
+      this.variablesRead.add(name);
+      return { name, text, folder: process.cwd() };
     }
     for (const [title = "", name = ""] of all.map((one) => one.split("."))) {
       const section = sections.get(title);

@@ -7,7 +7,7 @@ function withoutSecrets(word: string, secrets: Secrets): string {
 
 /** Short flags may be run together, as in `-vn`, and the last of them may take a value. */
 function withoutDryRun(word: string): string[] {
-  const rest = word.replace(/^-[nCyvDbkK]+/, (flags) => flags.replace(/[nC]/g, ""));
+  const rest = word.replace(/^-[nCyvDbkKJ]+/, (flags) => flags.replace(/[nC]/g, ""));
   return ["--dry-run", "--check"].includes(word) || (rest === "-" && rest !== word) ? [] : [rest];
 }
 

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DURATION_FORMS, parseDuration } from "../base/text/duration.ts";
 import type { TransportOptions } from "../transport/transport.ts";
+import { openVault } from "./vault.ts";
 
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -29,8 +30,27 @@ export interface InventoryFlags {
   limit?: string;
 }
 
+/** For every command that reads a playbook or an inventory. With `onlyChecks`, no script is run for a password. */
+export function vaultFlags(command: Command, { onlyChecks = false } = {}): Command {
+  return command
+    .option(
+      "--vault-password-file <file>",
+      "a Vault password, or a script that prints it; repeatable",
+      collect,
+    )
+    .option(
+      "--vault-id <label@source>",
+      "the same with a label; the source may be prompt; repeatable",
+      collect,
+    )
+    .option("-J, --ask-vault-pass", "ask for the Vault password")
+    .addOption(new Option("--vault-pass-file <file>").argParser(collect).hideHelp())
+    .addOption(new Option("--ask-vault-password").implies({ askVaultPass: true }).hideHelp())
+    .hook("preAction", () => openVault(command.opts(), onlyChecks));
+}
+
 function sourceFlag(command: Command): Command {
-  return command.option(
+  return vaultFlags(command).option(
     "-i, --inventory <source>",
     "a file, a folder or a list such as a,b,c; repeatable",
     collect,
@@ -82,6 +102,7 @@ export interface ConnectionFlags {
   transport: TransportOptions["kind"];
   askPass?: boolean;
   askBecomePass?: boolean;
+  typed?: { forks: boolean; timeout: boolean };
 }
 
 export function connectionFlags(command: Command, connectSeconds = 10): Command {
@@ -92,7 +113,11 @@ export function connectionFlags(command: Command, connectSeconds = 10): Command 
     .option("-K, --ask-become-pass", "ask for the sudo password")
     .addOption(
       new Option("--transport <kind>", "the SSH client").choices(["auto", "ssh2", "ssh"]).default("auto"),
-    );
+    )
+    .hook("preAction", () => {
+      const isTyped = (name: string) => command.getOptionValueSource(name) === "cli";
+      command.setOptionValue("typed", { forks: isTyped("forks"), timeout: isTyped("timeout") });
+    });
 }
 
 export interface VariableFlags {

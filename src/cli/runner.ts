@@ -28,7 +28,7 @@ export async function withRunner<T>(
     return await work({
       ...means,
       history,
-      ...{ view, operator, ask: operator?.line, verbosity, yes, dryRun, assume, reason },
+      ...{ view, operator, ask: operator?.line, verbosity, yes, dryRun, assume, reason, typed: flags.typed },
       watch(operation, secrets) {
         hideSecretArguments(secrets);
         return stopOnInterruption(operation, flags.deadline);

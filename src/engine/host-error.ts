@@ -1,7 +1,9 @@
 import { localShortage } from "../base/errors/local-shortage.ts";
 import { Exit, messageOf, Refusal } from "../base/errors/problem.ts";
 import { NoPreview, TaskFailure } from "../base/errors/task-failure.ts";
+import { Encrypted } from "../base/values/encrypted.ts";
 import { Unread } from "../base/values/value.ts";
+import { HOW_TO_GIVE, keyring, Locked } from "../base/vault/keyring.ts";
 import { Held } from "../host/lock.ts";
 import { Fenced } from "../host/receipt.ts";
 import { Hung } from "../host/request.ts";
@@ -55,6 +57,12 @@ export function hostErrorOf(error: unknown, operation?: Operation): HostError {
   if (error instanceof Stopped || error instanceof FactsNeeded) throw error;
   if (operation && error instanceof CannotResume) {
     operation.stop("failed", error.reason, { final: error.final });
+    throw new Stopped();
+  }
+  const isLocked = error instanceof Locked || (error instanceof Unread && error.value instanceof Encrypted);
+  if (operation && isLocked && keyring().isResuming) {
+    const advice = error instanceof Locked ? ` To go on, ${HOW_TO_GIVE}.` : "";
+    operation.stop("failed", `Stopped: ${messageOf(error)}.${advice}`);
     throw new Stopped();
   }
   if (operation && error instanceof Fenced) {

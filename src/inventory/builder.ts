@@ -4,6 +4,8 @@ import type { Value } from "../base/values/value.ts";
 import { parseHostEntry } from "./host-entry.ts";
 import { NO_VARIABLES, type Variables } from "./inventory.ts";
 
+export const PRIORITY = "ansible_group_priority";
+
 export class Group {
   readonly hosts = new Set<string>();
   readonly children = new Set<Group>();
@@ -47,6 +49,29 @@ export class InventoryBuilder {
       if (this.hosts.size <= LIMITS.hosts) return name;
       throw new Refusal({ message: `the inventory has more than the limit of ${LIMITS.hosts} hosts`, place });
     });
+  }
+
+  /** Has `seal` replace each value that `read` sets, but for a group's priority, which is needed at once. */
+  sealAdded(seal: (value: Value) => Value, read: () => void): void {
+    const hostsBefore = new Map(this.hosts);
+    const groupsBefore = new Map([...this.groups.values()].map((group) => [group, new Map(group.variables)]));
+    read();
+    // Hosts that shared their variables go on sharing them.
+    const sealedSets = new Map<Variables, Variables>();
+    for (const [host, variables] of this.hosts) {
+      const before = hostsBefore.get(host);
+      const sealed =
+        sealedSets.get(variables) ??
+        new Map(
+          [...variables].map(([name, value]) => [name, before?.get(name) === value ? value : seal(value)]),
+        );
+      sealedSets.set(variables, sealed);
+      this.hosts.set(host, sealed);
+    }
+    for (const group of this.groups.values())
+      for (const [name, value] of group.variables)
+        if (name !== PRIORITY && groupsBefore.get(group)?.get(name) !== value)
+          group.variables.set(name, seal(value));
   }
 
   addChild(parent: Group, child: Group, place: Place): void {

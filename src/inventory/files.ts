@@ -2,6 +2,7 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { codeOf, messageOf, type Place, type Problem, Refusal } from "../base/errors/problem.ts";
 import { LIMITS } from "../base/limits.ts";
 import { readTextFile } from "../base/text/file.ts";
+import { openTextOrPassOver } from "../base/vault/contents.ts";
 import { parseYaml, type YamlDocument } from "../yaml/yaml.ts";
 
 function unreadable(path: string, error: unknown): Refusal {
@@ -29,15 +30,9 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
-export function readText(file: string): string {
-  const text = readTextFile(file, LIMITS.inventoryBytes);
-  if (!text.startsWith("$ANSIBLE_VAULT")) return text;
-  throw new Refusal({
-    message: "the file is encrypted with Ansible Vault, which runbook does not read",
-    place: { file },
-    hint: "use a copy of the inventory without it, and give passwords with -k and -K",
-  });
-}
+export const openFile = (file: string) => openTextOrPassOver(readTextFile(file, LIMITS.inventoryBytes), file);
+
+export const readText = (file: string) => openFile(file).text;
 
 /** Any line of an inventory may hold a password, so errors give its number and never its text. */
 const withoutExcerpt = ({ file, line, column }: Place): Place => ({ file, line, column });
@@ -48,7 +43,7 @@ function withoutSecrets({ place, ...problem }: Problem): Problem {
   const { excerpt = "", column = 1 } = place;
   const inSecret = /(pass|pw|secret|token)\w*["']?\s*:/i.test(excerpt.slice(0, column - 1));
   const vague = { message: "this value is not valid YAML", hint: "put it in single quotes" };
-  return { ...(inSecret && !/!vault\b/.test(excerpt) ? vague : problem), place: withoutExcerpt(place) };
+  return { ...(inSecret ? vague : problem), place: withoutExcerpt(place) };
 }
 
 export function parseDocument(text: string, file: string): YamlDocument {

@@ -9,6 +9,8 @@ export interface Inventory {
   sources: readonly string[];
   /** The folder whose group_vars and host_vars were read after the sources' own. */
   playbookFolder?: string;
+  /** Patterns of the names that were passed over in its folders. */
+  ignored?: readonly string[];
   /** Each host, in the order given, with the variables of its groups and its own. */
   hosts: ReadonlyMap<string, Variables>;
   /** Each group's hosts, those of its children included. `all` and `ungrouped` are always there. */

@@ -1,12 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { Refusal } from "../base/errors/problem.ts";
+import { keyring } from "../base/vault/keyring.ts";
 import { InventoryBuilder } from "./builder.ts";
 import { readText, statOf } from "./files.ts";
 import { emptyInventory, type Inventory } from "./inventory.ts";
 import { splitOutsideBrackets } from "./range.ts";
 import { resolveInventory } from "./resolve.ts";
 import { readEtcHosts } from "./sources/etc-hosts.ts";
-import { readPath } from "./sources/path.ts";
+import { type PathOptions, readPath } from "./sources/path.ts";
 import { openVariableFolder } from "./variable-folder.ts";
 
 const DEFAULT_PATHS = ["inventory/hosts.yaml", "/etc/runbook/inventory"];
@@ -55,7 +56,7 @@ function checkAddresses({ hosts }: Inventory): void {
 /** Reads the sources in order, or with none the first default that is there. `installers: false` leaves their group names untranslated. */
 export async function loadInventory(
   given: readonly string[],
-  options: { playbookFolder?: string; installers?: boolean } = {},
+  options: PathOptions & { playbookFolder?: string; installers?: boolean } = {},
 ): Promise<Inventory> {
   const builder = new InventoryBuilder();
   const sources: string[] = [];
@@ -66,7 +67,7 @@ export async function loadInventory(
     sources.push(path ?? source);
     if (path) {
       folders.push(stats.isDirectory() ? path : dirname(path));
-      await readPath(builder, path);
+      await readPath(builder, path, options);
     } else readList(builder, source);
   }
   if (sources.length === 0 && statOf(ETC_HOSTS)) {
@@ -79,10 +80,12 @@ export async function loadInventory(
   const inventory = {
     sources,
     playbookFolder,
+    ignored: options.ignored,
     ...resolveInventory(builder, folders.map(openVariableFolder), options.installers),
   };
   if (sources.length === 0) throw new NoInventory(inventory);
-  if (builder.hosts.size === 0 && builder.all.variables.size === 0) {
+  const isWhole = !options.skipsPrograms && keyring().passedOver.length === 0;
+  if (isWhole && builder.hosts.size === 0 && builder.all.variables.size === 0) {
     throw new Refusal({ message: `the inventory ${sources.join(" and ")} names no host`, hint: HOW_TO_NAME });
   }
   checkAddresses(inventory);

@@ -1,12 +1,10 @@
 import { Refusal } from "../base/errors/problem.ts";
 import { LIMITS } from "../base/limits.ts";
 import { compareText } from "../base/order.ts";
-import { type Group, type InventoryBuilder, overlay } from "./builder.ts";
+import { type Group, type InventoryBuilder, overlay, PRIORITY } from "./builder.ts";
 import type { Inventory, Variables } from "./inventory.ts";
 import { withRoles } from "./roles.ts";
 import type { VariableFolder } from "./variable-folder.ts";
-
-const PRIORITY = "ansible_group_priority";
 
 /** Makes every parentless group a child of `all`, and returns the groups that list each host. */
 function addImplicitGroups({ all, ungrouped, groups, hosts }: InventoryBuilder): Map<string, Group[]> {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../base/errors/problem.ts";
 import { credentialNames, Withheld } from "../base/values/credentials.ts";
+import { Encrypted } from "../base/values/encrypted.ts";
 import { packedDictSchema, packValue } from "../base/values/packed.ts";
 import { type Json, Unreadable, type Value } from "../base/values/value.ts";
 import { type Inventory, NO_VARIABLES, type Variables } from "./inventory.ts";
@@ -18,6 +19,7 @@ const texts = z.array(z.string());
 export const snapshotSchema = z.object({
   sources: texts,
   playbookFolder: z.string().optional(),
+  ignored: texts.optional(),
   hosts: texts,
   /** Each distinct set of variables, once. */
   variables: z.array(packedDictSchema),
@@ -40,7 +42,8 @@ export function passwordNames(sets: Pick<Variables, "get">[]): string[] {
   const found = new Set<string>();
   for (const name of candidates) {
     for (const value of new Set(sets.map((set) => set.get(name)))) {
-      if (value === undefined) continue;
+      // Ciphertext may be stored.
+      if (value === undefined || value instanceof Encrypted) continue;
       found.add(name);
       for (const [template] of JSON.stringify(packValue(value)).matchAll(/\{[{%].*?[%}]\}/g)) {
         // Skip ansible_* names: a password's template may read the address or user, which a rollback needs.
@@ -89,6 +92,7 @@ export function packInventory(
   return {
     sources: [...inventory.sources],
     playbookFolder: inventory.playbookFolder,
+    ignored: inventory.ignored && [...inventory.ignored],
     hosts,
     variables: sets.map(packed),
     variablesOf: perHost.map((set) => setIndexes.get(set) ?? 0),
@@ -115,12 +119,12 @@ export function withoutCredentials(
   return { packed: { ...snapshot, variables, credentials }, names: credentials };
 }
 
-async function readAgain({ sources, playbookFolder }: Snapshot): Promise<Inventory | undefined> {
+async function readAgain({ sources, playbookFolder, ignored }: Snapshot): Promise<Inventory | undefined> {
   // A pipe cannot be read twice, and its name may now be the terminal's.
   if (sources.some((source) => /^\/(dev\/(stdin|fd)|proc\/)/.test(source))) return undefined;
   const { loadInventory, NoInventory } = await import("./load.ts");
   try {
-    return await loadInventory(sources, { playbookFolder });
+    return await loadInventory(sources, { playbookFolder, ignored });
   } catch (error) {
     // A rollback must not depend on the inventory's files: keys, -k and -K still work without them.
     if (error instanceof Refusal) return error instanceof NoInventory ? error.hostless : undefined;

@@ -1,8 +1,9 @@
 import { extname, join } from "node:path";
 import { type Place, Refusal } from "../base/errors/problem.ts";
 import type { Value } from "../base/values/value.ts";
+import { parseOpened, sealVariables } from "../base/vault/contents.ts";
 import { overlay } from "./builder.ts";
-import { entriesOf, parseDocument, readText, statOf } from "./files.ts";
+import { entriesOf, openFile, parseDocument, statOf } from "./files.ts";
 import { NO_VARIABLES, type Variables } from "./inventory.ts";
 
 const EXTENSIONS = ["", ".yml", ".yaml", ".json"];
@@ -25,7 +26,12 @@ export function asVariables(value: Value | undefined, place: () => Place): Varia
 
 function readVariables(path: string): Variables {
   if (!statOf(path)?.isDirectory()) {
-    return asVariables(parseDocument(readText(path), path).value, () => ({ file: path }));
+    const opened = openFile(path);
+    const { value } = parseOpened(opened, path, (text) => parseDocument(text, path));
+    return sealVariables(
+      asVariables(value, () => ({ file: path })),
+      opened,
+    );
   }
   const names = entriesOf(path).filter((name) => EXTENSIONS.includes(extname(name)));
   return overlay(...names.map((name) => readVariables(join(path, name))));

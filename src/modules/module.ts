@@ -56,7 +56,8 @@ export interface Source {
   mode?: number;
   /** Its size, if it is at `path`. */
   size?: number;
-  read(): Buffer;
+  /** A task gets a Vault file decrypted, and is then hidden, unless it asks for the ciphertext. */
+  read(options?: { decrypt: boolean }): Buffer;
   /** In place of `read`, for a file that is too large for it: notes the version that the task sends. */
   sendsVersion?(sum: string): void;
   /** For a folder: all that is in it, sorted, with a slash after each folder. It refuses more than `most`. */

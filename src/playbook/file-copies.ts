@@ -1,5 +1,6 @@
 import { createHash, randomBytes, scryptSync } from "node:crypto";
 import { LIMITS } from "../base/limits.ts";
+import { isEncrypted } from "../base/vault/format.ts";
 
 /** A file as the run last saw it. */
 export interface CopiedFile {
@@ -74,7 +75,8 @@ export class FileCopies {
   /** A file that was once left out as a secret stays out. */
   addFile(path: string, bytes: Buffer, mode: number | undefined, hidden: boolean): void {
     if (!this.holdsSecret) return;
-    if (hidden) this.hidden.add(path);
+    const isCiphertext = isEncrypted(bytes);
+    if (hidden && !isCiphertext) this.hidden.add(path);
     const earlier = this.file(path);
     const known = this.hidden.has(path) || earlier?.leftOut === "secret";
     const version = `${sha256(bytes)} ${mode} ${known}`;
@@ -83,7 +85,8 @@ export class FileCopies {
     const rest = this.size - sizeOf(earlier);
     const fits = rest + bytes.length <= LIMITS.copiedBytes;
     // A file that passes the limit alone is too long to be guessed from its checksum, and slow to examine.
-    const secret = known || (bytes.length <= LIMITS.copiedBytes && this.holdsSecret(path, bytes));
+    const secret =
+      !isCiphertext && (known || (bytes.length <= LIMITS.copiedBytes && this.holdsSecret(path, bytes)));
     const salt = secret ? (earlier?.salt ?? randomBytes(16).toString("base64")) : undefined;
     const leftOut = secret ? "secret" : fits ? undefined : "size";
     const checksum = checksumOf(bytes, salt);

@@ -3,7 +3,9 @@ import { didYouMean } from "../base/errors/suggest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { readTextFile } from "../base/text/file.ts";
 import { Withheld } from "../base/values/credentials.ts";
+import { Encrypted } from "../base/values/encrypted.ts";
 import type { Dict, Value } from "../base/values/value.ts";
+import { decryptValue, isLocked, openTextOrPassOver, sealVariables } from "../base/vault/contents.ts";
 import { toText } from "../template/index.ts";
 import { parseYaml } from "../yaml/yaml.ts";
 import { parseKeyValues } from "./grammar/key-values.ts";
@@ -39,7 +41,8 @@ function parseMapping(text: string, source: string, file?: string): Dict {
 function parseFlag(flag: string, source: string): Dict {
   if (flag.startsWith("@")) {
     const file = pathFrom(process.cwd(), flag.slice(1));
-    return parseMapping(readTextFile(file, LIMITS.playbookBytes), file, file);
+    const opened = openTextOrPassOver(readTextFile(file, LIMITS.playbookBytes), file);
+    return sealVariables(parseMapping(opened.text, file, file), opened);
   }
   if (/^\s*[[{]/.test(flag)) return parseMapping(flag, source);
   const { pairs, rest, balanced } = parseKeyValues(flag);
@@ -57,7 +60,7 @@ export function parseExtraVars(flags: string[]): Dict {
 
 function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVars: Dict): Problem[] {
   if (!inputs) return [];
-  const inOtherValues = wordsInTags([...extraVars.values()].filter((value) => !(value instanceof Withheld)));
+  const inOtherValues = wordsInTags(extraVars.values());
   const declared = [...inputs.keys()];
   return [...extraVars.keys()].map(String).flatMap((name) => {
     if (inputs.has(name) || usage.mentioned.has(name) || inOtherValues.has(name)) return [];
@@ -71,6 +74,11 @@ function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVar
 }
 
 function check(name: string, input: Input, given: Value): { value: Value } | Problem {
+  if (given instanceof Encrypted) {
+    if (input.secret) return check(name, input, decryptValue(given));
+    const hint = "declare it with secret: true, or give it unencrypted";
+    return { message: `the input "${name}" is no secret, so its value would be shown and recorded`, hint };
+  }
   if (given === null && input.default === null) return { value: null };
   const result = convertInput(input, given);
   if ("value" in result) return result;
@@ -105,7 +113,8 @@ async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: V
 export function problemsOfGiven(playbook: LoadedPlaybook, extraVars: Dict): Problem[] {
   const invalid = [...(playbook.inputs ?? [])].flatMap(([name, input]) => {
     const given = extraVars.get(name);
-    const result = given === undefined || given instanceof Withheld ? undefined : check(name, input, given);
+    const isUnknown = given instanceof Withheld || (given instanceof Encrypted && isLocked(given));
+    const result = given === undefined || isUnknown ? undefined : check(name, input, given);
     return result && "message" in result ? result : [];
   });
   return [...unusedNames(playbook, extraVars), ...invalid];

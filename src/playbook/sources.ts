@@ -4,6 +4,7 @@ import { messageOf, type Place, Refusal } from "../base/errors/problem.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { decodeText, readTextFile } from "../base/text/file.ts";
 import type { Value } from "../base/values/value.ts";
+import type { RunConfig } from "./config/settings.ts";
 import { FileCopies, isSameFile } from "./file-copies.ts";
 import { BUILT_IN, isBuiltIn, pathFrom } from "./paths.ts";
 
@@ -99,6 +100,8 @@ export class Sources {
   runsCommands = false;
   /** Set by a scenario, in which no lookup may run a command, send a request or write a file. */
   answerLookup?: (name: string, terms: Value[], place?: Place) => Value[] | undefined;
+  /** Set for a plain Ansible playbook. */
+  config?: RunConfig;
   private readonly began = Date.now();
   private readonly given: Map<string, string>;
   private readonly record: Map<string, string>;
@@ -114,7 +117,8 @@ export class Sources {
   }
 
   get folders(): Folders {
-    return this.elsewhere ?? foldersHere();
+    const here = foldersHere();
+    return this.elsewhere ?? { ...here, roles: this.config?.rolesPath ?? here.roles };
   }
 
   text(path: string): string {

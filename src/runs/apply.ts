@@ -12,15 +12,13 @@ import { tryLogins } from "./logins.ts";
 import { type PlaybookFlags, prepare } from "./prepare.ts";
 import type { RepeatLimit } from "./repeats.ts";
 import { runStarted } from "./run-started.ts";
-import { drive, needConsent, newRun, type Runner, shareWith, unrecorded } from "./runner.ts";
+import { accessFor, drive, needConsent, newRun, type Runner, shareWith, unrecorded } from "./runner.ts";
 import { recordEnvironment } from "./secrets/environment.ts";
 
 export interface ApplyOptions extends PlaybookFlags {
   /** Ask before every task. */
   step?: boolean;
   maxRepeats?: RepeatLimit;
-  /** The name of the schedule that started it. */
-  schedule?: string;
   /** The command line that would do this for real, without its secrets. */
   commandLine?(secrets: Secrets): string;
 }
@@ -32,7 +30,7 @@ export async function applyPlaybook(
   options: ApplyOptions = {},
 ): Promise<Summary> {
   const { store, clock, dryRun } = runner;
-  const { playbook, sources, site } = await prepare(name, options, runner);
+  const { playbook, sources, site, notices } = await prepare(name, options, runner);
   if (options.step || playbook.plays.some(mayChange)) needConsent(runner);
 
   const id = newRunId(clock.now());
@@ -54,6 +52,7 @@ export async function applyPlaybook(
     const again = options.commandLine?.(site.secrets) ?? `runbook apply ${playbook.name}`;
     runner.view(started, run.state);
     return await drive(runner, run, { command: "apply", again }, () => {
+      for (const text of notices) run.notice(text);
       recordEnvironment(run);
       return runPlaybook({ run, executor, sources, saveSources }, playbook, guard);
     });
@@ -65,5 +64,5 @@ export async function applyPlaybook(
 /** Reads the inputs and logs in wherever the playbook would, which is how `schedule add` tries its command. */
 export async function rehearsePlaybook(runner: Runner, name: string, options: PlaybookFlags): Promise<void> {
   const { playbook, site } = await prepare(name, options, runner);
-  await tryLogins(runner, destinationsUsed(site, [...playbook.detect, ...playbook.plays]));
+  await tryLogins(accessFor(runner, site), destinationsUsed(site, [...playbook.detect, ...playbook.plays]));
 }

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { formatPlace, type Problem, Refusal } from "../base/errors/problem.ts";
 import type { Dict } from "../base/values/value.ts";
 import { checkPlaybook } from "../engine/play/playbook.ts";
 import { Site } from "../engine/variables/site.ts";
@@ -6,6 +7,10 @@ import { type Inventory, LOCAL_NAMES } from "../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../inventory/load.ts";
 import { selectHosts } from "../inventory/pattern.ts";
 import { findPlaybook } from "../playbook/catalogue.ts";
+import { configureFor, inventorySources } from "../playbook/config/configure.ts";
+import { configuredPasswords } from "../playbook/config/passwords.ts";
+import type { Configured } from "../playbook/config/read.ts";
+import { originOf } from "../playbook/config/settings.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import type { OnFailure, Playbook } from "../playbook/model.ts";
@@ -21,27 +26,40 @@ export interface PlaybookFlags extends SiteFlags {
   skipTags?: string[];
   force?: boolean;
   onFailure?: OnFailure;
+  /** The name of the schedule that started it. */
+  schedule?: string;
 }
 
 export interface Prepared {
   playbook: LoadedPlaybook;
   sources: Sources;
   site: Site;
+  /** Set for a plain Ansible playbook. */
+  configured?: Configured;
+  /** What to tell as the run begins. */
+  notices: string[];
 }
 
 /** An Ansible playbook has no header, and must not reach hosts that Ansible would leave alone. */
 export const hasHeader = ({ title, inputs, detect }: Playbook) =>
   title !== undefined || inputs !== undefined || detect.length > 0;
 
-async function inventoryFor(playbook: Playbook, given: string[]): Promise<Inventory> {
+async function inventoryFor(
+  playbook: Playbook,
+  { paths, missing }: ReturnType<typeof inventorySources>,
+  ignored?: string[],
+): Promise<Inventory> {
   const { file, detect, plays } = playbook;
+  const local = [...detect, ...plays].every(({ hosts }) => LOCAL_NAMES.has(hosts));
+  // The hosts that would be found in its place are not those that ansible.cfg means.
+  if (paths.length === 0 && missing.length > 0 && !local) throw new Refusal(missing);
   try {
-    return await loadInventory(given, {
+    return await loadInventory(paths, {
       playbookFolder: isBuiltIn(file) ? undefined : dirname(file),
       installers: hasHeader(playbook),
+      ignored,
     });
   } catch (error) {
-    const local = [...detect, ...plays].every(({ hosts }) => LOCAL_NAMES.has(hosts));
     if (error instanceof NoInventory && local) return error.hostless;
     throw error;
   }
@@ -52,19 +70,58 @@ const tagsOf = (lists: string[] = []) =>
 
 type Asking = Partial<Pick<Runner, "passwords" | "ask" | "dryRun">>;
 
+/** As in Ansible, ansible.cfg gives the defaults of some flags, and its tags add to those that are typed. */
+function withDefaults(typed: PlaybookFlags, { flags }: Configured): PlaybookFlags {
+  const {
+    user = flags.user,
+    privateKey = flags.privateKey,
+    become = flags.become,
+    tags = [],
+    skipTags = [],
+  } = typed;
+  return {
+    ...typed,
+    user,
+    privateKey,
+    become,
+    tags: [...flags.tags, ...tags],
+    skipTags: [...flags.skipTags, ...skipTags],
+  };
+}
+
+function noticesOf({ config }: Sources, warnings: Problem[]): string[] {
+  const origin = config && originOf(config);
+  return [
+    ...(origin ? [`Settings are taken from ${origin}.`] : []),
+    ...warnings.map(({ place, message }) => `${place ? `${formatPlace(place)}: ` : ""}${message}.`),
+  ];
+}
+
 /** Reads and checks all that the operator gave. No host is contacted. */
-export async function prepare(name: string, flags: PlaybookFlags, runner: Asking): Promise<Prepared> {
-  const given = parseExtraVars(flags.extraVars ?? []);
+export async function prepare(name: string, typed: PlaybookFlags, runner: Asking): Promise<Prepared> {
+  const { ask } = runner;
+  const file = findPlaybook(name);
   const sources = new Sources();
   sources.runsCommands = true;
-  const playbook = loadPlaybook(findPlaybook(name), sources, given);
-  const inventory = await inventoryFor(playbook, flags.inventory ?? []);
-  return { playbook, sources, site: await siteFor({ playbook, sources, inventory }, given, flags, runner) };
+  const configured = await configureFor(file, sources, ask && ((prompt) => ask(prompt, false)));
+  // Nobody is there to see that another file has taken the place of the schedule's own.
+  if (typed.schedule !== undefined && process.env.ANSIBLE_CONFIG && configured?.passedOver[0])
+    throw new Refusal({ message: configured.passedOver[0], hint: "put it back, or add the schedule again" });
+  const flags = configured ? withDefaults(typed, configured) : typed;
+  const given = parseExtraVars(flags.extraVars ?? []);
+  const playbook = loadPlaybook(file, sources, given);
+  const named = inventorySources(flags.inventory, configured);
+  const inventory = await inventoryFor(playbook, named, configured?.ignored);
+  const passwords = configured ? configuredPasswords(configured.source, runner.passwords) : runner.passwords;
+  const siteFlags = { ...flags, inventory: named.paths.length > 0 ? named.paths : undefined };
+  const site = await siteFor({ playbook, sources, inventory }, given, siteFlags, { ...runner, passwords });
+  const notices = noticesOf(sources, [...(configured?.warnings ?? []), ...named.missing]);
+  return { playbook, sources, site, configured, notices };
 }
 
 /** The site at the start of a run. `given` are the variables of `-e`. */
 export async function siteFor(
-  { playbook, sources, inventory }: Omit<Prepared, "site"> & { inventory: Inventory },
+  { playbook, sources, inventory }: Pick<Prepared, "playbook" | "sources"> & { inventory: Inventory },
   given: Dict,
   flags: PlaybookFlags,
   { passwords, ask, dryRun }: Asking,
@@ -77,6 +134,7 @@ export async function siteFor(
     tags: tagsOf(flags.tags),
     skipTags: tagsOf(flags.skipTags),
     siteFlags: spellSiteFlags({ ...flags, privateKey }, inventory),
+    config: sources.config,
   };
   const extraVars = await resolveInputs(playbook, given, ask);
   const purpose = dryRun ? "dry-run" : "run";

@@ -4,6 +4,7 @@ import { runPlaybook } from "../engine/play/playbook.ts";
 import type { Summary } from "../journal/events.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { awaitsUndo } from "../journal/state.ts";
+import { originOf } from "../playbook/config/settings.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
 import { keepCopies } from "./history/copies/write.ts";
@@ -16,6 +17,7 @@ import { checkEnvironment, recordEnvironment } from "./secrets/environment.ts";
 import { checkSecrets } from "./secrets/hashes.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
 import { warnOfUnhashedSecrets } from "./secrets/unhashed.ts";
+import { needVaultPasswords } from "./secrets/vault.ts";
 
 export interface ResumeOptions {
   /** The run's secrets, given again. */
@@ -57,6 +59,7 @@ export function resumeRun(
     needConsent(runner);
     const wasDone = opened.state.decisive?.summary?.ending === "done";
     if (!newEnvironment && !wasDone) checkEnvironment(opened.state, id);
+    await needVaultPasswords(store, id, ask);
     const site = await siteOfRun(runner, opened, parseExtraVars(extraVars));
     const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });
     for (const [name, value] of await resolveInputs(playbook, site.extraVars, ask))
@@ -71,6 +74,8 @@ export function resumeRun(
     const outdated = playsToRecheck(opened.state);
     const takes = { opened, goesOn: true, mayChange: () => knownDestinations(site, playbook) };
     return drive(runner, run, { command: "resume", again: `runbook resume ${id}`, takes }, () => {
+      const origin = site.options.config && originOf(site.options.config);
+      if (origin) run.notice(`The run keeps the settings that it took from ${origin}.`);
       warnOfUnhashedSecrets(run);
       recordEnvironment(run);
       if (wasDone) run.notice("This run had already finished, so nothing is done again.");

@@ -2,8 +2,11 @@ import { Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { quote } from "../base/shell.ts";
 import type { Dict } from "../base/values/value.ts";
+import { HOW_TO_GIVE } from "../base/vault/keyring.ts";
 import type { Destination } from "../engine/connection-pool.ts";
 import { ifKnown } from "../engine/host-error.ts";
+import { hasLockedLogin } from "../engine/keywords/route.ts";
+import type { Run } from "../engine/run.ts";
 import { warnOfLooseEnds } from "../engine/undo/loose-ends.ts";
 import { rollBackPlays } from "../engine/undo/rollback.ts";
 import { Site } from "../engine/variables/site.ts";
@@ -80,6 +83,17 @@ function destinationsOfRun({ store }: Runner, { id, at }: StoredRun, site: Site)
   );
 }
 
+/** An undo needs no Vault password, but the login may. */
+function warnOfLockedLogins(run: Run): void {
+  const changed = new Set([...run.state.changes.values()].map(({ intent }) => intent.route.name));
+  const hosts = [...changed].filter((host) => hasLockedLogin(run.site, host));
+  if (hosts.length > 0)
+    run.notice(
+      `The login's password is encrypted with Ansible Vault. If a host asks for it, ${HOW_TO_GIVE}.`,
+      hosts,
+    );
+}
+
 export function rollBackRun(
   runner: Runner,
   id: string,
@@ -101,6 +115,7 @@ export function rollBackRun(
       { command: "rollback", again: `runbook rollback ${id}${flags}`, takes },
       () =>
         withUnhashedSecrets(context.run, force, async () => {
+          warnOfLockedLogins(context.run);
           await rollBackPlays(context, plays, { cause: "request", force });
           const doubt = await warnOfLooseEnds(context.run, plays, force);
           if (doubt) context.run.stop("needs-person", doubt);

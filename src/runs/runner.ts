@@ -30,6 +30,8 @@ export interface Runner extends Access, Pick<RunSetup, "view" | "operator" | "as
   /** `--yes`. */
   yes?: boolean;
   dryRun?: boolean;
+  /** Whether `--forks` and `--timeout` were typed, and so win over ansible.cfg. */
+  typed?: { forks: boolean; timeout: boolean };
   /** `--reason`. */
   reason?: string;
   /** Told of each run as it starts, so that a signal or a deadline can stop it. Gives the way to stop watching. */
@@ -85,6 +87,21 @@ type RunChoices = Partial<Pick<RunSetup, "confirmsEachTask" | "rebootAgain" | "s
 /** A runner that need not be able to store a run. A scenario brings its own executor. */
 export type Driver = Omit<Runner, "store"> & Pick<RunSetup, "store"> & { executorFor?(run: Run): Executor };
 
+/** With the limits of the site's ansible.cfg. */
+export function accessFor(
+  { transport, forks, clock, typed, reconnectSeconds }: Driver,
+  { options }: Site,
+): Access {
+  const connectSeconds = typed?.timeout ? undefined : options.config?.connectSeconds;
+  return {
+    ...{ clock, reconnectSeconds },
+    forks: typed?.forks ? forks : (options.config?.forks ?? forks),
+    transport: connectSeconds
+      ? { connect: (target) => transport.connect({ ...target, connectSeconds }) }
+      : transport,
+  };
+}
+
 /** Here, and only here, a run gets its executor. */
 export function newRun(
   runner: Driver,
@@ -96,6 +113,7 @@ export function newRun(
   const shared = opened instanceof SharedRun ? opened : undefined;
   const run = new Run({
     ...runner,
+    ...accessFor(runner, site),
     id: opened.id,
     state,
     journal,

@@ -1,10 +1,14 @@
 import { Refusal } from "../base/errors/problem.ts";
 import { Withheld } from "../base/values/credentials.ts";
-import { type Dict, Unread } from "../base/values/value.ts";
+import { Encrypted } from "../base/values/encrypted.ts";
+import { type Dict, type Key, Unread } from "../base/values/value.ts";
+import { keyring } from "../base/vault/keyring.ts";
+import { ifKnown } from "../engine/host-error.ts";
 import { Site, type SiteSetup } from "../engine/variables/site.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { PASSWORD_VARIABLES, snapshotSchema, unpackInventory } from "../inventory/snapshot.ts";
 import type { RunReader } from "../journal/history/store.ts";
+import { configuredPasswords } from "../playbook/config/passwords.ts";
 import { FileCopies } from "../playbook/file-copies.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import { foldersHere, Sources } from "../playbook/sources.ts";
@@ -13,10 +17,12 @@ import {
   optionsSchema,
   parseCopy,
   playbookSchema,
+  savedConfig,
   savedFiles,
   WORKS_WITHOUT,
 } from "./history/copies/read.ts";
 import { withSecrets } from "./secrets/playbook-files.ts";
+import { configOfRun } from "./secrets/vault.ts";
 
 // A run is taken up again from the copies beside its journal, whatever has become of the files.
 
@@ -34,6 +40,7 @@ export function savedPlaybook(
     elsewhere ? folders : undefined,
   );
   sources.runsCommands = true;
+  sources.config = savedConfig(store, run);
   try {
     const playbook = loadPlaybook(file, sources, extraVars);
     // The names were checked as the run began. Now only the inventory, or a withheld text, may mention one.
@@ -69,16 +76,32 @@ export async function savedSite(
   given: Dict,
   { ownInventory, ...now }: SiteNow,
 ): Promise<Site> {
-  const { options, inputs, extraVars, secrets } = parseCopy(store, run, "options", optionsSchema);
+  const { options, inputs, extraVars, secrets, vault } = parseCopy(store, run, "options", optionsSchema);
+  // The encrypted file that the run was given may be given again. Its values are the run's own copies.
+  const isStored = (name: Key) =>
+    given.get(name) instanceof Encrypted && extraVars.get(name) instanceof Encrypted;
   const other = [...given.keys()]
     .map(String)
-    .find((name) => !secrets.includes(name) && !PASSWORD_VARIABLES.has(name));
+    .find((name) => !secrets.includes(name) && !PASSWORD_VARIABLES.has(name) && !isStored(name));
   if (other !== undefined) {
     throw new Refusal({
       message: `"${other}" is not a secret of run ${run}, and its other inputs cannot be changed`,
       hint: "to use other values, roll the run back and apply the playbook again",
     });
   }
+  const config = now.passwords && configOfRun(options);
+  if (config) keyring().configure(config);
+  // Without a purpose, only its logins are wanted, perhaps by another run.
+  if (now.purpose) keyring().isResuming = vault !== undefined;
   const inventory = await unpackInventory(parseCopy(store, run, "inventory", snapshotSchema), ownInventory);
-  return new Site({ ...now, inventory, options, inputs, extraVars: new Map([...extraVars, ...given]) });
+  const passwords = (config && ifKnown(() => configuredPasswords(config, now.passwords))) ?? now.passwords;
+  const again = [...given].filter(([name]) => !isStored(name));
+  return new Site({
+    ...now,
+    passwords,
+    inventory,
+    options,
+    inputs,
+    extraVars: new Map([...extraVars, ...again]),
+  });
 }

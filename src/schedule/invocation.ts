@@ -10,6 +10,8 @@ export interface Invocation {
   stateFolder?: string;
   inventory: string[];
   extraVars: string[];
+  /** The files and scripts that give its Vault passwords. */
+  vaultFiles: string[];
   user?: string;
   privateKey?: string;
   become: boolean;
@@ -29,6 +31,8 @@ const OPTIONS = {
   tags: { ...text, short: "t" },
   forks: { ...text, short: "f" },
   timeout: { ...text, short: "T" },
+  "vault-id": { ...text, multiple: true },
+  "vault-password-file": { ...text, multiple: true },
   "private-key": text,
   "skip-tags": text,
   "on-failure": text,
@@ -62,6 +66,10 @@ export function invocationOf(argv: string[], stateFolder?: string): Invocation |
     stateFolder,
     inventory: texts(values.inventory),
     extraVars: texts(values["extra-vars"]),
+    vaultFiles: [
+      ...texts(values["vault-id"]).map((id) => id.replace(/^[^@]*@/, "")),
+      ...texts(values["vault-password-file"]),
+    ],
     user: texts(values.user)[0],
     privateKey: texts(values["private-key"])[0],
     become: values.become === true,
@@ -71,9 +79,9 @@ export function invocationOf(argv: string[], stateFolder?: string): Invocation |
 }
 
 /** The files that it cannot start without, besides its executable. */
-export function filesRead({ program, argument, inventory, extraVars }: Invocation): string[] {
+export function filesRead({ program, argument, inventory, extraVars, vaultFiles }: Invocation): string[] {
   const variableFiles = extraVars.flatMap((value) => (value.startsWith("@") ? value.slice(1) : []));
-  return [...program.slice(1), argument ?? "", ...inventory, ...variableFiles].filter((word) =>
+  return [...program.slice(1), argument ?? "", ...inventory, ...variableFiles, ...vaultFiles].filter((word) =>
     word.startsWith("/"),
   );
 }

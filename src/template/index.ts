@@ -16,7 +16,16 @@ export {
   regexReplace,
   withTimeLimit,
 } from "./regex/regex.ts";
-export { evaluate, holds, loopItems, render, renderDeep, renderShell, renderText } from "./render.ts";
+export {
+  evaluate,
+  holds,
+  loopItems,
+  render,
+  renderDeep,
+  renderShell,
+  renderText,
+  renderVariable,
+} from "./render.ts";
 export { OMIT } from "./run/evaluator.ts";
 export { loopPosition } from "./run/loop.ts";
 export { amended, type ReadOptions, type Scope, type Varying, withFallbacks } from "./scope.ts";

@@ -1,4 +1,6 @@
+import { Encrypted } from "../base/values/encrypted.ts";
 import type { Dict, Value } from "../base/values/value.ts";
+import { decryptValue, isLocked } from "../base/vault/contents.ts";
 import { checkLength, spend, withinBudget } from "./budget.ts";
 import { fail, Missing, missingOrThrow, onLine } from "./error.ts";
 import { evaluateTogether, evaluating } from "./evaluation.ts";
@@ -117,7 +119,27 @@ export function renderShell(source: string, scope: Scope, isPosix = true): strin
 /** Renders every string in a value, and drops the entries that come out as `omit`. */
 export function renderDeep(value: Value, scope: Scope): Value {
   if (typeof value === "string") return render(value, scope);
+  if (value instanceof Encrypted) return renderEncrypted(value, scope, renderDeep);
   return evaluateTogether(scope, () => mapItems(value, (item) => renderDeep(item, scope)));
+}
+
+/** As in Ansible, a file's variables may hold templates, and a `!vault` text is final. */
+function renderEncrypted(value: Encrypted, scope: Scope, renderPlain: typeof renderDeep): Value {
+  const plain = decryptValue(value);
+  scope.conceal?.(plain);
+  return value.form === "text" ? plain : renderPlain(plain, scope);
+}
+
+/** The same for a variable, where a part that no password opens is an error only once it is read. */
+export function renderVariable(value: Value, scope: Scope): Value {
+  if (typeof value === "string") return render(value, scope);
+  if (!(value instanceof Encrypted))
+    return evaluateTogether(scope, () => mapItems(value, (item) => renderPart(item, scope)));
+  return renderEncrypted(value, scope, renderVariable);
+}
+
+function renderPart(value: Value, scope: Scope): Value {
+  return value instanceof Encrypted && isLocked(value) ? value : renderVariable(value, scope);
 }
 
 function trace(source: string, node: Expression, scope: Scope, isCondition = false): Value {

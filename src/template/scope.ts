@@ -8,6 +8,8 @@ export interface Scope {
   names(): Iterable<string>;
   /** The same place, with more variables, which other variables see too. */
   with?(locals: Dict): Scope;
+  /** What ansible.cfg has a template file see as `ansible_managed`. */
+  ansibleManaged?: string;
   /** Where lookups search for files; the first is where `pipe` runs. */
   folders: readonly string[];
   /** Reads the first of these files that is there, in place of a lookup. May throw `Refusal`. */
@@ -28,6 +30,8 @@ export interface Scope {
   printed?(texts: () => string[], sources: () => string[]): void;
   /** Told of a secret that a lookup has read or made. */
   hide?(secret: string): void;
+  /** Told of a value that Vault has decrypted, or of a file's content. */
+  conceal?(plain: Value | Buffer): void;
   /** Told of each lookup that reads more than variables, and so may give another value next time. */
   lookedUp?(): void;
   /** Gives what `make` makes, or what it made for an earlier process. */

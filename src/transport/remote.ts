@@ -54,7 +54,8 @@ export class Remote {
     const settings = this.#configuration.settingsFor(destinationOf(target));
     // ssh2 loads while `ssh -G` runs.
     if (kind !== "ssh") void this.#loadSsh2();
-    const login = this.#loginTo(await settings, false, target.password);
+    const { password, connectSeconds = this.options.connectSeconds } = target;
+    const login = { ...this.#loginTo(await settings, false, password), connectSeconds };
     const { opened, close } = await this.#reach(login, kind, 0, (proxy) =>
       this.#system.connect(login, proxy),
     );

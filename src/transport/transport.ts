@@ -13,6 +13,8 @@ export interface Target {
   password?: string;
   /** More arguments for `ssh`, as one shell-quoted line. */
   sshArgs?: string;
+  /** In place of the transport's own limit. */
+  connectSeconds?: number;
 }
 
 export interface Become {

@@ -11,7 +11,9 @@ import {
 import { type Place, Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { LIMITS } from "../base/limits.ts";
+import { Encrypted } from "../base/values/encrypted.ts";
 import { type Dict, Float, type Key, type Value } from "../base/values/value.ts";
+import { isEncrypted } from "../base/vault/format.ts";
 import { JsonError, readJson } from "./json.ts";
 import { Places } from "./places.ts";
 import { plainScalar } from "./scalars.ts";
@@ -27,8 +29,10 @@ export interface YamlDocument {
 /** How many values aliases may add to a document, beyond one for each of its characters. */
 const ALIASED_VALUES = 1_000_000;
 const STANDARD = "tag:yaml.org,2002:";
+const VAULT_TAGS = ["!vault", "!vault-encrypted"];
 const KNOWN_TAGS = new Set([
   "!unsafe",
+  ...VAULT_TAGS,
   ...["str", "int", "float", "bool", "null", "map", "seq"].map((name) => STANDARD + name),
 ]);
 
@@ -56,7 +60,11 @@ class Builder {
     this.deepest = isScalar(node) ? depth : depth + 1;
     if (this.deepest > LIMITS.depth) throw tooDeep(this.places, node.range[0]);
     this.unsafe ||= node.tag === "!unsafe";
-    const value = isScalar(node) ? this.scalar(node) : this.collection(node, depth + 1);
+    const value = VAULT_TAGS.includes(node.tag ?? "")
+      ? this.encrypted(node)
+      : isScalar(node)
+        ? this.scalar(node)
+        : this.collection(node, depth + 1);
     if (node.anchor)
       this.anchors.set(node.anchor, { value, size: this.size - size, height: this.deepest - depth });
     this.deepest = Math.max(deepest, this.deepest);
@@ -75,9 +83,7 @@ class Builder {
     throw new Refusal({
       message: `the YAML tag ${spelt} is not supported`,
       place: this.places.at(start, start + spelt.length),
-      hint: tag.startsWith("!vault")
-        ? "declare an input with secret: true, or read the value with lookup('pipe', ...)"
-        : "if this is text that starts with !, put it in quotes",
+      hint: "if this is text that starts with !, put it in quotes",
     });
   }
 
@@ -96,6 +102,19 @@ class Builder {
     this.deepest = Math.max(this.deepest, depth + anchored.height);
     if (this.deepest > LIMITS.depth) throw tooDeep(this.places, node.range[0]);
     return anchored.value;
+  }
+
+  private encrypted(node: ParsedNode): Encrypted {
+    const { file, line } = this.places.at(node.range[0], node.range[1]);
+    const text = isScalar(node) ? String(node.source) : "";
+    // What stands there instead may be the secret itself, so it is not quoted.
+    if (isEncrypted(text)) return new Encrypted("text", () => text, { file, line });
+    const hint = "write what ansible-vault encrypt_string prints";
+    throw new Refusal({
+      message: "a !vault value must start with $ANSIBLE_VAULT",
+      place: { file, line },
+      hint,
+    });
   }
 
   private scalar(node: Scalar.Parsed): Value {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { codeOf, messageOf, Refusal } from "../errors/problem.ts";
 import { formatBytes } from "../limits.ts";
 
@@ -81,4 +81,14 @@ export function readFileBytes(path: string, maxBytes: number): Buffer {
 
 export function readTextFile(path: string, maxBytes: number): string {
   return decodeText(readFileBytes(path, maxBytes), path);
+}
+
+/** Tells a program by its first bytes, not its mode: files copied from a memory stick are all executable. */
+export function isProgram(path: string): boolean {
+  try {
+    return statSync(path).isFile() && /^(#!|\x7fELF)/.test(readAtMost(path, 0).toString("latin1", 0, 4));
+  } catch {
+    // Reading it as text comes next, and says why it cannot be read.
+    return false;
+  }
 }

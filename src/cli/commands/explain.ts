@@ -3,6 +3,7 @@ import { Refusal } from "../../base/errors/problem.ts";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import { findModule, modules } from "../../modules/index.ts";
 import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
+import { configureFor } from "../../playbook/config/configure.ts";
 import { procedureOf, referenceOf } from "../../playbook/explain/procedure.ts";
 import { insteadOfModule } from "../../playbook/grammar/unsupported.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
@@ -11,7 +12,7 @@ import { loadPlaybook } from "../../playbook/load/load.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { explainModule, explainProcedure } from "../../views/commands/explain.ts";
 import { print } from "../../views/layout/output.ts";
-import { examples, type VariableFlags, variableFlags } from "../flags.ts";
+import { examples, type VariableFlags, variableFlags, vaultFlags } from "../flags.ts";
 
 function playbookFile(name: string): string {
   try {
@@ -27,7 +28,7 @@ function playbookFile(name: string): string {
   }
 }
 
-function explain(name: string, flags: VariableFlags): void {
+async function explain(name: string, flags: VariableFlags): Promise<void> {
   if ([...STRUCTURAL, "import_playbook"].includes(shortName(name))) {
     throw new Refusal({
       message: `${name} is part of the language, and no module`,
@@ -39,11 +40,15 @@ function explain(name: string, flags: VariableFlags): void {
     print(explainModule(referenceOf(module)), process.stdout);
     return;
   }
-  const playbook = loadPlaybook(playbookFile(name), new Sources(), parseExtraVars(flags.extraVars ?? []));
+  const [file, sources] = [playbookFile(name), new Sources()];
+  await configureFor(file, sources);
+  const playbook = loadPlaybook(file, sources, parseExtraVars(flags.extraVars ?? []));
   print(explainProcedure(procedureOf(playbook), name), process.stdout);
 }
 
 export function define(command: Command): void {
-  variableFlags(command).argument("<name>", "a playbook's name or path, or a module's name").action(explain);
+  vaultFlags(variableFlags(command))
+    .argument("<name>", "a playbook's name or path, or a module's name")
+    .action(explain);
   examples(command, "runbook explain haproxy-exhaustion", "runbook explain lineinfile");
 }

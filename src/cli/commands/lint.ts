@@ -3,9 +3,12 @@ import type { Command } from "commander";
 import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { keyring } from "../../base/vault/keyring.ts";
 import { MAGIC_NAMES } from "../../engine/variables/variables.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
+import { configureFor, inventorySources } from "../../playbook/config/configure.ts";
+import type { Configured } from "../../playbook/config/read.ts";
 import { parseExtraVars, problemsOfGiven } from "../../playbook/inputs.ts";
 import { lint } from "../../playbook/lint/lint.ts";
 import { type Support, supportOf } from "../../playbook/lint/support.ts";
@@ -16,7 +19,7 @@ import { Sources } from "../../playbook/sources.ts";
 import { lintReport } from "../../views/commands/catalogue.ts";
 import { supportReport } from "../../views/commands/support.ts";
 import { toJsonLines } from "../../views/layout/output.ts";
-import { collect, examples, type VariableFlags, variableFlags } from "../flags.ts";
+import { collect, examples, type VariableFlags, variableFlags, vaultFlags } from "../flags.ts";
 
 interface Flags extends VariableFlags {
   inventory?: string[];
@@ -24,12 +27,17 @@ interface Flags extends VariableFlags {
   support?: boolean;
 }
 
-async function inventoryNames(file: string, given: string[]): Promise<Set<string>> {
+async function inventoryNames(file: string, given: string[], configured?: Configured): Promise<Set<string>> {
+  const { paths } = inventorySources(given, configured);
+  // A repository's ansible.cfg must not have `lint` run a program.
+  const options = { ignored: configured?.ignored, skipsPrograms: given.length === 0 && paths.length > 0 };
   const playbookFolder = isBuiltIn(file) ? undefined : dirname(file);
-  const { hosts, localhost } = await loadInventory(given, { playbookFolder }).catch((error: unknown) => {
-    if (error instanceof NoInventory) return error.hostless;
-    throw error;
-  });
+  const { hosts, localhost } = await loadInventory(paths, { ...options, playbookFolder }).catch(
+    (error: unknown) => {
+      if (error instanceof NoInventory) return error.hostless;
+      throw error;
+    },
+  );
   const sets = new Set([...hosts.values(), ...(localhost ? [localhost] : [])]);
   return new Set([...sets].flatMap((variables) => [...variables.keys()]));
 }
@@ -45,16 +53,32 @@ function unknownCauses({ name, causedBy }: Playbook): Problem[] {
     }));
 }
 
-async function check(
-  file: string,
-  extraVars: Dict,
-  inventory: string[],
-): Promise<{ problems: Problem[]; support?: Support }> {
-  const known = [...MAGIC_NAMES, ...(await inventoryNames(file, inventory)), ...extraVars.keys()].map(String);
+interface Checked {
+  problems: Problem[];
+  support?: Support;
+}
+
+function refused(error: unknown): Checked {
+  if (error instanceof Refusal) return { problems: error.problems };
+  throw error;
+}
+
+async function check(file: string, extraVars: Dict, inventory: string[]): Promise<Checked> {
+  const sources = new Sources();
+  const configured = await configureFor(file, sources).catch(refused);
+  if (configured && "problems" in configured) return configured;
+  const known = [
+    ...MAGIC_NAMES,
+    ...(await inventoryNames(file, inventory, configured)),
+    ...extraVars.keys(),
+  ].map(String);
+  const warnings = [...(configured?.warnings ?? []), ...inventorySources(inventory, configured).missing];
   try {
-    const playbook = loadPlaybook(file, new Sources(), extraVars);
+    const playbook = loadPlaybook(file, sources, extraVars);
+    if (keyring().passedOver.length > 0) playbook.usage.incomplete = true;
     return {
       problems: [
+        ...warnings.map((problem) => ({ ...problem, warning: true })),
         ...problemsOfGiven(playbook, extraVars),
         ...lint(playbook, known),
         ...unknownCauses(playbook),
@@ -62,8 +86,7 @@ async function check(
       support: supportOf(playbook, playbook.plugins),
     };
   } catch (error) {
-    if (error instanceof Refusal) return { problems: error.problems };
-    throw error;
+    return refused(error);
   }
 }
 
@@ -77,6 +100,7 @@ async function lintAll(names: string[], flags: Flags): Promise<void> {
     problems.push(...found.problems);
     if (found.support) supports.push(found.support);
   }
+  problems.push(...new Map(keyring().passedOver.map((problem) => [problem.message, problem])).values());
   // Scripts take each line for a problem, so a native playbook gets no other line unasked.
   const asked = supports.filter(
     ({ ansible, plugins }) => flags.support || ansible.length + plugins.length > 0,
@@ -91,7 +115,7 @@ async function lintAll(names: string[], flags: Flags): Promise<void> {
 }
 
 export function define(command: Command): void {
-  variableFlags(command)
+  vaultFlags(variableFlags(command), { onlyChecks: true })
     .argument("[playbook...]", "names or paths; by default, all that runbook list shows")
     .option("-i, --inventory <source>", "the inventory whose variables count as set; repeatable", collect)
     .option("--json", "print the problems as JSON Lines")

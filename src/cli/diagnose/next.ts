@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { quote } from "../../base/shell.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import { toJson } from "../../base/values/value.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import type { Check, Diagnosis } from "../../journal/diagnosis.ts";
@@ -29,7 +30,7 @@ function variableFlags(command: Command, takers: Candidate[]): string[] {
   return (command.opts<VariableFlags>().extraVars ?? []).flatMap((flag) => {
     const pairs = [...parseExtraVars([flag])];
     const taken = pairs.filter(([name]) => takers.some(({ given }) => given.has(name)));
-    const open = taken.filter(([name]) => !secret.has(String(name)));
+    const open = taken.filter(([name, value]) => !secret.has(String(name)) && !(value instanceof Encrypted));
     if ((flag.startsWith("@") ? taken : open).length === pairs.length) return ["-e", flag];
     return open.flatMap(([name, value]) => {
       const plain = typeof value === "string" && /^[\w./:,-]+$/.test(value);

@@ -17,7 +17,9 @@ import { surveySchedule } from "../../schedule/survey.ts";
 import { systemd } from "../../schedule/systemd.ts";
 import { addedBlocks } from "../../views/commands/schedules.ts";
 import { print } from "../../views/layout/output.ts";
+import { renderProblems } from "../../views/problems.ts";
 import { openMetrics } from "../metrics-file.ts";
+import { configEnvironment, lacksVaultPassword } from "./ansible-settings.ts";
 import { rowOf } from "./rows.ts";
 import { type JobFlags, playbookArgument, scheduledArguments } from "./scheduled-command.ts";
 
@@ -107,6 +109,12 @@ export async function addSchedule(
     stateFolder(),
     deadline,
   );
+  Object.assign(launch.environment, prepared && configEnvironment(prepared));
+  if (prepared && lacksVaultPassword(prepared)) {
+    const message = "the schedule has no Vault password, so a task that needs something encrypted will fail";
+    const hint = "add it again with --vault-password-file FILE";
+    process.stderr.write(renderProblems([{ message, hint, warning: true }], process.stderr));
+  }
   const scheduler = flags.cron ? cron : systemd;
   const files = await scheduler.files(schedule, launch);
   if (flags.print) {

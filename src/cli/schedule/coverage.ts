@@ -12,7 +12,7 @@ import { gather } from "../../schedule/gather.ts";
 import type { Invocation } from "../../schedule/invocation.ts";
 import type { Schedule } from "../../schedule/schedule.ts";
 import type { SurveyedSchedule } from "../../schedule/survey.ts";
-import { lackOfSecrets, neededInputs, neededPasswords } from "./needed-secrets.ts";
+import { lackOfSecrets, neededInputs, neededPasswords, needsVaultPassword } from "./needed-secrets.ts";
 import type { Place } from "./places.ts";
 
 /** Whether a command that starts in `/` with no `-i` finds an inventory. */
@@ -70,5 +70,7 @@ export async function objectionTo(
   const isOwn = place.here && resolve("/", invocation.stateFolder ?? schedule.stateFolder) === stateFolder();
   const unseen = isOwn ? undefined : await whyUnseen(run, at, place, schedule, invocation);
   const needed = [...neededInputs(run, at), ...(isOwn ? neededPasswords(run) : [])];
+  if (unseen === undefined && invocation.vaultFiles.length === 0 && needsVaultPassword(run))
+    return "it is given no Vault password, and this run has used one";
   return unseen ?? lackOfSecrets(run, needed, place.machine.shell, extraVars);
 }

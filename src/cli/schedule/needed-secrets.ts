@@ -1,6 +1,7 @@
 import { Refusal } from "../../base/errors/problem.ts";
 import { sh } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { openText } from "../../base/vault/contents.ts";
 import type { Run } from "../../engine/run.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { temporaryFixes } from "../../journal/state.ts";
@@ -34,6 +35,9 @@ export function neededInputs({ id, state, site, setup }: Run, { fetched }: RunSi
   return secrets.filter((name) => toUndo.includes(name) || checks.some((read) => read.spells(name)));
 }
 
+export const needsVaultPassword = ({ id, setup }: Run) =>
+  Boolean(parseCopy(setup.store, id, "options", optionsSchema).vault?.length);
+
 /** The passwords that this machine needed for the run, and that the inventory does not have. */
 export function neededPasswords({ site: { passwords, extraVars } }: Run): string[] {
   const names = [
@@ -49,7 +53,9 @@ async function variablesOf(shell: ReadShell, extraVars: string[]): Promise<Dict>
     flag.startsWith("@") ? sh`cat -- ${flag.slice(1)}` : sh`:`,
   );
   const all = extraVars.map((flag, index) =>
-    flag.startsWith("@") ? parseYaml(`${texts[index]}\n`, flag).value : parseExtraVars([flag]),
+    flag.startsWith("@")
+      ? parseYaml(openText(`${texts[index]}\n`, flag).text, flag).value
+      : parseExtraVars([flag]),
   );
   return new Map(all.flatMap((values) => (values instanceof Map ? [...values] : [])));
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
 import { holdsKey } from "../../base/secrets.ts";
+import type { VaultFlags } from "../../base/vault/identities.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
@@ -13,11 +14,13 @@ import { toText } from "../../template/index.ts";
 import { oneLine } from "../../views/layout/text.ts";
 import type { ConnectionFlags } from "../flags.ts";
 import type { FixFlags, UnattendedFlags } from "../unattended.ts";
+import { vaultIds } from "./ansible-settings.ts";
 
 export interface JobFlags
   extends Omit<PlaybookFlags, "transport">,
     ConnectionFlags,
     FixFlags,
+    VaultFlags,
     UnattendedFlags {
   deadline: number;
   reason?: string;
@@ -141,6 +144,7 @@ export function scheduledArguments(
       "--extra-vars",
       extraVars.map((flag) => (flag.startsWith("@") ? `@${permanentPath(flag.slice(1))}` : flag)),
     ),
+    ...each("--vault-id", vaultIds(flags, permanentPath)),
     ...each("--reason", reasonOf(flags, prepared)),
     ...connection.flatMap((flag) => [`--${flag}`, String(flags[flag])]),
     ...each("--metrics-file", metricsFile && resolve(metricsFile)),

@@ -1,3 +1,4 @@
+import { keyring } from "../../base/vault/keyring.ts";
 import type { Run } from "../../engine/run.ts";
 import { pathFrom } from "../../playbook/paths.ts";
 import type { RunSite } from "../../runs/history/history.ts";
@@ -5,7 +6,7 @@ import type { SiteFlags } from "../../runs/site-flags.ts";
 import { shellHere } from "../../schedule/gather.ts";
 import { installedSchedules } from "../../schedule/installed.ts";
 import type { Machine } from "../../schedule/machine.ts";
-import { lackOfSecrets, neededInputs, neededPasswords } from "./needed-secrets.ts";
+import { lackOfSecrets, neededInputs, neededPasswords, needsVaultPassword } from "./needed-secrets.ts";
 import { isPermanent, namedSources } from "./scheduled-command.ts";
 
 export interface Suggestion {
@@ -38,6 +39,13 @@ function siteArguments({ own }: RunSite, flags: SuggestionFlags): string[] {
   ];
 }
 
+function vaultArguments(): string[] {
+  const ids = keyring().filesRead.flatMap(({ label = "", path = "" }) =>
+    isPermanent(path) ? `${label}@${path}` : [],
+  );
+  return ids.length > 0 ? ids.flatMap((id) => ["--vault-id", id]) : ["--vault-password-file", "FILE"];
+}
+
 function freeName(): string[] {
   const taken = new Set(installedSchedules().map(({ name }) => name));
   let name = "expire";
@@ -61,6 +69,7 @@ export async function suggestSchedule(
     ...(machine && prefersCron(machine) ? ["--cron"] : []),
     ...freeName(),
     ...siteArguments(at, flags),
+    ...(needsVaultPassword(run) ? vaultArguments() : []),
   ];
   const secrets = [...neededInputs(run, at), ...neededPasswords(run)];
   if (secrets.length === 0) return { args };

@@ -1,4 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { quote } from "../../base/shell.ts";
+import { Locked } from "../../base/vault/keyring.ts";
 import type { Route } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Task } from "../../playbook/model.ts";
@@ -28,13 +30,35 @@ function passwordsOf(scope: Variables): Passwords {
   };
 }
 
-/** As in Ansible, a connection variable wins over a keyword, and a keyword over a flag. */
+/** In Ansible's order, since `ssh` takes an option's first value. A variable that is empty still replaces a setting. */
+function sshArgumentsOf(scope: Variables): string | undefined {
+  const { config } = scope.site.options;
+  const given = (name: string, configured?: string) =>
+    toText(scope.find(`ansible_${name}`) ?? configured ?? "");
+  const wish = config && connection(scope, "ssh_host_key_checking", "host_key_checking");
+  const checksKeys = wish === undefined ? (config?.checksHostKeys ?? true) : toBool(wish);
+  const parts = [
+    config?.pkcs11Provider && `-o ${quote(`PKCS11Provider=${config.pkcs11Provider}`)}`,
+    given("ssh_args", config?.sshArgs),
+    !checksKeys && "-o StrictHostKeyChecking=no",
+    given("ssh_common_args", config?.sshCommonArgs),
+    given("ssh_extra_args", config?.sshExtraArgs),
+  ];
+  return parts.filter(Boolean).join(" ") || undefined;
+}
+
+/** As in Ansible, a connection variable wins over a keyword, a keyword over a flag, and a flag over ansible.cfg. */
 function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variables } {
   const name = textOf("delegate_to", task.delegateTo, own) || own.host;
   const scope = name === own.host ? own : own.of(name);
   const { options } = scope.site;
+  const { config } = options;
 
-  const kind = connection(scope, "connection") ?? textOf("connection", task.connection, own) ?? "ssh";
+  const kind =
+    connection(scope, "connection") ??
+    textOf("connection", task.connection, own) ??
+    config?.connection ??
+    "ssh";
   if (!/^(ansible\.builtin\.)?(ssh|smart|paramiko(_ssh)?|local)$/.test(kind)) {
     throw new TaskFailure(`the connection "${kind}" is not supported; use ssh or local`);
   }
@@ -43,25 +67,25 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
   const method = (becomes && connection(scope, "become_method")) || "sudo";
   if (method !== "sudo") throw new TaskFailure(`become_method "${method}" is not supported; use sudo`);
   const become = becomes
-    ? (connection(scope, "become_user") ?? textOf("become_user", task.becomeUser, own) ?? "root")
+    ? (connection(scope, "become_user") ??
+      textOf("become_user", task.becomeUser, own) ??
+      config?.becomeUser ??
+      "root")
     : undefined;
   if (kind.endsWith("local")) return { route: { name, address: "localhost", local: true, become }, scope };
 
   const port = connection(scope, "port", "ssh_port");
   if (port !== undefined && !/^\d{1,5}$/.test(port))
     throw new TaskFailure(`ansible_port must be a number, not ${port}`);
-  const sshArgs = ["ssh_args", "ssh_common_args", "ssh_extra_args"].flatMap(
-    (args) => connection(scope, args) ?? [],
-  );
   const route = {
     name,
     address: connection(scope, "ssh_host", "host") ?? name,
     local: false,
-    port: port === undefined ? undefined : Number(port),
+    port: port === undefined ? config?.port : Number(port),
     user:
       connection(scope, "user", "ssh_user") ?? textOf("remote_user", task.remoteUser, own) ?? options.user,
     privateKey: connection(scope, "ssh_private_key_file", "private_key_file") ?? options.privateKey,
-    sshArgs: sshArgs.join(" ") || undefined,
+    sshArgs: sshArgumentsOf(scope),
     become,
   };
   return { route, scope };
@@ -100,6 +124,19 @@ export function destinationAt(site: Site, route: Route, seconds?: number): Desti
     seconds,
     passwords: ifKnown(() => passwordsOf(new Variables(site, route.name))) ?? site.passwords,
   };
+}
+
+/** Whether the host's login has a password that is encrypted, and cannot be read. */
+export function hasLockedLogin(site: Site, host: string): boolean {
+  const isLocked = ifKnown(() => {
+    try {
+      return !passwordsOf(new Variables(site, host));
+    } catch (error) {
+      if (error instanceof Locked) return true;
+      throw error;
+    }
+  });
+  return isLocked === true;
 }
 
 /** Where a change was made. */

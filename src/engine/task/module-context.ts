@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { decryptBytes } from "../../base/vault/contents.ts";
 import { type HostUser, TimedOut } from "../../host/user.ts";
 import type { HostWatch } from "../../host/visit.ts";
 import type { Context } from "../../modules/module.ts";
@@ -60,11 +61,15 @@ export function contextOf(
       const source = on.scope.fromCopy(() => findSource(sources, candidates, mayBeHidden(step.task)));
       if (!source)
         throw new TaskFailure(`there is no ${name}; looked for ${[...new Set(candidates)].join(", ")}`);
-      const read = () => {
+      const read = ({ decrypt } = { decrypt: true }) => {
         const bytes = on.scope.fromCopy(source.read);
         if (kind !== "vars" && !on.scope.reads.optional)
           on.filesRead.add(run.sentFiles.check(source.path, bytes));
-        return bytes;
+        const plain = decrypt ? decryptBytes(bytes, source.path) : undefined;
+        if (!plain) return bytes;
+        on.scope.conceal(plain);
+        on.secrecy.noteSecretResult();
+        return plain;
       };
       const sendsVersion = (sum: string) =>
         on.filesRead.add(run.sentFiles.check(source.path, Buffer.from(sum)));

@@ -4,6 +4,7 @@ import type { Dict, Value } from "../../base/values/value.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { Route } from "../../journal/events.ts";
 import type { FactGroup } from "../../modules/system/facts/names.ts";
+import type { RunConfig } from "../../playbook/config/settings.ts";
 import type { OnFailure } from "../../playbook/model.ts";
 import { Sources } from "../../playbook/sources.ts";
 import type { Passwords } from "../connection-pool.ts";
@@ -22,6 +23,8 @@ export interface RunOptions {
   onFailure?: OnFailure;
   /** The `-i` and login flags, quoted, for the commands that the run suggests. */
   siteFlags?: string;
+  /** For a plain Ansible playbook: what ansible.cfg says, beside the defaults of these flags. */
+  config?: RunConfig;
 }
 
 /** What a run has learnt of one host. */

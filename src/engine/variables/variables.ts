@@ -14,7 +14,7 @@ import {
   lazyDict,
   OMIT,
   type ReadOptions,
-  renderDeep,
+  renderVariable,
   type Scope,
   TemplateError,
   textsIn,
@@ -23,6 +23,7 @@ import {
 import { CannotResume, Lost } from "../resume/lost.ts";
 import { withheldBy } from "../resume/withheld-text.ts";
 import { hideCredentialsIn } from "../secrecy/credentials.ts";
+import { concealFile, concealValue } from "../secrecy/decrypted.ts";
 import { hideDerived } from "../secrecy/derived.ts";
 import { HostFacts } from "./host-facts.ts";
 import type { HostMemory, Site } from "./site.ts";
@@ -92,6 +93,7 @@ const MAGIC: Record<string, (scope: Variables) => Value | undefined> = {
 };
 
 export const MAGIC_NAMES = Object.keys(MAGIC);
+const LOGIN_VARIABLE = /^ansible_(ssh_|become|sudo_|(host|port|user|password|connection|private_key_file)$)/;
 const VOLATILE = new Set(["ansible_play_hosts", "ansible_play_batch"]);
 
 /** One host's variables, in Ansible's order of precedence. Only what an author wrote is rendered. */
@@ -172,7 +174,12 @@ export class Variables implements Scope {
     if (ofPlay !== undefined) return ofPlay;
 
     const factName = factOfVariable(name);
-    const fact = factName === undefined ? this.facts.unprefixed(name) : this.facts.named(factName);
+    const isInjected = site.options.config?.factsAsVariables !== false || name === "ansible_local";
+    const fact = !isInjected
+      ? undefined
+      : factName === undefined
+        ? this.facts.unprefixed(name)
+        : this.facts.named(factName);
     if (fact !== undefined) return fact;
     const ofHost = variablesOf(site.inventory, this.host);
     // A login goes on without its password, since a key or -k may do.
@@ -236,6 +243,22 @@ export class Variables implements Scope {
   hide(secret: string): void {
     this.site.secrets.hide(secret);
     this.reads.derived = [...(this.reads.derived ?? []), secret];
+  }
+
+  conceal(plain: Value | Buffer): void {
+    // What is copied ahead of its task is read for no output.
+    if (this.site.purpose === "look-ahead") return;
+    const { masks, hidesTask } = Buffer.isBuffer(plain) ? concealFile(plain) : concealValue(plain);
+    // Every task reads its login, and shows none of it.
+    const isLogin = [...this.rendering].some((name) => LOGIN_VARIABLE.test(name));
+    for (const mask of masks) this.site.secrets.hide(mask);
+    if (isLogin) return;
+    this.reads.derived = [...new Set([...(this.reads.derived ?? []), ...masks])];
+    if (hidesTask) this.noteHidden("a Vault value", Buffer.isBuffer(plain) ? plain.toString() : plain);
+  }
+
+  get ansibleManaged(): string | undefined {
+    return this.site.options.config?.ansibleManaged;
   }
 
   matchHosts(pattern: string): string[] {
@@ -342,7 +365,7 @@ export class Variables implements Scope {
       throw new TemplateError(`the variable "${name}" is defined in terms of itself`);
     this.rendering.add(name);
     try {
-      const rendered = renderDeep(value, this);
+      const rendered = renderVariable(value, this);
       // What a template gives of another variable was looked at when that was read.
       return typeof value === "string" && !isCredentialName(name) ? rendered : this.checked(name, rendered);
     } finally {

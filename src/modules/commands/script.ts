@@ -2,6 +2,7 @@ import { sh } from "../../base/shell.ts";
 import { withoutCredentials } from "../../base/text/credentials.ts";
 import { isText, printBytes } from "../../host/bytes.ts";
 import { text } from "../fields.ts";
+import { decryptField } from "../files/common/file-copy.ts";
 import { authoredText, toBytes } from "../files/common/text.ts";
 import { defineModule } from "../module.ts";
 import { guardFields, invocation, reasonNotToRun } from "./invocation.ts";
@@ -32,6 +33,7 @@ export const script = defineModule({
   fields: {
     cmd: text("The script, looked for in files/ and beside the playbook, and its arguments."),
     executable: text("The program that reads it, in place of its #! line.").optional(),
+    decrypt: decryptField,
     ...guardFields,
   },
   freeForm: "cmd",
@@ -39,7 +41,7 @@ export const script = defineModule({
   async inspect(args, context) {
     const [name = "", ...words] = splitWords(args.cmd);
     return {
-      content: runnable(context.source(name, "files").read(), name),
+      content: runnable(context.source(name, "files").read(args), name),
       words,
       reason: await reasonNotToRun(args, context.host),
     };

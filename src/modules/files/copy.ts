@@ -7,6 +7,7 @@ import { type ArgsOf, anything, flag, text } from "../fields.ts";
 import { type Context, defineModule, type Source } from "../module.ts";
 import { type WantedAttributes, wantedAttributes } from "./common/attributes.ts";
 import {
+  decryptField,
   destinationFields,
   type FileCopy,
   inspectFileCopy,
@@ -34,6 +35,7 @@ const fields = {
     "Copy what the links in a folder point at; by default, unless the folder is on the host.",
   ).optional(),
   checksum: text("The SHA-1 that the file must have.").optional(),
+  decrypt: decryptField,
   directory_mode: fileMode("The permissions of the folders that it makes.").optional(),
 };
 
@@ -100,7 +102,11 @@ async function inspectTree(
   const folderNames = ["", ...names.filter(isFolder).map((name) => name.slice(0, -1))];
   const inspectOne = async (name: string) => {
     const file = source(posix.join(root, name), "files");
-    return inspectFileCopy({ ...args, dest: posix.join(top, name) }, sourceFileOf(file, file.read()), host);
+    return inspectFileCopy(
+      { ...args, dest: posix.join(top, name) },
+      sourceFileOf(file, file.read(args)),
+      host,
+    );
   };
   const [links, folders, files] = await Promise.all([
     Promise.all(
@@ -129,7 +135,7 @@ async function inspectCopies(args: Args, context: Context): Promise<Copies> {
   if (args.remote_src) return inspectOnHost(args, args.src, host);
   const source = context.source(args.src, "files");
   const names = source.contents();
-  return names ? inspectTree(args, source, names, context) : one(sourceFileOf(source, source.read()));
+  return names ? inspectTree(args, source, names, context) : one(sourceFileOf(source, source.read(args)));
 }
 
 export const copy = defineModule({

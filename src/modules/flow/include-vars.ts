@@ -2,6 +2,8 @@ import { formatPlace, Refusal } from "../../base/errors/problem.ts";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { decodeText } from "../../base/text/file.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
+import { openText, parseOpened, sealVariables } from "../../base/vault/contents.ts";
+import { Locked } from "../../base/vault/keyring.ts";
 import { parseYaml } from "../../yaml/yaml.ts";
 import { oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
@@ -9,9 +11,11 @@ import { folderFields, varsFilesIn } from "./vars-folder.ts";
 
 function parse(bytes: Buffer, path: string): Value {
   try {
-    return parseYaml(decodeText(bytes, path), path).value;
+    const opened = openText(decodeText(bytes, path), path);
+    const { value } = parseOpened(opened, path, (text) => parseYaml(text, path));
+    return value instanceof Map ? sealVariables(value, opened) : value;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal) || error instanceof Locked) throw error;
     throw new TaskFailure(`${formatPlace(error.problems[0]?.place ?? { file: path })}: ${error.message}`);
   }
 }
@@ -42,7 +46,7 @@ export const includeVars = defineModule({
       args.file === undefined
         ? varsFilesIn(named, args).map((path) => context.source(path, "vars"))
         : [named];
-    return sources.map((source) => ({ path: source.path, bytes: source.read() }));
+    return sources.map((source) => ({ path: source.path, bytes: source.read({ decrypt: false }) }));
   },
   plan({ name }, files) {
     const found: Dict = new Map(

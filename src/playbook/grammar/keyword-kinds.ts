@@ -154,7 +154,8 @@ export const variables = kind<Dict>({ type: ["object", "array", "null"] }, (at) 
     define(entry, entry.key);
     checkTemplates(entry);
   }
-  return new Map(entries.map((entry) => [entry.key, entry.value]));
+  const seal = at.session.encrypted.get(at.file)?.seal;
+  return new Map(entries.map(({ key, value }) => [key, seal ? seal(value) : value]));
 });
 
 /** A value that `fits`, or a template that should give one. */

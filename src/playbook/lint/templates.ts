@@ -1,6 +1,9 @@
 import type { Place } from "../../base/errors/problem.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Value } from "../../base/values/value.ts";
-import { analyse, isTemplate, TemplateError, toText } from "../../template/index.ts";
+import { decryptValue } from "../../base/vault/contents.ts";
+import { keyring } from "../../base/vault/keyring.ts";
+import { analyse, isTemplate, TemplateError, textsIn } from "../../template/index.ts";
 import { affectedNamesIn } from "../affected.ts";
 import type { Located } from "../load/located.ts";
 import type { LoadSession } from "../load/session.ts";
@@ -12,6 +15,7 @@ const ESCAPED_SEPARATOR = /\b(?:join|split)\(\s*(['"])[^'"]*\\[nt][^'"]*\1/;
 
 export function holdsTemplate(value: Value): boolean {
   if (typeof value === "string") return isTemplate(value);
+  if (value instanceof Encrypted) return true;
   if (value instanceof Map) return [...value].flat().some(holdsTemplate);
   return Array.isArray(value) && value.some(holdsTemplate);
 }
@@ -60,6 +64,8 @@ export function checkTemplates(at: Located): boolean {
     warnOfEscapes(at, value);
     return checkSource(at.session, value, "template", () => at.place);
   }
+  if (value instanceof Encrypted && keyring().onlyChecks)
+    at.session.unlessLocked(at.place, () => decryptValue(value));
   if (typeof value !== "object" || value === null || checked.has(value)) return true;
   checked.add(value);
   return at.children().map(checkTemplates).every(Boolean);
@@ -91,6 +97,6 @@ export function withPlaceholders(text: string): string {
 
 /** Every word in the `{{ }}` of these values: the names that they may read. */
 export function wordsInTags(values: Iterable<Value>): Set<string> {
-  const tags = [...values].flatMap((value) => toText(value).match(TAG) ?? []);
+  const tags = [...values].flatMap((value) => textsIn(value)).flatMap((text) => text.match(TAG) ?? []);
   return new Set(tags.join(" ").match(/\w+/g));
 }

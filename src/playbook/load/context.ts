@@ -137,6 +137,11 @@ export function searchFolders({ roles, files, playFolder }: Context): string[] {
   return [...new Set([...roles.map(({ path }) => path), ...files.slice(0, 1).map(dirname), playFolder])];
 }
 
+/** All that an encrypted file holds is a secret, and so are its tasks' arguments. */
+export function noLogOf({ session, file }: Located, { settings }: Context): Common["noLog"] {
+  return settings.no_log ?? (session.encrypted.has(file) || undefined);
+}
+
 export function commonOf(at: Located, name: string, context: Context): Common {
   const { playState, ofRoles, settings } = context;
   return {
@@ -151,7 +156,7 @@ export function commonOf(at: Located, name: string, context: Context): Common {
     role: context.roles[0],
     folders: searchFolders(context),
     runOnce: settings.run_once,
-    noLog: settings.no_log,
+    noLog: noLogOf(at, context),
     collections: settings.collections,
   };
 }

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { sealVariables } from "../../base/vault/contents.ts";
 import { checkTemplates } from "../lint/templates.ts";
 import { pathFrom } from "../paths.ts";
 import type { Located } from "./located.ts";
@@ -27,7 +28,10 @@ export function readVariableFile(at: Located, file: string): Dict {
   const root = at.session.open(file, at.place);
   if (!root || root.value === null) return new Map();
   if (!(root.value instanceof Map)) return root.mustBe("a mapping of variables") ?? new Map();
-  checkTemplates(root);
+  const opened = at.session.encrypted.get(file);
+  // An error in a template would quote it.
+  if (opened) at.session.usage.incomplete = true;
+  else checkTemplates(root);
   for (const name of root.value.keys()) at.session.usage.defined.add(String(name));
-  return root.value;
+  return opened ? sealVariables(root.value, opened) : root.value;
 }

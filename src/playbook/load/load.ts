@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
 import type { Problem } from "../../base/errors/problem.ts";
-import { Withheld } from "../../base/values/credentials.ts";
-import type { Dict } from "../../base/values/value.ts";
+import { type Dict, Unreadable } from "../../base/values/value.ts";
 import { AFFECTED, affectedNamesIn, hasOpenInclude } from "../affected.ts";
 import { type Given, readKeywords, readText } from "../grammar/keyword-kinds.ts";
 import { IMPORT_PLAYBOOK } from "../grammar/keywords.ts";
@@ -49,7 +48,8 @@ function withInputs(context: Context, inputs: Map<string, Input> | undefined): C
   const known: Dict = new Map();
   for (const [name, input] of inputs ?? []) {
     const value = context.extraVars.get(name) ?? input.default;
-    const result = value === undefined || value instanceof Withheld ? undefined : convertInput(input, value);
+    const result =
+      value === undefined || value instanceof Unreadable ? undefined : convertInput(input, value);
     if (result && "value" in result) known.set(name, result.value);
   }
   return { ...context, extraVars: merged(context.extraVars, known) };

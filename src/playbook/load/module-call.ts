@@ -1,6 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../base/limits.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { decryptBytes } from "../../base/vault/contents.ts";
+import { isEncrypted } from "../../base/vault/format.ts";
+import { keyring } from "../../base/vault/keyring.ts";
 import { fieldName, readArguments, traitsOf } from "../../modules/arguments.ts";
 import { authoredText } from "../../modules/files/common/text.ts";
 import type { Module } from "../../modules/module.ts";
@@ -42,6 +45,12 @@ function checkTemplateFile(at: Located, file: string): void {
   const { session } = at;
   const bytes = session.attempt(at.place, () => session.sources.bytes(file));
   if (!bytes) return;
+  if (isEncrypted(bytes)) {
+    // An error in it would quote it, and the run may never need its password.
+    session.usage.incomplete = true;
+    if (keyring().onlyChecks) session.unlessLocked(at.place, () => decryptBytes(bytes, file));
+    return;
+  }
   const source = session.attempt(at.place, () => authoredText(bytes, file));
   if (source !== undefined) checkSource(session, source, "file", () => ({ file }));
   // Add the template to the run's copy of the playbook only if storing it as text keeps every byte.
@@ -51,10 +60,18 @@ function checkTemplateFile(at: Located, file: string): void {
   }
 }
 
+/** A condition may pass the task over, so a run needs no password for its file yet. */
+function checkVariableFile(at: Located, file: string): void {
+  const { session } = at;
+  const text = session.attempt(at.place, () => session.sources.text(file)) ?? "";
+  if (isEncrypted(text) && !keyring().onlyChecks) session.usage.incomplete = true;
+  else readVariableFile(at, file);
+}
+
 /** Arguments that name a file with templates of its own. */
 const NAMED_FILES: Record<string, { key: string; folder: string; check(at: Located, file: string): void }> = {
   template: { key: "src", folder: "templates", check: checkTemplateFile },
-  include_vars: { key: "file", folder: "vars", check: readVariableFile },
+  include_vars: { key: "file", folder: "vars", check: checkVariableFile },
 };
 
 /** A missing file is left to the run: an earlier task may make it, or a condition may pass it over. */

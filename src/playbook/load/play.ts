@@ -60,7 +60,13 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
       return at.refuse('this is no play: it has no "hosts"', 'tasks go under the "tasks" of a play');
     at.refuse('the play has no "hosts"', "name a group, a host or all");
   }
-  const { vars, ...given } = readKeywords(at, PLAY, "a play");
+  const defaults = Object.entries(at.session.sources.config?.play ?? {}).filter(
+    ([, value]) => value !== undefined,
+  );
+  const { vars, ...given }: Given<typeof PLAY> = {
+    ...Object.fromEntries(defaults),
+    ...readKeywords(at, PLAY, "a play"),
+  };
   for (const key of outer.readOnly ? ["on_failure", "temporary"] : []) {
     at.get(key)?.refuseKey(`"${key}" means nothing in detect, which changes nothing`, "remove it");
   }

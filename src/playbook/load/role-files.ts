@@ -32,7 +32,7 @@ export function findRole(at: Located, name: string, { playFolder, roles }: Conte
   );
   return at.refuse(
     `there is no role "${name}"`,
-    near ?? `put it in ${playFolder}/roles, or set ANSIBLE_ROLES_PATH`,
+    near ?? `put it in ${playFolder}/roles, or set roles_path in ansible.cfg, or ANSIBLE_ROLES_PATH`,
   );
 }
 

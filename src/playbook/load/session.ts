@@ -1,4 +1,6 @@
 import { formatPlace, type Place, type Problem, Refusal } from "../../base/errors/problem.ts";
+import { notChecked, type OpenedText, openText, parseOpened } from "../../base/vault/contents.ts";
+import { keyring, Locked } from "../../base/vault/keyring.ts";
 import { parseYaml } from "../../yaml/yaml.ts";
 import { Usage } from "../lint/usage.ts";
 import type { Sources } from "../sources.ts";
@@ -13,6 +15,8 @@ class LimitExceeded extends Refusal {}
 /** One pass over a playbook's files, which gathers every problem before it gives up. */
 export class LoadSession {
   readonly usage = new Usage();
+  /** The files that were decrypted. */
+  readonly encrypted = new Map<string, OpenedText>();
   private readonly problems = new Map<string, Problem>();
   private readonly files = new Map<string, Located>();
   private nodes = 0;
@@ -23,7 +27,10 @@ export class LoadSession {
     return [...this.problems.values()].filter((problem) => problem.warning);
   }
 
-  report(problem: Problem): void {
+  report(given: Problem): void {
+    const { place } = given;
+    const problem =
+      place && this.encrypted.has(place.file) ? { ...given, place: { ...place, excerpt: undefined } } : given;
     this.problems.set(keyOf(problem), problem);
     if (!problem.warning && this.problems.size > MOST_PROBLEMS) {
       throw new LimitExceeded([...this.errors(), { message: `stopped after ${MOST_PROBLEMS} problems` }]);
@@ -41,8 +48,22 @@ export class LoadSession {
     }
   }
 
+  /** As `attempt`, but for `lint` what no password opens is only a warning. */
+  unlessLocked<T>(place: Place, action: () => T): T | undefined {
+    return this.attempt(place, () => {
+      try {
+        return action();
+      } catch (error) {
+        if (!(error instanceof Locked && keyring().onlyChecks)) throw error;
+        this.usage.incomplete = true;
+        throw new Refusal(error.problems.map(notChecked));
+      }
+    });
+  }
+
   open(file: string, from?: Place): Located | undefined {
-    const root = this.files.get(file) ?? this.attempt(from, () => this.parse(file));
+    const parse = () => this.parse(file);
+    const root = this.files.get(file) ?? (from ? this.unlessLocked(from, parse) : this.attempt(from, parse));
     if (root) this.files.set(file, root);
     return root;
   }
@@ -69,14 +90,9 @@ export class LoadSession {
   }
 
   private parse(file: string): Located {
-    const text = this.sources.text(file);
-    if (text.startsWith("$ANSIBLE_VAULT")) {
-      throw new Refusal({
-        message: `${file} is encrypted with Ansible Vault, which is not supported`,
-        hint: "declare an input with secret: true, or pass -e @<(ansible-vault view FILE)",
-      });
-    }
-    const document = parseYaml(text, file);
+    const opened = openText(this.sources.text(file), file);
+    if (opened.wasEncrypted) this.encrypted.set(file, opened);
+    const document = parseOpened(opened, file, (text) => parseYaml(text, file));
     return new Located(this, document, document.value, file);
   }
 }

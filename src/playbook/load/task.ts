@@ -8,7 +8,7 @@ import { withPlaceholders } from "../lint/templates.ts";
 import type { Loop, Task } from "../model.ts";
 import { isReadOnly } from "../walk.ts";
 import type { Action, IsHandled } from "./action.ts";
-import { type Context, commonOf, inherit, searchFolders } from "./context.ts";
+import { type Context, commonOf, inherit, noLogOf, searchFolders } from "./context.ts";
 import type { Located } from "./located.ts";
 import { moduleToRun, readModuleCall } from "./module-call.ts";
 
@@ -116,7 +116,7 @@ export function readTask(
   if (isLocal) at.get("delegate_to")?.refuseKey("local_action already delegates to localhost", "keep one");
   const task: Task = {
     kind: "task",
-    ...commonOf(at, given.name || (settings.no_log ? module.name : defaultName(module, args)), context),
+    ...commonOf(at, given.name || (noLogOf(at, context) ? module.name : defaultName(module, args)), context),
     module,
     args,
     effect: typeof module.effect === "function" ? module.effect(args) : module.effect,

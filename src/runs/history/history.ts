@@ -12,6 +12,7 @@ import { loadInventory, NoInventory } from "../../inventory/load.ts";
 import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { findRun, listRuns, type RunStore } from "../../journal/history/store.ts";
 import { keyPath, type SiteFlags, spellSiteFlags } from "../site-flags.ts";
+import { savedConfig } from "./copies/read.ts";
 import { addressOf, keeperLogins } from "./keeper-hosts.ts";
 import { Keepers } from "./keepers.ts";
 import {
@@ -243,16 +244,19 @@ export class History {
     const note = siteNoteOf(store, run);
     const { named } = this;
     const fetched = note?.fetched === true;
-    if (fetched && named?.history && (await this.isOfSite(run, named.history)))
-      return { own: named.site, fetched, history: named.history };
+    const config = savedConfig(store, run);
+    if (fetched && named?.history && (await this.isOfSite(run, named.history))) {
+      const own = new Site({ ...named.site, options: { ...named.site.options, config } });
+      return { own, fetched, history: named.history };
+    }
     const inventory = fetched ? await loadInventory(note.inventory).catch(unlessRefusal) : undefined;
     const saved = inventory ? undefined : await savedLogins(store, run, fetched ? undefined : passwords);
     if (!inventory && !saved) return undefined;
     const own = new Site({
       ...saved,
       inventory: inventory ?? saved?.inventory ?? emptyInventory,
-      options: this.withFlags(fetched ? note : (saved?.options ?? {})),
-      passwords,
+      options: { ...this.withFlags(fetched ? note : (saved?.options ?? {})), config },
+      passwords: fetched ? passwords : (saved?.passwords ?? passwords),
     });
     const joined = !note && named?.history && (await this.isOfSite(run, named.history));
     return {

@@ -1,6 +1,8 @@
 import { randomBytes, scryptSync } from "node:crypto";
 import { Refusal } from "../../base/errors/problem.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
+import { decryptValue } from "../../base/vault/contents.ts";
 import type { RunStarted, SecretHash } from "../../journal/events.ts";
 import { convertInput } from "../../playbook/load/declared-input.ts";
 import type { Playbook } from "../../playbook/model.ts";
@@ -27,6 +29,7 @@ export function hashSecrets({ inputs }: Playbook, values: Dict): RunStarted["sec
 
 /** The value as the run had it, or undefined if the run had another. */
 function asInRun(given: Value, recorded: SecretHash | undefined): Value | undefined {
+  if (given instanceof Encrypted) return asInRun(decryptValue(given), recorded);
   if (!recorded) return given === null ? null : undefined;
   const converted = convertInput({ type: recorded.type, secret: true }, given);
   const fits = "value" in converted && hashOf(converted.value, recorded.salt) === recorded.hash;

@@ -1,6 +1,8 @@
 import { Exit, Refusal } from "../../base/errors/problem.ts";
 import { Secrets, secretsNamedIn } from "../../base/secrets.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { decryptValue } from "../../base/vault/contents.ts";
 import { neededTexts } from "../../engine/secrecy/masking.ts";
 import type { Site } from "../../engine/variables/site.ts";
 import type { Operator } from "../../journal/operator.ts";
@@ -19,7 +21,8 @@ export function maskInputs(
   names: string[],
 ): void {
   for (const name of names) {
-    const value = extraVars.get(name);
+    const given = extraVars.get(name);
+    const value = given instanceof Encrypted ? decryptValue(given) : given;
     if (value === undefined || value === null) continue;
     if (secretsNamedIn(toText(value)).length > 0) {
       const message = `"${name}" is given as the placeholder that hides it, and not as its value`;

@@ -6,6 +6,7 @@ import { holdsCredential, isCredentialName, spellsValue } from "../../base/text/
 import { readTextFile } from "../../base/text/file.ts";
 import { isLiteralCredential, namesReadBy } from "../../base/values/credentials.ts";
 import type { Value } from "../../base/values/value.ts";
+import { isEncrypted } from "../../base/vault/format.ts";
 import { isWithheldText, withheldText } from "../../engine/resume/withheld-text.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
@@ -57,6 +58,7 @@ function scalarsOf(text: string, file: string): Leaf[] {
     const node = isAlias(given) ? anchors.get(given.source) : given;
     if (
       isScalar(node) &&
+      !isEncrypted(node.source) &&
       (node.type === "PLAIN" ? plainScalar(node.source) : node.source) !== null &&
       node.source !== ""
     ) {

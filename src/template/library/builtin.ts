@@ -12,6 +12,8 @@ export interface Builtin {
   call(input: Value, args: Value[], named: Named): Value;
   /** Its input and arguments may be undefined. */
   takesMissing?: boolean;
+  /** Its input may be a Vault value that no password opens. */
+  takesEncrypted?: boolean;
 }
 
 export type Builtins = Record<string, Builtin>;

@@ -4,6 +4,7 @@ import { collectionFilters } from "../collections/index.ts";
 import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { pathOf, readUnlessMissing } from "../python/access.ts";
 import { asString, isTrue, members } from "../python/kinds.ts";
+import { vaultFilters } from "../vault/builtins.ts";
 import { type Builtin, builtin, Catalogue, fromPlugin, type Named, variadic } from "./builtin.ts";
 import { chanceFilters } from "./chance.ts";
 import { dateFilters } from "./dates.ts";
@@ -97,6 +98,7 @@ export const FILTERS: Catalogue = new Catalogue(
     ...dateFilters,
     ...chanceFilters,
     ...collectionFilters,
+    ...vaultFilters,
     map,
     select: selectOrReject(true, false),
     reject: selectOrReject(false, false),
@@ -106,7 +108,6 @@ export const FILTERS: Catalogue = new Catalogue(
   {
     "failed changed succeeded success skipped search match version version_compare":
       "it is a test: write `is` in place of |",
-    "vault unvault": "declare an input with secret: true",
   },
   fromPlugin("filter"),
 );

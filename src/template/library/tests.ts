@@ -7,6 +7,7 @@ import { COMPARISONS, contains, equal, ValueSet } from "../python/compare.ts";
 import { Instance } from "../python/instance.ts";
 import { expected, isNumeric, isTrue, members } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
+import { vaultTests } from "../vault/builtins.ts";
 import { type Builtins, builtin, Catalogue, fromPlugin, takingMissing } from "./builtin.ts";
 import { pathTests } from "./paths.ts";
 import { regexTests } from "./regex.ts";
@@ -102,6 +103,7 @@ const SPELLINGS: Builtins = {
   ...pathTests,
   ...webTests,
   ...collectionTests,
+  ...vaultTests,
 };
 
 export const TESTS = new Catalogue(
@@ -111,7 +113,6 @@ export const TESTS = new Catalogue(
   ),
   {
     "escaped filter test": "leave it out",
-    "vault_encrypted vaulted_file": "compare the text's start with '$ANSIBLE_VAULT'",
   },
   fromPlugin("test"),
 );

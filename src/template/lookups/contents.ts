@@ -110,6 +110,7 @@ function ini(key: string, named: Named, scope: Scope): Value[] {
 
 export const contentLookups = {
   file: eachText("rstrip lstrip", file),
+  unvault: eachText("", (name, named, scope) => [read(name, named, scope)]),
   csvfile: withInlineOptions("file col keycol default delimiter encoding", csvFile),
   ini: withInlineOptions(
     "file section type re default case_sensitive allow_no_value allow_none interpolation encoding",

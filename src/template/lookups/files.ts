@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
 import { readFileBytes } from "../../base/text/file.ts";
+import { decryptBytes } from "../../base/vault/contents.ts";
+import { isEncrypted } from "../../base/vault/format.ts";
 import { spend, TEXT_LIMIT } from "../budget.ts";
 import { fail, TemplateError } from "../error.ts";
 import type { ReadOptions, Scope } from "../scope.ts";
@@ -17,7 +19,7 @@ export function candidatesFor(name: string, inner: string | undefined, { folders
   return [...new Set(places.map((place) => resolve(place, name)))];
 }
 
-function readBytes(candidates: string[], scope: Scope, options: ReadOptions): Buffer | undefined {
+function readStored(candidates: string[], scope: Scope, options: ReadOptions): Buffer | undefined {
   scope.lookedUp?.();
   try {
     if (scope.readFile) return scope.readFile(candidates, options);
@@ -26,6 +28,19 @@ function readBytes(candidates: string[], scope: Scope, options: ReadOptions): Bu
   } catch (error) {
     throw error instanceof Refusal ? new TemplateError(error.message) : error;
   }
+}
+
+function readBytes(candidates: string[], scope: Scope, options: ReadOptions): Buffer | undefined {
+  const bytes = readStored(candidates, scope, options);
+  const plain = bytes && decryptBytes(bytes, basename(candidates[0] ?? ""));
+  if (plain) scope.conceal?.(plain);
+  return plain ?? bytes;
+}
+
+export function isVaultedFile(path: string, scope: Scope): boolean {
+  const look = () => [`${ifThere(() => isEncrypted(readFileBytes(path, TEXT_LIMIT)))}`];
+  const [answer] = lookAt("vaulted", path, scope, look);
+  return answer === "undefined" ? fail(`${path} cannot be read`) : answer === "true";
 }
 
 /** The first of the files that is there, and its path. */

@@ -42,7 +42,7 @@ const LOOKUPS = new Catalogue<Lookup>(
   {
     filetree: "register a find with delegate_to: localhost, and loop over its files",
     dig: "use the dns_lookup module",
-    "hashi_vault unvault": "declare an input with secret: true, or use lookup('pipe', ...)",
+    hashi_vault: "declare an input with secret: true, or use lookup('pipe', ...)",
     config: "set a variable",
   },
   fromPlugin,

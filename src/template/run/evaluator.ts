@@ -1,5 +1,7 @@
 import { didYouMean } from "../../base/errors/suggest.ts";
-import type { Value } from "../../base/values/value.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
+import { Unread, type Value } from "../../base/values/value.ts";
+import { LockedValue } from "../../base/vault/contents.ts";
 import { plainScalar } from "../../yaml/scalars.ts";
 import { spend } from "../budget.ts";
 import { fail, Missing, missingOrThrow } from "../error.ts";
@@ -193,7 +195,8 @@ export abstract class Evaluator {
   }
 
   private filter(node: Expression & { kind: "filter" | "test" | "method" }): Value {
-    const [input, args] = [this.evaluate(node.input), this.all(node.args)];
+    const input = node.target.takesEncrypted ? this.orEncrypted(node.input) : this.evaluate(node.input);
+    const args = this.all(node.args);
     const named = this.keywords(node);
     // A macro of an imported template may have the name of a method.
     if (node.kind === "method" && input instanceof Namespace)
@@ -203,9 +206,23 @@ export abstract class Evaluator {
       if (!this.rendering.copies) fail(`${node.name} must be spelt out to be called`);
       this.tell([...args, ...named.values()]);
     }
-    const value = apply(node.name, node.target, input, args, named);
+    const value =
+      input instanceof Encrypted
+        ? node.target.call(input, args, named)
+        : apply(node.name, node.target, input, args, named);
     this.steps.push(value);
     return isLazy(input) || args.some(isLazy) ? this.source(value) : value;
+  }
+
+  private orEncrypted(node: Expression): Value {
+    try {
+      return this.evaluate(node);
+    } catch (error) {
+      const isLocked =
+        error instanceof LockedValue || (error instanceof Unread && error.value instanceof Encrypted);
+      if (isLocked && isVariable(node)) return error.value;
+      throw error;
+    }
   }
 
   private invoke(node: Expression & { kind: "invoke" }): Value {

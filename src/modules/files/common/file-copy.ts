@@ -26,6 +26,8 @@ export const destinationFields = {
   follow: flag("Write through a link at dest; if false, replace the link.").default(true),
 };
 
+export const decryptField = flag("Decrypt a source that is encrypted with Ansible Vault.").default(true);
+
 type Args = ArgsOf<typeof destinationFields> & FlagArgs;
 
 /** The content to copy to a host. It has a name and a mode if it came from a file. */

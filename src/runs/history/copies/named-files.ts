@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { codeOf } from "../../../base/errors/problem.ts";
 import { decodeText } from "../../../base/text/file.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
+import { decryptBytes } from "../../../base/vault/contents.ts";
 import type { Ahead } from "../../../engine/executor.ts";
 import { ifKnown } from "../../../engine/host-error.ts";
 import { resolveLoop } from "../../../engine/keywords/loop.ts";
@@ -184,7 +185,8 @@ export class NamedFiles {
           ifReadable(() => findSource(sources, [`${source.path}/${name}`], hidden)?.read());
       return undefined;
     }
-    const bytes = source?.read();
+    const stored = source?.read();
+    const bytes = stored && source && (decryptBytes(stored, source.path) ?? stored);
     const isRendered = task.module.name === "template" || argumentOf(task, "template") !== undefined;
     const text = source && bytes && isRendered ? decodeText(bytes, source.path) : undefined;
     this.seen.set(key, text);

@@ -3,6 +3,7 @@ import { Refusal } from "../../../base/errors/problem.ts";
 import { Withheld } from "../../../base/values/credentials.ts";
 import { packedDictSchema } from "../../../base/values/packed.ts";
 import type { CopyName, RunReader } from "../../../journal/history/store.ts";
+import { type RunConfig, runConfigSchema } from "../../../playbook/config/settings.ts";
 import type { StoredFiles } from "../../../playbook/file-copies.ts";
 
 // The forms of what a run keeps beside its journal.
@@ -24,6 +25,7 @@ export const optionsSchema = z
       force: z.boolean(),
       onFailure: z.enum(["rollback", "rollback_all", "keep"]).optional(),
       siteFlags: z.string().optional(),
+      config: runConfigSchema.optional(),
     }),
     extraVars: packedDictSchema,
     /** The names that the playbook declares as inputs. */
@@ -32,6 +34,8 @@ export const optionsSchema = z
     secrets: texts,
     /** Those of them that were left out of `extraVars`, and are no secret inputs or passwords. */
     withheld: texts.optional(),
+    /** Set if the run was given Vault passwords: a ciphertext under each one that it has used. */
+    vault: texts.optional(),
   })
   .transform((copy) => {
     for (const name of copy.withheld ?? []) copy.extraVars.set(name, new Withheld(name));
@@ -85,6 +89,16 @@ export function parseCopy<T>(store: RunReader, run: string, name: CopyName, sche
 export function savedFiles(store: RunReader, run: string): StoredFiles | undefined {
   try {
     return parseCopy(store, run, "files", filesSchema);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined for a playbook that is not a plain one of Ansible's, or if the copy is damaged. */
+export function savedConfig(store: RunReader, run: string): RunConfig | undefined {
+  try {
+    return parseCopy(store, run, "options", optionsSchema).options.config;
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { packValue } from "../../../base/values/packed.ts";
 import type { Json } from "../../../base/values/value.ts";
+import { keyring } from "../../../base/vault/keyring.ts";
 import type { RunContext } from "../../../engine/executor.ts";
 import { ifKnown } from "../../../engine/host-error.ts";
 import type { Site } from "../../../engine/variables/site.ts";
@@ -44,6 +45,7 @@ function lookAhead({ site, playbook, sources }: Parts): Texts {
   const loaded = sources.snapshot();
   const further = new Sources(loaded, sources.copies);
   further.runsCommands = sources.runsCommands;
+  further.config = sources.config;
   ifKnown(() =>
     new NamedFiles(site, further, true).inPlaybook(loadPlaybook(playbook.file, further, site.extraVars)),
   );
@@ -108,6 +110,7 @@ export function copiesOf(site: Site, playbook: Playbook, sources: Sources): Reco
       inputs: [...site.inputs],
       secrets: [...new Set([...secretNames(playbook), ...secret, ...passwords, ...names])],
       withheld: withheld.length > 0 ? withheld : undefined,
+      vault: keyring().hasPasswords ? [...keyring().proofs] : undefined,
     } satisfies z.input<typeof optionsSchema>,
   };
 }
@@ -125,6 +128,11 @@ export function keepCopies(
   site.sources = sources;
   if (dryRun) return undefined;
   copies.holdsSecret ??= secretFileTest(site);
+  let hasNewProof = false;
+  keyring().onNewProof = () => {
+    hasNewProof = true;
+    copies.changed = true;
+  };
   let last: { json: string; ahead: Texts } | undefined;
   return (ahead) => {
     if (!last) {
@@ -136,6 +144,12 @@ export function keepCopies(
       new NamedFiles(site, sources, false).inInclude(ahead);
     if (copies.changed) opened.save("files", filesCopy(parts));
     copies.changed = false;
+    if (hasNewProof)
+      opened.save("options", {
+        ...parseCopy(store, opened.id, "options", storedOptions),
+        vault: [...keyring().proofs],
+      });
+    hasNewProof = false;
 
     const { json, names } = playbookCopy(parts, last.ahead);
     if (JSON.stringify(json) === last.json) return;

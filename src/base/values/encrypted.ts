@@ -1,0 +1,17 @@
+import type { Place } from "../errors/problem.ts";
+import { Unreadable } from "./value.ts";
+
+/** A value under Ansible Vault. It is decrypted as a variable or an argument is rendered, and stored as ciphertext. */
+export class Encrypted extends Unreadable {
+  constructor(
+    /** `text` is from `!vault`. `packed` is a variable of an encrypted file, which may be of any kind. */
+    readonly form: "text" | "packed",
+    readonly ciphertext: () => string,
+    readonly place?: Place,
+  ) {
+    super(
+      "cut",
+      "a value is encrypted with Ansible Vault: read it by its variable's name, and give its password with --vault-password-file, --vault-id or --ask-vault-pass",
+    );
+  }
+}

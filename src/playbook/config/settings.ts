@@ -1,0 +1,36 @@
+import * as z from "zod";
+
+const text = z.string().optional();
+const flag = z.boolean().optional();
+const count = z.number().optional();
+
+/** What a run keeps of ansible.cfg and the `ANSIBLE_*` variables, beside what has become its flags. It has no password. */
+export const runConfigSchema = z.object({
+  file: text,
+  /** The working folder, from which Ansible takes some of the file's paths. */
+  folder: text,
+  /** The names of the variables that set something. */
+  variables: z.array(z.string()),
+  rolesPath: z.array(z.string()).optional(),
+  connection: text,
+  port: count,
+  becomeUser: text,
+  sshArgs: text,
+  sshCommonArgs: text,
+  sshExtraArgs: text,
+  pkcs11Provider: text,
+  checksHostKeys: flag,
+  forks: count,
+  connectSeconds: count,
+  factsAsVariables: flag,
+  ansibleManaged: text,
+  /** Defaults for the keywords of every play. */
+  play: z.object({ any_errors_fatal: flag, gather_facts: flag, no_log: flag, timeout: count }),
+});
+
+export type RunConfig = z.output<typeof runConfigSchema>;
+
+/** Where its settings came from. Empty if there were none. */
+export function originOf({ file, variables }: RunConfig): string {
+  return [...(file === undefined ? [] : [file]), ...variables.map((name) => `$${name}`)].join(", ");
+}
