@@ -8,8 +8,8 @@ export interface Scope {
   names(): Iterable<string>;
   /** The same place, with more variables, which other variables see too. */
   with?(locals: Dict): Scope;
-  /** What ansible.cfg has a template file see as `ansible_managed`. */
-  ansibleManaged?: string;
+  /** What ansible.cfg says to templates. */
+  config?: { ansibleManaged?: string; hashiVault?: Record<string, string | undefined> };
   /** Where lookups search for files; the first is where `pipe` runs. */
   folders: readonly string[];
   /** Reads the first of these files that is there, in place of a lookup. May throw `Refusal`. */

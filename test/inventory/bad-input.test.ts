@@ -25,7 +25,7 @@ test.each([
   ['[{"Xname": "x1", "ExtraProperties":\n{"Role": "Compute "}}]', 2, "not a Role"],
   ["plugin: aws_ec2\n", 1, "ansible-inventory --list"],
   ["- hosts: all\n  tasks: []\n", undefined, "not an inventory"],
-  ["$ANSIBLE_VAULT;1.1;AES256\n3031\n", undefined, "Ansible Vault"],
+  ["$ANSIBLE_VAULT;1.1;AES256\n3031\n", undefined, "cut short"],
   ["# nothing yet\n", undefined, "names no host"],
 ])("%j is refused with its line and cause", async (text, line, words) => {
   const { message, hint, place } = await refusalOf(() => load(text));

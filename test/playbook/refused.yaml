@@ -220,7 +220,7 @@ files that are missing, or named by a host:
           vars: { loop: "{{ loop }}" }
   files: { restart.yaml: "", roles/web/tasks/main.yml: "", vault.yaml: "$ANSIBLE_VAULT;1.1;AES256\n3132" }
   errors: |
-    2: ...vault.yaml is encrypted with Ansible Vault
+    2: ...vault.yaml cannot be read as Ansible Vault's
     2: ...ansible_os_family...or use include_vars
     3: there is no role "wbe" (did you mean "web"?)
     5: there is no file "restrat.yaml" (did you mean "restart.yaml"?)

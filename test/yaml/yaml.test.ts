@@ -72,7 +72,7 @@ test.each([
   ['a: "\\d"', 1, "backslash"],
   ['a: "b\nc: 1\nd: "e"', 1, "unclosed quote"],
   ["a: 1\n---\nb: 2", 2, "more than one YAML document"],
-  ["a: !vault |\n  00", 1, "secret: true"],
+  ["a: !vault |\n  00", 1, "encrypt_string"],
   ["a:\n  port:\u00a022", 2, "no-break space"],
   ["a:\u00a0b\nc: 1", 1, "no-break space"],
   ["a:\n\u00a0\u00a0b: 1", 2, "no-break space"],

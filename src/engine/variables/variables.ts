@@ -257,8 +257,8 @@ export class Variables implements Scope {
     if (hidesTask) this.noteHidden("a Vault value", Buffer.isBuffer(plain) ? plain.toString() : plain);
   }
 
-  get ansibleManaged(): string | undefined {
-    return this.site.options.config?.ansibleManaged;
+  get config(): Scope["config"] {
+    return this.site.options.config;
   }
 
   matchHosts(pattern: string): string[] {

@@ -79,7 +79,7 @@ export const template = defineModule({
   async inspect(args, context) {
     const source = context.source(args.src, "templates");
     const scope = withFallbacks(context.scope, {
-      ansible_managed: context.scope.ansibleManaged ?? "Ansible managed",
+      ansible_managed: context.scope.config?.ansibleManaged ?? "Ansible managed",
       template_destpath: args.dest,
       template_path: args.src,
       template_fullpath: source.path,

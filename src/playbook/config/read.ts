@@ -58,6 +58,8 @@ class Reader {
 }
 
 const COMMENTS = "a comment after a value starts with ; and not with #";
+const HASHI_KEYS =
+  "url proxies ca_cert namespace timeout retries auth_method mount_point token_path token_file token_validate role_id";
 const INVENTORY = "ANSIBLE_INVENTORY defaults.inventory";
 
 function rolesPath(source: AnsibleConfig): string[] | undefined {
@@ -92,6 +94,9 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
     ),
     factsAsVariables: read.flag("ANSIBLE_INJECT_FACT_VARS defaults.inject_facts_as_vars"),
     ansibleManaged: read.text("defaults.ansible_managed"),
+    hashiVault: Object.fromEntries(
+      HASHI_KEYS.split(" ").map((key) => [key, read.text(`hashi_vault_collection.${key}`)]),
+    ),
     play: {
       any_errors_fatal: read.flag("ANSIBLE_ANY_ERRORS_FATAL defaults.any_errors_fatal"),
       gather_facts: gathering === "explicit" ? false : undefined,

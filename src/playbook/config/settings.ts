@@ -24,6 +24,8 @@ export const runConfigSchema = z.object({
   connectSeconds: count,
   factsAsVariables: flag,
   ansibleManaged: text,
+  /** Defaults for the `hashi_vault` lookup. */
+  hashiVault: z.record(z.string(), text).optional(),
   /** Defaults for the keywords of every play. */
   play: z.object({ any_errors_fatal: flag, gather_facts: flag, no_log: flag, timeout: count }),
 });

@@ -1,15 +1,14 @@
-import { quote } from "../../base/shell.ts";
 import { fail } from "../error.ts";
 import type { Named } from "../library/builtin.ts";
 import { asDict } from "../python/kinds.ts";
 import { strip, toText } from "../python/text.ts";
 import type { Scope } from "../scope.ts";
+import { curl } from "./curl.ts";
 import { eachText, flagOption, textOption } from "./lookup.ts";
 import { outputOf } from "./outside.ts";
 
 const linesOf = (text: string) => (text === "" ? [] : text.replace(/\r?\n$|\r$/, "").split(/\r\n?|\n/));
 
-/** By curl, since a template cannot wait for Node's own requests. Its options are in no process list. */
 function download(url: string, named: Named, scope: Scope): string {
   if (!/^https?:\/\//i.test(url)) fail("the url lookup reads only http and https");
   const user = named.get("username") ?? null;
@@ -25,20 +24,11 @@ function download(url: string, named: Named, scope: Scope): string {
     ...(named.has("ca_path") ? [["cacert", textOption(named, "ca_path", "")]] : []),
     ...(flagOption(named, "use_proxy", true) ? [] : [["noproxy", "*"]]),
   ];
-  if (options.flat().some((text) => /[\r\n]/.test(text)))
-    fail("an option of the url lookup holds a line break");
-  const config = options
-    .map(([name, value = ""]) => `${name} = "${value.replace(/["\\]/g, "\\$&")}"`)
-    .join("\n");
   const flags = [
     ...(flagOption(named, "validate_certs", true) ? [] : ["--insecure"]),
     ...(flagOption(named, "force_basic_auth", false) ? [] : ["--anyauth"]),
   ];
-  return outputOf(
-    `printf %s ${quote(config)} | curl -q -fsSLg --proto =http,https ${flags.join(" ")} -K -`,
-    "url",
-    scope,
-  );
+  return curl(options, ["--fail", ...flags], "url", scope);
 }
 
 export const commandLookups = {

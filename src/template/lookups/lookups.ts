@@ -3,6 +3,7 @@ import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { Catalogue, type Named } from "../library/builtin.ts";
 import { findPlugin } from "../plugins.ts";
 import type { Scope } from "../scope.ts";
+import { hashiVault } from "../vault/hashi-vault.ts";
 import { commandLookups } from "./commands.ts";
 import { contentLookups } from "./contents.ts";
 import { listLookups } from "./lists.ts";
@@ -38,11 +39,13 @@ const LOOKUPS = new Catalogue<Lookup>(
     ...commandLookups,
     template,
     password,
+    hashi_vault: hashiVault,
+    "community.hashi_vault.hashi_vault": hashiVault,
+    "community.general.hashi_vault": hashiVault,
   },
   {
     filetree: "register a find with delegate_to: localhost, and loop over its files",
     dig: "use the dns_lookup module",
-    hashi_vault: "declare an input with secret: true, or use lookup('pipe', ...)",
     config: "set a variable",
   },
   fromPlugin,

@@ -40,7 +40,7 @@ function renderTemplate(name: string, named: Named, scope: Scope): Value[] {
   const added = settings.length === 0 ? "" : `#jinja2: ${settings.join(",")}${hasHeader ? "," : "\n"}`;
   const source = added + (added && hasHeader ? text.slice("#jinja2:".length) : text);
   const inner = withFallbacks(withVariables(scope, named), {
-    ansible_managed: scope.ansibleManaged ?? "Ansible managed",
+    ansible_managed: scope.config?.ansibleManaged ?? "Ansible managed",
     template_path: name,
     template_fullpath: path,
   });
