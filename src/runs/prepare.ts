@@ -71,7 +71,9 @@ const tagsOf = (lists: string[] = []) =>
 type Asking = Partial<Pick<Runner, "passwords" | "ask" | "dryRun">>;
 
 /** As in Ansible, ansible.cfg gives the defaults of some flags, and its tags add to those that are typed. */
-function withDefaults(typed: PlaybookFlags, { flags }: Configured): PlaybookFlags {
+export function withDefaults(typed: PlaybookFlags, configured?: Configured): PlaybookFlags {
+  if (!configured) return typed;
+  const { flags } = configured;
   const {
     user = flags.user,
     privateKey = flags.privateKey,
@@ -107,7 +109,7 @@ export async function prepare(name: string, typed: PlaybookFlags, runner: Asking
   // Nobody is there to see that another file has taken the place of the schedule's own.
   if (typed.schedule !== undefined && process.env.ANSIBLE_CONFIG && configured?.passedOver[0])
     throw new Refusal({ message: configured.passedOver[0], hint: "put it back, or add the schedule again" });
-  const flags = configured ? withDefaults(typed, configured) : typed;
+  const flags = withDefaults(typed, configured);
   const given = parseExtraVars(flags.extraVars ?? []);
   const playbook = loadPlaybook(file, sources, given);
   const named = inventorySources(flags.inventory, configured);

@@ -18,7 +18,7 @@ import type { Notes } from "./executor.ts";
 import type { Setting } from "./model.ts";
 
 /** The lookups that read more than the playbook's own files and variables. */
-const OUTSIDE = ["env", "lines", "password", "pipe", "url"];
+const OUTSIDE = ["env", "hashi_vault", "lines", "password", "pipe", "url"];
 
 /** The scenario's hosts, with the `group_vars` and `host_vars` beside the playbook. */
 export function inventoryOf({ hosts }: Pick<Setting, "hosts">, playbook: Playbook): Inventory {

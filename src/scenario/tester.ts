@@ -3,9 +3,10 @@ import { packValue } from "../base/values/packed.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { matchHosts } from "../inventory/pattern.ts";
+import { configureFor } from "../playbook/config/configure.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import { Sources } from "../playbook/sources.ts";
-import { siteFor } from "../runs/prepare.ts";
+import { siteFor, withDefaults } from "../runs/prepare.ts";
 import { WrittenAnswers } from "./answers.ts";
 import { Comparison } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
@@ -69,6 +70,7 @@ export class Tester {
     const key = JSON.stringify([inputs, new Map(lookups)].map(packValue));
     const sources = this.loaded.get(key)?.sources ?? new Sources();
     answerLookups(sources, notes);
+    const configured = await configureFor(this.file, sources);
     const playbook = this.loaded.get(key)?.playbook ?? loadPlaybook(this.file, sources, inputs);
     this.loaded.set(key, { playbook, sources });
     const { skip_tags: skipTags, on_failure: onFailure, ...others } = flags;
@@ -76,7 +78,7 @@ export class Tester {
     const site = await siteFor(
       { playbook, sources, inventory },
       inputs,
-      { ...others, skipTags, onFailure },
+      withDefaults({ ...others, skipTags, onFailure }, configured),
       {},
     );
     answerFacts(site, notes);

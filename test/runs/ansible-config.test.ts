@@ -121,7 +121,7 @@ test.each([
   ["[defaults]\ninventory = gone", 2, "gone, which is not there"],
 ])("%j is refused", async (config, line, words) => {
   const at = workspace(config);
-  const { code, stderr } = await at.apply({ inventory: undefined });
+  const { code, stderr } = await at.apply(config.includes("inventory") ? { inventory: undefined } : {});
   expect([code, at.host.logins]).toEqual([2, []]);
   expect(stderr).toContain(`ansible.cfg:${line}`);
   expect(stderr).toContain(words);
@@ -173,14 +173,14 @@ test.each(["gathering = explicit", "inject_facts_as_vars = false"])(
 );
 
 test("no_log, task_timeout and ansible_managed reach the tasks", async () => {
-  const config = "[defaults]\nno_log = true\ntask_timeout = 7\nansible_managed = Hands off";
+  const config = "[defaults]\nno_log = true\ntask_timeout = 700\nansible_managed = Hands off";
   const at = workspace(config, [{ template: { src: "t", dest: "/srv/sent" } }]).writeBeside(
     "t",
     "{{ ansible_managed }}",
   );
   const { events } = await at.apply();
   expect(at.host.read("/srv/sent")).toBe("Hands off");
-  expect(events.find(({ type }) => type === "intent").seconds).toBe(7);
+  expect(events.find(({ type }) => type === "intent").seconds).toBe(700);
   expect(JSON.stringify(events)).not.toContain("Hands off");
 });
 

@@ -7,7 +7,8 @@ import type { Prepared } from "../../runs/prepare.ts";
 // A schedule starts in `/` with none of the operator's variables, and must act as `apply` would here.
 
 const PASSWORDS = /^ANSIBLE_(BECOME|SUDO)_PASS$/;
-const PATHS = /_(FILE|PATH|HOME|LIBRARY|PLUGINS)$/;
+const PLUGINS = /^ANSIBLE_(LIBRARY|MODULE_UTILS|COLLECTIONS_PATHS?|(ACTION|FILTER|TEST|LOOKUP)_PLUGINS)$/;
+const PATHS = /_(FILE|PATHS?|HOME|LIBRARY|UTILS|PLUGINS)$/;
 /** The schedule's flags say the same. */
 const AS_FLAGS = /^ANSIBLE_(INVENTORY|VAULT_PASSWORD_FILE|VAULT_IDENTITY_LIST|ASK_VAULT_PASS)$/;
 
@@ -15,7 +16,8 @@ const AS_FLAGS = /^ANSIBLE_(INVENTORY|VAULT_PASSWORD_FILE|VAULT_IDENTITY_LIST|AS
 export function configEnvironment({ configured }: Prepared): Record<string, string> {
   if (!configured) return {};
   const { source } = configured;
-  const names = [...source.variablesRead].filter((name) => !AS_FLAGS.test(name));
+  const ofPlugins = Object.keys(process.env).filter((name) => PLUGINS.test(name));
+  const names = [...new Set([...source.variablesRead, ...ofPlugins])].filter((name) => !AS_FLAGS.test(name));
   const password = names.find((name) => PASSWORDS.test(name));
   if (password) {
     throw new Refusal({

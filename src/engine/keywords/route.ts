@@ -83,7 +83,10 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
     local: false,
     port: port === undefined ? config?.port : Number(port),
     user:
-      connection(scope, "user", "ssh_user") ?? textOf("remote_user", task.remoteUser, own) ?? options.user,
+      connection(scope, "user", "ssh_user") ??
+      textOf("remote_user", task.remoteUser, own) ??
+      options.user ??
+      config?.user,
     privateKey: connection(scope, "ssh_private_key_file", "private_key_file") ?? options.privateKey,
     sshArgs: sshArgumentsOf(scope),
     become,

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { AnsibleConfig, findAnsibleConfig } from "../../base/ansible-config.ts";
@@ -99,13 +99,13 @@ export function localeForAnsible(): Record<string, string> {
   return /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || "") ? {} : { LC_ALL: "C.UTF-8" };
 }
 
-function describe(program: string): Installation {
+function describe(program: string, file: string | undefined): Installation {
   const version = ask(program, "--version");
   const line = (name: string) => new RegExp(`^ *${name} = (.*)$`, "m").exec(version)?.[1];
   const core = line("ansible python module location");
   if (!core) throw new Refusal({ message: `${program} --version does not say where Ansible is installed` });
   const python = /\((\/[^()]*)\)$/.exec(line("python version") ?? "")?.[1];
-  const config = new AnsibleConfig(findAnsibleConfig().file);
+  const config = new AnsibleConfig(file);
   const roots = [
     config.paths("ANSIBLE_HOME defaults.home")?.[0] ?? join(homedir(), ".ansible"),
     "/usr/share/ansible",
@@ -130,13 +130,15 @@ function describe(program: string): Installation {
 const known = new Map<string, Installation | Refusal>();
 
 /** Undefined if this machine has no Ansible. A `Refusal` says why the one that it has does not start. */
-export function findAnsible(): Installation | Refusal | undefined {
+export function findAnsible(runsConfig?: string): Installation | Refusal | undefined {
   const program = findProgram();
   if (!program) return undefined;
   const settings = Object.entries(process.env).filter(([name]) => name.startsWith("ANSIBLE_"));
-  const key = JSON.stringify([program, process.cwd(), settings]);
+  // A resume may start in another folder, or on a machine that lacks the run's file.
+  const file = runsConfig !== undefined && existsSync(runsConfig) ? runsConfig : findAnsibleConfig().file;
+  const key = JSON.stringify([program, process.cwd(), settings, file]);
   try {
-    if (!known.has(key)) known.set(key, describe(program));
+    if (!known.has(key)) known.set(key, describe(program, file));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     known.set(key, error);

@@ -76,6 +76,7 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
     folder: source.workingFolder,
     rolesPath: rolesPath(source),
     connection: read.text("ANSIBLE_TRANSPORT defaults.transport"),
+    user: read.text("ANSIBLE_REMOTE_USER defaults.remote_user"),
     port: read.count("ANSIBLE_REMOTE_PORT defaults.remote_port", 1, 65_535),
     becomeUser: read.text(
       "ANSIBLE_BECOME_USER ANSIBLE_SUDO_USER privilege_escalation.become_user sudo_become_plugin.user",
@@ -99,6 +100,7 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
     ),
     play: {
       any_errors_fatal: read.flag("ANSIBLE_ANY_ERRORS_FATAL defaults.any_errors_fatal"),
+      force_handlers: read.flag("ANSIBLE_FORCE_HANDLERS defaults.force_handlers"),
       gather_facts: gathering === "explicit" ? false : undefined,
       no_log: read.flag("ANSIBLE_NO_LOG defaults.no_log"),
       timeout: read.count("ANSIBLE_TASK_TIMEOUT defaults.task_timeout", 0) || undefined,
@@ -126,8 +128,15 @@ function ignoredFiles(source: AnsibleConfig, problems: Problem[]): string[] {
 /** Settings that are not followed, where most playbooks run the same without them. */
 function warningsOf(source: AnsibleConfig): Problem[] {
   const cache = source.setting("ANSIBLE_CACHE_PLUGIN defaults.fact_caching");
-  if (!cache || /^(ansible\.builtin\.)?memory$|^$/.test(cache.text)) return [];
-  return [problemAt(cache, "is not used: a host has only the facts that this run gathers")];
+  const handlers = source.setting("ANSIBLE_ERROR_ON_MISSING_HANDLER defaults.error_on_missing_handler");
+  return [
+    ...(cache && !/^(ansible\.builtin\.)?memory$|^$/.test(cache.text)
+      ? [problemAt(cache, "is not used: a host has only the facts that this run gathers")]
+      : []),
+    ...(handlers && !isOn(handlers)
+      ? [problemAt(handlers, "is not used: a notify that no handler answers is an error")]
+      : []),
+  ];
 }
 
 /** Ansible runs the plugins in these folders unasked. */
@@ -154,7 +163,7 @@ export function readConfig(): Configured {
   const read = new Reader(source);
   const config = runConfig(source, read);
   const flags = {
-    user: read.text("ANSIBLE_REMOTE_USER defaults.remote_user"),
+    user: config.user,
     privateKey: source.paths("ANSIBLE_PRIVATE_KEY_FILE defaults.private_key_file", "\0")?.[0],
     become: read.flag("ANSIBLE_BECOME privilege_escalation.become"),
     tags: listOf(source.setting("ANSIBLE_RUN_TAGS tags.run")),

@@ -13,6 +13,8 @@ export const runConfigSchema = z.object({
   variables: z.array(z.string()),
   rolesPath: z.array(z.string()).optional(),
   connection: text,
+  /** Also among the flags, which stay with the first machine. */
+  user: text,
   port: count,
   becomeUser: text,
   sshArgs: text,
@@ -27,7 +29,13 @@ export const runConfigSchema = z.object({
   /** Defaults for the `hashi_vault` lookup. */
   hashiVault: z.record(z.string(), text).optional(),
   /** Defaults for the keywords of every play. */
-  play: z.object({ any_errors_fatal: flag, gather_facts: flag, no_log: flag, timeout: count }),
+  play: z.object({
+    any_errors_fatal: flag,
+    force_handlers: flag,
+    gather_facts: flag,
+    no_log: flag,
+    timeout: count,
+  }),
 });
 
 export type RunConfig = z.output<typeof runConfigSchema>;

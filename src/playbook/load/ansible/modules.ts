@@ -35,7 +35,7 @@ const onlyReads = (name: string) => /_(info|facts)$/.test(name);
 
 /** Undefined if this machine has no Ansible. Only what is not built in leads here. */
 export function finderFor(sources: Sources): PluginFinder | Refusal | undefined {
-  const ansible = findAnsible();
+  const ansible = findAnsible(sources.config?.file);
   if (ansible instanceof Refusal) return ansible;
   return (
     ansible &&
