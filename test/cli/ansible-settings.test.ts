@@ -24,7 +24,10 @@ function folderWith(files) {
     const args = line.split(" ");
     let output = "";
     for (const stream of [process.stdout, process.stderr])
-      vi.spyOn(stream, "write").mockImplementation((text) => Boolean((output += text)));
+      vi.spyOn(stream, "write").mockImplementation((text) => {
+        output += text;
+        return true;
+      });
     try {
       await (await buildProgram((name) => name === args[0])).parseAsync(args, { from: "user" });
       return { output: output.replaceAll(folder, "HERE"), code: process.exitCode ?? 0 };
