@@ -35,3 +35,13 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A temporary fix is past its time. See `runbook expire --dry-run`.
+
+  # For `runbook respond`. It needs HAProxy's own exporter: http-request use-service prometheus-exporter.
+  - name: incidents
+    rules:
+      - alert: HAProxyBackendFull
+        expr: sum by (instance, proxy) (haproxy_server_current_sessions) >= sum by (instance, proxy) (haproxy_server_limit_sessions > 0)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The servers of {{ $labels.proxy }} are at their limit of connections.

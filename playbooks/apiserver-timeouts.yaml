@@ -4,6 +4,7 @@ description: >-
   out. This finds it and takes it out of HAProxy. On request, it also saves and removes stale webhooks.
 outcome: contains
 caused_by: { certs-expired: any_host }
+alerts: [KubeAPIErrorBudgetBurn, KubeAPIInstanceUnreachable, KubeAPITerminatedRequests]
 symptoms:
   - "FailedCreatePodSandBox Multus: error getting pod: context deadline exceeded"
   - "timeout or abort while handling"

@@ -3,6 +3,11 @@ description: >-
   kubeadm's certificates last a year. This renews them on every master, hands the new ones to what held the old,
   and restarts etcd and the control plane in turn.
 outcome: cures
+alerts:
+  - KubeClientCertificateExpiration
+  - KubeletClientCertificateExpiration
+  - KubeletClientCertificateRenewalErrors
+  - KubeAPIDown
 symptoms:
   - "x509: certificate has expired or is not yet valid"
   - "You must be logged in to the server (Unauthorized)"

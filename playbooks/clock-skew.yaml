@@ -3,6 +3,7 @@ description: >-
   chronyd is stopped, follows no source, or has a clock that is far from its source. This repairs it on each node in
   turn, the time server first, and asks before anything that may step a clock.
 outcome: cures
+alerts: [NodeClockSkewDetected, NodeClockNotSynchronising]
 symptoms:
   - "clock skew detected on mon"
   - "MON_CLOCK_SKEW"

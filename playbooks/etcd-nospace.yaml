@@ -3,6 +3,7 @@ description: >-
   etcd's database has outgrown its quota, and the NOSPACE alarm blocks every write. This saves a snapshot,
   drops the history of the keys, shrinks each member's database in turn, and disarms the alarm.
 outcome: contains
+alerts: [etcdDatabaseQuotaLowSpace, etcdExcessiveDatabaseGrowth, KubeAPIErrorBudgetBurn]
 symptoms:
   - "etcdserver: mvcc: database space exceeded"
   - "rpc error: code = ResourceExhausted desc = etcdserver: mvcc: database space exceeded"

@@ -4,6 +4,7 @@ description: >-
   damaged and all the others serve, this replaces it with an empty member, which copies the data from them.
 outcome: cures
 caused_by: { root-disk-full: same_host, certs-expired: any_host }
+alerts: [etcdMembersDown, etcdInsufficientMembers]
 symptoms:
   - "systemd[1]: Failed to start etcd."
   - "etcd.service: Main process exited"

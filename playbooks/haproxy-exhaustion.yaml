@@ -3,6 +3,7 @@ description: >-
   A health check leaks "kubectl rollout status" processes, and each holds a connection until HAProxy has
   none left for the Kubernetes API. This raises the limit for a day, kills them, and checks that the API answers.
 outcome: contains
+alerts: [HAProxyBackendFull, KubeAPIDown, KubeAPIErrorBudgetBurn, KubeClientErrors]
 symptoms:
   - "Unable to connect to the server: net/http: TLS handshake timeout"
   - "Unable to connect to the server: EOF"

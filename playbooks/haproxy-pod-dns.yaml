@@ -3,6 +3,7 @@ description: >-
   A pod that was made before its node learnt of the cluster's name server keeps the old resolv.conf, and crash-loops.
   This renews the pod's copy, one master at a time, and makes a request through that HAProxy.
 outcome: cures
+alerts: [KubePodCrashLooping]
 symptoms:
   - "haproxy-master-0 1/2 CrashLoopBackOff"
   - "dial tcp: lookup api-int: no such host"

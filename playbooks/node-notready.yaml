@@ -3,6 +3,7 @@ description: >-
   A node's kubelet or containerd is dead or hangs, so its pods do not start or end. This restarts kubelet and, if
   that is not enough, containerd, on one node at a time.
 outcome: cures
+alerts: [KubeNodeNotReady, KubeNodeUnreachable, KubeletInstanceUnreachable, KubeletPlegDurationHigh]
 symptoms:
   - "Kubelet stopped posting node status"
   - "NodeStatusUnknown"

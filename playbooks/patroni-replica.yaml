@@ -4,6 +4,7 @@ description: >-
   volume is full. This has Patroni rebuild each such replica in turn, and proves that a write reaches it.
 outcome: cures
 caused_by: { node-notready: any_host }
+alerts: [KubeStatefulSetReplicasMismatch]
 symptoms:
   - "could not receive data from WAL stream: ERROR: requested WAL segment has already been removed"
   - "Cluster has no leader, can not reinitialize"

@@ -3,6 +3,7 @@ description: >-
   Only a node's kubelet can confirm that a pod has ended, so the pods of a dead node stay Terminating, and a
   StatefulSet makes no others in their place. Once the node is proven off, this deletes them by force.
 outcome: contains
+alerts: [KubeNodeNotReady, KubeNodeUnreachable]
 symptoms:
   - "Multi-Attach error for volume: Volume is already exclusively attached to one node and can't be attached to another"
   - "Multi-Attach error for volume: Volume is already used by pod(s)"

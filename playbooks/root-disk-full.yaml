@@ -3,6 +3,12 @@ description: >-
   The disk of /, /var or /var/log is short of blocks or inodes. This names what fills it, and frees logs, those of
   least worth first, until there is room. It deletes nothing else.
 outcome: contains
+alerts:
+  - NodeFilesystemAlmostOutOfSpace
+  - NodeFilesystemAlmostOutOfFiles
+  - NodeFilesystemSpaceFillingUp
+  - NodeFilesystemFilesFillingUp
+  - KubeNodePressure
 symptoms:
   - "No space left on device"
   - "The node was low on resource: ephemeral-storage"

@@ -3,6 +3,7 @@ description: >-
   CSM's resolver fails, or learns no new names. This deletes a hung job, has the manager write the records again,
   replaces or drops a dead forwarder, restarts the pods, and looks a name up.
 outcome: contains
+alerts: [KubeJobNotCompleted, KubeDeploymentReplicasMismatch]
 symptoms:
   - "error: Bad local-data RR"
   - "fatal error: Could not set up local zones"

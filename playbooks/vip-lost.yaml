@@ -4,6 +4,7 @@ description: >-
   takes the address from every holder but the best, and makes a request through it.
 outcome: contains
 caused_by: { root-disk-full: same_host }
+alerts: [KubeAPIDown, KubeClientErrors]
 symptoms:
   - "Unable to connect to the server: dial tcp 10.252.1.2:6442: connect: no route to host"
   - "dial tcp 10.252.1.2:6442: connect: connection refused"

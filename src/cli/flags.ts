@@ -148,6 +148,11 @@ export function reasonFlag(command: Command): Command {
   return command.option("--reason <text>", "why, such as a ticket: kept with the run, and shown to others");
 }
 
+/** For every command that makes a run, or takes one up. */
+export function notifyFlag(command: Command): Command {
+  return command.option("--notify <url>", "post a summary to this webhook, or to the one in @FILE");
+}
+
 /** For every command that may change a host. */
 export function drivingFlags(command: Command): Command {
   return connectionFlags(

@@ -8,6 +8,7 @@ interface Definition {
 const COMMANDS: Record<string, string> = {
   diagnose: "Find the playbook for an error message, and check for its incident",
   apply: "Detect an incident, fix it and verify the fix",
+  respond: "Check for the incidents whose alerts are firing, and fix those that are allowed",
   resume: "Go on where a run stopped",
   rollback: "Undo a run",
   runs: "List past runs, and the temporary fixes still in force",

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../base/text/duration.ts";
 import type { RepeatLimit } from "../runs/repeats.ts";
-import { collect } from "./flags.ts";
+import { collect, notifyFlag } from "./flags.ts";
 
 /** A bare 30 would be seconds, where people mean days or minutes. */
 export function withUnit(text: string): number {
@@ -21,14 +21,22 @@ export interface FixFlags {
   maxRepeats?: RepeatLimit;
 }
 
+export function repeatsFlag(command: Command): Command {
+  return command.option(
+    "--max-repeats <limit>",
+    "change nothing if already needed this often, as in 3/24h",
+    repeatLimit,
+  );
+}
+
 /** What `apply` and a schedule of it have in common. */
 export function fixFlags(command: Command): Command {
   const policies = ["rollback", "rollback_all", "keep"];
-  return command
+  command
     .addOption(new Option("--on-failure <policy>", "override the plays' on_failure").choices(policies))
     .option("-t, --tags <tags>", "only the tasks with these tags", collect)
-    .option("--skip-tags <tags>", "leave out the tasks with these tags", collect)
-    .option("--max-repeats <limit>", "change nothing if already needed this often, as in 3/24h", repeatLimit);
+    .option("--skip-tags <tags>", "leave out the tasks with these tags", collect);
+  return repeatsFlag(command);
 }
 
 export interface UnattendedFlags {
@@ -45,7 +53,7 @@ export function metricsFlag(command: Command): Command {
 
 /** For the commands that a schedule runs. Installed schedules hold `--schedule`, so it must stay. */
 export function unattendedFlags(command: Command): Command {
-  return metricsFlag(command)
+  return notifyFlag(metricsFlag(command))
     .addOption(new Option("--schedule <name>").hideHelp())
     .addOption(new Option("--rehearse").hideHelp().implies({ dryRun: true }));
 }

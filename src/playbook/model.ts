@@ -26,6 +26,7 @@ export interface Playbook {
   title?: string;
   description?: string;
   symptoms: string[];
+  alerts: string[];
   /** The playbooks whose incidents can cause this one. */
   causedBy: Map<string, CauseScope>;
   /** Undefined if the playbook declares none. */

@@ -1,4 +1,5 @@
 import type { Secrets } from "../base/secrets.ts";
+import { lockFirst } from "../engine/apply/locks.ts";
 import { destinationsUsed } from "../engine/play/destinations.ts";
 import { runPlaybook } from "../engine/play/playbook.ts";
 import type { Summary } from "../journal/events.ts";
@@ -19,6 +20,8 @@ export interface ApplyOptions extends PlaybookFlags {
   /** Ask before every task. */
   step?: boolean;
   maxRepeats?: RepeatLimit;
+  /** Other machines may start it at the same moment, and exactly one must go on. */
+  takesTurn?: boolean;
   /** The command line that would do this for real, without its secrets. */
   commandLine?(secrets: Secrets): string;
 }
@@ -51,9 +54,11 @@ export async function applyPlaybook(
     const guard = () => lookBack(runner, run, playbook, { keepers, maxRepeats: options.maxRepeats });
     const again = options.commandLine?.(site.secrets) ?? `runbook apply ${playbook.name}`;
     runner.view(started, run.state);
-    return await drive(runner, run, { command: "apply", again }, () => {
+    return await drive(runner, run, { command: "apply", again }, async () => {
       for (const text of notices) run.notice(text);
       recordEnvironment(run);
+      if (options.takesTurn && !dryRun)
+        await lockFirst(run, destinationsUsed(site, [...playbook.detect, ...playbook.plays]));
       return runPlaybook({ run, executor, sources, saveSources }, playbook, guard);
     });
   } finally {

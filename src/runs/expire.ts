@@ -1,4 +1,4 @@
-import { Exit, type ExitCode, type Problem, Refusal } from "../base/errors/problem.ts";
+import { Exit, type ExitCode, gravest, type Problem, Refusal } from "../base/errors/problem.ts";
 import { currentOrigin, currentUser } from "../base/origin.ts";
 import type { Dict } from "../base/values/value.ts";
 import { destinationOfChange } from "../engine/keywords/route.ts";
@@ -31,9 +31,6 @@ export interface ExpireOptions {
   /** Told why a run could not be taken up. The others still expire. */
   onPassedOver?(problems: Problem[]): void;
 }
-
-/** Where runs end differently, the first of these speaks for them all. */
-const GRAVEST_FIRST = [Exit.interrupted, Exit.needsPerson, Exit.failed, Exit.held];
 
 /** One `-e` serves all the runs, and each takes only its own secrets from it. */
 function secretsFor({ started }: RunState, given: Dict, more: string[] = []): Dict {
@@ -108,7 +105,7 @@ export async function expireRuns(
     }
     if (codes.has(Exit.interrupted)) break;
   }
-  return { exitCode: GRAVEST_FIRST.find((code) => codes.has(code)) ?? Exit.done, summaries };
+  return { exitCode: gravest([...codes]), summaries };
 }
 
 /** Logs in wherever the runs' fixes will have to be undone. */

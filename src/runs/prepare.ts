@@ -22,6 +22,8 @@ import { keyPath, type SiteFlags, spellSiteFlags } from "./site-flags.ts";
 
 export interface PlaybookFlags extends SiteFlags {
   extraVars?: string[];
+  /** In place of `extraVars`, where one command's `-e` serves several playbooks: this one's share. */
+  given?: Dict;
   tags?: string[];
   skipTags?: string[];
   force?: boolean;
@@ -110,7 +112,7 @@ export async function prepare(name: string, typed: PlaybookFlags, runner: Asking
   if (typed.schedule !== undefined && process.env.ANSIBLE_CONFIG && configured?.passedOver[0])
     throw new Refusal({ message: configured.passedOver[0], hint: "put it back, or add the schedule again" });
   const flags = withDefaults(typed, configured);
-  const given = parseExtraVars(flags.extraVars ?? []);
+  const given = flags.given ?? parseExtraVars(flags.extraVars ?? []);
   const playbook = loadPlaybook(file, sources, given);
   const named = inventorySources(flags.inventory, configured);
   const inventory = await inventoryFor(playbook, named, configured?.ignored);

@@ -8,6 +8,8 @@ import type { Playbook } from "../playbook/model.ts";
 export interface RepeatLimit {
   times: number;
   seconds: number;
+  /** A run that was rolled back counts too. An alert that keeps firing would otherwise start it again without end. */
+  countsUndone?: boolean;
 }
 
 /**
@@ -25,11 +27,11 @@ export function tooManyRepeats(
   recent: Overview[],
   hosts: ReadonlySet<string>,
   playbook: Playbook,
-  { times, seconds }: RepeatLimit,
+  { times, seconds, countsUndone }: RepeatLimit,
 ): string | undefined {
   const changedOurs = (run: string) =>
     [...store.read(run).state.changes.values()].some(
-      (record) => counts(record) && hosts.has(record.intent.host),
+      (record) => (countsUndone ? mayHaveActed : counts)(record) && hosts.has(record.intent.host),
     );
   let repeats = 0;
   for (const earlier of recent) {

@@ -34,6 +34,8 @@ export interface Runner extends Access, Pick<RunSetup, "view" | "operator" | "as
   typed?: { forks: boolean; timeout: boolean };
   /** `--reason`. */
   reason?: string;
+  /** Told how each run ends, while it can still add a notice to its journal. */
+  report?(run: Run, summary: Summary): Promise<void>;
   /** Told of each run as it starts, so that a signal or a deadline can stop it. Gives the way to stop watching. */
   watch?(operation: Operation, secrets: Secrets): () => void;
 }
@@ -153,7 +155,7 @@ export async function drive(
     run.emit(started);
     noteOtherLocalhosts(run);
     await loadValues(run, command);
-    return await conclude(run, await work(), again);
+    return await conclude(run, await work(), again, runner.report);
   } finally {
     await run.connections.close();
     stopWatching?.();

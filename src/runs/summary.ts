@@ -154,10 +154,6 @@ function caveatOf({ state, stopped }: Run, reached: Ending): string | undefined 
   return lasting.length > 0 ? `What cannot be undone stays done on ${hosts}.` : undefined;
 }
 
-/**
- * Lets go of the hosts, and ends the command with its summary. `reached` is how it ends if nothing went
- * wrong; `again` is the command line that would do it again, for real.
- */
 function afterTakeOver({ id, state, stopped }: Run): Pick<Summary, "reason" | "next"> {
   return {
     reason: `${stopped?.reason} What is listed here is how the run stood before that.`,
@@ -170,7 +166,16 @@ function afterTakeOver({ id, state, stopped }: Run): Pick<Summary, "reason" | "n
   };
 }
 
-export async function conclude(run: Run, reached: Ending, again: string): Promise<Summary> {
+/**
+ * Lets go of the hosts, and ends the command with its summary. `reached` is how it ends if nothing went
+ * wrong; `again` is the command line that would do it again, for real.
+ */
+export async function conclude(
+  run: Run,
+  reached: Ending,
+  again: string,
+  report?: (run: Run, summary: Summary) => Promise<void>,
+): Promise<Summary> {
   const { state } = run;
   await run.connections.close();
   await run.sync();
@@ -188,6 +193,7 @@ export async function conclude(run: Run, reached: Ending, again: string): Promis
     ...(run.takenOver && afterTakeOver(run)),
     ...(run.journalMoved && afterJournalMoved(run, run.journalMoved)),
   };
+  await report?.(run, summary);
   run.emit(summary);
   await run.sync();
   return summary;

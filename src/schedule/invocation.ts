@@ -1,10 +1,12 @@
 import { parseArgs } from "node:util";
 
+const COMMANDS = ["apply", "expire", "respond"] as const;
+
 /** What a schedule's files really start. They may have been edited since its record was written. */
 export interface Invocation {
   /** The executable, and for an npm install its script. */
   program: string[];
-  command: "apply" | "expire";
+  command: (typeof COMMANDS)[number];
   /** The playbook, or the only run that `expire` looks at. */
   argument?: string;
   stateFolder?: string;
@@ -12,6 +14,8 @@ export interface Invocation {
   extraVars: string[];
   /** The files and scripts that give its Vault passwords. */
   vaultFiles: string[];
+  /** The playbooks, URLs and files of `--allow`, `--notify` and the flags for Alertmanager. */
+  others: string[];
   user?: string;
   privateKey?: string;
   become: boolean;
@@ -21,6 +25,8 @@ export interface Invocation {
 }
 
 const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
+
+const OTHERS = ["allow", "notify", "alertmanager", "alertmanager-token-file", "alertmanager-ca"];
 
 /** Every flag that takes a value is here, so that the value is not taken for an argument. */
 const OPTIONS = {
@@ -33,6 +39,8 @@ const OPTIONS = {
   timeout: { ...text, short: "T" },
   "vault-id": { ...text, multiple: true },
   "vault-password-file": { ...text, multiple: true },
+  ...Object.fromEntries(OTHERS.map((name) => [name, { ...text, multiple: true }])),
+  "alertmanager-timeout": text,
   "private-key": text,
   "skip-tags": text,
   "on-failure": text,
@@ -54,14 +62,15 @@ const OPTIONS = {
 
 const texts = (value: unknown) => [value].flat().filter((one) => typeof one === "string");
 
-/** Undefined if the words start neither `apply` nor `expire`. */
+/** Undefined if the words start none of the commands that a schedule runs. */
 export function invocationOf(argv: string[], stateFolder?: string): Invocation | undefined {
-  const start = argv.findIndex((word) => word === "apply" || word === "expire");
-  if (start < 1) return undefined;
+  const [command] = argv.slice(1).flatMap((word) => COMMANDS.filter((name) => name === word));
+  if (!command) return undefined;
+  const start = argv.indexOf(command, 1);
   const { values, positionals } = parseArgs({ args: argv.slice(start + 1), options: OPTIONS, strict: false });
   return {
     program: argv.slice(0, start),
-    command: argv[start] === "apply" ? "apply" : "expire",
+    command,
     argument: positionals[0],
     stateFolder,
     inventory: texts(values.inventory),
@@ -70,6 +79,7 @@ export function invocationOf(argv: string[], stateFolder?: string): Invocation |
       ...texts(values["vault-id"]).map((id) => id.replace(/^[^@]*@/, "")),
       ...texts(values["vault-password-file"]),
     ],
+    others: Object.entries(values).flatMap(([name, value]) => (OTHERS.includes(name) ? texts(value) : [])),
     user: texts(values.user)[0],
     privateKey: texts(values["private-key"])[0],
     become: values.become === true,
@@ -79,9 +89,14 @@ export function invocationOf(argv: string[], stateFolder?: string): Invocation |
 }
 
 /** The files that it cannot start without, besides its executable. */
-export function filesRead({ program, argument, inventory, extraVars, vaultFiles }: Invocation): string[] {
+export function filesRead({ program, argument, inventory, extraVars, vaultFiles, others }: Invocation): string[] {
   const variableFiles = extraVars.flatMap((value) => (value.startsWith("@") ? value.slice(1) : []));
-  return [...program.slice(1), argument ?? "", ...inventory, ...variableFiles, ...vaultFiles].filter((word) =>
-    word.startsWith("/"),
-  );
+  return [
+    ...program.slice(1),
+    argument ?? "",
+    ...inventory,
+    ...variableFiles,
+    ...vaultFiles,
+    ...others.map((word) => word.replace(/^@/, "")),
+  ].filter((word) => word.startsWith("/"));
 }

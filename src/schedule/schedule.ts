@@ -12,8 +12,9 @@ const formatSchema = z.object({ format: z.number() });
 
 const scheduleSchema = z.object({
   name: z.string(),
-  /** The playbook as `apply` is given it. Absent if the schedule runs `expire`. */
+  /** The playbook as `apply` is given it. Absent if the schedule runs `expire` or `respond`. */
   playbook: z.string().optional(),
+  respond: z.boolean().optional(),
   when: z.union([z.object({ every: z.number().positive() }), z.object({ calendar: z.string() })]),
   stateFolder: z.string(),
   metricsFile: z.string().optional(),

@@ -21,6 +21,11 @@ export interface Problem {
 export const Exit = { done: 0, failed: 1, badInput: 2, needsPerson: 3, held: 4, interrupted: 130 } as const;
 export type ExitCode = (typeof Exit)[keyof typeof Exit];
 
+const GRAVEST_FIRST = [Exit.interrupted, Exit.needsPerson, Exit.failed, Exit.badInput, Exit.held];
+
+/** The code of a command whose runs ended in these ways. */
+export const gravest = (codes: ExitCode[]) => GRAVEST_FIRST.find((code) => codes.includes(code)) ?? Exit.done;
+
 /** Ends the command with its problems shown, and no stack trace. */
 export class Refusal extends Error {
   readonly problems: Problem[];

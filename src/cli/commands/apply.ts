@@ -1,12 +1,8 @@
 import { type Command, Option } from "commander";
-import { Exit, messageOf } from "../../base/errors/problem.ts";
+import { Exit } from "../../base/errors/problem.ts";
 import { playbookName } from "../../playbook/paths.ts";
 import { type ApplyOptions, applyPlaybook, rehearsePlaybook } from "../../runs/apply.ts";
-import { pruneSchedule } from "../../runs/prune.ts";
 import type { Runner } from "../../runs/runner.ts";
-import { missedBlocks } from "../../views/commands/pruning.ts";
-import { print } from "../../views/layout/output.ts";
-import { renderProblems } from "../../views/problems.ts";
 import { commandLine } from "../command-line.ts";
 import {
   type DrivingFlags,
@@ -22,36 +18,22 @@ import {
 import { withMetrics } from "../metrics-file.ts";
 import { withRunner } from "../runner.ts";
 import { withExpiry } from "../schedule/with-expiry.ts";
+import { withPruning } from "../schedule/with-pruning.ts";
 import { fixFlags, type UnattendedFlags, unattendedFlags } from "../unattended.ts";
 
 type Flags = ApplyOptions & DrivingFlags & UnattendedFlags;
 
-/** A failure to prune is a warning, and does not change the exit code. */
-async function pruneAfter(runner: Runner, schedule: string, neededSeconds?: number): Promise<void> {
-  try {
-    print(missedBlocks((await pruneSchedule(runner, schedule, neededSeconds)).missed), process.stderr);
-  } catch (error) {
-    const message = `old runs were not pruned: ${messageOf(error)}`;
-    process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
-  }
-}
-
-async function apply(runner: Runner, name: string, flags: Flags): Promise<void> {
-  try {
-    await withMetrics(flags, { command: "apply", playbook: playbookName(name) }, async () => {
-      if (flags.rehearse) {
-        await rehearsePlaybook(runner, name, flags);
-        return { exitCode: Exit.done, summaries: [] };
-      }
-      const summary = await withExpiry(runner, flags, (own) =>
-        applyPlaybook(own, name, { ...flags, commandLine }),
-      );
-      return { exitCode: summary.exitCode, summaries: [summary] };
-    });
-  } finally {
-    if (flags.schedule && !flags.dryRun && process.exitCode !== Exit.interrupted)
-      await pruneAfter(runner, flags.schedule, flags.maxRepeats?.seconds);
-  }
+function apply(runner: Runner, name: string, flags: Flags): Promise<void> {
+  return withMetrics(flags, { command: "apply", playbook: playbookName(name) }, async () => {
+    if (flags.rehearse) {
+      await rehearsePlaybook(runner, name, flags);
+      return { exitCode: Exit.done, summaries: [] };
+    }
+    const summary = await withExpiry(runner, flags, (own) =>
+      applyPlaybook(own, name, { ...flags, commandLine }),
+    );
+    return { exitCode: summary.exitCode, summaries: [summary] };
+  });
 }
 
 export function define(command: Command): void {
@@ -61,7 +43,12 @@ export function define(command: Command): void {
     .option("--force", "fix even if nothing was detected")
     .addOption(new Option("--step", "ask before every task").conflicts("yes"));
   for (const add of [fixFlags, unattendedFlags, drivingFlags, loginFlags, localFlag]) add(command);
-  command.action((name: string, flags: Flags) => withRunner(flags, (runner) => apply(runner, name, flags)));
+  command.action((name: string, flags: Flags) =>
+    withRunner(flags, (runner) => withPruning(runner, flags, () => apply(runner, name, flags)), {
+      command: "apply",
+      playbook: playbookName(name),
+    }),
+  );
   examples(
     command,
     "runbook apply haproxy-exhaustion --dry-run",

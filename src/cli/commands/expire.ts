@@ -1,14 +1,13 @@
 import { type Command, Option } from "commander";
-import { Exit, Refusal } from "../../base/errors/problem.ts";
+import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
 import { FORMAT } from "../../journal/events.ts";
 import type { Overview } from "../../journal/history/overview.ts";
 import { listRuns } from "../../journal/history/store.ts";
 import { type ExpireOptions, expireRuns, keepFixes, rehearseExpiry } from "../../runs/expire.ts";
-import type { History } from "../../runs/history/history.ts";
-import type { Runner } from "../../runs/runner.ts";
 import { type Fix, pendingBlocks } from "../../views/commands/expiry.ts";
 import { NO_SITE } from "../../views/commands/history.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
+import { newsOfProblems } from "../../views/news.ts";
 import { renderProblems } from "../../views/problems.ts";
 import {
   assumeFlag,
@@ -22,7 +21,7 @@ import {
   variableFlags,
 } from "../flags.ts";
 import { withMetrics } from "../metrics-file.ts";
-import { withRunner } from "../runner.ts";
+import { type CommandRunner, withRunner } from "../runner.ts";
 import { type UnattendedFlags, unattendedFlags } from "../unattended.ts";
 
 interface Flags extends DrivingFlags, VariableFlags, UnattendedFlags {
@@ -46,7 +45,7 @@ function warnOfDamage(runs: Overview[]): void {
   process.stderr.write(renderProblems(problems, process.stderr));
 }
 
-async function expireFixes(runner: Runner & { history: History }, name: string | undefined, flags: Flags) {
+async function expireFixes(runner: CommandRunner, name: string | undefined, flags: Flags) {
   const { store, history } = runner;
   const only = name === undefined ? undefined : await history.find(name);
   const kept = flags.keep === undefined ? undefined : await history.find(flags.keep);
@@ -58,10 +57,14 @@ async function expireFixes(runner: Runner & { history: History }, name: string |
   warnOfDamage(runs);
   const fixes = fixesIn(runs);
   const due = runsOf(fixes.filter((fix) => fix.due <= now));
+  const problems: Problem[] = [];
   const options: ExpireOptions = {
     ...flags,
     isLate: () => process.uptime() >= (flags.deadline ?? Infinity),
-    onPassedOver: (problems) => process.stderr.write(renderProblems(problems, process.stderr)),
+    onPassedOver(some) {
+      problems.push(...some);
+      process.stderr.write(renderProblems(some, process.stderr));
+    },
   };
   let outcome: Awaited<ReturnType<typeof expireRuns>> = { exitCode: Exit.done, summaries: [] };
   if (flags.rehearse) await rehearseExpiry(runner, runsOf(fixes), options);
@@ -70,6 +73,11 @@ async function expireFixes(runner: Runner & { history: History }, name: string |
   // The site may have fixes that are due, and that this machine has never heard of.
   const isBlind = !only && !kept && !flags.rehearse && history.isIncomplete;
   if (isBlind && outcome.exitCode === Exit.done) outcome.exitCode = Exit.failed;
+  if (isBlind)
+    problems.push({ message: "the site's history could not all be read, so a fix that is due may stay" });
+  const about = { command: "expire", reason: flags.reason, exitCode: outcome.exitCode };
+  const isNews = problems.length > 0 && outcome.exitCode !== Exit.held;
+  await runner.notifier?.tell("passed over", isNews ? newsOfProblems(about, problems) : undefined);
   const inForce = fixesIn(runsOf(fixes).map((run) => store.overview(run)));
   return {
     outcome,
@@ -83,7 +91,9 @@ async function expireFixes(runner: Runner & { history: History }, name: string |
 
 async function expire(name: string | undefined, flags: Flags) {
   if (name !== undefined && flags.keep !== undefined) throw new Refusal({ message: "--keep takes one run" });
-  const { outcome, inForce, blocks } = await withRunner(flags, (runner) => expireFixes(runner, name, flags));
+  const { outcome, inForce, blocks } = await withRunner(flags, (runner) => expireFixes(runner, name, flags), {
+    command: "expire",
+  });
   if (flags.json)
     process.stdout.write(
       toJsonText({ format: FORMAT, type: "summary", exitCode: outcome.exitCode, inForce }),

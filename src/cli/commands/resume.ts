@@ -6,6 +6,7 @@ import {
   drivingFlags,
   examples,
   historyFlags,
+  notifyFlag,
   reasonFlag,
   variableFlags,
 } from "../flags.ts";
@@ -18,13 +19,17 @@ export function define(command: Command): void {
     .option("--step", "ask before every task")
     .option("--new-environment", "go on though a variable that the run looked up has changed")
     .option("--reboot-again", "let a task reboot a host a second time");
-  historyFlags(command);
+  notifyFlag(historyFlags(command));
   drivingFlags(variableFlags(assumeFlag(reasonFlag(command)))).action(
     async (name: string, flags: DrivingFlags & ResumeOptions) => {
-      const summary = await withRunner(flags, async (runner) => {
-        const id = await runner.history.find(name);
-        return withExpiry(runner, flags, (own) => resumeRun(own, id, flags));
-      });
+      const summary = await withRunner(
+        flags,
+        async (runner) => {
+          const id = await runner.history.find(name);
+          return withExpiry(runner, flags, (own) => resumeRun(own, id, flags));
+        },
+        { command: "resume" },
+      );
       process.exitCode = summary.exitCode;
     },
   );

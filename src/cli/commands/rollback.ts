@@ -7,6 +7,7 @@ import {
   dryRunFlags,
   examples,
   historyFlags,
+  notifyFlag,
   reasonFlag,
   variableFlags,
 } from "../flags.ts";
@@ -19,11 +20,13 @@ export function define(command: Command): void {
     .argument("[run]", "an id, the start of one, or last", "last")
     .option("--to <play>", "keep this play, by name or number, and those before it")
     .option("--force", "in a conflict, save the other version and restore anyway");
-  historyFlags(command);
+  notifyFlag(historyFlags(command));
   drivingFlags(variableFlags(assumeFlag(dryRunFlags(reasonFlag(command))))).action(
     async (name: string, flags: Flags) => {
-      const summary = await withRunner(flags, async (runner) =>
-        rollBackRun(runner, await runner.history.find(name), flags),
+      const summary = await withRunner(
+        flags,
+        async (runner) => rollBackRun(runner, await runner.history.find(name), flags),
+        { command: "rollback" },
       );
       process.exitCode = summary.exitCode;
     },

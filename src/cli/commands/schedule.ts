@@ -6,18 +6,21 @@ import { stateFolder } from "../../journal/history/disk-store.ts";
 import { installedSchedules } from "../../schedule/installed.ts";
 import { item } from "../../views/layout/blocks.ts";
 import { print } from "../../views/layout/output.ts";
+import { alertFlags } from "../alert-flags.ts";
 import {
   connectionFlags,
   examples,
   inventoryFlags,
   localFlag,
   loginFlags,
+  notifyFlag,
   reasonFlag,
   seconds,
   variableFlags,
 } from "../flags.ts";
 import { type AddFlags, addSchedule } from "../schedule/add.ts";
 import { defineList } from "../schedule/list.ts";
+import { webhookFile } from "../schedule/webhook-file.ts";
 import { fixFlags, metricsFlag, withUnit } from "../unattended.ts";
 
 /** Flags that conflict with --expire, which takes these settings from each run that it undoes. */
@@ -36,6 +39,7 @@ async function remove(name: string): Promise<void> {
   }
   const schedule = typeof found.schedule === "string" ? undefined : found.schedule;
   await found.scheduler.uninstall(schedule ?? { name, stateFolder: stateFolder() });
+  rmSync(webhookFile(schedule?.stateFolder ?? stateFolder(), name), { force: true });
   // Metrics that nothing renews would raise an alert for ever.
   if (schedule?.metricsFile) rmSync(schedule.metricsFile, { force: true });
   print(
@@ -48,6 +52,14 @@ function defineAdd(command: Command): void {
   command
     .argument("[playbook]", "a file, or a name from `runbook list`")
     .addOption(new Option("--expire", "run `expire`, and not a playbook").conflicts(ONLY_FOR_A_PLAYBOOK))
+    .addOption(
+      new Option("--respond", "run `respond`, by default every minute").conflicts([
+        "expire",
+        "tags",
+        "skipTags",
+        "onFailure",
+      ]),
+    )
     .addOption(
       new Option("--every <duration>", "how often, as in 15m").argParser(withUnit).conflicts("calendar"),
     )
@@ -66,7 +78,9 @@ function defineAdd(command: Command): void {
     variableFlags,
     reasonFlag,
     fixFlags,
+    alertFlags,
     metricsFlag,
+    notifyFlag,
     loginFlags,
     localFlag,
     connectionFlags,
@@ -85,8 +99,9 @@ export function define(command: Command): void {
   const adding = [
     "runbook schedule add kubectl-cleanup --every 15m",
     "runbook schedule add --expire --every 1h",
+    "runbook schedule add --respond --alertmanager http://localhost:9093 --allow haproxy-exhaustion",
   ];
-  defineAdd(subcommand("add", "Run a playbook, or expire, at set times", ...adding));
+  defineAdd(subcommand("add", "Run a playbook, expire or respond at set times", ...adding));
   const listing = "List the schedules here and on the keepers, with the next run and the last result";
   defineList(subcommand("list", listing, "runbook schedule list"));
   subcommand("remove", "End a schedule and remove its files", "runbook schedule remove kubectl-cleanup")

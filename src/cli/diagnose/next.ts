@@ -9,6 +9,7 @@ import { parseExtraVars } from "../../playbook/inputs.ts";
 import type { SurveyOptions } from "../../runs/diagnose/survey.ts";
 import { secretNames, withoutInputs } from "../../runs/secrets/inputs.ts";
 import type { VariableFlags } from "../flags.ts";
+import { playbookArgument } from "../schedule/scheduled-command.ts";
 
 /** These are about the diagnosis, and not about how the site is reached. */
 const OWN_FLAGS = ["extraVars", "reason", "json", "verbose", "deadline"];
@@ -45,6 +46,34 @@ function reasonFlag(command: Command, candidates: Candidate[]): string[] {
   return reason ? ["--reason", withoutInputs(reason, parseExtraVars(extraVars), secret)] : [];
 }
 
+function lineOf(
+  command: Command,
+  words: string[],
+  takers: Candidate[],
+  all: Candidate[],
+  without: string[],
+  last: string[] = [],
+): string {
+  return [
+    "runbook",
+    ...words,
+    ...typedFlags(command, without),
+    ...variableFlags(command, takers),
+    ...reasonFlag(command, all),
+    ...last,
+  ]
+    .map((word) => (/^[\w.-]+=[\w./:,-]*$/.test(word) ? word : quote(word)))
+    .join(" ");
+}
+
+/** The command that applies a playbook, with its share of `-e` and those of the typed flags that are `kept`. */
+export function applyLine(command: Command, candidate: Candidate, all: Candidate[], kept: string[]): string {
+  const without = command.options
+    .map((option) => option.attributeName())
+    .filter((name) => !kept.includes(name));
+  return lineOf(command, ["apply", playbookArgument(candidate.playbook)], [candidate], all, without);
+}
+
 /** What to run next, with the flags that were given. A check that failed is offered again only with its cause mended. */
 export function nextCommands(
   command: Command,
@@ -53,16 +82,7 @@ export function nextCommands(
   candidates: Candidate[],
 ): Diagnosis["next"] {
   const line = (words: string[], takers: Candidate[], last: string[], without = OWN_FLAGS) =>
-    [
-      "runbook",
-      ...words,
-      ...typedFlags(command, without),
-      ...variableFlags(command, takers),
-      ...reasonFlag(command, candidates),
-      ...last,
-    ]
-      .map((word) => (/^[\w.-]+=[\w./:,-]*$/.test(word) ? word : quote(word)))
-      .join(" ");
+    lineOf(command, words, takers, candidates, without, last);
   const named = (name: string) => candidates.filter(({ playbook }) => playbook.name === name);
   const gaps = [...(api?.gaps ?? []), ...checks.flatMap((check) => check.gaps)];
   const { become, deadline } = command.opts<SurveyOptions>();

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { Exit, Refusal } from "../../base/errors/problem.ts";
 import { Site } from "../../engine/variables/site.ts";
@@ -20,14 +21,18 @@ import { print } from "../../views/layout/output.ts";
 import { renderProblems } from "../../views/problems.ts";
 import { openMetrics } from "../metrics-file.ts";
 import { configEnvironment, lacksVaultPassword } from "./ansible-settings.ts";
+import { respondersOf } from "../alert-flags.ts";
+import { urlOf } from "../secret-url.ts";
 import { rowOf } from "./rows.ts";
 import { type JobFlags, playbookArgument, scheduledArguments } from "./scheduled-command.ts";
+import { saveWebhook, webhookFile } from "./webhook-file.ts";
 
 export interface AddFlags extends Omit<JobFlags, "deadline"> {
   every?: number;
   calendar?: string;
   name?: string;
   expire?: boolean;
+  respond?: boolean;
   cron?: boolean;
   print?: boolean;
   ping: boolean;
@@ -36,7 +41,7 @@ export interface AddFlags extends Omit<JobFlags, "deadline"> {
 
 const DEADLINE_SECONDS = { least: 60, most: 3600 };
 
-function whenOf({ every, calendar }: AddFlags): When {
+function whenOf({ respond, calendar, every = respond ? 60 : undefined }: AddFlags): When {
   if (calendar !== undefined) return { calendar: calendar.trim().split(/\s+/).join(" ") };
   if (every !== undefined && every >= 1) return { every: Math.round(every) };
   throw new Refusal({
@@ -45,10 +50,10 @@ function whenOf({ every, calendar }: AddFlags): When {
   });
 }
 
-/** By default a run's deadline is the schedule's interval, within bounds. */
-function defaultDeadline(when: When): number {
+/** By default a run's deadline is the schedule's interval, within bounds. A fix that an alert starts takes longer. */
+function defaultDeadline(when: When, { respond }: AddFlags): number {
   const { least, most } = DEADLINE_SECONDS;
-  return "every" in when ? Math.min(Math.max(when.every, least), most) : most;
+  return "every" in when && !respond ? Math.min(Math.max(when.every, least), most) : most;
 }
 
 async function rehearse(launch: ScheduledCommand): Promise<void> {
@@ -58,7 +63,7 @@ async function rehearse(launch: ScheduledCommand): Promise<void> {
   throw new Refusal(
     {
       message: "nothing was scheduled, since that is what each run would meet",
-      hint: "a schedule has no SSH agent, no terminal and none of your variables, so it needs a key with no passphrase (--private-key) and known host keys; if a host is only down for now, add --no-ping",
+      hint: "a schedule has no SSH agent, no terminal and none of your variables, so it needs a key with no passphrase (--private-key) and known host keys; if a host or Alertmanager is only down for now, add --no-ping",
     },
     exitCode === Exit.badInput ? Exit.badInput : Exit.failed,
   );
@@ -86,26 +91,39 @@ export async function addSchedule(
   flags: AddFlags,
   given: (flag: string) => boolean,
 ): Promise<void> {
-  if ((playbook === undefined) !== (flags.expire === true))
+  if ((playbook === undefined) !== Boolean(flags.expire || flags.respond))
     throw new Refusal({
-      message: "give either a playbook or --expire",
+      message: "give either a playbook or --expire or --respond",
       hint: "`runbook list` shows the playbooks",
     });
+  if (!flags.respond && Object.keys(flags).some((flag) => /^(allow|alertmanager)/.test(flag)))
+    throw new Refusal({ message: "--alertmanager and --allow are only for --respond" });
+  const responders = flags.respond ? respondersOf(flags) : undefined;
+  const webhook = flags.notify === undefined ? undefined : urlOf(flags.notify, "--notify");
   const when = whenOf(flags);
   const prepared = playbook === undefined ? undefined : await prepare(playbook, flags, { dryRun: true });
   const inventory = prepared?.site.inventory ?? (await inventoryForExpire(flags));
-  const name = checkName(flags.name ?? prepared?.playbook.name.replace(/[^\w-]+/g, "-") ?? "expire");
-  const deadline = flags.deadline ?? defaultDeadline(when);
+  const name = checkName(
+    flags.name ?? prepared?.playbook.name.replace(/[^\w-]+/g, "-") ?? (responders ? "respond" : "expire"),
+  );
+  const ownFile = webhook && !flags.notify?.startsWith("@") ? webhookFile(stateFolder(), name) : undefined;
+  const deadline = flags.deadline ?? defaultDeadline(when, flags);
   const schedule: Schedule = {
     name,
     playbook: prepared && playbookArgument(prepared.playbook),
+    respond: flags.respond,
     when,
     stateFolder: stateFolder(),
     metricsFile: flags.metricsFile && resolve(flags.metricsFile),
-    keepers: prepared ? undefined : [...keeperNames(new Site({ inventory }))],
+    keepers: prepared || responders ? undefined : [...keeperNames(new Site({ inventory }))],
   };
   const launch = scheduledCommand(
-    scheduledArguments(name, { prepared, inventory }, { ...flags, deadline }, given),
+    scheduledArguments(
+      name,
+      { prepared, responders, inventory, webhookFile: ownFile },
+      { ...flags, deadline },
+      given,
+    ),
     stateFolder(),
     deadline,
   );
@@ -126,11 +144,15 @@ export async function addSchedule(
   refuseTaken(files);
   if (schedule.metricsFile) openMetrics(schedule.metricsFile);
   await scheduler.checkPresent();
-  if (flags.ping) await rehearse(launch);
+  if (webhook && ownFile) saveWebhook(ownFile, webhook.href);
   try {
-    await scheduler.install(name, files);
+    if (flags.ping) await rehearse(launch);
+    await scheduler.install(name, files).catch(async (error: unknown) => {
+      await scheduler.uninstall(schedule).catch(() => {});
+      throw error;
+    });
   } catch (error) {
-    await scheduler.uninstall(schedule).catch(() => {});
+    if (ownFile) rmSync(ownFile, { force: true });
     throw error;
   }
   const machine = await readMachine(shellHere);

@@ -12,7 +12,9 @@ import { type Suggestion, type SuggestionFlags, suggestSchedule } from "./sugges
 const LOGIN_SECONDS = 2;
 
 const isForExpire = ({ schedule, invocation }: SurveyedSchedule) =>
-  invocation?.command === "expire" || typeof schedule === "string" || schedule.playbook === undefined;
+  invocation?.command === "expire" ||
+  typeof schedule === "string" ||
+  !(schedule.playbook || schedule.respond);
 
 async function judgeSchedules(place: Place, run: Run, at: RunSite) {
   const judged = (await surveySchedules(place.machine)).filter(isForExpire).map(async (one) => ({

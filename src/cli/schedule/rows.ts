@@ -29,7 +29,7 @@ export function rowOf(
   const latest = history.find((run) => run.schedule === name && run.endedAt);
   return {
     ...row,
-    runs: schedule.playbook ?? "expire",
+    runs: schedule.playbook ?? (schedule.respond ? "respond" : "expire"),
     when: schedule.when,
     ...status,
     last: lastResult(status.last, latest),

@@ -12,6 +12,7 @@ import type { PlaybookFlags, Prepared } from "../../runs/prepare.ts";
 import { withoutInputs } from "../../runs/secrets/inputs.ts";
 import { toText } from "../../template/index.ts";
 import { oneLine } from "../../views/layout/text.ts";
+import { type AlertFlags, alertmanagerOf, type respondersOf } from "../alert-flags.ts";
 import type { ConnectionFlags } from "../flags.ts";
 import type { FixFlags, UnattendedFlags } from "../unattended.ts";
 import { vaultIds } from "./ansible-settings.ts";
@@ -21,10 +22,23 @@ export interface JobFlags
     ConnectionFlags,
     FixFlags,
     VaultFlags,
+    AlertFlags,
     UnattendedFlags {
+  notify?: string;
   deadline: number;
   reason?: string;
   local?: boolean;
+}
+
+type Responders = ReturnType<typeof respondersOf>;
+
+/** With neither a playbook nor responders, it is `expire`. */
+interface Job {
+  prepared?: Prepared;
+  responders?: Responders;
+  inventory: Inventory;
+  /** Where a `--notify` URL that was typed will be kept. */
+  webhookFile?: string;
 }
 
 /** Guesses by name whether a variable is secret, where no playbook declares it. */
@@ -53,7 +67,7 @@ function permanentPath(given: string): string {
   throw new Refusal({ message: `${given} is not a file that a schedule can read later` });
 }
 
-function refuseSecrets({ extraVars = [], askPass, askBecomePass }: JobFlags, playbook?: Playbook): void {
+function refuseSecrets({ extraVars = [], askPass, askBecomePass }: JobFlags, playbooks?: Playbook[]): void {
   const hint = "put it in a file that only you can read, and give that with -e @FILE";
   if (askPass || askBecomePass)
     throw new Refusal({ message: "a schedule has nobody to ask for a password", hint });
@@ -61,11 +75,12 @@ function refuseSecrets({ extraVars = [], askPass, askBecomePass }: JobFlags, pla
     flag.startsWith("@") ? [] : [...parseExtraVars([flag])],
   )) {
     const name = String(key);
-    const declared = playbook?.inputs?.get(name);
+    const declared = playbooks?.flatMap(({ inputs }) => inputs?.get(name) ?? []) ?? [];
     // The only variables that `expire` takes are secrets.
-    const isSecret = declared
-      ? declared.secret
-      : !playbook || PASSWORD_VARIABLES.has(name) || SECRET_NAME.test(name);
+    const isSecret =
+      declared.length > 0
+        ? declared.some(({ secret }) => secret)
+        : !playbooks || PASSWORD_VARIABLES.has(name) || SECRET_NAME.test(name);
     if (!isSecret && !holdsKey(toText(value))) continue;
     throw new Refusal({
       message: `"${name}" is a secret, and every user can read a schedule's command line`,
@@ -100,11 +115,11 @@ function loginArguments({ user, privateKey, become, local }: JobFlags): string[]
   ];
 }
 
-function applyArguments({ playbook, site }: Prepared, flags: JobFlags): string[] {
+/** For the commands that fix something. */
+function fixArguments(inventory: Inventory, flags: JobFlags): string[] {
   const { limit, maxRepeats } = flags;
   return [
-    ...["apply", playbookArgument(playbook)],
-    ...inventoryArguments(site.inventory, flags),
+    ...inventoryArguments(inventory, flags),
     ...each(
       "--limit",
       limit?.replace(/(?<=(^|,)@)[^,]+/g, (file) => permanentPath(file)),
@@ -117,6 +132,39 @@ function applyArguments({ playbook, site }: Prepared, flags: JobFlags): string[]
   ];
 }
 
+const withPermanentFile = (value: string) =>
+  value.startsWith("@") ? `@${permanentPath(value.slice(1))}` : value;
+
+function alertArguments({ allowed }: Responders, flags: JobFlags): string[] {
+  const {
+    alertmanager = "",
+    alertmanagerTokenFile: tokenFile,
+    alertmanagerCa: ca,
+    alertmanagerTimeout: seconds,
+  } = flags;
+  if (alertmanagerOf(flags).url.password && !alertmanager.startsWith("@"))
+    throw new Refusal({
+      message: "Alertmanager's URL holds a password, and every user can read a schedule's command line",
+      hint: "put the URL in a file that only you can read, and give that with --alertmanager @FILE",
+    });
+  return [
+    ...each("--alertmanager", withPermanentFile(alertmanager)),
+    ...each("--alertmanager-token-file", tokenFile && permanentPath(tokenFile)),
+    ...each("--alertmanager-ca", ca && permanentPath(ca)),
+    ...each("--alertmanager-timeout", seconds === undefined ? undefined : duration(seconds)),
+    ...each(
+      "--allow",
+      [...allowed].map(({ playbook }) => playbookArgument(playbook)),
+    ),
+  ];
+}
+
+function commandOf({ prepared, responders, inventory }: Job, flags: JobFlags): string[] {
+  if (prepared) return ["apply", playbookArgument(prepared.playbook), ...fixArguments(inventory, flags)];
+  if (responders) return ["respond", ...alertArguments(responders, flags), ...fixArguments(inventory, flags)];
+  return ["expire", ...inventoryArguments(inventory, flags), ...loginArguments(flags)];
+}
+
 /** As one line with no secret, since it goes into a unit or a crontab that every user can read. */
 function reasonOf({ reason, extraVars = [] }: JobFlags, prepared?: Prepared): string | undefined {
   if (!reason?.trim()) return undefined;
@@ -126,24 +174,24 @@ function reasonOf({ reason, extraVars = [] }: JobFlags, prepared?: Prepared): st
   return oneLine(masked);
 }
 
-/** The arguments that a schedule gives runbook: of `apply`, or with no playbook of `expire`. */
+/** The arguments that a schedule gives runbook. */
 export function scheduledArguments(
   name: string,
-  { prepared, inventory }: { prepared?: Prepared; inventory: Inventory },
+  job: Job,
   flags: JobFlags,
   given: (flag: string) => boolean,
 ): string[] {
-  refuseSecrets(flags, prepared?.playbook);
-  const { extraVars = [], metricsFile } = flags;
+  const { prepared, responders, webhookFile } = job;
+  refuseSecrets(
+    flags,
+    prepared ? [prepared.playbook] : responders?.candidates.map(({ playbook }) => playbook),
+  );
+  const { extraVars = [], metricsFile, notify } = flags;
   const connection = (["forks", "timeout", "transport"] as const).filter(given);
   return [
-    ...(prepared
-      ? applyArguments(prepared, flags)
-      : ["expire", ...inventoryArguments(inventory, flags), ...loginArguments(flags)]),
-    ...each(
-      "--extra-vars",
-      extraVars.map((flag) => (flag.startsWith("@") ? `@${permanentPath(flag.slice(1))}` : flag)),
-    ),
+    ...commandOf(job, flags),
+    ...each("--extra-vars", extraVars.map(withPermanentFile)),
+    ...each("--notify", webhookFile ? `@${webhookFile}` : notify && withPermanentFile(notify)),
     ...each("--vault-id", vaultIds(flags, permanentPath)),
     ...each("--reason", reasonOf(flags, prepared)),
     ...connection.flatMap((flag) => [`--${flag}`, String(flags[flag])]),

@@ -1,9 +1,11 @@
 import { groupBy } from "../../base/group.ts";
+import { sortedBy } from "../../base/order.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import { type Change, kindOf } from "../../changes/change.ts";
 import { Held } from "../../host/lock.ts";
 import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
+import { CONTROLLER, type Destination } from "../connection-pool.ts";
 import type { Run } from "../run.ts";
 
 /** The ending `held` promises that this command has changed nothing. */
@@ -29,6 +31,22 @@ export async function lockAll(run: Run, users: Iterable<HostUser>): Promise<void
   if (holders.size === 0) return;
   const lines = [...holders].map(([holder, hosts]) => `${foldHosts([...hosts])}: ${holder}.`);
   run.stop(hasChanged(run) ? "failed" : "held", lines.join("\n"));
+}
+
+/**
+ * Locks the first host by name that answers. Two runs that lock all their hosts at once can each get some, and both
+ * step aside. This lets one through, and keeps the other's `detect` from seeing what the first is about to fix.
+ */
+export async function lockFirst(run: Run, destinations: Destination[]): Promise<void> {
+  const remote = destinations.filter(({ route }) => !route.local || route.name !== CONTROLLER.name);
+  for (const destination of sortedBy(remote.length > 0 ? remote : destinations, ({ route }) => route.name)) {
+    if (run.stopped) return;
+    try {
+      return await run.connections.lock(run.connections.user(destination));
+    } catch (error) {
+      if (error instanceof Held) run.stop("held", `${destination.route.name}: ${error.message}.`);
+    }
+  }
 }
 
 /** Locks what the changes touch beyond their host, until the command ends. Throws `Held`. */

@@ -7,7 +7,7 @@ import { listPlaybooks } from "../catalogue.ts";
 import { resolveInputs } from "../inputs.ts";
 import { wordsInTags } from "../lint/templates.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../load/load.ts";
-import { BUILT_IN, isBuiltIn } from "../paths.ts";
+import { BUILT_IN, isBuiltIn, playbookName } from "../paths.ts";
 import { Sources } from "../sources.ts";
 import requestPlaybook from "./api-request.yaml?raw";
 
@@ -68,10 +68,13 @@ function loadRequest(given: Dict): Omit<Candidate, "given"> {
   return { playbook: loadPlaybook(file, sources, given), sources };
 }
 
-/** Every playbook that has a name. One that does not load must not hide the others. */
-export function loadCandidates(given: Dict): Catalogue {
+/** Every playbook that has a name, and these `files` in the place of any of their names. One that does not load must not hide the others. */
+export function loadCandidates(given: Dict, files: string[] = []): Catalogue {
+  const byName = new Map(
+    [...listPlaybooks().map(({ file }) => file), ...files].map((file) => [playbookName(file), file]),
+  );
   const unloadable: Unloadable[] = [];
-  const loaded = listPlaybooks().flatMap(({ name, file }) => {
+  const loaded = [...byName].flatMap(([name, file]) => {
     const sources = new Sources();
     sources.runsCommands = true;
     try {

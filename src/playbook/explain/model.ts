@@ -8,6 +8,7 @@ export interface Procedure {
   /** Markdown. */
   notes?: string;
   symptoms: string[];
+  alerts: string[];
   causedBy: string[];
   inputs: Parameter[];
   detect: ExplainedPlay[];

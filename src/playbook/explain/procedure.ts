@@ -76,7 +76,8 @@ function explainPlay(play: Play): ExplainedPlay {
 }
 
 export function procedureOf(playbook: LoadedPlaybook): Procedure {
-  const { name, file, title, description, outcome, notes, symptoms, inputs, detect, plays } = playbook;
+  const { name, file, title, description, outcome, notes, symptoms, alerts, inputs, detect, plays } =
+    playbook;
   const tasks = plays.flatMap((play) => [...leavesOf(play)]).filter((node) => node.kind === "task");
   return {
     name,
@@ -86,6 +87,7 @@ export function procedureOf(playbook: LoadedPlaybook): Procedure {
     outcome,
     notes,
     symptoms,
+    alerts,
     causedBy: [...playbook.causedBy.keys()],
     inputs: [...(inputs ?? [])].map(([key, input]) => inputParameter(key, input)),
     detect: detect.map(explainPlay),

@@ -10,7 +10,7 @@ const inputs = kind(
       : at.mustBe("a mapping of names to inputs"),
 );
 
-const symptoms = kind(reference("texts"), (at) => at.oneOrMany().flatMap((one) => readProse(one) ?? []));
+const lines = kind(reference("texts"), (at) => at.oneOrMany().flatMap((one) => readProse(one) ?? []));
 
 const WHERE = choice<CauseScope>(["same_host", "any_host"], "");
 
@@ -24,7 +24,8 @@ const causes = kind({ type: "object", additionalProperties: WHERE.schema }, (at)
 export const HEADER = {
   title: prose("The incident, in one line."),
   description: prose("What goes wrong, and what the playbook does about it."),
-  symptoms: symptoms("Error texts that point to this incident, for runbook diagnose."),
+  symptoms: lines("Error texts that point to this incident, for runbook diagnose."),
+  alerts: lines("The names of the Prometheus alerts that point to it, for runbook respond."),
   caused_by: causes("The playbooks whose incidents can cause this one, for runbook diagnose to put first."),
   outcome: choice(["cures", "contains"], "Whether it removes the cause, or only limits the harm."),
   notes: prose("More for its page of the manual, in Markdown."),

@@ -105,7 +105,15 @@ function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<Loa
   const session = new LoadSession(sources);
   sources.pluginOwners.add(dirname(file));
   const header = readHeader(session.finish(session.open(file)));
-  const { detect, plays, inputs, symptoms = [], caused_by: causedBy = new Map(), ...about } = header;
+  const {
+    detect,
+    plays,
+    inputs,
+    symptoms = [],
+    alerts = [],
+    caused_by: causedBy = new Map(),
+    ...about
+  } = header;
   const context = withInputs(topContext(file, extraVars), inputs);
   const detecting = new Section("d").read(detect, { ...context, readOnly: "detect" });
   const fixing = new Section("").read(plays, context);
@@ -115,6 +123,7 @@ function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<Loa
     file,
     ...about,
     symptoms,
+    alerts,
     causedBy,
     inputs: inputs || imported.length > 0 ? new Map([...(inputs ?? []), ...imported]) : undefined,
     detect: detecting.plays,

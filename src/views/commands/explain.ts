@@ -46,7 +46,7 @@ function playBlocks(
 
 /** All but its title and its notes, which each format sets in its own way. */
 function procedureBlocks(procedure: Procedure): Block[] {
-  const { description, outcome, symptoms, inputs, detect, plays, irreversible } = procedure;
+  const { description, outcome, symptoms, alerts, inputs, detect, plays, irreversible } = procedure;
   const gate =
     detect.length > 0 && plays.length > 0 ? "The stages run only if a check records a finding." : undefined;
   return [
@@ -57,6 +57,7 @@ function procedureBlocks(procedure: Procedure): Block[] {
       { label: "Runs", value: gate },
     ]),
     ...section("Symptoms", codeBlocks(symptoms.join("\n"))),
+    ...section("Alerts", codeBlocks(alerts.join("\n"))),
     ...section("Inputs", parameterTable(inputs)),
     ...detect.flatMap((play, index) => playBlocks(play, "Check", `D${index + 1}`)),
     ...plays.flatMap((play, index) => playBlocks(play, "Stage", `${index + 1}`)),

@@ -15,7 +15,7 @@ export interface ScheduleRow {
   user: string;
   /** Whether it is this user's, on this machine. */
   here: boolean;
-  /** The playbook, or `expire`. */
+  /** The playbook, `expire` or `respond`. */
   runs?: string;
   when?: { every: number } | { calendar: string };
   next?: string;

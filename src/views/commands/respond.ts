@@ -1,0 +1,68 @@
+import { groupBy } from "../../base/group.ts";
+import { startOf } from "../../base/text/cut.ts";
+import type { Summary } from "../../journal/events.ts";
+import { type Block, item } from "../layout/blocks.ts";
+import { counted } from "../layout/text.ts";
+import { nextBlocks } from "../run/outcome.ts";
+
+const MOST_NAMES = 20;
+
+export interface Firing {
+  name: string;
+  count: number;
+  playbooks: string[];
+}
+
+/** How it went for each playbook whose alert is firing. */
+export interface Responded {
+  playbook: string;
+  /** Its run's ending, or its check's verdict, or `refused`. */
+  result: string;
+  run?: string;
+  waitsFor?: string;
+  exitCode: number;
+}
+
+export function alertBlocks(firing: Firing[], suppressed: number): Block[] {
+  const total = firing.reduce((sum, { count }) => sum + count, 0);
+  const named = ({ name, count }: Firing) =>
+    `${startOf(name, 100) || "(no name)"}${count > 1 ? ` (${count})` : ""}`;
+  const others = firing.filter(({ playbooks }) => playbooks.length === 0);
+  const more = others.length > MOST_NAMES ? ` and ${others.length - MOST_NAMES} more` : "";
+  return [
+    {
+      kind: "heading",
+      text: total === 0 ? "No alert is firing." : `${counted(total, "alert is", "alerts are")} firing.`,
+      note: suppressed > 0 ? `${suppressed} ${total > 0 ? "more " : ""}silenced or inhibited` : undefined,
+    },
+    ...firing.flatMap((one) =>
+      one.playbooks.length > 0 ? item(`${named(one)}: ${one.playbooks.join(", ")}`) : [],
+    ),
+    ...(others.length > 0
+      ? [item(`No playbook is for ${others.slice(0, MOST_NAMES).map(named).join(", ")}${more}.`)]
+      : []),
+  ];
+}
+
+const WORDS: Record<string, string> = {
+  done: "Fixed",
+  "nothing-to-fix": "Gone before its fix began",
+  held: "Left to the run that holds the hosts",
+  confirmed: "Confirmed, and not in --allow",
+  unchecked: "Could not be checked",
+  "ruled-out": "Ruled out",
+  "not-applicable": "Not for this inventory",
+};
+
+export function respondedBlocks(all: Responded[], next: Summary["next"], dryRun: boolean): Block[] {
+  const wordsOf = ({ result, waitsFor }: Responded) => {
+    if (waitsFor) return `Confirmed, and waits for ${waitsFor}, which can cause it`;
+    return dryRun && result === "done" ? "Would be applied" : (WORDS[result] ?? "Not fixed");
+  };
+  const lines = [...groupBy(all, wordsOf)].map(([words, same]) =>
+    item(`${words}: ${same.map(({ playbook }) => playbook).join(", ")}.`, {
+      mark: same.some(({ exitCode }) => exitCode !== 0) ? "warning" : "ok",
+    }),
+  );
+  return lines.length > 0 ? [{ kind: "heading", text: "For the alerts" }, ...lines, ...nextBlocks(next)] : [];
+}
