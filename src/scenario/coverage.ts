@@ -34,7 +34,8 @@ export class Coverage {
     for (const node of allNodes(playbook, included)) this.nodes.add(node);
   }
 
-  addRun(entries: Entry[], others: Iterable<Meta | Include>): void {
+  addRun(entries: Entry[], others: Iterable<Meta | Include>, refused: Iterable<Task>): void {
+    for (const node of refused) this.refused.add(keyOf(node));
     for (const node of others) this.ran.add(keyOf(node));
     for (const entry of entries) {
       if (entry.node && hasRun(entry)) this.ran.add(keyOf(entry.node));

@@ -4,6 +4,7 @@ import { type Proposal, traitsOf } from "../changes/change.ts";
 import type { Executor } from "../engine/executor.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Run } from "../engine/run.ts";
+import { renewGuards } from "../engine/task/guards.ts";
 import type { CallResult, ModuleCall } from "../engine/task/module-call.ts";
 import type { TaskOutcome } from "../engine/task/outcome.ts";
 import { resultOf, says } from "../engine/task/results.ts";
@@ -14,7 +15,7 @@ import type { UndoResult } from "../journal/events.ts";
 import type { ChangeRecord } from "../journal/state.ts";
 import { commandResult } from "../modules/commands/result.ts";
 import type { Plan } from "../modules/module.ts";
-import type { Include, Included, Meta } from "../playbook/model.ts";
+import type { Include, Included, Meta, Task } from "../playbook/model.ts";
 import { isReadOnly } from "../playbook/walk.ts";
 import { toText } from "../template/index.ts";
 import { Unreachable } from "../transport/transport.ts";
@@ -26,6 +27,10 @@ import { type Details, keyOf } from "./trace.ts";
 /** What the commands of one scenario share. */
 export interface Notes {
   answers: Answers;
+  /** A person is taken to answer a question before each change. */
+  prompts: boolean;
+  /** The tasks that have failed, also as guards that were run again. No event tells of those. */
+  refused: Set<Task>;
   missing: MissingAnswers;
   /** By step and host. */
   details: Map<string, Details>;
@@ -97,7 +102,7 @@ export class ScenarioExecutor implements Executor {
     const request = this.requestOf(call);
     const command = commandOf(call);
     this.detailsOf(on).calls.push({ index: request.index, args: keywords.args, command });
-    if (keywords.checkMode && task.effect === "runs")
+    if (task.effect === "runs" && (keywords.checkMode || (this.isDryRun && !isReadOnly(task))))
       return { result: resultOf({ skipped: true, skip_reason: "a command is not run in check mode" }) };
     // Of the modules that need no host, only one that asks a person can be given an answer.
     const needsHost = task.effect !== "none";
@@ -133,6 +138,10 @@ export class ScenarioExecutor implements Executor {
     return { outcome: this.notes.undoOutcomes.get(record.id) ?? "restored" };
   }
 
+  private get isDryRun(): boolean {
+    return this.run.site.purpose === "dry-run";
+  }
+
   private detailsOf(on: TaskOnHost): Details {
     const details = this.begun.get(on) ?? { node: on.step.task, calls: [] };
     this.begun.set(on, details);
@@ -153,6 +162,7 @@ export class ScenarioExecutor implements Executor {
     const { host, controller } = call;
     const wait = (seconds: number) => this.run.sleep(seconds);
     const plan = await call.plan({ host: host.user, controller: controller.user, dryRun: false, wait });
+    if (plan.result.failed) this.notes.refused.add(call.task);
     return { plan, ...call.conclude(plan.result, false, []) };
   }
 
@@ -160,8 +170,11 @@ export class ScenarioExecutor implements Executor {
     if (reply.unreachable) throw new Unreachable("the scenario has it down");
     const answered = resultFor(call, reply.result);
     const { result } = answered;
-    if (says(result, "changed") && !isReadOnly(call.task) && !call.keywords.checkMode)
+    if (says(result, "changed") && !isReadOnly(call.task) && !call.keywords.checkMode && !this.isDryRun) {
+      if (this.notes.prompts) this.run.questionsAsked++;
+      await renewGuards(this, call.on);
       await this.recordChange(call, reply, command, says(result, "failed"));
+    }
     return { ...answered, plan: planOf(result) };
   }
 

@@ -146,6 +146,8 @@ const FLAGS = {
   tags: texts("As --tags."),
   skip_tags: texts("As --skip-tags."),
   force: flag("As --force."),
+  dry_run: flag("ansible_check_mode is true, and no task makes a change."),
+  prompts: flag("A person says yes to each change, so the tasks with guard run again before it."),
   on_failure: choice<OnFailure>(["rollback", "rollback_all", "keep"], "As --on-failure."),
 };
 

@@ -60,6 +60,8 @@ export interface Flags {
   tags?: string[];
   skip_tags?: string[];
   force?: boolean;
+  dry_run?: boolean;
+  prompts?: boolean;
   on_failure?: OnFailure;
 }
 

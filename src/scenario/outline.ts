@@ -24,8 +24,11 @@ export function allNodes({ detect, plays }: Playbook, included: Iterable<Include
 function isNamed(written: string, name: string): boolean {
   const parts = written.split(/\{\{.*?\}\}|\{%.*%\}/s).map((text) => text.replace(/[^\w\s]/g, "\\$&"));
   // A name that is all template would vouch for any typo.
+  const isSpelt = [`'${name}'`, `"${name}"`].some((text) => written.includes(text));
   return (
-    written === name || (parts.join("").trim() !== "" && new RegExp(`^${parts.join(".*")}$`, "s").test(name))
+    written === name ||
+    isSpelt ||
+    (parts.join("").trim() !== "" && new RegExp(`^${parts.join(".*")}$`, "s").test(name))
   );
 }
 

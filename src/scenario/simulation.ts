@@ -6,13 +6,14 @@ import { runPlaybook } from "../engine/play/playbook.ts";
 import { undoDueFixes } from "../engine/undo/expiry.ts";
 import { rollBackPlays } from "../engine/undo/rollback.ts";
 import type { Site } from "../engine/variables/site.ts";
-import type { Ending, RunEvent } from "../journal/events.ts";
+import { deferredJournal } from "../journal/deferred.ts";
+import { type Ending, FORMAT, type RunEvent } from "../journal/events.ts";
 import { overviewOf } from "../journal/history/overview.ts";
 import type { RunReader } from "../journal/history/store.ts";
+import { type Journal, noJournal } from "../journal/journal.ts";
 import { replay, temporaryFixes } from "../journal/state.ts";
 import type { Playbook } from "../playbook/model.ts";
-import { runStarted } from "../runs/run-started.ts";
-import { type Driver, drive, newRun, unrecorded } from "../runs/runner.ts";
+import { type Driver, drive, newRun } from "../runs/runner.ts";
 import { type Transport, Unreachable } from "../transport/transport.ts";
 import type { Answers } from "./answers.ts";
 import { type Notes, ScenarioExecutor } from "./executor.ts";
@@ -46,9 +47,9 @@ export class Simulation {
   private readonly events: RunEvent[] = [];
   private readonly clock = new InstantClock();
 
-  constructor(answers: Answers) {
+  constructor(answers: Answers, prompts = false) {
     this.notes = {
-      ...{ answers, missing: new MissingAnswers(), details: new Map() },
+      ...{ answers, prompts, refused: new Set(), missing: new MissingAnswers(), details: new Map() },
       ...{ undoLines: new Map(), undoOutcomes: new Map(), reached: new Set(), included: new Set() },
     };
   }
@@ -56,19 +57,29 @@ export class Simulation {
   /** Each command takes a new `site`, as each real one is a new process. */
   async perform(command: Stage["command"], playbook: Playbook, site: Site): Promise<Trace> {
     const { events, clock, notes } = this;
-    if (events.length === 0) events.push(runStarted(RUN, site, playbook, clock.now()));
+    const { name, file } = playbook;
+    const about = {
+      run: RUN,
+      playbook: name,
+      file,
+      inventory: [],
+      limit: site.options.limit,
+      inputs: {},
+      secrets: [],
+    };
+    if (events.length === 0)
+      events.push({ type: "run-started", format: FORMAT, ...about, at: clock.now().toISOString() });
+    const whole: Journal = { ...noJournal, append: (event) => void events.push(event) };
+    const journal = command === "expire" ? deferredJournal({ journal: whole, state: replay(events) }) : whole;
     const trace = new Trace(notes.details, notes.undoLines);
     const driver: Driver = {
       ...{ transport: noTransport, clock, store: this.store, passwords: {} },
       ...{ forks: Number.POSITIVE_INFINITY, reconnectSeconds: 0, verbosity: 0, yes: true },
-      view(event, state) {
-        events.push(event);
-        trace.add(event, state);
-      },
+      view: (event, state) => trace.add(event, state),
       executorFor: (run) => new ScenarioExecutor(run, notes),
     };
     const context: RunContext = {
-      ...newRun(driver, unrecorded(RUN, replay(events)), site),
+      ...newRun(driver, { id: RUN, state: replay(events), journal }, site),
       sources: site.sources,
     };
     await drive(driver, context.run, { command, again: `runbook ${command}` }, () =>

@@ -1,15 +1,17 @@
 import { type Problem, Refusal } from "../base/errors/problem.ts";
 import { packValue } from "../base/values/packed.ts";
+import type { Dict } from "../base/values/value.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { matchHosts } from "../inventory/pattern.ts";
 import { configureFor } from "../playbook/config/configure.ts";
-import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
+import { loadPlaybook } from "../playbook/load/load.ts";
 import { Sources } from "../playbook/sources.ts";
-import { siteFor, withDefaults } from "../runs/prepare.ts";
+import { type Prepared, siteFor, withDefaults } from "../runs/prepare.ts";
 import { WrittenAnswers } from "./answers.ts";
 import { Comparison } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
+import type { Notes } from "./executor.ts";
 import { loadScenario } from "./load.ts";
 import type { Mismatch, Scenario } from "./model.ts";
 import { unknownNames, unusedAnswers } from "./names.ts";
@@ -27,6 +29,7 @@ export interface ScenarioResult {
   mismatches: Mismatch[];
 }
 
+type Loaded = Pick<Prepared, "playbook" | "sources" | "configured">;
 type Verdict = Pick<ScenarioResult, "problems" | "mismatches">;
 
 function matcherFor(current: () => Site | undefined): (pattern: string) => string[] {
@@ -40,7 +43,7 @@ function matcherFor(current: () => Site | undefined): (pattern: string) => strin
 export class Tester {
   readonly coverage = new Coverage();
   /** By the inputs and lookups, which may decide what it imports. */
-  private readonly loaded = new Map<string, { playbook: LoadedPlaybook; sources: Sources }>();
+  private readonly loaded = new Map<string, Loaded>();
 
   constructor(private readonly file: string) {}
 
@@ -68,29 +71,32 @@ export class Tester {
   async open(scenario: Omit<Scenario, "stages">, { notes }: Simulation) {
     const { inputs, lookups, flags } = scenario;
     const key = JSON.stringify([inputs, new Map(lookups)].map(packValue));
-    const sources = this.loaded.get(key)?.sources ?? new Sources();
+    const { playbook, sources, configured } = this.loaded.get(key) ?? (await this.load(inputs, notes));
+    this.loaded.set(key, { playbook, sources, configured });
     answerLookups(sources, notes);
-    const configured = await configureFor(this.file, sources);
-    const playbook = this.loaded.get(key)?.playbook ?? loadPlaybook(this.file, sources, inputs);
-    this.loaded.set(key, { playbook, sources });
-    const { skip_tags: skipTags, on_failure: onFailure, ...others } = flags;
-    const inventory = inventoryOf(scenario, playbook);
-    const site = await siteFor(
-      { playbook, sources, inventory },
-      inputs,
-      withDefaults({ ...others, skipTags, onFailure }, configured),
-      {},
-    );
+    const { skip_tags: skipTags, on_failure: onFailure, dry_run: dryRun, prompts: _, ...others } = flags;
+    const typed = { ...others, skipTags, onFailure };
+    const opened = { playbook, sources, inventory: inventoryOf(scenario, playbook) };
+    const site = await siteFor(opened, inputs, withDefaults(typed, configured), {
+      dryRun,
+    });
     answerFacts(site, notes);
     return { playbook, site };
+  }
+
+  private async load(inputs: Dict, notes: Notes): Promise<Loaded> {
+    const sources = new Sources();
+    answerLookups(sources, notes);
+    const configured = await configureFor(this.file, sources);
+    return { playbook: loadPlaybook(this.file, sources, inputs), sources, configured };
   }
 
   private async judge(scenario: Scenario): Promise<Verdict> {
     let opened: Awaited<ReturnType<Tester["open"]>> | undefined;
     const matching = matcherFor(() => opened?.site);
     const answers = new WrittenAnswers(scenario, (pattern, host) => matching(pattern).includes(host));
-    const simulation = new Simulation(answers);
-    const { missing, reached, included } = simulation.notes;
+    const simulation = new Simulation(answers, scenario.flags.prompts);
+    const { missing, reached, refused, included } = simulation.notes;
     const traces: Trace[] = [];
     try {
       for (const { command, answers: more } of scenario.stages) {
@@ -119,7 +125,7 @@ export class Tester {
     if (mismatches.length > 0) return { problems, mismatches };
     const unused = unusedAnswers(scenario, answers, outline);
     // What a failing scenario reaches, it has not shown to be right.
-    if (unused.length === 0) this.coverage.addRun(entries, reached);
+    if (unused.length === 0) this.coverage.addRun(entries, reached, refused);
     return { problems: unused, mismatches };
   }
 }

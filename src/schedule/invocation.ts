@@ -89,7 +89,14 @@ export function invocationOf(argv: string[], stateFolder?: string): Invocation |
 }
 
 /** The files that it cannot start without, besides its executable. */
-export function filesRead({ program, argument, inventory, extraVars, vaultFiles, others }: Invocation): string[] {
+export function filesRead({
+  program,
+  argument,
+  inventory,
+  extraVars,
+  vaultFiles,
+  others,
+}: Invocation): string[] {
   const variableFiles = extraVars.flatMap((value) => (value.startsWith("@") ? value.slice(1) : []));
   return [
     ...program.slice(1),

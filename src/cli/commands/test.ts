@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
+import { keyring } from "../../base/vault/keyring.ts";
 import { findPlaybook } from "../../playbook/catalogue.ts";
 import { findSuites, runSuite, type Suite, type SuiteResult } from "../../scenario/suite.ts";
 import {
@@ -66,6 +67,8 @@ async function test(names: string[], flags: Flags): Promise<void> {
       message: "-i is only for --record",
       hint: 'a scenario names its own hosts, under "hosts"',
     });
+  // Not even the script that an ansible.cfg names for Vault's password is run.
+  keyring().onlyChecks = true;
   const suites = flags.record === undefined ? findSuites(names) : [await record(names, flags.record, flags)];
   const results: SuiteResult[] = [];
   for (const suite of suites) {

@@ -5,6 +5,7 @@ import { type Dict, Unreadable, type Value } from "../../base/values/value.ts";
 import { emptyInventory } from "../../inventory/inventory.ts";
 import { snapshotSchema, unpackInventory } from "../../inventory/snapshot.ts";
 import type { RunStore } from "../../journal/history/store.ts";
+import { configureFor } from "../../playbook/config/configure.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../../playbook/load/load.ts";
 import type { Input } from "../../playbook/model.ts";
 import { playbookName } from "../../playbook/paths.ts";
@@ -72,7 +73,9 @@ export async function recordScenario(playbookFile: string, store: RunStore, run:
   const { options, extraVars, secrets } = parseCopy(store, run, "options", optionsSchema);
   // With an empty inventory in its place, the run's own is not read again for its passwords.
   const inventory = await unpackInventory(parseCopy(store, run, "inventory", snapshotSchema), emptyInventory);
-  const playbook = loadPlaybook(playbookFile, new Sources(), extraVars);
+  const sources = new Sources();
+  await configureFor(playbookFile, sources);
+  const playbook = loadPlaybook(playbookFile, sources, extraVars);
   const inputs = inputsOf(extraVars, secrets, playbook);
   const { limitHosts, tags, skipTags, force, onFailure } = options;
   const flags = Object.entries({

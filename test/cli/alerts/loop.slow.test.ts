@@ -126,8 +126,7 @@ test("a silence holds the timers back, and without it one fixes the incident and
 
   expect(await runbook(third, ["schedule", "list"])).toMatch(/respond +ncn-m001 +respond/);
   const places = "/etc/systemd/system /root/.local/state/runbook /var/lib/runbook /var/log /run/log";
-  expect(await first.sh(`grep -rl s3cret ${places} || :`)).toMatch(/^\S+\/respond\.notify\n$/);
+  expect(await first.sh(`grep -rl s3cret ${places} || :`)).toMatch(/^\S+\/respond\.notify$/);
   await runbook(first, ["schedule", "remove", "respond"]);
   expect(await first.sh(`grep -rl s3cret ${places} || :`)).toBe("");
-  console.log(await logOf(first), await logOf(second), (await posts())[0].text);
 });
