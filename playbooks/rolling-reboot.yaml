@@ -35,6 +35,7 @@ notes: |
   A host that does not come back stops the run, with its cordon and `noout` in force; it is not power-cycled.
   `runbook resume` goes on, and `runbook rollback` lifts those two. A reboot, an eviction and the move of a leader have
   no undo. With one master, or fewer than three etcd members, the API is down during a reboot of theirs.
+  Where the API servers refuse anonymous requests to `/readyz`, one counts as ready once it answers at all.
 
   In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
   boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.

@@ -10,5 +10,6 @@ answers:
       - nodes: [{ name: ncn-w001, ready: true, set_aside: "", hosts: [ncn-w001] }]
 
 expect:
-  exit: 1
+  exit: 0
   changed: []
+  ran: [{ task: Restart kubelet, says: The node has become Ready }]

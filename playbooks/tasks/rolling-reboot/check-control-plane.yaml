@@ -1,4 +1,5 @@
-# Sets etcds, the answers of the hosts that have etcd, and serving, the masters whose API server is ready.
+# Sets etcds, the answers of the hosts that have etcd, serving, the masters whose API server is ready, and
+# ready_codes, what such a server answers.
 - name: Ask etcd's members
   etcd_status:
   delegate_to: "{{ item }}"
@@ -26,8 +27,14 @@
   failed_when: false
   register: asked
 
+# A refusal is all that a site with no anonymous requests shows. Elsewhere it comes from a server that is still starting.
 - name: Note those that are ready
-  set_fact: { serving: "{{ asked.results | selectattr('status', 'defined') | selectattr('status', 'in', [200, 401, 403]) | map(attribute='item') | list }}" }
+  set_fact:
+    ready_codes: "{{ codes }}"
+    serving: "{{ answers | selectattr('status', 'in', codes) | map(attribute='item') | list }}"
+  vars:
+    answers: "{{ asked.results | selectattr('status', 'defined') | list }}"
+    codes: "{{ [200] if 200 in answers | map(attribute='status') else [200, 401, 403] }}"
 
 # The API has answered, so they listen elsewhere.
 - name: Check that the API servers can be seen

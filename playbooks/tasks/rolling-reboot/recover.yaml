@@ -5,7 +5,7 @@
     validate_certs: false
     use_proxy: false
     timeout: "{{ request_timeout }}"
-    status_code: [200, 401, 403]
+    status_code: "{{ ready_codes }}"
   retries: "{{ settle // 5 }}"
   when: inventory_hostname in serving
 
