@@ -110,6 +110,8 @@ export interface Drift {
   now?: PathInfo;
   /** For `predictUndo`: how the undo would leave it. */
   undone?: string;
+  /** For a file that others have written in too: its content without the change, and with theirs. */
+  merged?: Buffer;
 }
 
 /** What became of an undo that was begun and has no recorded end. `partial` may have left anything. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Command } from "../../base/shell.ts";
 import { pathStateSchema } from "../../host/path-state.ts";
 import type { PathInfo } from "../../host/reader.ts";
+import { type Entries, entriesSchema } from "./entries.ts";
 
 /** What is left out is kept, or for a new path is the host's default. */
 export interface Attributes {
@@ -45,6 +46,8 @@ export interface PlannedPath {
   generated?: boolean;
   /** For a removal, if the module has surveyed it along with its other reads, to save a round trip. */
   survey?: Survey;
+  /** For a file that is a list: the entries that change. The undo then keeps what others do to the rest. */
+  entries?: Entries;
 }
 
 const lossSchema = z.object({
@@ -86,6 +89,8 @@ export const pathChangeSchema = z.object({
   losses: z.array(lossSchema).optional(),
   /** The hard links that a copy to the backups' disk breaks, and its undo makes again. */
   links: z.array(hardLinkSchema).optional(),
+  /** With the checksum of those entries as the change leaves them. */
+  entries: entriesSchema.extend({ sum: z.string() }).optional(),
 });
 
 export type PathChange = z.infer<typeof pathChangeSchema>;

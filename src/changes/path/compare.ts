@@ -23,6 +23,12 @@ async function isParted(host: OverlaidHost, { path, twin }: PathChange): Promise
   return (await host.user.run(sh`[ ${path} -ef ${twin} ]`)).code !== 0;
 }
 
+/** A task that runs as a new user leaves that user's receipts and backups in the new home. */
+async function holdsOnlyStore(host: OverlaidHost, home: string, names: string[]): Promise<boolean> {
+  if (names.join() !== ".local" || (await host.entries(`${home}/.local`)).join() !== "state") return false;
+  return (await host.entries(`${home}/.local/state`)).join() === "runbook-host";
+}
+
 async function drift(
   host: OverlaidHost,
   change: PathChange,
@@ -38,7 +44,8 @@ async function drift(
     if (theirs.length > 0) return conflict(inWords(theirs));
     if (await isParted(host, change)) return conflict(`it is no longer a hard link of ${change.twin}`);
     const added = before.type === "absent" && now.type === "directory" ? await host.entries(path) : [];
-    return added.length > 0 ? conflict(`it now holds ${added.slice(0, 5).join(", ")}`) : { as: "left", now };
+    if (added.length === 0) return { as: "left", now };
+    return conflict(`it now holds ${added.slice(0, 5).join(", ")}`, await holdsOnlyStore(host, path, added));
   }
 
   const differences = [...differencesOf(change, now, read), ...finalLosses(change)];

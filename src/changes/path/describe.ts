@@ -6,6 +6,7 @@ import { octal, stateOf } from "../../host/path-state.ts";
 import type { Identity } from "../../host/reader.ts";
 import type { Description } from "../kind.ts";
 import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
+import { recordEntries } from "./entries.ts";
 import { hunks, reverseDiff } from "./hunks.ts";
 import { firstFew } from "./inspect/report.ts";
 
@@ -46,6 +47,7 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
     about: stream?.about,
     generated: planned.generated,
     twin: after.type === "file" ? after.twin : undefined,
+    entries: content && planned.entries && recordEntries(planned.entries, old, content),
     diff: shown ? hunks(old, content) : undefined,
   };
 }

@@ -4,11 +4,11 @@ import type { HostUser } from "../../host/user.ts";
 import type { ChangeKind } from "../kind.ts";
 import { applyPath, settlePath } from "./apply.ts";
 import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
-import { comparePath } from "./compare.ts";
 import { describePath, showPath, showPathUndo } from "./describe.ts";
 import { surveyEdit, surveyRemoval } from "./inspect/survey.ts";
+import { compareShared, restoreEntries, stateAfterUndo, verifyShared } from "./shared-file.ts";
 import { diffSinceRun, restorePath, settleRestore } from "./undo.ts";
-import { reversesPath, verifyPath } from "./verify.ts";
+import { reversesPath } from "./verify.ts";
 
 /** The change is where it was made, even if a link among its folders has been pointed elsewhere since. */
 async function located(user: HostUser, change: PathChange): Promise<PathChange> {
@@ -56,6 +56,7 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
     after: { ...change.after, target: rewriteStrings(change.after.target, needed) },
     losses: change.losses?.map((loss) => ({ ...loss, what: shown(loss.what) })),
     links: rewriteStrings(change.links, needed),
+    entries: change.entries && { ...change.entries, names: change.entries.names.map(needed) },
   }),
   predict(overlay, { planned, change }) {
     const content = "twin" in planned.after ? planned.after.content : contentOf(planned);
@@ -67,7 +68,8 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
       change.before.type === "absent",
     );
   },
-  predictUndo: (overlay, { path, before }) => overlay.draw(path, before, undefined, false),
+  predictUndo: (overlay, change, drift) =>
+    overlay.draw(change.path, stateAfterUndo(change, drift), drift.merged, false),
   // The host checks the path and its mounts as it applies, but not what was said to be undoable.
   isCurrent: async (user, { path, after, losses }) =>
     after.type !== "absent" || losses !== undefined || !(await surveyRemoval(user, path)).losses,
@@ -83,11 +85,11 @@ export const pathKind: ChangeKind<PlannedPath, PathChange> = {
   apply: applyPath,
   settle: settlePath,
   settleUndo: settleRestore,
-  compare: async (host, change, ...rest) => comparePath(host, await located(host.user, change), ...rest),
+  compare: async (host, change, ...rest) => compareShared(host, await located(host.user, change), ...rest),
   conflictDiff: async (user, receipt, change, drift) =>
     diffSinceRun(user, receipt, await located(user, change), drift),
   undo: async (user, receipt, change, drift) =>
-    restorePath(user, receipt, await located(user, change), drift),
-  verify: async (user, receipt, change) => verifyPath(user, receipt, await located(user, change)),
+    (drift.merged ? restoreEntries : restorePath)(user, receipt, await located(user, change), drift),
+  verify: async (user, receipt, change) => verifyShared(user, receipt, await located(user, change)),
   reverses: reversesPath,
 };

@@ -3,6 +3,9 @@ import type { Command } from "../../base/shell.ts";
 import { scriptSchema } from "../../host/script.ts";
 import { missingFromOldStop } from "./first-release.ts";
 
+/** The value of a setting whose subject does not exist. */
+export const ABSENT = "absent";
+
 export interface PlannedSetting {
   kind: "setting";
   /** Names the setting on its host, as in `service haproxy`. */
@@ -24,6 +27,16 @@ export interface PlannedSetting {
   untouched?: Command;
   /** Shown with the change. */
   caveat?: string;
+  /** Shown in place of `from` and `to`, where those are records or digests. */
+  summary?: string;
+  /** Unified hunks, for a setting that is text. */
+  diff?: string;
+  /** `restore` holds a secret, so it is kept on the host and not in the journal. */
+  secretRestore?: boolean;
+  /** Other changes are made inside it, as in a mount. Their undo needs it, so no later change cancels it out. */
+  encloses?: boolean;
+  /** More values for the rest of a dry run to find with `HostReader.planned`. They are not recorded. */
+  predicts?: Record<string, string>;
 }
 
 const fields = z.object({
@@ -39,6 +52,11 @@ const fields = z.object({
   untouched: scriptSchema.optional(),
   stoppedDependents: scriptSchema.optional(),
   caveat: z.string().optional(),
+  summary: z.string().optional(),
+  diff: z.string().optional(),
+  /** The host has the script in place of `restore`. */
+  secretRestore: z.boolean().optional(),
+  encloses: z.boolean().optional(),
 });
 
 export type SettingChange = z.infer<typeof fields>;

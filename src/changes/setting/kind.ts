@@ -1,8 +1,11 @@
 import { rewriteStrings } from "../../base/secrets.ts";
+import { hideCredentials } from "../../base/text/credentials.ts";
 import { commandOutcome, type Outcome, readReceipt, runOnce } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
+import { readUndoFromHost, saveUndoOnHost } from "../command/secret-undo.ts";
 import type { ChangeKind } from "../kind.ts";
-import type { PlannedSetting, SettingChange } from "./change.ts";
+import { reverseDiff } from "../path/hunks.ts";
+import { ABSENT, type PlannedSetting, type SettingChange } from "./change.ts";
 
 async function readValue(user: HostUser, { read }: SettingChange): Promise<string> {
   return (await user.runScript(read)).stdout.toString().trim();
@@ -16,10 +19,21 @@ async function withoutDoubt(user: HostUser, change: SettingChange, outcome: Outc
 
 /** A value that can be read and set, such as a unit's state. */
 export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
-  traits: ({ subject, from, to, restore, reload, starts, age, untouched, stoppedDependents }) => ({
+  traits: ({
+    subject,
+    from,
+    to,
+    restore,
+    secretRestore,
+    reload,
+    starts,
+    age,
+    untouched,
+    stoppedDependents,
+  }) => ({
     subject,
     key: subject,
-    reversible: restore !== undefined,
+    reversible: restore !== undefined || secretRestore === true,
     repeatable: false,
     readable: true,
     hasOutput: true,
@@ -34,10 +48,10 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     stoppedDependents,
   }),
   async describe(planned, task) {
-    const { kind, subject, from, to, read, starts, caveat } = planned;
+    const { kind, subject, from, to, read, starts, caveat, summary, secretRestore, encloses } = planned;
     const user = task.userWithoutSecrets();
     const [restore, reload, age, untouched] = [
-      planned.restore,
+      secretRestore ? undefined : planned.restore,
       planned.reload,
       planned.age,
       planned.untouched,
@@ -56,20 +70,38 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
         age,
         untouched,
         caveat,
+        summary,
+        diff: task.showsDiff && task.hiddenAs === undefined ? planned.diff : undefined,
+        secretRestore: planned.restore && secretRestore,
+        encloses,
       },
     };
   },
-  show: ({ subject, from, to, caveat }) => ({
+  show: ({ subject, from, to, caveat, summary, diff }) => ({
     subject,
-    effects: [`${from} → ${to}`, ...(caveat ? [caveat] : [])],
+    effects: [summary ?? `${from} → ${to}`, ...(caveat ? [caveat] : [])],
+    diff,
   }),
-  showUndo: ({ subject, from, to }) => ({ subject, effects: [`${to} → ${from}`] }),
-  mask: (change, { needed }) => ({ ...rewriteStrings(change, needed), kind: "setting" }),
-  predict: (overlay, { change }) => void overlay.settings.set(change.subject, change.to),
+  showUndo: ({ subject, from, to, summary, diff }) => ({
+    subject,
+    effects: [summary === undefined ? `${to} → ${from}` : from === ABSENT ? "remove" : "put back"],
+    diff: diff && reverseDiff(diff),
+  }),
+  mask: ({ diff, ...change }, { shown, needed }) => ({
+    ...rewriteStrings(change, needed),
+    kind: "setting",
+    diff: diff && hideCredentials(shown(diff)),
+  }),
+  predict(overlay, { planned, change }) {
+    for (const [name, value] of Object.entries({ ...planned.predicts, [change.subject]: change.to }))
+      overlay.settings.set(name, value);
+  },
   predictUndo: (overlay, { subject, from }) => void overlay.settings.set(subject, from),
 
   isCurrent: async (user, change) => (await readValue(user, change)) === change.from,
   async apply(user, receipt, { planned, change }) {
+    if (planned.restore && planned.secretRestore)
+      await saveUndoOnHost(user, receipt, user.script(planned.restore));
     return withoutDoubt(user, change, await runOnce(user, receipt, user.script(planned.apply)));
   },
   async settle(user, receipt, change) {
@@ -88,7 +120,8 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     // A change that failed may have left any value.
     return { as: "conflict", differs: `it is now ${now || "unknown"}`, ours: partial.change };
   },
-  undo(user, receipt, { restore }) {
+  async undo(user, receipt, { restore, secretRestore }) {
+    if (secretRestore) return runOnce(user, receipt, await readUndoFromHost(user, receipt));
     if (!restore) throw new Error("a setting that cannot be set back was to be undone");
     return runOnce(user, receipt, restore);
   },
@@ -97,6 +130,10 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     return now === change.from ? undefined : `it is ${now || "unknown"}, and was ${change.from}`;
   },
   // A unit that is enabled again may have other links than it had.
-  reverses: (later, { subject, from, to, reload, starts }) =>
-    (!reload || starts === true) && later.subject === subject && later.from === to && later.to === from,
+  reverses: (later, { subject, from, to, reload, starts, encloses }) =>
+    !encloses &&
+    (!reload || starts === true) &&
+    later.subject === subject &&
+    later.from === to &&
+    later.to === from,
 };
