@@ -28,6 +28,7 @@ import { copy } from "./files/copy.ts";
 import { fetch } from "./files/fetch.ts";
 import { file } from "./files/file.ts";
 import { find } from "./files/find.ts";
+import { iniFile } from "./files/ini-file.ts";
 import { lineinfile } from "./files/lineinfile.ts";
 import { replace } from "./files/replace.ts";
 import { slurp } from "./files/slurp.ts";
@@ -87,14 +88,23 @@ import { processes } from "./processes/processes.ts";
 import { service } from "./services/service.ts";
 import { serviceFacts } from "./services/service-facts.ts";
 import { systemd } from "./services/systemd.ts";
+import { getent } from "./system/accounts/getent.ts";
+import { group } from "./system/accounts/group.ts";
+import { authorizedKey } from "./system/accounts/keys/authorized-key.ts";
+import { user } from "./system/accounts/user.ts";
 import { bmcPower } from "./system/bmc-power.ts";
 import { clockCompare } from "./system/clock/compare.ts";
 import { chronyStart } from "./system/clock/start.ts";
 import { clockStatus } from "./system/clock/status.ts";
+import { timezone } from "./system/clock/timezone.ts";
+import { cron } from "./system/cron/cron.ts";
 import { csmBoot } from "./system/csm-boot.ts";
 import { csmNode } from "./system/csm-node.ts";
 import { freeLogs } from "./system/disk/free-logs.ts";
 import { diskUse } from "./system/disk/use.ts";
+import { hostname } from "./system/hostname.ts";
+import { modprobe } from "./system/kernel-modules/modprobe.ts";
+import { mount } from "./system/mount/mount.ts";
 import { ping } from "./system/ping.ts";
 import { reboot } from "./system/reboot.ts";
 import { setup } from "./system/setup.ts";
@@ -108,6 +118,8 @@ export const modules: Module[] = [
   ...[command, probe, raw, script, shell],
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],
+  ...[authorizedKey, getent, group, user],
+  ...[cron, hostname, iniFile, modprobe, mount, timezone],
   ...[chronyStart, clockCompare, clockStatus],
   ...[diskUse, freeLogs],
   ...[kill, processes],

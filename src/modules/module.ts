@@ -134,6 +134,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   byAnsible?: true;
   /** Runs on one host and counts for all, as under `run_once`. */
   once?: boolean;
+  /** For `lint`: the variables that it sets, given the arguments as written. */
+  sets?(written: Dict): string[];
   /** Says what is wrong with a combination of arguments, given the names of those present. */
   check?(given: ReadonlySet<string>): string | undefined;
   /** Only reads. May throw `TaskFailure`. */

@@ -18,6 +18,8 @@ interface Setting {
   flags?: string[];
   /** Fields of registered values that vary, or differ on purpose; `shown` is what `debug` shows. */
   ignore?: string[];
+  /** Only `npm run test:all` runs it. */
+  slow?: string;
 }
 
 export interface Case extends Setting {
@@ -46,8 +48,8 @@ function reportingPlay(text: string, hosts: string, ignore: string[] = []) {
 }
 
 function readCase(topic: string, name: string, node: YAMLMap, setting: Setting): Case {
-  const { given, look, files, flags, ignore } = setting;
-  for (const key of ["given", "look", "files", "flags", "ignore"]) node.delete(key);
+  const { given, look, files, flags, ignore, slow } = setting;
+  for (const key of ["given", "look", "files", "flags", "ignore", "slow"]) node.delete(key);
   const plays = ((node.get("plays") as YAMLSeq | undefined)?.items ?? [node]) as YAMLMap[];
   const alone = plays.every((play) => !play.has("hosts"));
   for (const play of plays.filter((one) => !one.has("import_playbook"))) {
@@ -76,6 +78,7 @@ function readCase(topic: string, name: string, node: YAMLMap, setting: Setting):
     files,
     flags,
     ignore,
+    slow,
     playbook,
     forAnsible,
     machines,

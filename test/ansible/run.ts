@@ -13,8 +13,7 @@ const env = {
   PYTHONPYCACHEPREFIX: "/tmp/python",
 };
 
-export const startSiteWithAnsible = () =>
-  startSite({ operator: { packages: { conda: ["ansible-core=2.20"] } } });
+export const startSiteWithAnsible = () => startSite({ operator: { packages: { conda: ["ansible=13"] } } });
 
 /** Runs a case that has been prepared. */
 export async function runAnsible(lab: Lab, { flags = [] }: Case) {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { ALL_TESTS } from "../lab/all-tests.ts";
 import type { Lab } from "../lab/lab.ts";
 import { type Case, readCases, readRecordings } from "./cases.ts";
 import { comparable, currentFiles, outcomeOf, prepare } from "./outcome.ts";
@@ -45,5 +46,5 @@ test("there are at least 200 cases, and no recording without one", () => {
   expect(recorded).toEqual(cases.map(({ topic, name }) => `${topic}/${name}`));
 });
 
-for (const one of cases)
+for (const one of cases.filter(({ slow }) => ALL_TESTS || !slow))
   test.concurrent(`${one.topic}/${one.name}`, () => pool.use((lab) => compare(lab, one)));

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { installKernelStandIn } from "../lab/kernel/stand-in.ts";
 import { type Lab, type LabHost, type LabOptions, quote, startLab, until } from "../lab/lab.ts";
 
 export const SITE = join(import.meta.dirname, "site");
@@ -11,6 +12,7 @@ export const ARCHIVERS = { debian: ["bzip2", "unzip", "xz-utils", "zip", "zstd"]
 export async function provision(host: LabHost): Promise<void> {
   await host.sh("groupadd -g 1600 ops; useradd -m -u 1500 alice");
   if ((await host.read("/proc/1/comm")) !== "systemd\n") return;
+  if ((await host.run("test -e /usr/sbin/depmod")).code === 0) await installKernelStandIn(host);
   await host.write("/etc/systemd/system/demo.service", readFileSync(join(SITE, "demo.service")));
   await host.write("/opt/web.py", readFileSync(join(SITE, "web.py")));
   await host.sh("setsid -f python3 -B /opt/web.py >/dev/null 2>&1");
@@ -23,7 +25,11 @@ export async function provision(host: LabHost): Promise<void> {
 /** The hosts of site/inventory. */
 export async function startSite(options: LabOptions = {}): Promise<Lab> {
   const lab = await startLab({
-    hosts: [{ name: "web1", systemd: true, packages: ARCHIVERS }, "web2", "db1"],
+    hosts: [
+      { name: "web1", systemd: true, packages: [ARCHIVERS, { debian: ["cron", "kmod"] }] },
+      "web2",
+      "db1",
+    ],
     ...options,
   });
   await Promise.all(lab.hosts.map(provision));
@@ -39,7 +45,8 @@ export function freshFolder(folder: string, files: Record<string, string> = {}):
     const parent = name.includes("/") ? `mkdir -p ${quote(name.replace(/\/[^/]*$/, ""))}; ` : "";
     return `${parent}printf %s ${quote(content)} >${quote(name)}`;
   });
-  return [`umask 022; rm -rf ${folder}; mkdir ${folder}; cd ${folder}`, ...writes].join("\n");
+  const unmounts = `findmnt -rno TARGET | grep ^${folder}/ | sort -r | while read -r point; do umount "$(/usr/bin/printf %b "$point")"; done`;
+  return [unmounts, `umask 022; rm -rf ${folder}; mkdir ${folder}; cd ${folder}`, ...writes].join("\n");
 }
 
 const LISTING = `cd /case; find . -mindepth 1 -printf '\\0%P\\0%M %u:%g %l\\0' -type f -exec base64 {} ';'`;

@@ -21,6 +21,8 @@ const caseSchema = z.strictObject({
   finally: z.string().optional(),
   /** The task shuts the hosts down. They are its own, and are booted again. */
   reboots: z.boolean().optional(),
+  /** Only `npm run test:all` runs it. */
+  slow: z.boolean().optional(),
   /** The parts of the contract that cannot hold, each with the reason. They are checked not to. */
   except: z.partialRecord(z.enum(["second_plan", "undo", "second_undo"]), z.string()).default({}),
 });

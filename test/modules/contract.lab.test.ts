@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, test } from "vitest";
 import { Pool } from "../ansible/pool.ts";
 import { provision } from "../ansible/site.ts";
+import { ALL_TESTS } from "../lab/all-tests.ts";
 import { type Lab, startLab } from "../lab/lab.ts";
 import { cases, packages } from "./cases.ts";
 import { expectContract, SHELLS } from "./contract.ts";
@@ -30,7 +31,7 @@ async function inOwnLab(work: (lab: Lab) => Promise<void>) {
 }
 
 // Every case runs on three hosts, one for each shell.
-for (const one of cases.filter(({ inCluster }) => !inCluster)) {
+for (const one of cases.filter(({ inCluster, slow }) => !inCluster && (ALL_TESTS || !slow))) {
   const use = one.reboots ? inOwnLab : (work: (lab: Lab) => Promise<void>) => pool.use(work);
   test.concurrent(`${one.module} ${one.name}`, () =>
     use((lab) => expectContract({ lab, hosts: lab.hosts }, one)));

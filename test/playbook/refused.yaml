@@ -36,13 +36,13 @@ modules that are left out:
     - ansible.builtin.apt: { name: haproxy }
     - community.general.zypper: { name: haproxy }
     - include: more.yaml
-    - ini_file:
+    - assemble:
     - acme.storage.frobnicate: {}
   errors: |
     3: "ansible.builtin.apt" is not a supported module (have it in an Ansible on this machine, or use command
     4: "community.general.zypper" is not a supported module (have it in an Ansible
     5: "include" is not a supported module (use import_tasks or include_tasks)
-    6: "ini_file" is not a supported module (use lineinfile or replace
+    6: "assemble" is not a supported module (use template
     7: there is no module "acme.storage.frobnicate" (have it in an Ansible
 keywords that are left out:
   tasks: |

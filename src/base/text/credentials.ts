@@ -7,7 +7,7 @@ const raw = String.raw;
 
 /** The end of a key, as in `db_password` or `apiKey`. A key that goes on, as `password_file`, is none. */
 const KEY = `(?:${[
-  "(?<!no)passw(?:or)?d",
+  "(?<!no|getent_)passw(?:or)?d",
   "passphrase|secret|token|credentials?|requirepass|masterauth|authtok|(?:bind|root)pw|psk",
   "(?:api|auth|secret|access|private|encryption|preshared)[_-]?key",
   // In nginx, these name a server.

@@ -3,7 +3,7 @@ import { sh } from "../../base/shell.ts";
 import type { PlannedSetting } from "../../changes/setting/change.ts";
 import { toText } from "../../template/index.ts";
 import { field, flag, oneOf } from "../fields.ts";
-import { openForEdit, planEdit } from "../files/common/edit.ts";
+import { openPlainly, planEdit } from "../files/common/edit.ts";
 import { insertAt } from "../files/common/line-search.ts";
 import { pathField } from "../files/common/paths.ts";
 import { lineEndOf, linesOf, withoutLineEnd } from "../files/common/text.ts";
@@ -89,15 +89,8 @@ export const sysctl = defineModule({
   },
   effect: "changes",
   async inspect({ name, sysctl_file: path }, { host }) {
-    const noOptions = {
-      mode: undefined,
-      owner: undefined,
-      group: undefined,
-      validate: undefined,
-      backup: false,
-    };
     const [edit, live, coupled] = await Promise.all([
-      openForEdit({ ...noOptions, path, create: true }, host),
+      openPlainly(host, path),
       host.run(sh`exec cat ${procPath(name)}`),
       readCoupled(host, procPath(name)),
     ]);

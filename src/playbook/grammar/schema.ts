@@ -5,7 +5,7 @@ import { HEADER } from "../load/header.ts";
 import { type Keywords, reference, type Schema, schemaOf } from "./keyword-kinds.ts";
 import * as keywords from "./keywords.ts";
 
-const COLLECTION = "^ansible\\.(builtin|legacy|posix)\\.";
+const COLLECTION = "^(ansible\\.(builtin|legacy|posix)|community\\.general)\\.";
 
 /** Editors read YAML 1.2, where `yes` is text, so a word that the loader converts is allowed as text. */
 export const SCALARS: Record<string, Schema> = {

@@ -36,13 +36,11 @@ const MODULES = table({
   "add_host group_by": "put the hosts in the inventory, or choose among them with when",
   archive: "use command with tar, and an undo",
   synchronize: "use copy, or command with rsync",
-  ini_file: "use lineinfile or replace",
   assemble: "use template",
-  cron: "use copy to write a file in /etc/cron.d",
   "helm k8s_cp k8s_rollback": "use command with kubectl or helm, and an undo",
   "k8s_taint k8s_service": "use k8s",
   "k8s_facts k8s_cluster_info": "use k8s_info",
-  "package_facts getent": "use probe, and register its output",
+  package_facts: "use probe, and register its output",
   haproxy: "use haproxy_server",
   pids: "use processes",
   async_status: "wait with probe and until",
@@ -50,7 +48,7 @@ const MODULES = table({
 });
 
 const PROVISIONING =
-  /^(apt|yum|dnf|zypper|apk|rpm|package|pip|npm|gem|snap|user|group|authorized_key|known_hosts|git|hostname|mount|iptables|firewalld|ufw|selinux|modprobe|timezone|lvol|lvg|filesystem|docker|podman|ec2|azure|gcp|os|mysql|postgresql)(\d*$|_)/;
+  /^(apt|yum|dnf|zypper|apk|rpm|package|pip|npm|gem|snap|known_hosts|git|iptables|firewalld|ufw|selinux|lvol|lvg|filesystem|docker|podman|ec2|azure|gcp|os|mysql|postgresql)(\d*$|_)/;
 
 export const USE_COMMAND = "have it in an Ansible on this machine, or use command with an undo";
 

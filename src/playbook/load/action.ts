@@ -26,7 +26,10 @@ export interface Action {
 }
 
 export function shortName(name: string): string {
-  return name.replace(/^(ansible\.(builtin|legacy|posix)|kubernetes\.core|community\.kubernetes)\./, "");
+  return name.replace(
+    /^(ansible\.(builtin|legacy|posix)|kubernetes\.core|community\.(kubernetes|general))\./,
+    "",
+  );
 }
 
 function isAction(name: string): boolean {

@@ -123,5 +123,6 @@ export function readModuleCall(module: Module, action: Action, folders: string[]
   }
   if (problems.length > 0) return undefined;
   checkNamedFile(module, written, action, folders);
+  for (const name of module.sets?.(args) ?? []) action.entry.session.usage.defined.add(name);
   return args;
 }

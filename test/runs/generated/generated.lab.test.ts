@@ -1,39 +1,24 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ALL_TESTS } from "../../lab/all-tests.ts";
-import { startLab } from "../../lab/lab.ts";
-import { differences, SiteHost, siteHostSpec } from "./host/site-host.ts";
+import { differences } from "./host/site-host.ts";
+import { type Sites, startSites } from "./host/sites.ts";
 import { HOST_FAMILY } from "./playbook/generate.ts";
-import { expectSeedsToPass, seedsOr, sharedWith } from "./seeds.ts";
+import { expectSeedsToPass, seedsOr } from "./seeds.ts";
 
 /** What `npm test` runs: the first seeds, one through the CLI, and those that have found a fault. 449 edits, stops and starts. */
 const SAMPLE = [...Array.from({ length: ALL_TESTS ? 20 : 4 }, (_, at) => at + 1), 34, 40, 88, 181, 449, 461];
 
 const seeds = seedsOr(SAMPLE);
 
-let lab;
-let folder;
-let sites;
+let started: Sites;
 
 beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "runbook-generated-"));
-  // A rollback waits to see a service stay up, so there are more hosts than cores.
-  const length = Math.min(seeds.length, 3 * availableParallelism(), 12);
-  lab = await startLab({
-    hosts: Array.from({ length }, (_, index) => siteHostSpec(`node${index}`)),
-    share: sharedWith(folder),
-  });
-  sites = await Promise.all(lab.hosts.map(SiteHost.build));
+  started = await startSites(seeds.length);
 });
-afterAll(async () => {
-  await lab?.stop();
-  rmSync(folder, { recursive: true });
-});
+afterAll(() => started?.stop());
 
 test("the comparison sees each kind of damage, and a reset mends it", async () => {
-  const [site] = sites;
+  const [site] = started.sites;
   await site.reset("dash");
   await site.host.sh(`cd /srv/site
     chown root server; chmod u-s set-id; cp -p twin copy; mv copy other-twin; touch /tmp/stray
@@ -61,5 +46,5 @@ test(
   {
     timeout: 240_000 + 30_000 * seeds.length,
   },
-  () => expectSeedsToPass({ family: HOST_FAMILY, sites, folder, seeds }),
+  () => expectSeedsToPass({ ...started, family: HOST_FAMILY, seeds }),
 );

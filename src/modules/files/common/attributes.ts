@@ -1,10 +1,10 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { sh } from "../../../base/shell.ts";
 import type { Attributes, PlannedPath } from "../../../changes/path/change.ts";
 import { octal } from "../../../host/path-state.ts";
 import type { HostReader, Identity, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, text } from "../../fields.ts";
 import type { Result } from "../../module.ts";
+import { lookUp } from "../../system/accounts/database.ts";
 import { fileMode } from "./mode.ts";
 
 export const attributeFields = {
@@ -29,32 +29,20 @@ export async function findNumber(
   if (!name) return undefined;
   if (name === "root") return 0;
   if (/^\d+$/.test(name)) return Number(name);
-  const table = kind === "user" ? "passwd" : "group";
-  // Busybox has no getent.
-  const { stdout } = await host.run(sh`getent -- ${table} ${name} 2>/dev/null || exec cat /etc/${table}`);
-  const rows = stdout.toString().split("\n");
-  const number = rows.find((row) => row.startsWith(`${name}:`))?.split(":")[2];
+  const number = (await lookUp(host, kind === "user" ? "passwd" : "group", name))?.[2];
   return number === undefined ? undefined : Number(number);
 }
 
 /** A user or group of the host's, from its name or its number. A number need not have a name. */
-async function lookUp(
+async function identify(
   host: HostReader,
   kind: "user" | "group",
   given?: string,
 ): Promise<{ id?: number; name?: string }> {
   if (!given) return {};
   if (given === "root" || given === "0") return { id: 0, name: "root" };
-  const table = kind === "user" ? "passwd" : "group";
-  // Busybox has no getent.
-  const { stdout } = await host.run(sh`getent -- ${table} ${given} 2>/dev/null || exec cat /etc/${table}`);
-  const rows = stdout
-    .toString()
-    .split("\n")
-    .map((row) => row.split(":"));
-  if (/^\d+$/.test(given))
-    return { id: Number(given), name: rows.find(([, , id]) => id === given)?.[0] ?? given };
-  const id = rows.find(([name]) => name === given)?.[2];
+  const [name = given, , id] = (await lookUp(host, kind === "user" ? "passwd" : "group", given)) ?? [];
+  if (/^\d+$/.test(given)) return { id: Number(given), name };
   if (id === undefined) throw new TaskFailure(`the host has no ${kind} named "${given}"`);
   return { id: Number(id), name: given };
 }
@@ -64,8 +52,8 @@ export async function wantedAttributes(
   host: HostReader,
 ): Promise<WantedAttributes> {
   const [user, group, identity] = await Promise.all([
-    lookUp(host, "user", given.owner),
-    lookUp(host, "group", given.group),
+    identify(host, "user", given.owner),
+    identify(host, "group", given.group),
     host.identity(),
   ]);
   return { mode, owner: user.name, group: group.name, uid: user.id, gid: group.id, identity };

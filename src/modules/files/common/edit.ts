@@ -1,11 +1,12 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import type { Entries } from "../../../changes/path/entries.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, field } from "../../fields.ts";
 import type { Plan } from "../../module.ts";
 import { attributesFor, differs, wantedAttributes } from "./attributes.ts";
 import { type Flag, type FlagArgs, flagFields, inspectFlags, withFlags } from "./flags.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./paths.ts";
-import { fromBytes, toBytes } from "./text.ts";
+import { editLines, fromBytes, toBytes } from "./text.ts";
 import { backupSuffix, type Target, write, writeFields } from "./write.ts";
 
 export const editFields = {
@@ -23,7 +24,7 @@ export const encodingField = field(
 /** For the modules that edit any text. */
 export const textEditFields = { ...editFields, ...flagFields, encoding: encodingField };
 
-interface Edit extends Target {
+export interface Edit extends Target {
   flags: Flag[];
   create: boolean;
   folders: PathInfo[];
@@ -88,4 +89,24 @@ export function planEdit(
     result: { msg: notes.filter(Boolean).join(" and "), found, backup_file: backup },
     changes: withFlags(edit.flags, [...newFolders(edit.folders), ...changes]),
   };
+}
+
+/** Opens a file whose mode and owner the task does not set. It is made if it is missing. */
+export function openPlainly(host: HostReader, path: string, backup = false): Promise<Edit> {
+  const none = { mode: undefined, owner: undefined, group: undefined, validate: undefined };
+  return openForEdit({ ...none, path, backup, create: true }, host);
+}
+
+/**
+ * Plans what `change` does to the lines of a file, and nothing if they stay the same. With `entries`, the undo
+ * keeps what others have done to the other lines.
+ */
+export function planLines(edit: Edit, change: (lines: string[]) => string[], entries?: Entries): Plan {
+  let isSame = true;
+  const plan = planEdit({ ...edit, entries }, (old) => {
+    const text = editLines(old, change);
+    isSame = text === old;
+    return { text, msg: "" };
+  });
+  return isSame ? { result: {} } : plan;
 }

@@ -42,3 +42,14 @@ export function withoutLineEnd(line: string): string {
 export function lineEndOf(text: string): "\n" | "\r\n" {
   return text.includes("\n") && !/(?<!\r)\n/.test(text) ? "\r\n" : "\n";
 }
+
+/** The text once `change` has edited its lines, which it gets without their ends. Those that stay keep theirs. */
+export function editLines(text: string, change: (lines: string[]) => string[]): string {
+  const old = linesOf(text);
+  const bare = old.map(withoutLineEnd);
+  const edited = change([...bare]);
+  if (edited.length === bare.length && edited.every((line, at) => line === bare[at])) return text;
+  const whole = new Map(old.flatMap((line) => (line.endsWith("\n") ? [[withoutLineEnd(line), line]] : [])));
+  const lineEnd = lineEndOf(text);
+  return edited.map((line) => whole.get(line) ?? line + lineEnd).join("");
+}

@@ -43,6 +43,7 @@ export interface Target extends Partial<Pick<ArgsOf<typeof writeFields>, "valida
   before: PathInfo;
   wanted: WantedAttributes;
   backupSuffix?: string;
+  entries?: PlannedPath["entries"];
 }
 
 /** Gives a file this content and the wanted attributes, changing only what differs. */
@@ -55,6 +56,7 @@ export function write(target: Target, content: Buffer): { changes: PlannedPath[]
     before,
     after: { type: "file", content, ...attributesFor(before, "file", wanted) },
     validate: validate ? validator(validate) : undefined,
+    entries: target.entries,
   };
   if (!old || !backupSuffix) return { changes: [edit] };
   const backup = before.path + backupSuffix;

@@ -136,9 +136,19 @@ def sysctl_path(name):
     return f"/proc/sys/{name.replace('.', '/')}"
 
 
+def read_lists():
+    """What comes back in such a file goes last, so the order of its lines, and of a group's members, is left out."""
+    found = {"hostname": socket.gethostname()}
+    for path in filter(os.path.exists, site["lists"]):
+        for line in read(path).decode().splitlines():
+            if not line.startswith("#") or line.startswith("#Ansible"):
+                found[f"{path}: {' '.join(sorted(re.split('[:,]', line)))}"] = line.split(",")[0].rsplit(":", 1)[0]
+    return found
+
+
 def observe():
     sysctls = {f"sysctl {name}": read(sysctl_path(name)).decode() for name in site["sysctls"]}
-    return {**read_paths(), **read_units(), **read_processes(), **read_haproxy(), **sysctls}
+    return {**read_paths(), **read_units(), **read_processes(), **read_haproxy(), **read_lists(), **sysctls}
 
 
 def remove(path):
@@ -187,6 +197,11 @@ def build(strays):
         run("umount", "--lazy", point)
     for path in [*strays, *(path for path in all_paths() if path not in of_image)]:
         remove(path)
+    for path in [*site["lists"], *site["restored"]]:
+        remove(path)
+        if os.path.lexists(f"{site['originals']}{path}"):
+            run("cp", "-a", f"{site['originals']}{path}", path)
+    socket.sethostname(hostname)
     for path, entry in site["paths"].items():
         make(path, entry)
     for name, value in site["sysctls"].items():
@@ -230,6 +245,9 @@ class Ledger(http.server.BaseHTTPRequestHandler):
 
 
 of_image = set(all_paths())
+hostname = socket.gethostname()
+os.makedirs(site["originals"])
+run("cp", "-a", "--parents", *filter(os.path.lexists, [*site["lists"], *site["restored"]]), site["originals"])
 server = http.server.HTTPServer(("127.0.0.1", site["ledgerPort"]), Ledger)
 threading.Thread(target=server.serve_forever, args=(60,), daemon=True).start()
 for line in sys.stdin:

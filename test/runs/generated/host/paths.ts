@@ -101,5 +101,7 @@ export const workPaths: Record<string, Entry> = {
   "/srv/work/vault": { content: `${WITHHELD}-first\n`, mode: 0o600 },
   "/srv/work/sysctl.conf": { content: "# tuned\r\nnet.core.somaxconn = 1024" },
   "/srv/work/done": {},
+  "/srv/work/fstab": { content: "# table\r\nproc /proc proc defaults 0 0" },
+  "/srv/work/queue.ini": { content: "[pool]\n; size = 1\nname = a\n" },
   ...Object.fromEntries([1, 2, 3].map((number) => [`${QUEUE}/${WITHHELD}-${number}`, { content }])),
 };

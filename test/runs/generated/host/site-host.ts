@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { installKernelStandIn, LOADED_MODULES } from "../../../lab/kernel/stand-in.ts";
 import type { HostSpec, LabHost } from "../../../lab/lab.ts";
 import { LEDGER, MAKE_DOWNLOADS, sitePaths, workPaths } from "./paths.ts";
 import { HAPROXY, newService, RUN, SEEN, services, unitPaths } from "./units.ts";
@@ -20,7 +21,13 @@ export const STATE_FOLDER = "/root/runs";
 
 const unitOf = ({ name }) => `${name}.service`;
 
+const ACCOUNT_FILES = ["passwd", "group", "shadow", "subuid", "subgid"].map((name) => `/etc/${name}`);
+const CRONTABS = "/var/spool/cron";
+
 const site = {
+  lists: [...ACCOUNT_FILES, `${CRONTABS}/crontabs/root`, `${CRONTABS}/crontabs/daemon`, LOADED_MODULES],
+  restored: ["/etc/hostname", "/etc/localtime"],
+  originals: "/opt/originals",
   roots: ["/srv", "/etc/systemd", RUN, `${RUN}.control`, "/usr/local/lib/systemd"],
   paths: { ...workPaths, ...sitePaths, ...unitPaths },
   units: [...[...services, newService].map(unitOf), "haproxy.service", "multi-user.target", "basic.target"],
@@ -37,9 +44,21 @@ const site = {
 
 const isBelow = (path: string, folders: string[]) => folders.some((one) => `${path}/`.startsWith(`${one}/`));
 
+/** The locks and logs of useradd and mount, and the lists that the agent reads. */
+const TOOLS_OWN = [
+  "/etc/.pwd.lock",
+  "/var/log/lastlog",
+  "/var/log/faillog",
+  "/run/mount",
+  CRONTABS,
+  LOADED_MODULES,
+];
+
 /** The agent reads its roots more closely than a snapshot does, and `SEEN` for the services that run. */
 const isLeftOutOfSnapshot = (path: string) =>
-  isBelow(path, [...site.roots, SEEN, ...site.runbookFolders]) || path.startsWith("/run/lock/runbook.lock");
+  isBelow(path, [...ACCOUNT_FILES.flatMap((file) => [file, `${file}-`]), ...TOOLS_OWN]) ||
+  isBelow(path, [...site.roots, SEEN, ...site.runbookFolders]) ||
+  path.startsWith("/run/lock/runbook.lock");
 
 /** `tempfile` gives a new name each time. Two of one task's would be told by the mark on the second. */
 function withoutRandomNames(reading: Reading): Reading {
@@ -63,7 +82,7 @@ export const siteHostSpec = (name: string): HostSpec => ({
   name,
   systemd: true,
   node: true,
-  packages: { debian: ["haproxy"] },
+  packages: { debian: ["cron", "haproxy", "kmod"] },
   files: {
     "/usr/local/bin/leak": { link: "/bin/sleep" },
     "/etc/systemd/system.conf.d/quiet.conf": "[Manager]\nLogLevel=err\n",
@@ -92,6 +111,7 @@ export class SiteHost {
 
   static async build(host: LabHost): Promise<SiteHost> {
     await host.sh(MAKE_DOWNLOADS);
+    await installKernelStandIn(host);
     const built = new SiteHost(host);
     await built.call("build", []);
     for (const shell of SHELLS) {

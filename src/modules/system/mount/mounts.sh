@@ -1,0 +1,40 @@
+# shellcheck shell=sh
+# These read the kernel's table and never look into a mount, whose server may be dead.
+
+# POINT, as the table spells it. Counts the mounts there, and sets the fields of the top one.
+# An automount is only the place for one.
+find_mount() {
+  count=0 source='' type='' options=''
+  while read -r _ _ _ _ point flags rest; do
+    case $point in "$1" | "$1"//deleted | "$1"'\040(deleted)') ;; *) continue ;; esac
+    rest=" $rest" && rest=${rest#* - }
+    [ "${rest%% *}" != autofs ] || continue
+    count=$((count + 1)) type=${rest%% *} rest=${rest#* }
+    source=${rest%% *} options="$flags ${rest#* }"
+  done </proc/self/mountinfo
+}
+
+# POINT [SOURCE]. With a SOURCE, as the table spells it, a mount of another one is told apart.
+show_mount() {
+  find_mount "$1" || return
+  case $count in
+  0) echo unmounted ;;
+  1) if [ "${2:-$source}" = "$source" ]; then echo mounted; else printf 'mounted from %s\n' "$source"; fi ;;
+  *) echo "mounted $count times" ;;
+  esac
+}
+
+# POINT OPTIONS
+expect_options() {
+  find_mount "$1" && [ "$options" = "$2" ] && return
+  printf 'its options are now %s, and were %s\n' "${options:-gone}" "$2" >&2
+  return 1
+}
+
+# PATH. A file system in memory would take with it the files that others have put there.
+expect_empty() {
+  files=$(ls -A -- "$1") || return
+  [ -n "$files" ] || return 0
+  printf '%s is in memory, and holds files that an unmount would lose; move them, and roll back again\n' "$1" >&2
+  return 1
+}
