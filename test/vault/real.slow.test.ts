@@ -1,8 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { type Lab, startLab } from "../lab/lab.ts";
-import { keys } from "../lab/terminal.ts";
-import { until } from "../lab/until.ts";
+import { keys, type Lab, startLab, until } from "../lab/lab.ts";
 import { fixture } from "./fixtures.ts";
 
 const cwd = "/root/site";
