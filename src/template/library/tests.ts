@@ -1,13 +1,13 @@
 import { Float, type Value } from "../../base/values/value.ts";
 import { collectionTests } from "../collections/index.ts";
 import { fail, Missing } from "../error.ts";
+import { vaultTests } from "../lookups/vault/builtins.ts";
 import { itemOf } from "../python/access.ts";
 import { operate } from "../python/arithmetic.ts";
 import { COMPARISONS, contains, equal, ValueSet } from "../python/compare.ts";
 import { Instance } from "../python/instance.ts";
 import { expected, isNumeric, isTrue, members } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
-import { vaultTests } from "../vault/builtins.ts";
 import { type Builtins, builtin, Catalogue, fromPlugin, takingMissing } from "./builtin.ts";
 import { pathTests } from "./paths.ts";
 import { regexTests } from "./regex.ts";

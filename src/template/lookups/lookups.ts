@@ -3,7 +3,6 @@ import { fail, Missing, missingOrThrow, TemplateError } from "../error.ts";
 import { Catalogue, type Named } from "../library/builtin.ts";
 import { findPlugin } from "../plugins.ts";
 import type { Scope } from "../scope.ts";
-import { hashiVault } from "../vault/hashi-vault.ts";
 import { commandLookups } from "./commands.ts";
 import { contentLookups } from "./contents.ts";
 import { listLookups } from "./lists.ts";
@@ -12,6 +11,7 @@ import { password } from "./password.ts";
 import { searchLookups } from "./search.ts";
 import { template } from "./template.ts";
 import { variableLookups } from "./variables.ts";
+import { hashiVault } from "./vault/hashi-vault.ts";
 
 /** A lookup that the site's Ansible has. It may read anything, as a command may. */
 function fromPlugin(name: string): Lookup | undefined {

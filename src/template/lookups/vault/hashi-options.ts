@@ -1,8 +1,8 @@
-import { fail } from "../error.ts";
-import type { Named } from "../library/builtin.ts";
-import { environmentVariable, readEnvironment } from "../lookups/outside.ts";
-import { toText } from "../python/text.ts";
-import type { Scope } from "../scope.ts";
+import { fail } from "../../error.ts";
+import type { Named } from "../../library/builtin.ts";
+import { toText } from "../../python/text.ts";
+import type { Scope } from "../../scope.ts";
+import { environmentVariable, readEnvironment } from "../outside.ts";
 
 export const CREDENTIALS = ["token", "password", "secret_id", "jwt"];
 

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import type { Dict, Value } from "../../base/values/value.ts";
-import { fail, TemplateError } from "../error.ts";
-import { parseJson } from "../library/json.ts";
-import { toBool } from "../library/scalars.ts";
-import { curl } from "../lookups/curl.ts";
-import { readFirst } from "../lookups/files.ts";
-import { eachText } from "../lookups/lookup.ts";
-import { environmentVariable } from "../lookups/outside.ts";
-import { toText } from "../python/text.ts";
-import type { Scope } from "../scope.ts";
+import type { Dict, Value } from "../../../base/values/value.ts";
+import { fail, TemplateError } from "../../error.ts";
+import { parseJson } from "../../library/json.ts";
+import { toBool } from "../../library/scalars.ts";
+import { toText } from "../../python/text.ts";
+import type { Scope } from "../../scope.ts";
+import { curl } from "../curl.ts";
+import { readFirst } from "../files.ts";
+import { eachText } from "../lookup.ts";
+import { environmentVariable } from "../outside.ts";
 import { HASHI_OPTIONS, type HashiOptions, hashiOptions } from "./hashi-options.ts";
 
 const at = (value: Value | undefined, key: string) => (value instanceof Map ? value.get(key) : undefined);

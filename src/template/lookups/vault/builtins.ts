@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import { Encrypted } from "../../base/values/encrypted.ts";
-import type { Value } from "../../base/values/value.ts";
-import { wasInline } from "../../base/vault/contents.ts";
-import { decrypt, encrypt, isEncrypted, parseEnvelope } from "../../base/vault/format.ts";
-import { fail } from "../error.ts";
-import { currentScope, drawBits } from "../evaluation.ts";
-import { type Builtin, type Builtins, builtin } from "../library/builtin.ts";
-import { isVaultedFile } from "../lookups/files.ts";
-import { asString, isTrue } from "../python/kinds.ts";
+import { Encrypted } from "../../../base/values/encrypted.ts";
+import type { Value } from "../../../base/values/value.ts";
+import { wasInline } from "../../../base/vault/contents.ts";
+import { decrypt, encrypt, isEncrypted, parseEnvelope } from "../../../base/vault/format.ts";
+import { fail } from "../../error.ts";
+import { currentScope, drawBits } from "../../evaluation.ts";
+import { type Builtin, type Builtins, builtin } from "../../library/builtin.ts";
+import { asString, isTrue } from "../../python/kinds.ts";
+import { isVaultedFile } from "../files.ts";
 
 const bytesOf = (value: Value) => Buffer.from(asString(value));
 
