@@ -169,6 +169,25 @@ describe("an inline value", () => {
     return expectSent(at, "swordfish-11");
   });
 
+  test("may be a role's parameter", () => {
+    const at = workspace([put("")]).writeBeside("roles/r/tasks/main.yml", [put("{{ given }}")]);
+    at.writeBeside(
+      "fix.yaml",
+      `- hosts: all\n  roles:\n  - role: r\n    given: ${indented("db_password", 8)}`,
+    );
+    return expectSent(at, "swordfish-11");
+  });
+
+  test.each([
+    ["- hosts: all\n  tasks:\n  - ping:\n    become_user: ", "put it in a variable"],
+    ["plays: [hosts: all]\ninputs:\n  word:\n    default: ", "only in a variable"],
+  ])("is refused elsewhere: %#", async (start, words) => {
+    const at = workspace([put("")]).writeBeside("fix.yaml", start + indented("db_password", 8));
+    const { code, stderr } = await at.apply();
+    expect([code, stderr]).toEqual([2, expect.stringContaining(words)]);
+    expect(stderr).toContain("fix.yaml:4");
+  });
+
   test("that stays locked fails only what reads it, even in a mapping", async () => {
     const tasks = [
       put("{{ user.name }}"),

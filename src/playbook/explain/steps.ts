@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { sh } from "../../base/shell.ts";
 import { formatDuration } from "../../base/text/duration.ts";
+import { replaceEncrypted } from "../../base/values/encrypted.ts";
 import { type Dict, toJson, type Value } from "../../base/values/value.ts";
 import { traitsOf } from "../../modules/arguments.ts";
 import { toText } from "../../template/index.ts";
@@ -11,10 +12,12 @@ import type { Detail, Step } from "./model.ts";
 const SECRET_NAME = /pass(word|wd|phrase)?($|_)|secret|token|private|(^|_)key$/i;
 
 export function asYaml(dict: Dict): string {
-  const shown = [...dict].map(([key, value]): [string, Value] => [
-    String(key),
-    SECRET_NAME.test(String(key)) && !toText(value).includes("{{") ? "(hidden)" : value,
-  ]);
+  const shown = [...dict]
+    .map(([key, value]) => [key, replaceEncrypted(value)] as const)
+    .map(([key, value]): [string, Value] => [
+      String(key),
+      SECRET_NAME.test(String(key)) && !toText(value).includes("{{") ? "(hidden)" : value,
+    ]);
   return stringify(toJson(new Map(shown)), { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd();
 }
 
@@ -38,7 +41,9 @@ function allOf(conditions: string[] = []): string {
 
 function codeOf({ module, args, effect }: Task): string {
   const argv = args.get("argv");
-  const line = Array.isArray(argv) ? sh`${argv.map(toText)}`.text : args.get(module.freeForm ?? "");
+  const line = Array.isArray(argv)
+    ? sh`${argv.map((word) => toText(replaceEncrypted(word)))}`.text
+    : args.get(module.freeForm ?? "");
   const isCommand = effect === "runs" || traitsOf(module, module.freeForm ?? "")?.syntax === "shell";
   if (isCommand && args.size === 1 && typeof line === "string" && module.name !== "script")
     return `$ ${line.trimEnd()}`;
@@ -62,7 +67,10 @@ function retryOf({ retry }: Task): string | undefined {
 
 function loopOf({ loop }: Task | Include): string | undefined {
   const lookup = loop?.form.replace(/^(?:loop|with_items|with_dict)$|^with_/, "");
-  return loop && `${loop.variable} in ${lookup && `the ${lookup} lookup of `}${toText(loop.source)}`;
+  return (
+    loop &&
+    `${loop.variable} in ${lookup && `the ${lookup} lookup of `}${toText(replaceEncrypted(loop.source))}`
+  );
 }
 
 function taskStep(task: Task, when: string): Step {

@@ -1,5 +1,6 @@
 import { didYouMean } from "../../base/errors/suggest.ts";
 import { DURATION_FORMS } from "../../base/text/duration.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Dict, Json, Value } from "../../base/values/value.ts";
 import * as fields from "../../modules/fields.ts";
 import { isTemplate, toText } from "../../template/index.ts";
@@ -82,7 +83,7 @@ export const count = (least: number, help: string): Keyword<number> => ({
 });
 
 export function readProse(at: Located): string | undefined {
-  if (at.value === null || Array.isArray(at.value)) return at.mustBe("text");
+  if (at.value === null || Array.isArray(at.value) || at.value instanceof Encrypted) return at.mustBe("text");
   return at.value instanceof Map
     ? at.mustBe("text", 'put quotes around text that holds ": "')
     : toText(at.value);

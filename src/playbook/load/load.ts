@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
-import type { Problem } from "../../base/errors/problem.ts";
-import { type Dict, Unreadable } from "../../base/values/value.ts";
+import { type Problem, Refusal } from "../../base/errors/problem.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
+import { type Dict, Unread, Unreadable } from "../../base/values/value.ts";
 import { AFFECTED, affectedNamesIn, hasOpenInclude } from "../affected.ts";
 import { type Given, readKeywords, readText } from "../grammar/keyword-kinds.ts";
 import { IMPORT_PLAYBOOK } from "../grammar/keywords.ts";
@@ -137,5 +138,11 @@ function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<Loa
 
 /** Reads and checks a playbook with all that it imports. Throws a `Refusal` with every error. */
 export function loadPlaybook(path: string, sources: Sources, extraVars: Dict = new Map()): LoadedPlaybook {
-  return withSitePlugins(sources, () => readPlaybook(path, sources, extraVars));
+  try {
+    return withSitePlugins(sources, () => readPlaybook(path, sources, extraVars));
+  } catch (error) {
+    if (!(error instanceof Unread && error.value instanceof Encrypted)) throw error;
+    const message = "a !vault value can stand only in a variable or in a module's argument";
+    throw new Refusal({ message, place: error.value.place });
+  }
 }

@@ -1,4 +1,5 @@
 import type { Place } from "../../base/errors/problem.ts";
+import { Encrypted } from "../../base/values/encrypted.ts";
 import { type Dict, Float, type Key, type Value } from "../../base/values/value.ts";
 import type { YamlDocument } from "../../yaml/yaml.ts";
 import type { LoadSession } from "./session.ts";
@@ -7,6 +8,7 @@ function kindOf(value: Value): string {
   if (value === null) return "nothing";
   if (Array.isArray(value)) return "a list";
   if (value instanceof Map) return "a mapping";
+  if (value instanceof Encrypted) return "a !vault value";
   if (value instanceof Float) return String(value.value);
   if (typeof value !== "string") return String(value);
   return value.length > 40 || value.includes("\n") ? "text" : `"${value}"`;
@@ -98,7 +100,9 @@ export class Located {
   }
 
   mustBe(expected: string, hint?: string): undefined {
-    return this.refuse(`${this.label} must be ${expected}, not ${kindOf(this.value)}`, hint);
+    const instead =
+      this.value instanceof Encrypted ? "put it in a variable, and write {{ that }} here" : hint;
+    return this.refuse(`${this.label} must be ${expected}, not ${kindOf(this.value)}`, instead);
   }
 
   private child(container: Dict | Value[], key: Key, value: Value, label: string): Located {

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { didYouMean } from "../../base/errors/suggest.ts";
+import { replaceEncrypted } from "../../base/values/encrypted.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { toText } from "../../template/index.ts";
 import { define, readKeywords, readText } from "../grammar/keyword-kinds.ts";
@@ -69,7 +70,7 @@ function signatureOf(
   when: string[] = [],
   tags: Value = [],
 ) {
-  return toText([params, vars, when, tags]);
+  return toText(replaceEncrypted([params, vars, when, tags], ({ ciphertext }) => ciphertext()));
 }
 
 function readDependencies(at: Located, list: Located | undefined, inRole: Context, isPublic?: boolean): Role {
