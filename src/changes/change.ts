@@ -6,6 +6,14 @@ import { commandKind } from "./command/kind.ts";
 import type * as kind from "./kind.ts";
 import { objectChangeSchema, type PlannedObject } from "./object/change.ts";
 import { objectKind } from "./object/kind.ts";
+import {
+  listsChangeSchema,
+  type PlannedLists,
+  type PlannedPackages,
+  packagesChangeSchema,
+} from "./packages/change.ts";
+import { packagesKind } from "./packages/kind.ts";
+import { listsKind } from "./packages/lists.ts";
 import { type PlannedPath, pathChangeSchema } from "./path/change.ts";
 import { pathKind } from "./path/kind.ts";
 import { type PlannedReboot, rebootChangeSchema } from "./reboot/change.ts";
@@ -23,6 +31,8 @@ export const changeSchema = z.discriminatedUnion("kind", [
   rebootChangeSchema,
   ansibleChangeSchema,
   treeChangeSchema,
+  packagesChangeSchema,
+  listsChangeSchema,
 ]);
 
 /** Plain data, so that the journal alone can show and undo it. */
@@ -36,7 +46,9 @@ export type Planned =
   | PlannedObject
   | PlannedReboot
   | PlannedAnsible
-  | PlannedTree;
+  | PlannedTree
+  | PlannedPackages
+  | PlannedLists;
 
 export type Proposal = kind.Proposal<Planned, Change>;
 
@@ -48,6 +60,8 @@ const KINDS: Record<Change["kind"], kind.ChangeKind<Planned, Change>> = {
   reboot: rebootKind,
   ansible: ansibleKind,
   tree: treeKind,
+  packages: packagesKind,
+  "package-lists": listsKind,
 };
 
 export const kindOf = ({ kind }: Change | Planned) => KINDS[kind];

@@ -81,6 +81,7 @@ import { waitFor } from "./network/wait-for.ts";
 import { amphoraListener } from "./octavia/amphora-listener.ts";
 import { octaviaListener } from "./octavia/listener.ts";
 import { gcpRoutes } from "./openshift/gcp-routes.ts";
+import { packageModules } from "./packages/index.ts";
 import { patroniReinit } from "./patroni/reinit.ts";
 import { patroniStatus } from "./patroni/status.ts";
 import { kill } from "./processes/kill.ts";
@@ -116,6 +117,7 @@ export const modules: Module[] = [
   ...[blockinfile, copy, fetch, file, find, lineinfile, replace, slurp, stat, tempfile, template],
   ...[getUrl, unarchive],
   ...[command, probe, raw, script, shell],
+  ...packageModules,
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],
   ...[authorizedKey, getent, group, user],

@@ -2,8 +2,11 @@
 // Given patterns, it records the cases whose "topic/name" matches one: `npm run record:ansible -- .` is all.
 import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
+import { groupBy } from "../../src/base/group.ts";
+import type { Lab } from "../lab/lab.ts";
 import { type Case, type Recordings, readCases, readRecordings, recordingsFile } from "./cases.ts";
 import { outcomeOf, prepare } from "./outcome.ts";
+import { needsPackages, startPackageSite, WITH_ANSIBLE } from "./package-site.ts";
 import { runAnsible, startSiteWithAnsible } from "./run.ts";
 
 const cases = readCases();
@@ -24,8 +27,8 @@ function save({ topic, name }: Case, recording: Recordings[string]): void {
   writeFileSync(recordingsFile(topic), `# From ansible-core 2.20, by \`npm run record:ansible\`.\n${text}`);
 }
 
-async function recordCases(waiting: Iterable<Case>): Promise<void> {
-  const lab = await startSiteWithAnsible();
+async function recordCases(waiting: Iterable<Case>, start: () => Promise<Lab>): Promise<void> {
+  const lab = await start();
   try {
     for (const one of waiting) {
       await prepare(lab, one, one.forAnsible);
@@ -43,5 +46,8 @@ async function recordCases(waiting: Iterable<Case>): Promise<void> {
   }
 }
 
-const waiting = cases.filter(isWanted).values();
-await Promise.all([recordCases(waiting), recordCases(waiting)]);
+for (const [withPackages, group] of groupBy(cases.filter(isWanted), needsPackages)) {
+  const start = withPackages ? () => startPackageSite(WITH_ANSIBLE) : startSiteWithAnsible;
+  const waiting = group.values();
+  await Promise.all([recordCases(waiting, start), recordCases(waiting, start)]);
+}

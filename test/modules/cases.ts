@@ -33,10 +33,17 @@ const fileSchema = z.strictObject({
   packages: z.array(z.string()).default([]),
   /** Its cases run on a tenant of a cluster with pods. Tasks have `ns` and `node`, and shell code `kube` and `$node`. */
   cluster: z.boolean().default(false),
+  /** Its cases run on hosts with package managers and the repositories of test/lab/packages. */
+  repositories: z.boolean().default(false),
   cases: z.record(z.string(), caseSchema),
 });
 
-export type Case = z.infer<typeof caseSchema> & { module: string; name: string; inCluster: boolean };
+export type Case = z.infer<typeof caseSchema> & {
+  module: string;
+  name: string;
+  inCluster: boolean;
+  needsRepositories: boolean;
+};
 
 const folder = join(import.meta.dirname, "cases");
 const files = readdirSync(folder).map((file) => ({
@@ -46,6 +53,12 @@ const files = readdirSync(folder).map((file) => ({
 
 export const packages = [...new Set(files.flatMap((file) => file.packages))].sort();
 
-export const cases: Case[] = files.flatMap(({ module, cluster, cases }) =>
-  Object.entries(cases).map(([name, one]) => ({ module, name, inCluster: cluster, ...one })),
+export const cases: Case[] = files.flatMap(({ module, cluster, repositories, cases }) =>
+  Object.entries(cases).map(([name, one]) => ({
+    module,
+    name,
+    inCluster: cluster,
+    needsRepositories: repositories,
+    ...one,
+  })),
 );

@@ -33,14 +33,14 @@ all problems at once:
     8: "retries" must be a whole number, 0 or more, not "many"
 modules that are left out:
   tasks: |
-    - ansible.builtin.apt: { name: haproxy }
-    - community.general.zypper: { name: haproxy }
+    - ansible.builtin.pip: { name: haproxy }
+    - community.general.apk: { name: haproxy }
     - include: more.yaml
     - assemble:
     - acme.storage.frobnicate: {}
   errors: |
-    3: "ansible.builtin.apt" is not a supported module (have it in an Ansible on this machine, or use command
-    4: "community.general.zypper" is not a supported module (have it in an Ansible
+    3: "ansible.builtin.pip" is not a supported module (have it in an Ansible on this machine, or use command
+    4: "community.general.apk" is not a supported module (have it in an Ansible
     5: "include" is not a supported module (use import_tasks or include_tasks)
     6: "assemble" is not a supported module (use template
     7: there is no module "acme.storage.frobnicate" (have it in an Ansible

@@ -3,9 +3,10 @@ import { modules } from "../../../src/modules/index.ts";
 import { Dice } from "./dice.ts";
 import { CLUSTER_FAMILY } from "./playbook/cluster-tasks.ts";
 import { generatePlaybook, HOST_FAMILY, LEFT_OUT, tasksIn } from "./playbook/generate.ts";
+import { PACKAGE_FAMILY } from "./playbook/package-tasks.ts";
 import { SYSTEM_FAMILY } from "./playbook/system-tasks.ts";
 
-const families = Object.entries({ host: HOST_FAMILY, system: SYSTEM_FAMILY, cluster: CLUSTER_FAMILY }).map(
+const families = Object.entries({ host: HOST_FAMILY, system: SYSTEM_FAMILY, cluster: CLUSTER_FAMILY, "package manager": PACKAGE_FAMILY }).map(
   ([name, family]) => ({
     ...{ name, family },
     playbooks: Array.from({ length: 1000 }, (_, index) => generatePlaybook(new Dice(index + 1), family)),

@@ -1,0 +1,38 @@
+import { sh } from "../../base/shell.ts";
+import type { PackagesChange } from "./change.ts";
+import { type Host, type Manager, rowsOf, textOf } from "./managers/manager.ts";
+
+export interface EditedFile {
+  path: string;
+  sum: string;
+  /** rpm leaves it in place in an upgrade. */
+  noReplace: boolean;
+}
+
+/** The configuration files of these installed packages that are not as they were shipped. */
+export async function editedFiles(host: Host, manager: Manager, names: string[]): Promise<EditedFile[]> {
+  if (names.length === 0) return [];
+  const listing = await host.run(sh`${manager.functions}edited_files ${names}`);
+  return rowsOf(textOf(listing, "read the packages' configuration files")).map(
+    ([flags = "", sum = "", path = ""]) => ({
+      path,
+      sum,
+      noReplace: flags.includes("n"),
+    }),
+  );
+}
+
+/** The paths of the recorded files that do not have their content, by whether a copy has been moved aside. */
+export async function displacedFiles(host: Host, manager: Manager, edited: PackagesChange["edited"]) {
+  if (edited.length === 0) return { aside: [], lost: [] };
+  const finds = edited.map(({ sum, path }) => sh`find_edited ${sum} ${path};`);
+  const places = textOf(
+    await host.run(sh`${manager.functions}${finds}`),
+    "read the configuration files",
+  ).split("\n");
+  const paths = edited.map(({ path }) => path);
+  return {
+    aside: paths.filter((path, at) => places[at] && places[at] !== path),
+    lost: paths.filter((_, at) => !places[at]),
+  };
+}

@@ -1,0 +1,69 @@
+import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import type { Command } from "../../../base/shell.ts";
+import type { Output, Shell } from "../../../host/reader.ts";
+import type { Action, Package } from "../change.ts";
+
+export type Host = Pick<Shell, "run">;
+
+/** One call of a package manager. */
+export interface Transaction {
+  /** They come before the verb, and serve every verb. */
+  options: string[];
+  /** The verb and what follows it. Only dnf takes more than one such line. */
+  verbs: string[][];
+  /** Seconds to wait for another program's lock. */
+  lockTimeout?: number;
+  /** It goes ahead though a repository cannot be read. */
+  skipsRepositories?: boolean;
+}
+
+/** One line of a simulation. */
+export interface Step {
+  name: string;
+  action: Action;
+  adds?: Package;
+  /** Picks, of the packages with its name, those that go. */
+  replaces?(installed: Package): boolean;
+}
+
+/** What an undo has to do. */
+export interface Restoration {
+  install: Package[];
+  remove: Package[];
+  /** All the packages of the names that it restores, as they were. */
+  wanted: Package[];
+  now: Package[];
+}
+
+/** All that differs between apt, dnf and zypper. Its commands run after its `functions`. */
+export interface Manager {
+  /** Shell code that defines `use_copy`, `wait_for_lock`, `offered` and `config_files`: see common.sh. */
+  functions: Command;
+  /** Reading the marks may take longer. */
+  installed(host: Host, marks: boolean): Promise<Package[]>;
+  command(transaction: Transaction, simulates: boolean): Command;
+  /** Undefined if the simulation failed. */
+  steps(simulation: Output): Step[] | undefined;
+  /** Why a command failed, if its output says so better than its standard error. */
+  complaint?(output: Output): string;
+  /** Whether what `offered` printed has this version. */
+  offers(listing: string, wanted: Package): boolean;
+  refresh(options: string[]): Command;
+  /** `afterwards` sets the marks back. */
+  restore(
+    host: Host,
+    restoration: Restoration,
+    options: string[],
+  ): Promise<{ transaction?: Transaction; afterwards: Command[] }>;
+  /** Matches the output of a package's script that failed, where the exit code may be 0. */
+  failedScript?: RegExp;
+}
+
+/** The whole output of one of our own reads. `doing` completes "cannot ...". */
+export function textOf({ code, stdout, stderr, cut }: Output, doing: string): string {
+  if (code === 0 && !cut.includes("stdout")) return stdout.toString();
+  const cause = code === 0 ? "the answer is too long" : stderr.toString().trim() || `exit code ${code}`;
+  throw new TaskFailure(`cannot ${doing}: ${cause}`);
+}
+
+export const rowsOf = (text: string) => text.split("\n").flatMap((row) => (row ? [row.split("\t")] : []));

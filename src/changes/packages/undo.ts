@@ -1,0 +1,146 @@
+import { sh, shellCode } from "../../base/shell.ts";
+import { commandOutcome, type Outcome, type ReceiptId, readReceipt, runOnce } from "../../host/receipt.ts";
+import type { HostUser } from "../../host/user.ts";
+import type { Drift, EarlierUndo } from "../kind.ts";
+import type { OverlaidHost } from "../overlay.ts";
+import { firstFew } from "../path/inspect/report.ts";
+import { allOf, withScriptFailures } from "./apply.ts";
+import type { Package, PackagesChange } from "./change.ts";
+import { displacedFiles, editedFiles } from "./config-files.ts";
+import { MANAGERS } from "./managers/index.ts";
+import type { Host, Restoration, Transaction } from "./managers/manager.ts";
+import { plannedState } from "./predict.ts";
+import { rehearse } from "./simulate.ts";
+import * as state from "./state.ts";
+
+const { isAsFound, isAsLeft, isBroken, isRemnant, isSameBuild, named, namesOf, spell, withMarks } = state;
+
+const statesOf = (names: string[], now: Package[]) =>
+  firstFew(
+    names.map((name) => `${name} is now ${spell(named(now, name), withMarks)}`),
+    "; ",
+  );
+
+const lostFiles = (paths: string[]) => `the edits to ${firstFew(paths)} are gone`;
+
+/** Whether somebody else has changed the package since. A transaction that was cut short may have left any state. */
+function isForeign(change: PackagesChange, name: string, now: Package[], wasCutShort: boolean): boolean {
+  const [present, before] = [named(now, name), named(change.before, name)];
+  const isHeld = (packages: Package[]) => packages.some(({ selection }) => selection === "hold");
+  if (isHeld(present) && !isHeld(before)) return true;
+  if (isAsLeft(change, name, now) || isAsFound(change, name, now, state.versionOf)) return false;
+  const isKnown = (one: Package) => [...before, ...change.after].some((other) => isSameBuild(one, other));
+  if (!present.every(isKnown)) return true;
+  return !wasCutShort && !(before.length === 0 && present.every(isRemnant));
+}
+
+export async function comparePackages(
+  host: OverlaidHost,
+  change: PackagesChange,
+  partial: { change: boolean; undo: boolean },
+): Promise<Drift> {
+  const manager = MANAGERS[change.manager];
+  const installed = await manager.installed(host.user, true);
+  const now = namesOf(change).flatMap((name) => plannedState(host, name) ?? named(installed, name));
+  const changed = namesOf(change).filter((name) => !isAsFound(change, name, now));
+  const foreign = changed.filter((name) => isForeign(change, name, now, partial.change || partial.undo));
+  if (foreign.length > 0) return { as: "conflict", differs: statesOf(foreign, now) };
+  if (changed.length > 0) return { as: "left" };
+
+  const { aside, lost } = await displacedFiles(host.user, manager, change.edited);
+  if (aside.length > 0) return { as: "left" };
+  if (lost.length > 0) return { as: "conflict", differs: lostFiles(lost), ours: true };
+  const keepsVersions = namesOf(change).every((name) => isAsLeft(change, name, now));
+  const onlyMarks = change.actions.every(({ action }) => action === "mark as manual");
+  return { as: "found", differs: keepsVersions && !onlyMarks ? "no version was changed" : undefined };
+}
+
+function restorationOf(change: PackagesChange, installed: Package[]): Restoration {
+  const names = namesOf(change).filter((name) => !isAsFound(change, name, installed));
+  const isDue = ({ name }: Package) => names.includes(name);
+  const [wanted, now] = [change.before.filter(isDue), installed.filter(isDue)];
+  const among = (all: Package[], one: Package) =>
+    all.some((other) => !isRemnant(other) && isSameBuild(one, other));
+  const install = wanted.filter(
+    (one) =>
+      !isRemnant(one) &&
+      !among(
+        now.filter((other) => !isBroken(other)),
+        one,
+      ),
+  );
+  const remove = now.filter((one) => !isRemnant(one) && !among(wanted, one));
+  return { install, remove, wanted, now };
+}
+
+/** Why the transaction would not give exactly the packages that the run found, if it would not. */
+async function objectionTo(
+  host: Host,
+  change: PackagesChange,
+  transaction: Transaction,
+): Promise<string | undefined> {
+  const manager = MANAGERS[change.manager];
+  let rehearsal = await rehearse(host, manager, transaction);
+  // The repository with the old version may itself have just been put back.
+  if (
+    !rehearsal.steps &&
+    (await host.run(sh`${manager.functions}${manager.refresh(change.options)}`)).code === 0
+  )
+    rehearsal = await rehearse(host, manager, transaction);
+  if (!rehearsal.steps) return `${change.manager} cannot put the packages back: ${rehearsal.complaint}`;
+
+  const installed = await manager.installed(host, false);
+  const due = state.differenceOf(installed, rehearsal.steps);
+  const names = namesOf(change);
+  const others = due.actions.filter(({ name, action }) => !names.includes(name) && action !== "configure");
+  if (others.length > 0)
+    return `${change.manager} would also ${firstFew(others.map(({ name, action }) => `${action} ${name}`))}, which the run did not change`;
+  const builds = (all: Package[]) =>
+    all.flatMap((one) => (isRemnant(one) ? [] : { ...one, state: undefined }));
+  const result = names.flatMap((name) => named(namesOf(due).includes(name) ? due.after : installed, name));
+  const missed = state.differingNames(builds(result), builds(change.before));
+  return missed.length > 0 ? `${change.manager} would not put back ${firstFew(missed)}` : undefined;
+}
+
+export async function undoPackages(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: PackagesChange,
+): Promise<Outcome> {
+  const manager = MANAGERS[change.manager];
+  const environment = shellCode(change.environment.text);
+  const host: Host = { run: (script) => user.run(sh`${environment} ${script}`) };
+  const restoration = restorationOf(change, await manager.installed(user, true));
+  const { transaction, afterwards } = await manager.restore(host, restoration, change.options);
+  const objection = transaction && (await objectionTo(host, change, transaction));
+  if (objection) return { outcome: "failed", message: objection };
+
+  const newcomers = restoration.now
+    .map(({ name }) => name)
+    .filter((name) => named(change.before, name).length === 0);
+  const kept = (await editedFiles(user, manager, newcomers)).map(({ path }) => path);
+  const work = allOf([
+    ...(transaction ? [manager.command(transaction, false)] : []),
+    ...(restoration.now.length + restoration.wanted.length > 0 ? afterwards : []),
+    ...change.edited.map(({ sum, path }) => sh`put_back_edited ${sum} ${path}`),
+  ]);
+  const keep = kept.map((path) => sh`keep_file ${path} || exit;`);
+  const giveBack = kept.map((path) => sh`return_kept_file ${path} || code=1;`);
+  const script = sh`${environment} ${manager.functions}${keep} ${work}; code=$?; ${giveBack} exit $code`;
+  return withScriptFailures(manager, await runOnce(user, receipt, user.script(script)));
+}
+
+export async function settleUndo(user: HostUser, receipt: ReceiptId): Promise<EarlierUndo> {
+  // This waits for an undo that still runs. What is installed then tells the rest.
+  const { outcome } = commandOutcome(receipt, await readReceipt(user, receipt));
+  return outcome === "failed" || outcome === "in-doubt" ? "partial" : "unknown";
+}
+
+export async function verifyPackages(user: HostUser, change: PackagesChange): Promise<string | undefined> {
+  const manager = MANAGERS[change.manager];
+  const now = await manager.installed(user, true);
+  const wrong = namesOf(change).filter((name) => !isAsFound(change, name, now));
+  if (wrong.length > 0) return statesOf(wrong, now);
+  const { aside, lost } = await displacedFiles(user, manager, change.edited);
+  return aside.length + lost.length > 0 ? lostFiles([...aside, ...lost]) : undefined;
+}
