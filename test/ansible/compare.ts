@@ -21,4 +21,3 @@ export async function compare(lab: Lab, one: Case, recorded: Recordings[string])
     expect(outcome.files, "with no change recorded").toEqual(before);
   }
 }
-

@@ -29,4 +29,5 @@ test("there are at least 200 cases, and no recording without one", () => {
 });
 
 for (const one of cases.filter((each) => !needsPackages(each) && (ALL_TESTS || !each.slow)))
-  test.concurrent(`${one.topic}/${one.name}`, () => pool.use((lab) => compare(lab, one, recordings.get(one.topic)?.[one.name])));
+  test.concurrent(`${one.topic}/${one.name}`, () =>
+    pool.use((lab) => compare(lab, one, recordings.get(one.topic)?.[one.name])));

@@ -31,7 +31,9 @@ async function inOwnLab(work: (lab: Lab) => Promise<void>) {
 }
 
 // Every case runs on three hosts, one for each shell.
-for (const one of cases.filter(({ inCluster, needsRepositories, slow }) => !inCluster && !needsRepositories && (ALL_TESTS || !slow))) {
+for (const one of cases.filter(
+  ({ inCluster, needsRepositories, slow }) => !inCluster && !needsRepositories && (ALL_TESTS || !slow),
+)) {
   const use = one.reboots ? inOwnLab : (work: (lab: Lab) => Promise<void>) => pool.use(work);
   test.concurrent(`${one.module} ${one.name}`, () =>
     use((lab) => expectContract({ lab, hosts: lab.hosts }, one)));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { octaviaListener } from "../../../src/modules/octavia/listener.ts";
+import { octaviaListener } from "../../../src/modules/network/octavia/listener.ts";
 
 const balancer = { id: "lb", provider: "amphora", provisioning_status: "ACTIVE", vip_address: "10.252.1.2" };
 const listener = { id: "api", name: "api", protocol_port: 6443, loadbalancers: "lb" };

@@ -84,7 +84,7 @@ describe.each(MANAGERS)("%s", (manager) => {
     await bench.install("demo-lib");
     const before = await bench.state();
     terminal.type(`y${keys.enter}`);
-    await terminal.waitFor(/This is the new plan[^]*Go ahead\?/, 15000);
+    await terminal.waitFor(/This is the new plan.*Go ahead\?/s, 15000);
     terminal.type(`y${keys.enter}`);
     await terminal.waitFor("Done", 15000);
     expect(await terminal.exited).toBe(0);

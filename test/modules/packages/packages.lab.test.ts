@@ -22,9 +22,11 @@ test.concurrent.each(MANAGERS)(
 
     // SQLite's readers write to its -shm file, and the scratch folder comes and goes in /var/tmp.
     const files = async () =>
-      Object.fromEntries(Object.entries(await host.snapshot({ times: true })).filter(
-        ([path]) => !/-shm$|^\/var\/tmp$/.test(path),
-      ));
+      Object.fromEntries(
+        Object.entries(await host.snapshot({ times: true })).filter(
+          ([path]) => !/-shm$|^\/var\/tmp$/.test(path),
+        ),
+      );
     const untouched = await files();
     const plan = await runbook([...apply, "--dry-run"]);
     expect(await files()).toEqual(untouched);

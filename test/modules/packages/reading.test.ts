@@ -9,13 +9,22 @@ import { armored, readKeys } from "../../../src/modules/packages/keys/openpgp.ts
 import { sectionsOf, withSection } from "../../../src/modules/packages/repositories/sections.ts";
 import { KEYS } from "../../lab/packages/hosts.ts";
 
-const output = (stdout: string, code = 0) => ({ code, stdout: Buffer.from(stdout), stderr: Buffer.alloc(0), cut: [] });
+const output = (stdout: string, code = 0) => ({
+  code,
+  stdout: Buffer.from(stdout),
+  stderr: Buffer.alloc(0),
+  cut: [],
+});
 const packages = (...lines: string[]) =>
   lines.map((line) => line.split(" ")).map(([name, arch, version]) => ({ name, arch, version }));
 
 test("versions are in the order that dpkg gives them", () => {
-  const versions = "1.0~rc1 1.0 1.00 1.0-1 1.0-1+deb12u1 1.0a 1.0+b 1.0.1 1.10 1.9-2-3 1:0.1 0:1.0 20240101000000000001".split(" ");
-  const holds = (one, sign, other) => spawnSync("dpkg", ["--compare-versions", one, sign, other]).status === 0;
+  const versions =
+    "1.0~rc1 1.0 1.00 1.0-1 1.0-1+deb12u1 1.0a 1.0+b 1.0.1 1.10 1.9-2-3 1:0.1 0:1.0 20240101000000000001".split(
+      " ",
+    );
+  const holds = (one, sign, other) =>
+    spawnSync("dpkg", ["--compare-versions", one, sign, other]).status === 0;
   for (const [at, one] of versions.entries()) {
     for (const other of versions.slice(at + 1)) {
       const order = holds(one, "lt", other) ? -1 : Number(holds(one, "gt", other));
@@ -32,7 +41,13 @@ Inst libc6 [2.36-9] (2.36-9+deb12u4 Debian:12.5/stable, Debian-Security:12/stabl
 Conf libc6 (2.36-9+deb12u4 Debian:12.5/stable [amd64])
 `),
   );
-  const installed = packages("libc6 amd64 2.36-9", "libc6 i386 2.36-9", "old amd64 1-1", "old i386 1-1", "other all 1");
+  const installed = packages(
+    "libc6 amd64 2.36-9",
+    "libc6 i386 2.36-9",
+    "old amd64 1-1",
+    "old i386 1-1",
+    "other all 1",
+  );
   expect(differenceOf(installed, steps).after).toEqual(
     packages("libc6 i386 2.36-9", "old amd64 1-1", "libc6 amd64 2.36-9+deb12u4"),
   );
@@ -56,7 +71,9 @@ Skip     1 Package
 
 test("dnf's simulation is read across a wrapped row, and refused if its count disagrees", () => {
   const installed = packages("a-name-that-is-too-long x86_64 2:1.0-1");
-  expect(differenceOf(installed, dnf.steps(output(TABLE, 1))).after).toEqual(packages("a-name-that-is-too-long x86_64 2:1.1-1"));
+  expect(differenceOf(installed, dnf.steps(output(TABLE, 1))).after).toEqual(
+    packages("a-name-that-is-too-long x86_64 2:1.1-1"),
+  );
   expect(() => dnf.steps(output(TABLE.replace("Upgrade  1", "Upgrade  2"), 1))).toThrow("counts 2 packages");
 });
 

@@ -6,12 +6,15 @@ import { generatePlaybook, HOST_FAMILY, LEFT_OUT, tasksIn } from "./playbook/gen
 import { PACKAGE_FAMILY } from "./playbook/package-tasks.ts";
 import { SYSTEM_FAMILY } from "./playbook/system-tasks.ts";
 
-const families = Object.entries({ host: HOST_FAMILY, system: SYSTEM_FAMILY, cluster: CLUSTER_FAMILY, "package manager": PACKAGE_FAMILY }).map(
-  ([name, family]) => ({
-    ...{ name, family },
-    playbooks: Array.from({ length: 1000 }, (_, index) => generatePlaybook(new Dice(index + 1), family)),
-  }),
-);
+const families = Object.entries({
+  host: HOST_FAMILY,
+  system: SYSTEM_FAMILY,
+  cluster: CLUSTER_FAMILY,
+  "package manager": PACKAGE_FAMILY,
+}).map(([name, family]) => ({
+  ...{ name, family },
+  playbooks: Array.from({ length: 1000 }, (_, index) => generatePlaybook(new Dice(index + 1), family)),
+}));
 const plays = families.flatMap(({ playbooks }) => playbooks).flatMap((playbook) => playbook.plays);
 const tasks = tasksIn(plays.flatMap((play) => play.tasks));
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { type Command, sh, shellCode } from "../../base/shell.ts";
-import type { PlannedSetting } from "../../changes/setting/change.ts";
-import type { HostReader } from "../../host/reader.ts";
-import { jsonOutput } from "../commands/program-output.ts";
-import { type ArgsOf, duration, integer, text } from "../fields.ts";
-import { defineModule } from "../module.ts";
+import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { type Command, sh, shellCode } from "../../../base/shell.ts";
+import type { PlannedSetting } from "../../../changes/setting/change.ts";
+import type { HostReader } from "../../../host/reader.ts";
+import { jsonOutput } from "../../commands/program-output.ts";
+import { type ArgsOf, duration, integer, text } from "../../fields.ts";
+import { defineModule } from "../../module.ts";
 import { choiceFields, chooseListener, endpoint, lowestLimit } from "./listener-choice.ts";
 import functions from "./octavia.sh?raw";
 

@@ -1,5 +1,5 @@
-import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { type ArgsOf, text, textList } from "../fields.ts";
+import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { type ArgsOf, text, textList } from "../../fields.ts";
 
 export const choiceFields = {
   ports: textList("The listener is the one on any of these ports."),

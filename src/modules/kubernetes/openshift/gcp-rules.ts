@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { startOf } from "../../base/text/cut.ts";
+import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { startOf } from "../../../base/text/cut.ts";
 
 /** Whether the virtual IP's traffic is taken from other hosts, and from this one's own clients. */
 export interface Redirects {

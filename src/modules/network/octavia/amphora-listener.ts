@@ -1,11 +1,11 @@
-import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { sh, shellCode } from "../../base/shell.ts";
-import { lastErrorLine } from "../commands/program-output.ts";
-import { outputOf } from "../commands/result.ts";
-import { text } from "../fields.ts";
-import { editConfig } from "../haproxy/config/edit.ts";
-import { parseConfig, type Section, sectionsNamed } from "../haproxy/config/parse.ts";
-import { defineModule } from "../module.ts";
+import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { sh, shellCode } from "../../../base/shell.ts";
+import { lastErrorLine } from "../../commands/program-output.ts";
+import { outputOf } from "../../commands/result.ts";
+import { text } from "../../fields.ts";
+import { editConfig } from "../../haproxy/config/edit.ts";
+import { parseConfig, type Section, sectionsNamed } from "../../haproxy/config/parse.ts";
+import { defineModule } from "../../module.ts";
 import functions from "./haproxy-start.sh?raw";
 import { choiceFields, chooseListener, endpoint, lowestLimit } from "./listener-choice.ts";
 

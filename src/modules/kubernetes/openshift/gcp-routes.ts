@@ -1,9 +1,9 @@
-import { sh, shellCode } from "../../base/shell.ts";
-import { outputOf } from "../commands/result.ts";
-import { integer, text } from "../fields.ts";
-import { clientFields, withClient } from "../kubernetes/api/kubectl.ts";
-import { HEALTH_WORDS, healthShape, readyzFunctions } from "../kubernetes/api/readyz.ts";
-import { defineModule } from "../module.ts";
+import { sh, shellCode } from "../../../base/shell.ts";
+import { outputOf } from "../../commands/result.ts";
+import { integer, text } from "../../fields.ts";
+import { defineModule } from "../../module.ts";
+import { clientFields, withClient } from "../api/kubectl.ts";
+import { HEALTH_WORDS, healthShape, readyzFunctions } from "../api/readyz.ts";
 import script from "./gcp-routes.sh?raw";
 import { iptablesRedirects, nftRedirects } from "./gcp-rules.ts";
 
