@@ -5,6 +5,7 @@ import type { Outcome, ReceiptId } from "../host/receipt.ts";
 import type { Script } from "../host/script.ts";
 import type { HostUser } from "../host/user.ts";
 import type { HostWatch } from "../host/visit.ts";
+import type { Job } from "./command/change.ts";
 import type { OverlaidHost, Overlay } from "./overlay.ts";
 
 /** What the engine must know of a change to order, repeat and undo it, whatever its kind. */
@@ -46,6 +47,8 @@ export interface Traits {
   valueBefore?: string;
   /** The shell code of an undo that the author wrote. */
   undoLine?: string;
+  /** It only started this job, which may still run or fail. */
+  job?: Job;
   /** Its undo is an author's line, so only the exit code says whether that worked. */
   unverified?: boolean;
   /** If it failed, it is not undone. */

@@ -93,6 +93,12 @@ export class ConnectionPool {
     for (const forget of this.forgetters.splice(0)) forget();
   }
 
+  /** Has the next task on these hosts log in afresh, and so see what has changed of its user. */
+  async reset(names: string[]): Promise<void> {
+    const hosts = [...this.hosts.values()].filter(({ target }) => names.includes(target.name));
+    await Promise.all(hosts.map((host) => host.reconnect()));
+  }
+
   /** Ends the tasks that are running on the hosts. */
   async abort(): Promise<void> {
     await Promise.all([...this.hosts.values()].map((host) => host.abort()));

@@ -65,6 +65,7 @@ export class Run extends Operation {
     this.id = setup.id;
     this.state = setup.state;
     this.site = setup.site;
+    this.site.flags = { forks: setup.forks, verbosity: setup.verbosity };
     this.secrets = setup.site.secrets;
     this.sentFiles = new SentFiles(this.state);
     this.lastChangeId = [...this.state.changes.keys()].at(-1) ?? 0;

@@ -105,6 +105,17 @@ export class Host {
     session.shell.retire();
   }
 
+  /** Replaces the connection. The new one takes the lock before the old one lets go. If it fails, the next task says so. */
+  async reconnect(): Promise<void> {
+    const [connection, old, [first]] = [this.connection, [...this.open], [...this.sessions.values()]];
+    this.connection = undefined;
+    this.open.clear();
+    this.sessions.clear();
+    if (this.claim && first) await this.use(first.become, async () => {}).catch(() => {});
+    for (const { shell } of old) shell.close();
+    await connection?.then((one) => one.close()).catch(() => {});
+  }
+
   /** The same host on a connection of its own, which takes no lock and does not wait for a lost link. */
   twin(): Host {
     return new Host(this.target, this.transport, { reconnectSeconds: 0 });

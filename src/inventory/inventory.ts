@@ -23,6 +23,20 @@ export interface Inventory {
   lostPasswords?: readonly string[];
   /** The variables of `localhost` where `hosts` does not list it; `variablesOf` reads them. */
   localhost?: Variables;
+  /** Kept for a playbook that may add hosts or groups. */
+  definition?: Definition;
+}
+
+/** An inventory before its groups' variables are merged into its hosts'. */
+export interface Definition {
+  installers: boolean;
+  /** Those that hold group_vars and host_vars. */
+  folders: readonly string[];
+  groups: readonly { name: string; hosts: readonly string[]; children: readonly string[] }[];
+  /** By `layerKey`. */
+  layers: ReadonlyMap<string, Variables>;
+  /** The keys of the files that are there, and are read only if a host comes to need them. */
+  unread: readonly string[];
 }
 
 export const NO_VARIABLES: Variables = new Map();

@@ -3,6 +3,7 @@ import { Refusal } from "../base/errors/problem.ts";
 import { keyring } from "../base/vault/keyring.ts";
 import { InventoryBuilder } from "./builder.ts";
 import { readText, statOf } from "./files.ts";
+import { definitionOf } from "./growing.ts";
 import { emptyInventory, type Inventory } from "./inventory.ts";
 import { splitOutsideBrackets } from "./range.ts";
 import { resolveInventory } from "./resolve.ts";
@@ -56,7 +57,7 @@ function checkAddresses({ hosts }: Inventory): void {
 /** Reads the sources in order, or with none the first default that is there. `installers: false` leaves their group names untranslated. */
 export async function loadInventory(
   given: readonly string[],
-  options: PathOptions & { playbookFolder?: string; installers?: boolean } = {},
+  options: PathOptions & { playbookFolder?: string; installers?: boolean; grows?: "surely" | "perhaps" } = {},
 ): Promise<Inventory> {
   const builder = new InventoryBuilder();
   const sources: string[] = [];
@@ -82,6 +83,9 @@ export async function loadInventory(
     playbookFolder,
     ignored: options.ignored,
     ...resolveInventory(builder, folders.map(openVariableFolder), options.installers),
+    ...(options.grows && {
+      definition: definitionOf(builder, folders, { ...options, readsAll: options.grows === "surely" }),
+    }),
   };
   if (sources.length === 0) throw new NoInventory(inventory);
   const isWhole = !options.skipsPrograms && keyring().passedOver.length === 0;

@@ -38,6 +38,20 @@ export function matchHosts(inventory: Inventory, pattern: string): { hosts: stri
   return { hosts: [...hosts], unmatched };
 }
 
+/** The names in a pattern that are no host or group. `web[0]` names `web`, and counts only if that is not there. */
+export function unknownNames(inventory: Inventory, pattern: string): string[] {
+  return termsOf(pattern).flatMap((written) => {
+    const term = written.replace(/^[!&](?=.)/, "");
+    const { unmatched } = matchTerm(inventory, term);
+    if (unmatched === undefined) return [];
+    const [, group] = /^([^~].*)\[-?\d+(?::\d*)?\]$/.exec(term) ?? [];
+    if (group === undefined) return unmatched;
+    const base = matchTerm(inventory, group);
+    // Beyond the end of a group that has hosts, the term as a whole is what is missing.
+    return base.unmatched ?? (base.hosts.length > 0 ? unmatched : []);
+  });
+}
+
 /** The roles that a pattern asks for, and that the inventory has no group for. */
 export function absentRolesIn(inventory: Inventory, pattern: string): string[] {
   const asked = termsOf(pattern).filter((term) => !inventory.hosts.has(term));

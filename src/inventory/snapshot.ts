@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Refusal } from "../base/errors/problem.ts";
+import { compareText } from "../base/order.ts";
 import { credentialNames, Withheld } from "../base/values/credentials.ts";
 import { Encrypted } from "../base/values/encrypted.ts";
 import { packedDictSchema, packValue } from "../base/values/packed.ts";
@@ -28,6 +29,16 @@ export const snapshotSchema = z.object({
   /** Each group's name, and its hosts as ranges of indexes in `hosts`: the first, and how many. */
   groups: z.array(z.tuple([z.string(), z.array(z.tuple([z.number(), z.number()]))])),
   emptyRoles: texts.optional(),
+  /** Each of its layers is a key, and an index in `variables`. */
+  definition: z
+    .object({
+      installers: z.boolean(),
+      folders: texts,
+      groups: z.array(z.object({ name: z.string(), hosts: texts, children: texts })),
+      layers: z.array(z.tuple([z.string(), z.number()])),
+      unread: texts,
+    })
+    .optional(),
   /** The names of the passwords, which were left out. */
   withheld: texts,
   /** The names of the other secrets. A set that had one has an unreadable value in its place. */
@@ -65,8 +76,8 @@ function rangesOf(indexes: number[]): [number, number][] {
 }
 
 /** Each distinct set of variables. */
-export const variableSets = ({ hosts, localhost }: Inventory): Variables[] => [
-  ...new Set([...hosts.values(), localhost ?? NO_VARIABLES]),
+export const variableSets = ({ hosts, localhost, definition }: Inventory): Variables[] => [
+  ...new Set([...hosts.values(), localhost ?? NO_VARIABLES, ...(definition?.layers.values() ?? [])]),
 ];
 
 const LEFT_OUT = new Unreadable("cut", "withheld");
@@ -76,6 +87,7 @@ export function packInventory(
   inventory: Inventory,
   secret: ReadonlySet<string> = credentialNames(variableSets(inventory)),
 ): Json {
+  const { definition } = inventory;
   const hosts = [...inventory.hosts.keys()];
   const perHost = [...inventory.hosts.values(), inventory.localhost ?? NO_VARIABLES];
   const sets = variableSets(inventory);
@@ -101,6 +113,17 @@ export function packInventory(
       rangesOf(members.flatMap((host) => hostIndexes.get(host) ?? [])),
     ]),
     emptyRoles: inventory.emptyRoles && [...inventory.emptyRoles],
+    definition: definition && {
+      installers: definition.installers,
+      folders: [...definition.folders],
+      groups: definition.groups.map(({ name, hosts, children }) => ({
+        name,
+        hosts: [...hosts],
+        children: [...children],
+      })),
+      layers: [...definition.layers].map(([key, set]): [string, number] => [key, setIndexes.get(set) ?? 0]),
+      unread: [...definition.unread],
+    },
     withheld,
     credentials: credentials.length > 0 ? credentials : undefined,
   } satisfies z.input<typeof snapshotSchema>;
@@ -119,17 +142,43 @@ export function withoutCredentials(
   return { packed: { ...snapshot, variables, credentials }, names: credentials };
 }
 
-async function readAgain({ sources, playbookFolder, ignored }: Snapshot): Promise<Inventory | undefined> {
+async function readAgain(
+  { sources, playbookFolder, ignored, definition }: Snapshot | Inventory,
+  installers?: boolean,
+): Promise<Inventory | undefined> {
   // A pipe cannot be read twice, and its name may now be the terminal's.
   if (sources.some((source) => /^\/(dev\/(stdin|fd)|proc\/)/.test(source))) return undefined;
   const { loadInventory, NoInventory } = await import("./load.ts");
   try {
-    return await loadInventory(sources, { playbookFolder, ignored });
+    return await loadInventory(sources, {
+      playbookFolder,
+      ignored,
+      installers,
+      grows: definition && "surely",
+    });
   } catch (error) {
     // A rollback must not depend on the inventory's files: keys, -k and -K still work without them.
     if (error instanceof Refusal) return error instanceof NoInventory ? error.hostless : undefined;
     throw error;
   }
+}
+
+/** Whether its sources still give the same hosts, groups and variables. */
+export async function isAsItWas(inventory: Inventory): Promise<boolean> {
+  const textOf = ({ hosts, groups }: Inventory) =>
+    JSON.stringify([
+      [...groups],
+      [...hosts].map(([host, set]) => [
+        host,
+        packValue(new Map([...set].sort(([a], [b]) => compareText(a, b)))),
+      ]),
+    ]);
+  // Whether the installers' group names were translated is not kept.
+  for (const installers of [false, true]) {
+    const now = await readAgain(inventory, installers);
+    if (now && textOf(now) === textOf(inventory)) return true;
+  }
+  return false;
 }
 
 /** The site as it was packed, with the secrets that its sources hold now, or else that `own` does. */
@@ -139,8 +188,8 @@ export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Prom
     (set) => new Map([...set].map(([name, value]) => [String(name), value])),
   );
   const current = own ?? (withheld.length + credentials.length > 0 ? await readAgain(snapshot) : undefined);
-  const restored = (index: number, now: Variables | undefined): Variables => {
-    const kept = sets[snapshot.variablesOf[index] ?? 0] ?? NO_VARIABLES;
+  const restored = (set: number | undefined, now: Variables | undefined): Variables => {
+    const kept = sets[set ?? 0] ?? NO_VARIABLES;
     const secrets: [string, Value][] = [...(now ?? [])].filter(([name]) => withheld.includes(name));
     for (const name of credentials.filter((one) => kept.has(one))) {
       const value = now?.get(name);
@@ -148,13 +197,16 @@ export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Prom
     }
     return secrets.length > 0 ? new Map([...kept, ...secrets]) : kept;
   };
+  const layersNow = current?.definition?.layers;
   const setsNow = current && withheld.length > 0 ? variableSets(current) : [];
   const lost = withheld.filter((name) => !setsNow.some((set) => set.has(name)));
   return {
     sources,
     playbookFolder,
     lostPasswords: lost.length > 0 ? lost : undefined,
-    hosts: new Map(hosts.map((host, index) => [host, restored(index, current?.hosts.get(host))])),
+    hosts: new Map(
+      hosts.map((host, index) => [host, restored(snapshot.variablesOf[index], current?.hosts.get(host))]),
+    ),
     groups: new Map(
       snapshot.groups.map(([name, ranges]) => [
         name,
@@ -162,6 +214,14 @@ export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Prom
       ]),
     ),
     emptyRoles: snapshot.emptyRoles,
-    localhost: restored(hosts.length, current?.localhost),
+    localhost: restored(snapshot.variablesOf[hosts.length], current?.localhost),
+    ...(snapshot.definition && {
+      definition: {
+        ...snapshot.definition,
+        layers: new Map(
+          snapshot.definition.layers.map(([key, set]) => [key, restored(set, layersNow?.get(key))]),
+        ),
+      },
+    }),
   };
 }

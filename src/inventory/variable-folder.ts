@@ -46,6 +46,13 @@ function readerOf(folder: string): (name: string) => Variables | undefined {
   };
 }
 
+/** The groups or hosts that the folder may have variables for. */
+export function namesWithVariables(folder: string, kind: "group" | "host"): string[] {
+  const path = join(folder, `${kind}_vars`);
+  const entries = statOf(path)?.isDirectory() ? entriesOf(path) : [];
+  return [...new Set(entries.map((entry) => entry.replace(/\.(ya?ml|json)$/, "")))];
+}
+
 export function openVariableFolder(folder: string): VariableFolder {
   return { group: readerOf(join(folder, "group_vars")), host: readerOf(join(folder, "host_vars")) };
 }

@@ -10,6 +10,7 @@ import { kubeadmRenew } from "./certificates/kubeadm/renew.ts";
 import { controlPlaneRestart } from "./certificates/kubeadm/restart.ts";
 import { kubeconfigRefresh } from "./certificates/kubeconfig-refresh.ts";
 import { command } from "./commands/command.ts";
+import { asyncStatus } from "./commands/jobs/async-status.ts";
 import { probe } from "./commands/probe.ts";
 import { raw } from "./commands/raw.ts";
 import { script } from "./commands/script.ts";
@@ -42,7 +43,9 @@ import { finding } from "./flow/finding.ts";
 import { includeVars } from "./flow/include-vars.ts";
 import { notInstalled } from "./flow/not-installed.ts";
 import { pause } from "./flow/pause.ts";
+import { addHost, groupBy } from "./flow/regroup.ts";
 import { setFact } from "./flow/set-fact.ts";
+import { validateArgumentSpec } from "./flow/validate-argument-spec.ts";
 import { haproxyBalancer } from "./haproxy/balancer.ts";
 import { haproxyReload } from "./haproxy/reload.ts";
 import { haproxyServer } from "./haproxy/server.ts";
@@ -116,7 +119,7 @@ import { waitForConnection } from "./system/wait-for-connection.ts";
 export const modules: Module[] = [
   ...[blockinfile, copy, fetch, file, find, lineinfile, replace, slurp, stat, tempfile, template],
   ...[getUrl, unarchive],
-  ...[command, probe, raw, script, shell],
+  ...[asyncStatus, command, probe, raw, script, shell],
   ...packageModules,
   ...[serviceFacts, service, systemd],
   ...[ping, reboot, setup, sysctl, waitForConnection],
@@ -127,6 +130,7 @@ export const modules: Module[] = [
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],
   ...[assert, debug, fail, finding, includeVars, notInstalled, pause, setFact],
+  ...[addHost, groupBy, validateArgumentSpec],
   ...[haproxyBalancer, haproxyReload, haproxyServer, haproxySetting, haproxyStats],
   ...[etcdCompact, etcdDefrag, etcdDisarm, etcdPods, etcdReplace, etcdSnapshot, etcdStatus],
   ...[apiserverProbe, apiRequest, apiserverStop, criPod, kubeconfig, kubeconfigServer, webhooks],

@@ -8,6 +8,7 @@ import type { Dict, Value } from "../base/values/value.ts";
 import { decryptValue, isLocked, openTextOrPassOver, sealVariables } from "../base/vault/contents.ts";
 import { toText } from "../template/index.ts";
 import { parseYaml } from "../yaml/yaml.ts";
+import { isAnswer } from "./answers.ts";
 import { parseKeyValues } from "./grammar/key-values.ts";
 import { wordsInTags } from "./lint/templates.ts";
 import { convertInput } from "./load/declared-input.ts";
@@ -64,7 +65,7 @@ function unusedNames({ name: playbook, inputs, usage }: LoadedPlaybook, extraVar
   const declared = [...inputs.keys()];
   return [...extraVars.keys()].map(String).flatMap((name) => {
     if (inputs.has(name) || usage.mentioned.has(name) || inOtherValues.has(name)) return [];
-    if (name.startsWith("ansible_")) return [];
+    if (name.startsWith("ansible_") || isAnswer(name)) return [];
     const near = didYouMean(name, declared);
     // A file that is chosen during the run may read it, so only a near miss is surely a mistake.
     if (usage.incomplete && !near) return [];

@@ -39,6 +39,30 @@ export interface Playbook {
 
 export type OnFailure = "rollback" | "rollback_all" | "keep";
 
+export const ORDERS = ["inventory", "reverse_inventory", "sorted", "reverse_sorted", "shuffle"] as const;
+
+/** An item of `vars_prompt`. */
+export interface Prompt {
+  name: string;
+  /** The variable that holds the answer for the whole run. The play's own variable reads it. */
+  answer: string;
+  question: string;
+  hasDefault: boolean;
+  secret: boolean;
+  confirm: boolean;
+  /** The length of the random salt that its hash needs. */
+  saltSize?: number;
+  place: Place;
+}
+
+/** The `vars_files` from the first whose name needs a host's variables. */
+export interface HostVariableFiles {
+  /** For each item, its names, of which the first that is found counts. They may be templates. */
+  names: string[][];
+  /** The vars of the play's roles, which win over the files. */
+  ofRoles: Dict;
+}
+
 export interface Play {
   /** `1`, `2`... for plays and `d1`, `d2`... for detect plays. */
   id: string;
@@ -52,6 +76,8 @@ export interface Play {
   defaults: Dict;
   /** Its `vars`, then its `vars_files`, then the vars of its roles. */
   vars: Dict;
+  hostVariableFiles?: HostVariableFiles;
+  prompts: Prompt[];
   /** pre_tasks, roles, tasks and post_tasks, with a `flush_handlers` wherever Ansible runs handlers. */
   nodes: Node[];
   handlers: Handler[];
@@ -65,6 +91,17 @@ export interface Play {
   temporary?: { for: Templated<number>; check: Node[] };
   /** False under `gather_facts: false`. Facts are gathered only when an expression reads one. */
   gatherFacts: Templated<boolean>;
+  gatherSubset: string[];
+  gatherTimeout?: Templated<number>;
+  factPath?: string;
+  forceHandlers?: Templated<boolean>;
+  order?: string;
+  /** The names of its roles, and of the roles that those depend on. */
+  roleNames: { listed: string[]; dependencies: string[] };
+  /** A name in its pattern that the inventory lacks is no empty group: the play is part of a repair's verdict. */
+  needsItsGroups: boolean;
+  /** The groups and hosts that earlier plays may add. A name that is a template may stand for any. */
+  addedBefore: string[];
 }
 
 export type Node = Task | Block | Include | Meta;
@@ -86,6 +123,8 @@ export interface Common {
   /** Role and include parameters: these win over `set_fact`. */
   params: Dict;
   role?: { name: string; path: string };
+  /** The roles that its role stands in, innermost first. */
+  parentRoles: { name: string; path: string }[];
   /** Where its files, templates and lookups are searched for, nearest first. */
   folders: string[];
   runOnce?: Templated<boolean>;
@@ -104,6 +143,9 @@ export interface Loop {
   label?: Value;
   pause?: Templated<number>;
   extended?: Templated<boolean>;
+  allItems?: Templated<boolean>;
+  /** Expressions that end the loop once they all hold. */
+  breakWhen?: string[];
 }
 
 export interface Task extends Common {
@@ -138,6 +180,10 @@ export interface Task extends Common {
   ignoreUnreachable?: Templated<boolean>;
   anyErrorsFatal?: Templated<boolean>;
   delegateTo?: string;
+  delegateFacts?: Templated<boolean>;
+  port?: Templated<number>;
+  async?: Templated<number>;
+  poll?: Templated<number>;
   connection?: string;
   remoteUser?: string;
   become?: Templated<boolean>;
@@ -164,6 +210,8 @@ export interface Block {
   block: Node[];
   rescue: Node[];
   always: Node[];
+  /** It holds the tasks of a role, which `meta: end_role` leaves. */
+  isRole?: boolean;
 }
 
 export interface Included {
@@ -185,7 +233,13 @@ export interface Include extends Common {
 
 export interface Meta extends Common {
   kind: "meta";
-  action: "flush_handlers" | "end_play" | "end_host" | "noop";
+  action:
+    | "flush_handlers"
+    | `end_${"play" | "batch" | "host" | "role"}`
+    | `clear_${"facts" | "host_errors"}`
+    | "refresh_inventory"
+    | "reset_connection"
+    | "noop";
   /** Put in by the loader, not written by the author. */
   implicit: boolean;
 }

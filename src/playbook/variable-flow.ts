@@ -4,6 +4,7 @@ import { analyse, isTemplate, TemplateError } from "../template/index.ts";
 import { affectedNamesIn } from "./affected.ts";
 import { READS_UNSEEN } from "./lint/templates.ts";
 import type { Include, Meta, Play, Task } from "./model.ts";
+import { regroups } from "./regrouping.ts";
 
 type Leaf = Task | Include | Meta;
 export type Layer = ReadonlyMap<Key, Value>;
@@ -39,13 +40,18 @@ export class VariablesRead {
 
   /** Adds all that the node's keywords and arguments read. */
   addNode(node: Leaf): this {
-    const { name, place, folders, defaults, vars, params, role, ...keywords } = node;
+    const { name, place, folders, defaults, vars, params, role, parentRoles, ...keywords } = node;
     this.addTemplates({ ...keywords, module: undefined, known: undefined });
     this.unknown ||= node.kind !== "meta" && /^with_(?:var|template)/.test(node.loop?.form ?? "");
     const conditions: Value[] = [...node.when];
     if (node.kind === "task") {
       const { module, args, changedWhen = [], failedWhen = [], retry } = node;
-      conditions.push(...changedWhen, ...failedWhen, ...(retry?.until ?? []));
+      conditions.push(
+        ...changedWhen,
+        ...failedWhen,
+        ...(retry?.until ?? []),
+        ...(node.loop?.breakWhen ?? []),
+      );
       for (const [key, value] of args)
         if (traitsOf(module, String(key))?.syntax === "expression") conditions.push(value);
       this.unknown ||= /(^|[._])template$/.test(module.name);
@@ -94,6 +100,10 @@ export function variablesRead(play: Play, nodes: readonly Leaf[], layers: Layer[
 }
 
 /** The variables that a task sets, as far as its text says. */
-export function variablesSetBy({ register, module, args }: Task): Key[] {
-  return [...(register ? [register] : []), ...(module.rest && !module.byAnsible ? args.keys() : [])];
+export function variablesSetBy(task: Task): Key[] {
+  const { register, module, args } = task;
+  return [
+    ...(register ? [register] : []),
+    ...(module.rest && !module.byAnsible && !regroups(task) ? args.keys() : []),
+  ];
 }

@@ -6,6 +6,7 @@ import { Site } from "../engine/variables/site.ts";
 import { type Inventory, LOCAL_NAMES } from "../inventory/inventory.ts";
 import { loadInventory, NoInventory } from "../inventory/load.ts";
 import { selectHosts } from "../inventory/pattern.ts";
+import { askPrompts, promptedName } from "../playbook/answers.ts";
 import { findPlaybook } from "../playbook/catalogue.ts";
 import { configureFor, inventorySources } from "../playbook/config/configure.ts";
 import { configuredPasswords } from "../playbook/config/passwords.ts";
@@ -15,6 +16,7 @@ import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import type { OnFailure, Playbook } from "../playbook/model.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
+import { mayRegroup } from "../playbook/regrouping.ts";
 import { Sources } from "../playbook/sources.ts";
 import type { Runner } from "./runner.ts";
 import { maskInputs, secretNames } from "./secrets/inputs.ts";
@@ -52,13 +54,16 @@ async function inventoryFor(
   ignored?: string[],
 ): Promise<Inventory> {
   const { file, detect, plays } = playbook;
-  const local = [...detect, ...plays].every(({ hosts }) => LOCAL_NAMES.has(hosts));
+  const local = [...detect, ...plays].every(
+    ({ hosts, addedBefore }) => LOCAL_NAMES.has(hosts) || addedBefore.length > 0,
+  );
   // The hosts that would be found in its place are not those that ansible.cfg means.
   if (paths.length === 0 && missing.length > 0 && !local) throw new Refusal(missing);
   try {
     return await loadInventory(paths, {
       playbookFolder: isBuiltIn(file) ? undefined : dirname(file),
       installers: hasHeader(playbook),
+      grows: mayRegroup(playbook),
       ignored,
     });
   } catch (error) {
@@ -140,13 +145,18 @@ export async function siteFor(
     siteFlags: spellSiteFlags({ ...flags, privateKey }, inventory),
     config: sources.config,
   };
-  const extraVars = await resolveInputs(playbook, given, ask);
+  const resolved = await resolveInputs(playbook, given, ask);
+  const answers = await askPrompts(playbook, resolved, ask);
+  const extraVars = new Map([...resolved, ...answers]);
   const purpose = dryRun ? "dry-run" : "run";
   const site = new Site({
     inventory,
     options,
     extraVars,
-    inputs: playbook.inputs?.keys(),
+    inputs: [
+      ...(playbook.inputs?.keys() ?? []),
+      ...[...answers.keys()].filter((name) => !given.has(promptedName(`${name}`))),
+    ].map(String),
     passwords,
     purpose,
   });

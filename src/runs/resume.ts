@@ -4,6 +4,7 @@ import { runPlaybook } from "../engine/play/playbook.ts";
 import type { Summary } from "../journal/events.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { awaitsUndo } from "../journal/state.ts";
+import { askAgain } from "../playbook/answers.ts";
 import { originOf } from "../playbook/config/settings.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
@@ -64,6 +65,7 @@ export function resumeRun(
     const { playbook, sources } = savedPlaybook(store, id, site.extraVars, { elsewhere: opened.at?.fetched });
     for (const [name, value] of await resolveInputs(playbook, site.extraVars, ask))
       site.extraVars.set(name, value);
+    await askAgain(playbook, site.extraVars, Object.keys(opened.state.started?.secretHashes ?? {}), ask);
     maskInputs(site, secretNames(playbook));
     checkSecrets(opened.state.started, site.extraVars);
     for (const { play, matched } of opened.state.plays.values())

@@ -6,7 +6,7 @@ import { FORMAT, type RunEvent } from "../journal/events.ts";
 import type { Playbook } from "../playbook/model.ts";
 import { openVariables } from "./history/copies/variables.ts";
 import { hashSecrets } from "./secrets/hashes.ts";
-import { secretNames } from "./secrets/inputs.ts";
+import { secretInputs, secretNames } from "./secrets/inputs.ts";
 
 /** A journal's first line. */
 export function runStarted(
@@ -29,7 +29,7 @@ export function runStarted(
     siteFlags: site.options.siteFlags || undefined,
     inputs: rewriteStrings(Object.fromEntries(inputs), (text) => site.secrets.mask(text)),
     secrets: secretNames(playbook),
-    secretHashes: site.purpose === "run" ? hashSecrets(playbook, site.extraVars) : undefined,
+    secretHashes: site.purpose === "run" ? hashSecrets(secretInputs(playbook), site.extraVars) : undefined,
     schedule,
     ...currentOrigin(reason && site.secrets.mask(reason)),
     at: now.toISOString(),

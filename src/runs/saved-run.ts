@@ -8,6 +8,7 @@ import { Site, type SiteSetup } from "../engine/variables/site.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { PASSWORD_VARIABLES, snapshotSchema, unpackInventory } from "../inventory/snapshot.ts";
 import type { RunReader } from "../journal/history/store.ts";
+import { isAnswer, promptedName, withAnswers } from "../playbook/answers.ts";
 import { configuredPasswords } from "../playbook/config/passwords.ts";
 import { FileCopies } from "../playbook/file-copies.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
@@ -73,10 +74,14 @@ export interface SiteNow extends Pick<SiteSetup, "passwords" | "purpose"> {
 export async function savedSite(
   store: RunReader,
   run: string,
-  given: Dict,
+  written: Dict,
   { ownInventory, ...now }: SiteNow,
 ): Promise<Site> {
   const { options, inputs, extraVars, secrets, vault } = parseCopy(store, run, "options", optionsSchema);
+  // A name that was only asked for stands for the answer, and becomes no variable of the whole run.
+  const isOnlyAsked = (name: Key) =>
+    !secrets.includes(`${name}`) && secrets.some((one) => isAnswer(one) && promptedName(one) === name);
+  const given = new Map([...withAnswers(written, secrets)].filter(([name]) => !isOnlyAsked(name)));
   // The encrypted file that the run was given may be given again. Its values are the run's own copies.
   const isStored = (name: Key) =>
     given.get(name) instanceof Encrypted && extraVars.get(name) instanceof Encrypted;

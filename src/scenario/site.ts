@@ -4,6 +4,7 @@ import type { Value } from "../base/values/value.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { InventoryBuilder } from "../inventory/builder.ts";
+import { definitionOf } from "../inventory/growing.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { resolveInventory } from "../inventory/resolve.ts";
 import { readTree } from "../inventory/sources/tree.ts";
@@ -11,6 +12,7 @@ import { openVariableFolder } from "../inventory/variable-folder.ts";
 import { FACT_NAMES } from "../modules/system/facts/names.ts";
 import type { Playbook } from "../playbook/model.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
+import { mayRegroup } from "../playbook/regrouping.ts";
 import type { Sources } from "../playbook/sources.ts";
 import { hasHeader } from "../runs/prepare.ts";
 import { toText } from "../template/index.ts";
@@ -26,8 +28,11 @@ export function inventoryOf({ hosts }: Pick<Setting, "hosts">, playbook: Playboo
   if (hosts) readTree(builder, { ...hosts.document, value: hosts.value }, hosts.file);
   if (hosts && builder.hosts.size === 0)
     throw new Refusal({ message: '"hosts" names no host', place: hosts.place });
-  const folders = isBuiltIn(playbook.file) ? [] : [openVariableFolder(dirname(playbook.file))];
-  return { sources: [], ...resolveInventory(builder, folders, hasHeader(playbook)) };
+  const folders = isBuiltIn(playbook.file) ? [] : [dirname(playbook.file)];
+  const installers = hasHeader(playbook);
+  const resolved = resolveInventory(builder, folders.map(openVariableFolder), installers);
+  const definition = mayRegroup(playbook) && definitionOf(builder, folders, { installers, readsAll: false });
+  return { sources: [], ...resolved, definition };
 }
 
 export function answerLookups(sources: Sources, { answers, missing }: Notes): void {

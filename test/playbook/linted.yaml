@@ -84,6 +84,7 @@ a misspelt keyword on a role:
   files: { roles/a/tasks/main.yml: "- ping:" }
   warnings: |
     1: "whn" is no keyword, so it sets a variable for the role (did you mean "when"?)
+    1: "port" sets a variable here
 loop_control with no loop:
   tasks: |
     - { ping: , loop_control: { pause: 5 } }

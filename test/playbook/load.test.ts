@@ -72,9 +72,9 @@ describe("an include that is loaded during the run", () => {
       { tasks: "- include_role: name=r", files: { "roles/r/tasks/main.yml": "- include_role: name=r" } },
     ],
   ])("may lead back to its own %s", (_, recursive) => {
-    const [first] = load(recursive).plays[0].nodes[0].known.nodes;
-    const [second] = first.load(first.target).nodes;
-    const [third] = second.load(second.target).nodes;
+    const [first] = leaves(load(recursive).plays[0].nodes[0].known.nodes);
+    const [second] = leaves(first.load(first.target).nodes);
+    const [third] = leaves(second.load(second.target).nodes);
     expect([first.known, second.known]).toEqual([undefined, undefined]);
     expect(new Set([first.id, second.id, third.id]).size).toBe(3);
   });

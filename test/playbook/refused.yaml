@@ -47,12 +47,12 @@ modules that are left out:
 keywords that are left out:
   tasks: |
     - command: uptime
-      async: 10
+      become_flags: -i
       with_filetree: files
       become_method: su
       listen: topic
   errors: |
-    4: a task does not take "async" (give the task a timeout
+    4: a task does not take "become_flags" (sudo is run with fixed flags
     5: a task does not take "with_filetree" (register a find
     6: "become_method" must be sudo, not "su"
     7: a task does not take "listen" (only a handler listens
@@ -164,23 +164,23 @@ plays:
   playbook: |
     - tasks: []
     - hosts: all
-      strategy: free
+      strategy: host_pinned
       serial: some
       on_failure: rolback
       max_fail_percentage: 120
       temporary: {}
-      vars_prompt: []
+      sudo: true
       tasks: { ping: }
     - { name: A task, ping: }
     - hosts: ""
   errors: |
     1: the play has no "hosts"
-    3: "strategy" must be linear, not "free"
+    3: "strategy" must be linear or free, not "host_pinned"
     4: "serial" must be a number of hosts or a percentage
     5: "on_failure" must be one of...(did you mean "rollback"?)
     6: "max_fail_percentage" must be a number from 0 to 100
     7: "temporary" needs "for"
-    8: a play does not take "vars_prompt" (declare inputs
+    8: a play does not take "sudo" (write become: true
     9: "tasks" must be a list of tasks, not a mapping
     10: this is no play
     11: "hosts" is empty
@@ -207,7 +207,7 @@ the header:
     9: "max" is less than "min"
 an empty file: { playbook: "# nothing\n", errors: the playbook is empty }
 a play with no dash: { playbook: "hosts: all\ntasks: []", errors: "1: a playbook is a list of plays" }
-files that are missing, or named by a host:
+files that are missing:
   playbook: |
     - hosts: all
       vars_files: [vault.yaml, "{{ ansible_os_family }}.yaml"]
@@ -221,7 +221,6 @@ files that are missing, or named by a host:
   files: { restart.yaml: "", roles/web/tasks/main.yml: "", vault.yaml: "$ANSIBLE_VAULT;1.1;AES256\n3132" }
   errors: |
     2: ...vault.yaml cannot be read as Ansible Vault's
-    2: ...ansible_os_family...or use include_vars
     3: there is no role "wbe" (did you mean "web"?)
     5: there is no file "restrat.yaml" (did you mean "restart.yaml"?)
     6: there is no file "gone.yaml"
@@ -233,7 +232,7 @@ keywords that an import or include would drop:
     - { import_tasks: a.yaml, loop: [1] }
     - { import_tasks: a.yaml, register: r }
     - import_tasks: { file: a.yaml, apply: {} }
-    - meta: clear_facts
+    - meta: clear_all
   files: { a.yaml: "- ping:" }
   errors: |
     3: include_tasks does not take "become" (it would not reach the included tasks: put it under apply
@@ -295,3 +294,19 @@ a unit on the minutes of a pause:
     - pause: { minutes: 5m }
   errors: |
     3: pause's "minutes" must be a number, with no unit
+keywords that cannot be honoured together:
+  playbook: |
+    - hosts: all
+      strategy: free
+      user: a
+      remote_user: b
+      module_defaults: { copy: "{{ shared }}" }
+      tasks:
+        - { ping: , async: 5, poll: 0, run_once: true }
+        - meta: end_role
+  errors: |
+    2: under strategy: free, Ansible ignores the run_once
+    3: "user" is the older name
+    5: "copy" must be a mapping of arguments
+    7: poll: 0 is for command and shell
+    8: end_role stands outside any role

@@ -4,6 +4,10 @@ import type { Command } from "../../base/shell.ts";
 import type { Invocation } from "../../host/reader.ts";
 import { scriptSchema } from "../../host/script.ts";
 
+/** `mayFail`: the task has `ignore_errors`, so the run does not answer for how the job ends. */
+const jobSchema = z.object({ id: z.string(), folder: z.string(), mayFail: z.boolean() });
+export type Job = z.infer<typeof jobSchema>;
+
 export interface PlannedCommand extends Invocation {
   kind: "command";
   /** The command line, or what it does in words. Unique within a plan. */
@@ -21,6 +25,10 @@ export interface PlannedCommand extends Invocation {
   age?: Command;
   /** For a change that a later one of its plan brings about: succeeds if that has left it as it was. */
   untouched?: Command;
+  /** It only starts a job, which goes on in the background. */
+  job?: Job;
+  /** Runs before the undo, and may end it. */
+  beforeUndo?: Command;
 }
 
 export const commandChangeSchema = z.object({
@@ -30,6 +38,7 @@ export const commandChangeSchema = z.object({
   repeatable: z.boolean(),
   age: scriptSchema.optional(),
   untouched: scriptSchema.optional(),
+  job: jobSchema.optional(),
   /** Absent if it cannot be undone. */
   undo: z
     .object({

@@ -1,4 +1,5 @@
 import { HIDDEN, rewriteStrings } from "../../base/secrets.ts";
+import { sh } from "../../base/shell.ts";
 import { commandOutcome, type ReceiptId, readReceipt, runOnce } from "../../host/receipt.ts";
 import type { Script } from "../../host/script.ts";
 import type { HostUser } from "../../host/user.ts";
@@ -15,6 +16,8 @@ function withKeywords(planned: PlannedCommand, task: TaskOptions): PlannedComman
 
 function undoScript(user: HostUser, planned: PlannedCommand): Script {
   const script = planned.undo === "reload" ? planned.reload : planned.undo;
+  if (script && planned.beforeUndo)
+    return user.script({ ...planned, script: sh`${planned.beforeUndo}\n${script}` });
   return user.script(script ? { ...planned, script } : planned);
 }
 
@@ -45,7 +48,7 @@ export async function keepSecretUndo(
 
 /** Shell code whose effect cannot be read back, so only its receipt tells whether it ran. */
 export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
-  traits({ subject, repeatable, undo, age, untouched }) {
+  traits({ subject, repeatable, undo, age, untouched, job }) {
     const script = undo?.script === "on-host" ? undefined : undo?.script;
     return {
       subject,
@@ -55,6 +58,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
       readable: false,
       hasOutput: true,
       untouched,
+      job,
       undoLine: undo?.reload ? undefined : script?.text,
       onlyReloads: undo?.reload,
       unverified: undo?.reload === false,
@@ -74,7 +78,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
     );
     const shown =
       task.hiddenAs === undefined ? { subject, evidence, age, untouched } : { subject: task.hiddenAs };
-    return { planned, change: { kind, ...shown, repeatable, undo: undoOf(planned, task) } };
+    return { planned, change: { kind, ...shown, job: planned.job, repeatable, undo: undoOf(planned, task) } };
   },
   show({ subject, evidence, undo }) {
     const how = undo?.reload ? "run again once the files are back" : undo?.shown;
@@ -88,6 +92,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
     return {
       ...rewriteStrings({ ...change, undo: undefined }, shown),
       kind: "command",
+      job: change.job,
       untouched: rewriteStrings(change.untouched, needed),
       undo: undo &&
         script && {

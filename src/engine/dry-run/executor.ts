@@ -4,6 +4,7 @@ import { OverlaidHost } from "../../changes/overlay.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Plan } from "../../modules/module.ts";
+import { regroups } from "../../playbook/regrouping.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import type { Executor } from "../executor.ts";
 import { InDoubt } from "../host-error.ts";
@@ -78,6 +79,7 @@ export class DryRunExecutor implements Executor {
       onHost: this.unseen.get(on),
       inVariables: scope.reads.dependsOn,
     });
+    if (outcome.status === "unknown" && regroups(step.task)) this.run.site.groupsDependOn ??= step.name;
     if (outcome.status !== "unknown" || isReadOnly(step.task)) return outcome;
     // It may change the host, and so its handlers may run.
     this.noteUnknown(host, { task: step.name, step: step.id });

@@ -1,7 +1,9 @@
-import { type Dict, Unreadable } from "../../base/values/value.ts";
+import { type Dict, type Key, Unreadable } from "../../base/values/value.ts";
 import { traitsOf } from "../../changes/change.ts";
+import { noteKey } from "../../modules/flow/run-notes.ts";
 import { variablesSetBy } from "../../playbook/variable-flow.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
+import { isTemplate } from "../../template/index.ts";
 import type { TaskOutcome } from "../task/outcome.ts";
 import type { TaskOnHost } from "../task/task-on-host.ts";
 
@@ -51,7 +53,13 @@ function dependencyOf(
 
 function withUnknownValues({ step }: TaskOnHost, facts: Dict): Dict {
   const unknown = new Unreadable("unknown", step.name);
-  return new Map([...facts, ...variablesSetBy(step.task).map((name) => [name, unknown] as const)]);
+  const { register, delegateFacts, delegateTo } = step.task;
+  const host = isTemplate(delegateTo ?? "") ? undefined : delegateTo;
+  const keyOf = (name: Key) =>
+    delegateFacts && delegateTo && name !== register
+      ? noteKey({ kind: "facts", host, name: `${name}` })
+      : name;
+  return new Map([...facts, ...variablesSetBy(step.task).map((name) => [keyOf(name), unknown] as const)]);
 }
 
 export function dryRunOutcome(on: TaskOnHost, outcome: TaskOutcome, unseen: Unseen): TaskOutcome {

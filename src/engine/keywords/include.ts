@@ -50,7 +50,11 @@ export function includeKeywords(
   if (flagOf("run_once", include.runOnce, scope) && !leads) return [];
   if (earlier?.length === 0) return [];
   const { rounds, pause } = loopOf(include, scope, list);
-  return rounds.flatMap((variables, round) => {
+  const breakWhen = earlier ? undefined : include.loop?.breakWhen;
+  const last = breakWhen
+    ? rounds.findIndex((one) => firstFalse("break_when", breakWhen, scope.with(one)) === undefined)
+    : -1;
+  return rounds.slice(0, last < 0 ? undefined : last + 1).flatMap((variables, round) => {
     const inRound = scope.with(variables);
     const chosen = earlier?.find((one) => one.round === round);
     if (earlier ? !chosen : firstFalse("when", include.when, inRound) !== undefined) return [];

@@ -32,13 +32,16 @@ function roundsOf(loop: Loop, scope: Variables, list?: LoopList): Dict[] {
   const evaluate = () => itemsOf(loop, scope);
   const items = list ? list.items(loop, evaluate) : evaluate();
   const extended = flagOf("extended", loop.extended, scope);
+  const allItems = flagOf("extended_allitems", loop.allItems, scope) !== false;
   return items.map((item, index) => {
     const round: Dict = new Map([
       [loop.variable, item],
       ["ansible_loop_var", loop.variable],
     ]);
     if (loop.indexVariable) round.set(loop.indexVariable, index).set("ansible_index_var", loop.indexVariable);
-    return extended ? round.set("ansible_loop", loopPosition(items, index).set("allitems", items)) : round;
+    if (!extended) return round;
+    const position = loopPosition(items, index);
+    return round.set("ansible_loop", allItems ? position.set("allitems", items) : position);
   });
 }
 

@@ -1,10 +1,12 @@
 import { Refusal } from "../../base/errors/problem.ts";
-import type { Play } from "../../playbook/model.ts";
+import { oneOf, textList } from "../../modules/fields.ts";
+import { subsetsFor } from "../../modules/system/facts/names.ts";
+import { ORDERS, type Play } from "../../playbook/model.ts";
 import { render, renderDeep, toText } from "../../template/index.ts";
 import { hostErrorOf } from "../host-error.ts";
 import type { Site } from "../variables/site.ts";
 import { Variables } from "../variables/variables.ts";
-import { countOf, flagOf, secondsOf } from "./values.ts";
+import { countFrom, countOf, flagOf, reader, secondsOf, textOf } from "./values.ts";
 
 export interface PlayKeywords {
   /** The sizes of its batches, of which the last repeats. Empty for all hosts at once. */
@@ -14,7 +16,14 @@ export interface PlayKeywords {
   /** For how many seconds its changes should stay. */
   readonly temporary?: number;
   readonly gatherFacts: boolean;
+  readonly subsets: ReadonlySet<string>;
+  readonly factPath?: string;
+  readonly forceHandlers: boolean;
+  readonly order: (typeof ORDERS)[number];
 }
+
+const orderOf = reader(oneOf(ORDERS, ""));
+const subsetsOf = reader(textList(""));
 
 /** A play's keywords take the variables of its first host. */
 export const playScope = (site: Site, play: Play, hosts: string[]) =>
@@ -42,7 +51,14 @@ function serialOf(play: Play, scope: Variables, hosts: number): number[] {
 /** Throws a `Refusal` with the play's place if a keyword has a bad value. */
 export function playKeywords(play: Play, scope: Variables, hosts: number): PlayKeywords {
   try {
+    countFrom(0, "gather_timeout", play.gatherTimeout, scope);
     return {
+      subsets: subsetsFor(
+        play.gatherSubset.flatMap((written) => subsetsOf("gather_subset", written, scope) ?? []),
+      ),
+      factPath: textOf("fact_path", play.factPath, scope),
+      forceHandlers: flagOf("force_handlers", play.forceHandlers, scope) === true,
+      order: orderOf("order", play.order, scope) ?? "inventory",
       serial: serialOf(play, scope, hosts),
       maxFailPercentage: countOf("max_fail_percentage", play.maxFailPercentage, scope),
       anyErrorsFatal: flagOf("any_errors_fatal", play.anyErrorsFatal, scope) === true,

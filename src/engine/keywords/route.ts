@@ -9,9 +9,11 @@ import type { Destination, Passwords } from "../connection-pool.ts";
 import { ifKnown } from "../host-error.ts";
 import type { Site } from "../variables/site.ts";
 import { Variables } from "../variables/variables.ts";
-import { flagOf, inKeyword, secondsOf, textOf } from "./values.ts";
+import { countFrom, flagOf, inKeyword, secondsOf, textOf } from "./values.ts";
 
-type Keywords = Partial<Pick<Task, "delegateTo" | "connection" | "remoteUser" | "become" | "becomeUser">>;
+type Keywords = Partial<
+  Pick<Task, "delegateTo" | "connection" | "remoteUser" | "port" | "become" | "becomeUser">
+>;
 
 /** The first of these `ansible_*` variables that is set. */
 function connection(scope: Variables, ...names: string[]): string | undefined {
@@ -65,7 +67,8 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
   const wish = connection(scope, "become");
   const becomes = wish === undefined ? (flagOf("become", task.become, own) ?? options.become) : toBool(wish);
   const method = (becomes && connection(scope, "become_method")) || "sudo";
-  if (method !== "sudo") throw new TaskFailure(`become_method "${method}" is not supported; use sudo`);
+  if (!/^(ansible\.builtin\.)?sudo$/.test(method))
+    throw new TaskFailure(`become_method "${method}" is not supported; use sudo`);
   const become = becomes
     ? (connection(scope, "become_user") ??
       textOf("become_user", task.becomeUser, own) ??
@@ -74,7 +77,7 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
     : undefined;
   if (kind.endsWith("local")) return { route: { name, address: "localhost", local: true, become }, scope };
 
-  const port = connection(scope, "port", "ssh_port");
+  const port = connection(scope, "port", "ssh_port") ?? countFrom(1, "port", task.port, own)?.toString();
   if (port !== undefined && !/^\d{1,5}$/.test(port))
     throw new TaskFailure(`ansible_port must be a number, not ${port}`);
   const route = {
@@ -147,6 +150,6 @@ export const destinationOfChange = (site: Site, { intent }: ChangeRecord) =>
   destinationAt(site, intent.route, intent.seconds);
 
 /** Only the keywords that say how to log in, for work that is on the host's behalf but not the task's. */
-export function loginOf({ connection, remoteUser, become, becomeUser }: Keywords): Keywords {
-  return { connection, remoteUser, become, becomeUser };
+export function loginOf({ connection, remoteUser, port, become, becomeUser }: Keywords): Keywords {
+  return { connection, remoteUser, port, become, becomeUser };
 }

@@ -1,6 +1,8 @@
+import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, shellCode } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { traitsOf } from "../../modules/arguments.ts";
+import { notInBackground, runsInBackground } from "../../modules/commands/jobs/start.ts";
 import type { Task } from "../../playbook/model.ts";
 import { evaluateTogether, OMIT, renderDeep, renderShell, toText } from "../../template/index.ts";
 import type { Destination } from "../connection-pool.ts";
@@ -32,6 +34,10 @@ export interface ItemKeywords extends IgnoreKeywords {
   /** Rendered, and not yet checked by the module. */
   readonly args: Dict;
   readonly destination: Destination;
+  /** Under `async`: its time limit, and whether `poll: 0` leaves it running. */
+  readonly job?: { readonly seconds: number; readonly inBackground: boolean };
+  /** The host that gets the facts which it sets, if that is another. */
+  readonly factsFor?: string;
   readonly checkMode?: boolean;
   readonly diff: boolean;
   readonly notify: readonly string[];
@@ -88,16 +94,34 @@ function undoOf({ undo }: Task, scope: Variables): ItemKeywords["undo"] {
   }
 }
 
+function jobOf(task: Task, scope: Variables): ItemKeywords["job"] {
+  const seconds = countFrom(0, "async", task.async, scope);
+  const inBackground = countFrom(0, "poll", task.poll, scope) === 0;
+  if (!seconds) return undefined;
+  if (inBackground && !runsInBackground(task.module)) throw new TaskFailure(notInBackground(task.module));
+  return { seconds, inBackground };
+}
+
+/** A task that is waited for needs no polling here, since a command outlives a lost link. It has the shorter limit. */
+function withinJob(destination: Destination, job: ItemKeywords["job"]): Destination {
+  if (!job || job.inBackground) return destination;
+  return { ...destination, seconds: Math.min(job.seconds, destination.seconds ?? job.seconds) };
+}
+
 function itemKeywords(task: Task, scope: Variables): ItemKeywords {
   const { retry } = task;
+  const job = jobOf(task, scope);
+  const delegatesFacts = flagOf("delegate_facts", task.delegateFacts, scope);
   return {
+    job,
+    factsFor: (delegatesFacts && textOf("delegate_to", task.delegateTo, scope)) || undefined,
     retry: retry && {
       retries: countOf("retries", retry.retries, scope) ?? 3,
       delay: secondsOf("delay", retry.delay, scope) ?? 5,
       consecutive: countFrom(1, "consecutive", retry.consecutive, scope) ?? 1,
     },
     args: evaluateTogether(scope, () => argumentsOf(task, scope)),
-    destination: destinationOf(task, scope),
+    destination: withinJob(destinationOf(task, scope), job),
     checkMode: flagOf("check_mode", task.checkMode, scope),
     diff: flagOf("diff", task.diff, scope) !== false,
     notify: task.notify.flatMap((topic) => textOf("notify", topic, scope) ?? []),

@@ -14,7 +14,7 @@ export function inKeyword<T>(keyword: string, evaluate: () => T): T {
 }
 
 /** Renders a keyword's value and converts it; undefined if it is absent or omitted. */
-function reader<T>({ schema }: Field<T>) {
+export function reader<T>({ schema }: Field<T>) {
   return (keyword: string, written: Value | undefined, scope: Scope): T | undefined => {
     const value = written === undefined ? null : inKeyword(keyword, () => renderDeep(written, scope));
     if (value === null || value === OMIT) return undefined;

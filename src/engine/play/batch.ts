@@ -48,6 +48,7 @@ export interface StartedPlay {
   readonly policy: FailurePolicy;
   /** It only looks: it is in `detect`, or is the check of a temporary fix. */
   readonly readOnly: boolean;
+  readonly forceHandlers: boolean;
   readonly name: string;
   readonly log: StepLog<Batch>;
 }

@@ -80,14 +80,28 @@ async function collectAll(batch: Batch, hosts: string[], frame: Frame, due: Due)
   reportErrors(
     batch,
     { step: `${frame.prefix}notify`, name: "Notify the handlers", module: "meta" },
-    frame,
+    { ...frame, rescuable: false },
     errors,
   );
+  for (const host of errors.keys()) for (const failure of batch.status(host).failures) failure.final = true;
   return batch.withinLimits(
     hosts.filter((host) => !errors.has(host)),
     hosts,
     frame,
   );
+}
+
+/** At a batch's end, for the hosts that passed no flush: a topic with no handler fails those that `meta` ended. */
+export async function finishHandlers(batch: Batch, runNodes: RunNodes): Promise<void> {
+  if (batch.context.run.stopped) return;
+  const waiting = batch.hosts.filter(
+    (host) => batch.status(host).notified.size > 0 && !batch.status(host).settled,
+  );
+  const ended = waiting.filter((host) => batch.status(host).out === "ended");
+  await collectAll(batch, ended, { prefix: `${batch.play.id}.ended/` }, new Map());
+  const failed = batch.present(waiting).filter((host) => batch.status(host).failing);
+  if (batch.started.forceHandlers)
+    await flushHandlers(batch, failed, { prefix: `${batch.play.id}.forced/` }, runNodes);
 }
 
 /** Runs the notified handlers in the order that they are written, each once, and gives the hosts that go on. */

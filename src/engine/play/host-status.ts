@@ -8,14 +8,20 @@ interface Failure {
   rescuable: boolean;
   /** A bug in `runbook`, which no `rescue` makes good. */
   bug?: boolean;
+  /** A mistake in the playbook at which Ansible gives up, whatever `rescue` there is. */
+  final?: boolean;
   /** Its `rescue` has begun. */
   rescuing?: boolean;
 }
 
 /** One host's progress and failures in the play that it is in. */
 export class HostStatus {
-  /** It takes no further part in this play: it cannot be reached, is in doubt, or was ended by `meta`. */
-  out?: "unreachable" | "in-doubt" | "ended";
+  /** It takes no further part in this play: it cannot be reached, is in doubt, or was ended by `meta`. With `role-ended`, only until the role's end. */
+  out?: "unreachable" | "in-doubt" | "ended" | "role-ended";
+  /** By `meta: clear_host_errors`: it takes part in later plays, though it is lost to this one. */
+  cleared = false;
+  /** What the operator has been told of its `vars_files`. */
+  readonly warned = new Set<string>();
   /** The failures that no `rescue` has made good. */
   failures: Failure[] = [];
   /** It was stopped in a block by another host's failure. */
@@ -58,7 +64,7 @@ export class HostStatus {
   }
 
   private get cutOff(): "unreachable" | "in-doubt" | undefined {
-    return this.out === "ended" ? undefined : this.out;
+    return this.out === "ended" || this.out === "role-ended" ? undefined : this.out;
   }
 
   private get inRescue(): boolean {
@@ -67,11 +73,19 @@ export class HostStatus {
   }
 
   get mayBeRescued(): boolean {
-    return !this.failures.some(({ bug }) => bug);
+    return !this.failures.some(({ bug, final }) => bug || final);
   }
 
   failedAt(step: string): boolean {
     return this.failures.some((failure) => failure.step === step);
+  }
+
+  /** Comes back after `meta: end_role`. A `rescue` that it cut short counts as done. */
+  leaveRole(earlierFailures: number): boolean {
+    this.out = undefined;
+    if (this.failures.slice(earlierFailures).some(({ rescuing }) => !rescuing)) return false;
+    this.recover(earlierFailures);
+    return true;
   }
 
   beginRescue(earlierFailures: number): void {

@@ -1,10 +1,13 @@
 import type { Block, Node } from "../../playbook/model.ts";
+import { isTemplate } from "../../template/index.ts";
+import { resolveName } from "../keywords/boundary.ts";
 import { cleanUpBy, isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import type { Batch, Frame, RunNodes } from "./batch.ts";
 import { runInclude } from "./include.ts";
 import { runMeta } from "./meta.ts";
 import { isSelected } from "./tags.ts";
 import { runTaskNode } from "./task-node.ts";
+import { withVariableFiles } from "./variable-files.ts";
 
 async function runBlock(
   batch: Batch,
@@ -34,10 +37,36 @@ async function runBlock(
   return (await runNodes(batch, always, hosts, frame)).filter((host) => passed.has(host));
 }
 
-function runNode(batch: Batch, node: Node, hosts: string[], frame: Frame): Promise<string[]> | string[] {
-  if (node.kind === "block") return runBlock(batch, node, hosts, frame);
+async function runRole(batch: Batch, { block }: Block, hosts: string[], frame: Frame): Promise<string[]> {
+  const earlier = new Map(hosts.map((host) => [host, batch.status(host).failures.length]));
+  const passed = new Set(await runNodes(batch, block, hosts, frame));
+  return hosts.filter((host) => {
+    const status = batch.status(host);
+    return status.out === "role-ended" ? status.leaveRole(earlier.get(host) ?? 0) : passed.has(host);
+  });
+}
+
+/** Those of an include's `apply` may be templates, which the first host speaks for. */
+async function tagsOf(
+  batch: Batch,
+  node: Exclude<Node, Block>,
+  host: string,
+  frame: Frame,
+): Promise<string[]> {
+  const { run } = batch.context;
+  const scope = batch.scope(node, host, frame);
+  return Promise.all(node.tags.map((tag) => resolveName(run, scope, tag)));
+}
+
+async function runNode(batch: Batch, node: Node, entering: string[], frame: Frame): Promise<string[]> {
+  if (node.kind === "block") return (node.isRole ? runRole : runBlock)(batch, node, entering, frame);
+  const tags = node.tags.some(isTemplate) ? await tagsOf(batch, node, entering[0] ?? "", frame) : node.tags;
   const ignoresTags = batch.started.readOnly || frame.handler || (node.kind === "meta" && node.implicit);
-  if (!ignoresTags && !isSelected(node.tags, batch.context.run.site.options)) return hosts;
+  if (!ignoresTags && !isSelected(tags, batch.context.run.site.options)) return entering;
+  const hosts = batch.play.hostVariableFiles
+    ? await withVariableFiles(batch, entering, frame.prefix + node.id, frame)
+    : entering;
+  if (hosts.length === 0) return hosts;
   if (node.kind === "task") return runTaskNode(batch, node, hosts, frame);
   return node.kind === "meta"
     ? runMeta(batch, node, hosts, frame, runNodes)

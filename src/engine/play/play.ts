@@ -9,6 +9,8 @@ import { StepLog } from "../retry/step-log.ts";
 import { FailureRollback } from "../undo/after-failure.ts";
 import { Batch } from "./batch.ts";
 import { FailurePolicy } from "./failure-policy.ts";
+import { finishHandlers } from "./handlers.ts";
+import { inOrder } from "./hosts.ts";
 import { runNodes } from "./nodes.ts";
 
 const HALF_A_BLOCK =
@@ -29,11 +31,11 @@ async function settleBatch(batch: Batch, lost: string[]): Promise<void> {
   const cleanedUp = open.filter((host) => batch.cleanedUp(host));
   if (cleanedUp.length > 0) run.notice(HALF_A_BLOCK, cleanedUp);
   for (const host of open) {
-    const { failures, toRetry, loss } = batch.status(host);
+    const { failures, toRetry, loss, cleared } = batch.status(host);
     if (toRetry.steps.length + toRetry.cleanUp.length > 0) run.emit({ type: "retried", host, ...toRetry });
     if (!loss) continue;
     batch.status(host).settled = true;
-    const stays = (play.independent && loss === "failed") || undefined;
+    const stays = (play.independent && loss === "failed") || cleared || undefined;
     run.emit({ type: "host-left", play: play.id, host, reason: loss, task: failures[0]?.task ?? "", stays });
   }
   await rollback.perform();
@@ -63,6 +65,7 @@ async function runBatch(first: Batch): Promise<boolean> {
     batch.started.log.batches.push(batch);
     try {
       await runNodes(batch, batch.play.nodes, batch.hosts, { prefix: "" });
+      await finishHandlers(batch, runNodes);
     } catch (error) {
       if (error instanceof Rewind) {
         due.unshift(...error.batches.map((walked) => walked.again()));
@@ -96,12 +99,13 @@ export async function runPlay(
 ): Promise<void> {
   const { run } = context;
   const { site } = run;
-  const hosts = matched.filter((host) => !hasLeftRun(run.state, host));
-  const scope = playScope(site, play, hosts);
+  const present = matched.filter((host) => !hasLeftRun(run.state, host));
+  const scope = playScope(site, play, present);
   const name = await resolveTitle(run, scope, play.name);
-  const resolved = await resolve(run, scope, () => playKeywords(play, scope, hosts.length));
+  const resolved = await resolve(run, scope, () => playKeywords(play, scope, present.length));
   if (resolved.error) return run.stop("failed", `"${play.name}" could not begin: ${resolved.error.message}.`);
-  const { serial, temporary, gatherFacts } = resolved.value;
+  const { serial, temporary, gatherFacts, subsets, factPath, forceHandlers, order } = resolved.value;
+  const hosts = inOrder(present, order, `${run.id} ${play.id}`);
   const policy = new FailurePolicy(
     readOnly ? "keep" : (site.options.onFailure ?? play.onFailure),
     resolved.value,
@@ -123,9 +127,9 @@ export async function runPlay(
     serial: fewest,
     temporary,
   });
-  if (gatherFacts) for (const host of hosts) site.memory(host).gathering ??= "allowed";
+  if (gatherFacts) for (const host of hosts) site.memory(host).allowFacts(subsets, factPath);
 
-  const started = { context, play, hosts, matched, policy, readOnly, name, log };
+  const started = { context, play, hosts, matched, policy, readOnly, forceHandlers, name, log };
   for (let done = 0, index = 0; done < hosts.length && !run.stopped; index++) {
     const batch = new Batch(
       started,

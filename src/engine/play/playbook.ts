@@ -2,8 +2,10 @@ import { Refusal } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
 import { awaitsUndo, findingsOf, hasLeftRun } from "../../journal/state.ts";
 import type { Play, Playbook } from "../../playbook/model.ts";
+import { answerForJobs } from "../apply/jobs.ts";
 import { settleOpenChanges } from "../apply/open-changes.ts";
 import type { RunContext } from "../executor.ts";
+import { ifKnown } from "../host-error.ts";
 import { resolve } from "../keywords/boundary.ts";
 import { playKeywords, playScope } from "../keywords/play.ts";
 import { Stopped } from "../operation.ts";
@@ -18,6 +20,7 @@ import type { Batch } from "./batch.ts";
 import { NOT_ALL_CHECKED, passedOver, whyNotAllClear } from "./coverage.ts";
 import { destinationsToChange } from "./destinations.ts";
 import { checkHosts, choosesHostsLater, hostsOf, patternScope } from "./hosts.ts";
+import { countsAsEmpty } from "./missing-groups.ts";
 import { runPlay } from "./play.ts";
 import { unusedTags } from "./tags.ts";
 
@@ -58,9 +61,17 @@ async function startPlay(
   const { site } = run;
   const resolved = await resolve(run, patternScope(site, play), () => hostsOf(site, play));
   if (resolved.error) return run.stop("failed", `"${play.name}" could not begin: ${resolved.error.message}.`);
-  const { hosts, unknown, volatile } = resolved.value;
+  const { hosts, matched, missing, unknown, volatile } = resolved.value;
+  const isLate = choosesHostsLater(site, play);
+  const hasGrown = site.inventory !== site.givenInventory;
   if (unknown) run.notice(`Where "${play.name}" runs ${unknown}.`);
-  if (!readOnly && choosesHostsLater(site, play)) await lockHostsOf(context, [play]);
+  else if (site.groupsDependOn) run.notice(`Where "${play.name}" runs depends on ${site.groupsDependOn}.`);
+  else for (const name of isLate ? missing : []) run.notice(countsAsEmpty(name));
+  const outside = hasGrown
+    ? matched.filter((host) => !hosts.includes(host) && !site.givenInventory.hosts.has(host))
+    : [];
+  if (outside.length > 0) run.notice(`--limit keeps these added hosts out of "${play.name}".`, outside);
+  if (!readOnly && (isLate || hasGrown)) await lockHostsOf(context, [play]);
   const lostBefore = hosts.filter((host) => lostInDetect.has(host)).length;
   if (!run.stopped) await runPlay(context, play, hosts, { readOnly, lostBefore, volatile, log });
 }
@@ -137,6 +148,8 @@ export async function runPlaybook(
   for (const { message, advice } of passedOver(site, [...playbook.detect, ...playbook.plays]))
     run.notice(`${message} ${advice}`);
   const known = playbook.plays.filter((play) => !choosesHostsLater(site, play));
+  for (const name of new Set(known.flatMap((play) => ifKnown(() => hostsOf(site, play).missing) ?? [])))
+    run.notice(countsAsEmpty(name));
   await lockHostsOf(context, known);
   await finishRollback(context);
   await stopIfTakenBack(run);
@@ -155,8 +168,13 @@ export async function runPlaybook(
   // A pattern such as `all:!affected` has gained hosts since the first lock.
   if (playbook.affectedNames.length > 0 && !run.stopped) await lockHostsOf(context, known);
   await runPlays(context, playbook.plays, false, log);
+  // Patterns that read `hostvars` could not be checked before the run.
+  const namesMissing = (play: Play) => ifKnown(() => hostsOf(site, play).missing.length);
+  if (run.state.plays.size === 0 && !run.stopped && playbook.plays.some(namesMissing))
+    run.stop("failed", "No play has a host.", { final: true });
   prepareResume(run, log);
   await settleOpenChanges(run);
+  await answerForJobs(run);
   const doubt = warnOfLateHosts(run, log);
   if (doubt) run.stop("needs-person", doubt);
   return "done";

@@ -5,10 +5,11 @@ import { resolveStep } from "../keywords/task.ts";
 import { isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import { isOutdated, newestChanges } from "../retry/outdated.ts";
 import { goBackForRetry } from "../retry/reopen.ts";
-import { isFailure, remember, type TaskOutcome } from "../task/outcome.ts";
+import { isFailure, type TaskOutcome } from "../task/outcome.ts";
 import { finishedOn, runStep } from "../task/step.ts";
 import type { Step } from "../task/task-on-host.ts";
 import { failedCommands } from "../undo/failed-commands.ts";
+import { remember } from "../variables/remember.ts";
 import type { Batch, CleanUp, Frame, LoggedStep } from "./batch.ts";
 
 /** Asks what to do about a failure that nothing will rescue. Any answer but a retry is kept for the batch's end. */
@@ -111,7 +112,7 @@ async function recallOrRun(
     const recalled = outcomes.has(host) ? undefined : log.recall(host, step.id);
     if (!recalled) continue;
     outcomes.set(host, recalled);
-    remember(site.memory(host), recalled);
+    remember(site, host, recalled);
   }
   const logged = { batch, step, includes: frame.includes ?? [], outcomes };
   if (!frame.rescuable) await offerRetries(batch, logged, fresh);

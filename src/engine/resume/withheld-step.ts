@@ -3,6 +3,7 @@ import { packValue, unpackValue } from "../../base/values/packed.ts";
 import type { Dict, Json, Value } from "../../base/values/value.ts";
 import type { TaskFinished } from "../../journal/events.ts";
 import { isInForce } from "../../journal/state.ts";
+import { regroups } from "../../playbook/regrouping.ts";
 import { variablesSetBy } from "../../playbook/variable-flow.ts";
 import { Unreachable } from "../../transport/transport.ts";
 import { ReplayExecutor } from "../apply/replay.ts";
@@ -118,7 +119,8 @@ export async function recallWithheld(
       )
     : again;
   // Facts and topics that the task's text does not name cannot be marked as lost.
-  if (setsValues && names.length === 0 && earlier.status !== "failed") {
+  const setsElsewhere = regroups(step.task) || (step.task.delegateFacts && step.task.delegateTo);
+  if (setsValues && (names.length === 0 || setsElsewhere) && earlier.status !== "failed") {
     const { reason, final } = new CannotResume(
       lost.detail,
       lost.unreachable && "Resume once that host is back.",

@@ -1,6 +1,7 @@
 import type { Include, Play } from "../../playbook/model.ts";
-import { remember, type TaskOutcome } from "../task/outcome.ts";
+import type { TaskOutcome } from "../task/outcome.ts";
 import type { Step } from "../task/task-on-host.ts";
+import { forget, remember } from "../variables/remember.ts";
 import type { Site } from "../variables/site.ts";
 
 export interface LogEntry<Batch> {
@@ -45,14 +46,9 @@ export class StepLog<Batch> {
 
   /** Puts the hosts' variables back to how they were before the batch, and gives the batches to walk again. */
   rewind(site: Site, from: Batch, reopened: { logged: LogEntry<Batch>; host: string }[]): Batch[] {
-    for (const { outcomes } of this.steps) {
-      for (const [host, { facts, vars }] of outcomes) {
-        const memory = site.memory(host);
-        for (const name of facts.keys()) memory.facts.delete(name);
-        for (const name of vars.keys()) memory.vars.delete(name);
-        memory.findings.length = 0;
-      }
-    }
+    for (const { outcomes } of this.steps)
+      for (const [host, outcome] of outcomes) forget(site, host, outcome);
+    site.forgetAdditions();
     const again = this.batches.splice(this.batches.indexOf(from));
     const first = this.steps.findIndex(({ batch }) => batch === from);
     for (const { step, outcomes } of this.steps.splice(first)) {
@@ -60,7 +56,7 @@ export class StepLog<Batch> {
     }
     for (const { host, logged } of reopened) this.forget(host, logged.step.id);
     for (const { outcomes } of this.steps)
-      for (const [host, outcome] of outcomes) remember(site.memory(host), outcome);
+      for (const [host, outcome] of outcomes) remember(site, host, outcome);
     return again;
   }
 }

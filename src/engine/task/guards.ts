@@ -4,7 +4,8 @@ import { ConfirmationBarrier } from "../apply/confirmation.ts";
 import type { Executor } from "../executor.ts";
 import { FilesRead } from "../resume/sent-files.ts";
 import { HIDDEN_FAILURE, TaskSecrecy } from "../secrecy/task-secrecy.ts";
-import { isFailure, remember } from "./outcome.ts";
+import { remember } from "../variables/remember.ts";
+import { isFailure } from "./outcome.ts";
 import { runTask } from "./task.ts";
 import { announce, intentsOf, type Step, type TaskOnHost } from "./task-on-host.ts";
 
@@ -17,7 +18,7 @@ async function runGuard(executor: Executor, on: TaskOnHost, step: Step): Promise
   await barrier.each([host], async () => {
     const again = { ...on, step, scope, secrecy, barrier, filesRead: new FilesRead() };
     const outcome = await runTask(executor, again);
-    if (!isFailure(outcome)) return remember(scope.memory, { ...outcome, findings: [] });
+    if (!isFailure(outcome)) return remember(run.site, host, { ...outcome, findings: [] });
     const cause = outcome.hidden ? HIDDEN_FAILURE : outcome.message;
     throw new TaskFailure(`its guard "${step.name}" no longer passes: ${cause}`);
   });

@@ -7,6 +7,7 @@ import { HostUser } from "../../host/user.ts";
 import type { Route } from "../../journal/events.ts";
 import { recordsOf } from "../../journal/state.ts";
 import { readArguments } from "../../modules/arguments.ts";
+import { inBackground } from "../../modules/commands/jobs/start.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
 import type { Context, Plan, Result, Span, TaskTerms } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
@@ -18,6 +19,7 @@ import type { ItemKeywords } from "../keywords/task.ts";
 import { Lost } from "../resume/lost.ts";
 import { neededTexts, unmaskChange } from "../secrecy/masking.ts";
 import { withFacts } from "../variables/facts.ts";
+import { checkAdditions } from "../variables/remember.ts";
 import type { Variables } from "../variables/variables.ts";
 import { contextOf, type Surroundings, saveFilesRead, watchOf } from "./module-context.ts";
 import { resultOf } from "./results.ts";
@@ -92,7 +94,8 @@ export class ModuleCall {
         task: this.terms(),
       };
       return task.module.plan(args, await task.module.inspect(args, context));
-    });
+    }).then((planned) => this.asJob(planned));
+    checkAdditions(on.run.site, plan.facts);
     saveFilesRead(on);
     if (plan.secret) on.secrecy.noteSecretResult();
     if (plan.credentials) on.secrecy.noteCredentials(plan.credentials);
@@ -165,7 +168,8 @@ export class ModuleCall {
   /** The module reads its commands' outputs. By default, the last exit code decides. */
   conclude(planned: Result | Dict, changed: boolean, outputs: Output[]): CallResult {
     const output = outputs.at(-1);
-    if (!output) return { result: resultOf({ changed }, planned) };
+    const isStarted = this.keywords.job?.inBackground && output?.code === 0;
+    if (!output || isStarted) return { result: resultOf({ changed }, planned) };
     const plan = this.task.module.resultOf?.(output);
     if (plan) return { plan, result: resultOf(plan.result) };
     const stream = output.stderr.length > 0 ? "stderr" : "stdout";
@@ -204,6 +208,18 @@ export class ModuleCall {
         toText(scope.of(host.route.name).find("ansible_python_interpreter") ?? "") || undefined,
       lacking: (what) => scope.cannotResume(new Lost(what), ON_FIRST_MACHINE),
     };
+  }
+
+  private async asJob(plan: Plan): Promise<Plan> {
+    const { job, ignoreErrors: mayFail } = this.keywords;
+    if (!job?.inBackground) return plan;
+    const where = { run: this.on.run.id, store: await this.host.user.store() };
+    return inBackground(plan, {
+      ...where,
+      seconds: job.seconds,
+      mayFail,
+      undoIfSucceeded: this.task.undoIf === "succeeded",
+    });
   }
 
   private recorded(): Context["recorded"] {

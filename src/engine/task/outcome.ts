@@ -4,7 +4,6 @@ import type { Change } from "../../changes/change.ts";
 import type { Status, TaskFinished } from "../../journal/events.ts";
 import { toText } from "../../template/index.ts";
 import type { ShownOutput } from "../secrecy/masking.ts";
-import type { HostMemory } from "../variables/site.ts";
 import type { ItemResult } from "./item-result.ts";
 import { sizeOf } from "./result-size.ts";
 import { says } from "./results.ts";
@@ -100,19 +99,4 @@ export function outcomeOf({ step, secrecy }: TaskOnHost, whole: ItemResult, item
     output: outputOf(shown),
     unrun: items.some(({ unrun }) => unrun),
   };
-}
-
-/** Makes what the task registered and set visible to the host's later tasks. */
-export function remember(
-  memory: HostMemory,
-  { facts, vars, hidden, dependsOn, findings }: TaskOutcome,
-): void {
-  memory.learn(facts, vars);
-  memory.findings.push(...findings);
-  for (const name of [...facts.keys(), ...vars.keys()].map(String)) {
-    if (hidden) memory.hidden.add(name);
-    else memory.hidden.delete(name);
-    if (dependsOn) memory.dependsOn.set(name, dependsOn);
-    else memory.dependsOn.delete(name);
-  }
 }

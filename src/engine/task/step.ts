@@ -9,8 +9,9 @@ import { holdValues, recallWithheld, storeAfterLoop } from "../resume/withheld-s
 import type { Run } from "../run.ts";
 import { hidePasswords } from "../secrecy/masking.ts";
 import { TaskSecrecy } from "../secrecy/task-secrecy.ts";
+import { remember } from "../variables/remember.ts";
 import { eventOf, recalled } from "./finished-event.ts";
-import { isFailure, remember, sizeOfOutcome, type TaskOutcome } from "./outcome.ts";
+import { isFailure, sizeOfOutcome, type TaskOutcome } from "./outcome.ts";
 import { runTask } from "./task.ts";
 import { intentsOf, recordOf, type Step, type TaskOnHost } from "./task-on-host.ts";
 
@@ -114,6 +115,6 @@ export async function runStep(
   }
   for (const host of others) if (shared) outcomes.set(host, { ...shared, notify: [], findings: [] });
   // Only now, so that no host sees what another has set in the same task.
-  for (const [host, outcome] of outcomes) remember(run.site.memory(host), outcome);
+  for (const [host, outcome] of outcomes) remember(run.site, host, outcome);
   return outcomes;
 }

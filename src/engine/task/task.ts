@@ -1,11 +1,14 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { jobId } from "../../modules/commands/jobs/job.ts";
+import { withoutNotes } from "../../modules/flow/run-notes.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import type { Executor } from "../executor.ts";
 import { type HostError, hostErrorOf } from "../host-error.ts";
 import type { ResolvedLoop } from "../keywords/loop.ts";
 import {
   type IgnoreKeywords,
+  type ItemKeywords,
   resolveConditions,
   resolveIgnoring,
   resolveItem,
@@ -13,6 +16,8 @@ import {
   resolveOnHost,
 } from "../keywords/task.ts";
 import { LoopList } from "../resume/loop-list.ts";
+import { hidePasswords } from "../secrecy/masking.ts";
+import { delegated } from "../variables/remember.ts";
 import type { Variables } from "../variables/variables.ts";
 import { failedWith, type ItemResult } from "./item-result.ts";
 import { gravest, LoopResults } from "./loop-results.ts";
@@ -47,6 +52,27 @@ async function unresolved(
   };
 }
 
+/** Says that a task under `async` has ended, and hands what it sets to the host of `delegate_facts`. */
+function forOwner({ run, host }: TaskOnHost, item: ItemResult, { job, factsFor }: ItemKeywords): ItemResult {
+  const { plan } = item;
+  const wasWaitedFor = job && !job.inBackground && !says(item.result, "skipped");
+  const fields = { ansible_job_id: jobId(run.id, "waited"), started: true, finished: true };
+  const result = wasWaitedFor ? new Map([...item.result, ...dictOf(fields)]) : item.result;
+  if (!plan || factsFor === undefined || factsFor === host) return { ...item, result };
+  for (const set of [plan.facts, plan.vars]) if (set) hidePasswords(set, run.secrets);
+  return { ...item, result, plan: { ...plan, facts: delegated(factsFor, plan), vars: undefined } };
+}
+
+/** Whether `break_when` ends the loop after this item. A dry run that cannot tell lists the rest too. */
+async function endsLoop(on: TaskOnHost, item: ItemResult, scope: Variables): Promise<boolean | HostError> {
+  const { loop, register } = on.step.task;
+  if (!loop?.breakWhen) return false;
+  const withResult = scope.with(new Map(register ? [[register, item.result]] : []));
+  const unmet = await resolveConditions(on.run, "break_when", loop.breakWhen, withResult);
+  if (!unmet.error) return unmet.value === undefined;
+  return item.unrun ? false : unmet.error;
+}
+
 async function runItem(
   executor: Executor,
   on: TaskOnHost,
@@ -59,7 +85,7 @@ async function runItem(
   const keywords = resolved.value;
   if (typeof keywords === "string") return skippedBy(keywords);
   on.secrecy.hideIn(() => keywords.notify);
-  const item = await runAttempts({ executor, on, scope, keywords, index });
+  const item = forOwner(on, await runAttempts({ executor, on, scope, keywords, index }), keywords);
   const error: HostError | undefined =
     item.error ??
     (says(item.result, "failed") ? { kind: "failed", message: causeOf(item.result) } : undefined);
@@ -95,7 +121,10 @@ async function runLoop(
     } else results.add(item, round);
     previous = new Map([...item.result, ...round]);
     // What an item sets is visible to the next.
-    if (!error) scope.memory.learn(plan?.facts, plan?.vars);
+    if (!error) scope.memory.learn(withoutNotes(plan?.facts), plan?.vars);
+    const ends = await endsLoop(on, item, inRound);
+    if (ends === true) break;
+    if (ends) return outcomeOf(on, await unresolved(on, inRound, ends), results.items);
   }
   return outcomeOf(on, results.whole(), results.items);
 }

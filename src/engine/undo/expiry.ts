@@ -1,5 +1,6 @@
 import { Unreadable } from "../../base/values/value.ts";
 import { foldHosts } from "../../inventory/fold.ts";
+import { LOCAL_NAMES } from "../../inventory/inventory.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { awaitsUndo, type ChangeRecord, type RunState, temporaryFixes } from "../../journal/state.ts";
 import type { Play, Playbook } from "../../playbook/model.ts";
@@ -9,7 +10,7 @@ import { noteAffected } from "../play/affected.ts";
 import { runPlay } from "../play/play.ts";
 import type { Run } from "../run.ts";
 import { recalled } from "../task/finished-event.ts";
-import { remember } from "../task/outcome.ts";
+import { remember } from "../variables/remember.ts";
 import { warnOfLooseEnds } from "./loose-ends.ts";
 import { rollBackPlays } from "./rollback.ts";
 
@@ -42,7 +43,7 @@ function recallValues(run: Run, { detect, plays }: Playbook, events: RunEvent[])
     const hosts = run.state.plays.get(event.play)?.hosts ?? [];
     const once = task?.module.once || task?.runOnce;
     const sharing = once ? hosts.slice(hosts.indexOf(event.host) + 1) : [];
-    for (const host of [event.host, ...sharing]) remember(run.site.memory(host), outcome);
+    for (const host of [event.host, ...sharing]) remember(run.site, host, outcome);
   }
   run.state.facts.clear();
 }
@@ -54,6 +55,11 @@ async function failingHosts(context: RunContext, play: Play, name: string): Prom
   if (nodes.length === 0) return [];
   const present = state.plays.get(play.id)?.hosts.filter((host) => !state.left.has(host)) ?? [];
   const hosts = [...new Set([...present, ...changesOf(state, play.id).map(({ intent }) => intent.host)])];
+  // A host that was added with a secret among its variables is not known again, and its name may lead elsewhere.
+  const unknown = hosts.filter(
+    (host) => !context.run.site.inventory.hosts.has(host) && !LOCAL_NAMES.has(host),
+  );
+  if (unknown.length > 0) return unknown;
   const check: Play = {
     ...play,
     id: `${play.id}.check`,

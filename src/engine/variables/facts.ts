@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { factsKey } from "../../journal/state.ts";
 import { gatherFacts } from "../../modules/system/facts/gather.ts";
-import type { FactGroup } from "../../modules/system/facts/names.ts";
+import { type FactGroup, subsetOf } from "../../modules/system/facts/names.ts";
 import { leavesOf } from "../../playbook/walk.ts";
 import { renderDeep } from "../../template/index.ts";
 import { Unreachable } from "../../transport/transport.ts";
@@ -25,11 +25,13 @@ function loginFor({ position: { play, node } }: Variables) {
 
 /** A keyword may wait for these very facts, as `become: "{{ ansible_user_id != 'root' }}"` does. It is left out. */
 function destinationFor(scope: Variables): Destination {
-  const { connection, remoteUser, become, becomeUser } = loginFor(scope);
-  const isKnown = (written: string | boolean = "") => ifKnown(() => renderDeep(written, scope)) !== undefined;
+  const { connection, remoteUser, port, become, becomeUser } = loginFor(scope);
+  const isKnown = (written: string | number | boolean = "") =>
+    ifKnown(() => renderDeep(written, scope)) !== undefined;
   const login = {
     ...(isKnown(connection) && { connection }),
     ...(isKnown(remoteUser) && { remoteUser }),
+    ...(isKnown(port) && { port }),
     ...(isKnown(become) && isKnown(becomeUser) && { become, becomeUser }),
   };
   try {
@@ -42,13 +44,19 @@ function destinationFor(scope: Variables): Destination {
 
 async function gather(run: Run, scope: Variables, group: FactGroup): Promise<void> {
   const { host, memory } = scope;
-  const source = { host, group: group === "common" ? undefined : group };
+  const { factPath, clearedAt, subsets, gathered } = memory;
+  const recordedAs = [group, group === "local" && factPath, clearedAt && `after ${clearedAt}`]
+    .filter(Boolean)
+    .join(" ");
+  const source = { host, group: recordedAs === "common" ? undefined : recordedAs };
   const recorded = run.state.facts.get(factsKey(source));
-  const read = () => gatherFacts(run.connections.user(destinationFor(scope)), group);
+  const read = () => gatherFacts(run.connections.user(destinationFor(scope)), group, factPath);
   const facts = await (recorded === undefined ? read() : recallFacts(run, source, recorded, read));
   if (recorded === undefined)
     run.emit({ type: "gathered", ...source, facts: withholdFacts(run, source, facts) });
-  memory.learn(new Map([["ansible_facts", facts]]));
+  // What a `setup` has read since is newer.
+  for (const [name, value] of facts)
+    if (subsets.has(subsetOf(`${name}`)) && !gathered.has(name)) gathered.set(name, value);
   memory.gathering = new Set([...(memory.gathering instanceof Set ? memory.gathering : []), group]);
 }
 

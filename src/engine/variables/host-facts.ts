@@ -1,10 +1,11 @@
 import type { Value } from "../../base/values/value.ts";
 import {
-  FACT_GROUPS,
   FACT_NAMES,
   type FactGroup,
   factOfInterface,
   groupOf,
+  groupsWith,
+  subsetOf,
   whyLacking,
 } from "../../modules/system/facts/names.ts";
 import { TemplateError } from "../../template/index.ts";
@@ -42,7 +43,9 @@ export class HostFacts {
   }
 
   names(): string[] {
-    for (const group of FACT_GROUPS) this.need(group);
+    const { subsets } = this.memory;
+    for (const group of groupsWith((name) => subsets.has(subsetOf(name)), subsets.has("network")))
+      this.need(group);
     return [...this.memory.gathered.keys()].map(String);
   }
 
@@ -50,6 +53,8 @@ export class HostFacts {
   named(name: string): Value | undefined {
     const { gathered, gathering } = this.memory;
     const group = groupOf(name);
+    if (gathering && FACT_NAMES.has(name) && !this.memory.subsets.has(subsetOf(name)))
+      return gathered.get(name);
     if (group && !gathered.has(name)) this.need(group, name);
     if (gathered.has(name)) return gathered.get(name);
     const hasFacts = gathering !== undefined || (!group && gathered.has("system"));
@@ -62,6 +67,7 @@ export class HostFacts {
   /** The facts of the interface that has this name, if there is one. */
   ofInterface(name: string): Value | undefined {
     if (FACT_NAMES.has(name) || SETTINGS.test(name)) return undefined;
+    if (!this.memory.subsets.has("network")) return this.memory.gathered.get(name);
     if (!this.memory.gathered.has("interfaces")) this.need("common");
     const names = this.memory.gathered.get("interfaces");
     if (Array.isArray(names) && names.some((one) => factOfInterface(String(one)) === name))

@@ -1,11 +1,13 @@
 import type { Place } from "../../base/errors/problem.ts";
 import { Secrets } from "../../base/secrets.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
+import { type Addition, GrowingInventory } from "../../inventory/growing.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
+import { matchHosts } from "../../inventory/pattern.ts";
 import type { Route } from "../../journal/events.ts";
 import type { FactGroup } from "../../modules/system/facts/names.ts";
 import type { RunConfig } from "../../playbook/config/settings.ts";
-import type { OnFailure } from "../../playbook/model.ts";
+import type { OnFailure, Play } from "../../playbook/model.ts";
 import { Sources } from "../../playbook/sources.ts";
 import type { Passwords } from "../connection-pool.ts";
 
@@ -37,11 +39,38 @@ export class HostMemory {
   readonly gathered: Dict = new Map();
   /** Whether a play allows its facts to be read, and then the groups of them that have been. */
   gathering?: "allowed" | ReadonlySet<FactGroup>;
+  /** From the plays that allow its facts: the subsets that may be gathered, and the folder of `ansible_local`. */
+  subsets = new Set<string>();
+  factPath?: string;
+  /** The step of the last `meta: clear_facts`. */
+  clearedAt?: string;
   /** The variables that came of a `no_log` task. */
   readonly hidden = new Set<string>();
   /** In a dry run: variables that were read after a planned change, with the task that planned it. */
   readonly dependsOn = new Map<string, string>();
   readonly findings: string[] = [];
+  /** For each play: the variables of the `vars_files` that are read for each host. */
+  readonly playFiles = new Map<Play["hostVariableFiles"], Dict>();
+
+  /** Lets its facts be read. Those of earlier plays stay, but for the local ones of another folder. */
+  allowFacts(subsets: ReadonlySet<string>, factPath: string | undefined): void {
+    const isWider = [...subsets].some((subset) => !this.subsets.has(subset));
+    const hasMoved = subsets.has("local") && factPath !== this.factPath;
+    if (hasMoved) {
+      this.gathered.delete("ansible_local");
+      this.factPath = factPath;
+    }
+    if (!this.gathering || isWider || hasMoved) this.gathering = "allowed";
+    if (isWider) this.subsets = new Set([...this.subsets, ...subsets]);
+  }
+
+  /** `step` is that of the `meta: clear_facts`. A later play gathers them afresh, and records them apart. */
+  clearFacts(step: string): void {
+    this.gathered.clear();
+    this.gathering = undefined;
+    this.subsets = new Set();
+    this.clearedAt = step;
+  }
 
   learn(facts?: Dict, vars?: Dict): void {
     for (const [name, value] of vars ?? []) this.vars.set(name, value);
@@ -70,7 +99,8 @@ export interface SiteSetup {
 
 /** The inventory, the operator's variables, and what has been learnt of each host. */
 export class Site {
-  readonly inventory: Inventory;
+  /** As it was before any `add_host` or `group_by`. */
+  readonly givenInventory: Inventory;
   readonly options: RunOptions;
   readonly extraVars: Dict;
   readonly inputs: ReadonlySet<string>;
@@ -87,18 +117,53 @@ export class Site {
   onEnvironmentRead?: (name: string) => void;
   /** Set by a scenario, in place of a gathering: has the host's memory learn this fact, or all. */
   answerFacts?: (host: string, name: string | undefined, place?: Place) => void;
+  /** In a dry run: a task that may add hosts or groups, and whose outcome is unknown. */
+  groupsDependOn?: string;
+  /** The jobs whose end an `async_status` has seen. */
+  readonly endedJobs = new Set<string>();
+  /** This command's flags, for `ansible_forks` and `ansible_verbosity`. */
+  flags?: { forks: number; verbosity: number };
+  private growing?: GrowingInventory;
   private readonly memories = new Map<string, HostMemory>();
   private groupsValue?: Dict;
   private addedGroups: Inventory["groups"] = new Map();
 
   constructor(setup: SiteSetup) {
     const { tags = [], skipTags = [], become = false, force = false } = setup.options ?? {};
-    this.inventory = setup.inventory;
+    this.givenInventory = setup.inventory;
     this.options = { ...setup.options, tags, skipTags, become, force };
     this.extraVars = setup.extraVars ?? new Map();
     this.inputs = new Set(setup.inputs);
     this.passwords = setup.passwords ?? {};
     this.purpose = setup.purpose;
+  }
+
+  get inventory(): Inventory {
+    return this.growing?.inventory ?? this.givenInventory;
+  }
+
+  /** The hosts within `--limit`. As in Ansible, its pattern is tried on what the run has added too. */
+  get limitHosts(): string[] | undefined {
+    const { limit, limitHosts } = this.options;
+    if (!limitHosts || limit === undefined || this.inventory === this.givenInventory) return limitHosts;
+    return limit.includes("@") ? limitHosts : matchHosts(this.inventory, limit).hosts;
+  }
+
+  /** Throws a `Refusal` if `add` would. */
+  checkAddition(addition: Addition): void {
+    this.growing ??= new GrowingInventory(this.givenInventory);
+    this.growing.check(addition);
+  }
+
+  add(addition: Addition): void {
+    this.growing ??= new GrowingInventory(this.givenInventory);
+    this.growing.add(addition);
+    this.groupsValue = undefined;
+  }
+
+  forgetAdditions(): void {
+    this.growing = undefined;
+    this.groupsValue = undefined;
   }
 
   memory(host: string): HostMemory {

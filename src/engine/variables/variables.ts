@@ -27,6 +27,7 @@ import { concealFile, concealValue } from "../secrecy/decrypted.ts";
 import { hideDerived } from "../secrecy/derived.ts";
 import { HostFacts } from "./host-facts.ts";
 import type { HostMemory, Site } from "./site.ts";
+import { SPECIAL_NAMES, specialVariable } from "./special.ts";
 
 /** Where in a playbook a variable is read. Without a play, it is read through `hostvars`. */
 export interface Position {
@@ -36,6 +37,8 @@ export interface Position {
   playHosts?(): string[];
   batchHosts?(): string[];
   allHosts?: string[];
+  /** What tasks have set is not seen, as in the name of one of the play's `vars_files`. */
+  beforeTasks?: boolean;
   /** The hosts that the run has lost, and of those the ones that this play is for. */
   lostHosts?(): { all: ReadonlySet<string>; ofPlay: string[] };
 }
@@ -59,6 +62,8 @@ export interface Reads {
   lost?: boolean;
   /** In a dry run: the planned change that a value which it read does not reflect. */
   dependsOn?: string;
+  /** It read a variable of `-e`, an input or an answer. */
+  given?: boolean;
   /** It read `hostvars`, so its value may change as the run goes on. */
   hostvars?: boolean;
   /** The lost hosts that it missed: in `ansible_play_hosts`, or by a variable that they never came to set. */
@@ -92,7 +97,8 @@ const MAGIC: Record<string, (scope: Variables) => Value | undefined> = {
   runbook_findings: ({ memory }) => [...memory.findings],
 };
 
-export const MAGIC_NAMES = Object.keys(MAGIC);
+export const MAGIC_NAMES = [...Object.keys(MAGIC), ...SPECIAL_NAMES];
+const OF_INVENTORY = new Set(["groups", "group_names", "hostvars"]);
 const LOGIN_VARIABLE = /^ansible_(ssh_|become|sudo_|(host|port|user|password|connection|private_key_file)$)/;
 const VOLATILE = new Set(["ansible_play_hosts", "ansible_play_batch"]);
 
@@ -142,8 +148,9 @@ export class Variables implements Scope {
   }
 
   get(name: string): Value | undefined {
-    const found = this.find(name);
-    const factName = found === undefined && !Object.hasOwn(MAGIC, name) ? factOfVariable(name) : undefined;
+    const written = this.find(name);
+    const found = written === undefined ? specialVariable(this, name) : written;
+    const factName = found === undefined && !MAGIC_NAMES.includes(name) ? factOfVariable(name) : undefined;
     const value = factName === undefined ? found : this.facts.ofInterface(factName);
     if (PASSWORD_VARIABLES.has(name) && typeof value === "string") this.site.secrets.hide(value);
     if (value instanceof Lost) throw this.cannotResume(value);
@@ -158,19 +165,30 @@ export class Variables implements Scope {
   /** A variable's value, without counting as a use of it in the task's text. */
   find(name: string): Value | undefined {
     const { memory, site } = this;
-    const { node, play } = this.position;
+    const { node, play, beforeTasks } = this.position;
     if (memory.hidden.has(name)) this.reads.hidden ??= name;
     if (this.locals.has(name)) return this.locals.get(name);
     const withheld = withheldBy(name);
     if (withheld) throw this.cannotResume(new Lost(withheld.why), withheld.advice);
-    if (Object.hasOwn(MAGIC, name)) return MAGIC[name]?.(this);
+    if (OF_INVENTORY.has(name)) this.reads.dependsOn ??= site.groupsDependOn;
+    // Where one has no value, as `role_name` outside a role, its name is free for the playbook's own use.
+    const magic = Object.hasOwn(MAGIC, name) ? MAGIC[name]?.(this) : undefined;
+    if (magic !== undefined) return magic;
+    if (site.extraVars.has(name)) this.reads.given = true;
     if (site.inputs.has(name)) return this.checked(name, site.extraVars.get(name));
     const given = this.written(name, [site.extraVars, node?.params]);
     if (given !== undefined) return given;
 
     this.reads.dependsOn ??= memory.dependsOn.get(name);
-    if (memory.facts.has(name)) return memory.facts.get(name);
-    const ofPlay = this.written(name, [memory.vars, node?.vars, play?.vars]);
+    if (memory.facts.has(name) && !beforeTasks) return memory.facts.get(name);
+    const files = play?.hostVariableFiles;
+    const ofFiles = files ? [files.ofRoles, memory.playFiles.get(files)] : [];
+    const ofPlay = this.written(name, [
+      beforeTasks ? undefined : memory.vars,
+      node?.vars,
+      ...ofFiles,
+      play?.vars,
+    ]);
     if (ofPlay !== undefined) return ofPlay;
 
     const factName = factOfVariable(name);
@@ -198,11 +216,12 @@ export class Variables implements Scope {
       memory.facts,
       memory.vars,
       node?.vars,
+      memory.playFiles.get(play?.hostVariableFiles),
       play?.vars,
     ];
     const written = [...layers, variablesOf(site.inventory, this.host), node?.defaults, play?.defaults];
     return new Set([
-      ...(play ? MAGIC_NAMES : ["inventory_hostname", "inventory_hostname_short", "group_names"]),
+      ...(play ? Object.keys(MAGIC) : ["inventory_hostname", "inventory_hostname_short", "group_names"]),
       ...written.flatMap((layer) => [...(layer?.keys() ?? [])].map(String)),
       ...[...memory.gathered.keys()].map((fact) => variableOfFact(String(fact))),
     ]);

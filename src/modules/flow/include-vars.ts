@@ -20,6 +20,12 @@ function parse(bytes: Buffer, path: string): Value {
   }
 }
 
+export function variablesIn(bytes: Buffer, path: string): Dict {
+  const found = parse(bytes, path) ?? new Map();
+  if (found instanceof Map) return found;
+  throw new TaskFailure(`${path} must hold a mapping of names to values`);
+}
+
 export const includeVars = defineModule({
   name: "include_vars",
   summary: "Sets variables from a YAML or JSON file of the playbook's, or from a folder of them.",
@@ -49,13 +55,7 @@ export const includeVars = defineModule({
     return sources.map((source) => ({ path: source.path, bytes: source.read({ decrypt: false }) }));
   },
   plan({ name }, files) {
-    const found: Dict = new Map(
-      files.flatMap(({ path, bytes }) => {
-        const inFile = parse(bytes, path) ?? new Map();
-        if (!(inFile instanceof Map)) throw new TaskFailure(`${path} must hold a mapping of names to values`);
-        return [...inFile];
-      }),
-    );
+    const found: Dict = new Map(files.flatMap(({ path, bytes }) => [...variablesIn(bytes, path)]));
     const vars: Dict = name === undefined ? found : new Map([[name, found]]);
     return {
       result: { ansible_facts: vars, ansible_included_var_files: files.map(({ path }) => path) },

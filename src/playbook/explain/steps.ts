@@ -97,6 +97,12 @@ function taskStep(task: Task, when: string): Step {
 const META_STEPS: Record<Meta["action"], string> = {
   flush_handlers: "Run the handlers that have been notified",
   end_play: "End this stage on all hosts",
+  end_batch: "End this stage for this batch of hosts",
+  end_role: "Pass over the rest of this role",
+  clear_facts: "Forget the hosts' facts",
+  clear_host_errors: "Let the hosts that failed take part in later stages",
+  refresh_inventory: "Check that the inventory is as it was",
+  reset_connection: "Log in to the host afresh",
   end_host: "End this stage on this host",
   noop: "Do nothing",
 };

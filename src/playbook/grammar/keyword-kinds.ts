@@ -115,6 +115,21 @@ export function choice<const C extends string>(choices: C[], help: string, inste
   };
 }
 
+/** A choice among Ansible's own plugins, which may be named in full. */
+export function plugin<const C extends string>(choices: C[], help: string, instead?: string): Keyword<C> {
+  const { read } = choice(choices, help, instead);
+  return {
+    help,
+    schema: { enum: [...choices, ...choices.map((name) => `ansible.builtin.${name}`)] },
+    read: (at) =>
+      read(
+        typeof at.value === "string"
+          ? at.withValue(at.value.replace(/^ansible\.(builtin|legacy)\./, ""))
+          : at,
+      ),
+  };
+}
+
 export function schemaOf(keywords: Keywords, required: string[] = []): Schema {
   const properties = Object.entries(keywords).map(([key, { help, schema }]) => [
     key,

@@ -1,5 +1,6 @@
 import { Float } from "../../base/values/value.ts";
 import type { Located } from "../load/located.ts";
+import { ORDERS } from "../model.ts";
 import {
   anything,
   choice,
@@ -10,6 +11,8 @@ import {
   group,
   kind,
   part,
+  plugin,
+  prose,
   readShaped,
   readText,
   reference,
@@ -72,9 +75,15 @@ export const INHERITED = {
   ...STEP,
   become: templated(flag("Run through sudo.")),
   become_user: text("The user to become; root by default."),
-  become_method: choice(["sudo"], "How to become another user.", "or log in as that user, with remote_user"),
+  become_method: plugin(["sudo"], "How to become another user.", "or log in as that user, with remote_user"),
   remote_user: text("The user to log in as."),
-  connection: templated(choice(["ssh", "smart", "local"], "How to reach the host.")),
+  port: templated(count(1, "The port of the host's SSH server.")),
+  connection: templated(
+    plugin(["ssh", "smart", "paramiko", "paramiko_ssh", "local"], "How to reach the host."),
+  ),
+  delegate_facts: templated(flag("Give the facts that it sets to the host of delegate_to.")),
+  module_defaults: part({ type: ["object", "array"] }, "Default arguments, by module or group/NAME."),
+  debugger: choice(["never"], "There is no debugger.", "run with --step"),
   delegate_to: text("Run on this host instead, with the variables of the original one."),
   environment: environment("Environment variables for commands."),
   check_mode: templated(flag("false: run also in a dry run. true: never change anything.")),
@@ -126,6 +135,8 @@ export const LOOP = {
       label: anything("What to show for an item."),
       pause: templated(duration("The time between items.")),
       extended: templated(flag("Set ansible_loop.")),
+      extended_allitems: templated(flag("false leaves allitems out of ansible_loop.")),
+      break_when: conditions("End the loop after an item for which these hold."),
     },
     "How the loop names and shows its items.",
   ),
@@ -151,6 +162,8 @@ export const TASK = {
   retries: templated(count(0, "How often to try again; 3 by default.")),
   delay: templated(duration("The time between tries; 5 seconds by default.")),
   consecutive: templated(count(1, "How many times in a row until must hold.")),
+  async: templated(count(0, "The seconds that it may take, in place of the usual time limit.")),
+  poll: templated(count(0, "0 starts an async command, and does not wait for it.")),
   undo: text("A shell line that reverses the command, or reload to run it again once files are restored."),
   undo_if: choice(
     ["ran", "succeeded"],
@@ -172,8 +185,11 @@ export const INCLUDE = { ...STEP, ...LOOP, ...ARGS };
 export const META = STEP;
 
 export const META_ACTION = choice(
-  ["flush_handlers", "end_play", "end_host", "noop"],
-  "Runs the notified handlers now, or ends the play for all hosts or for this one.",
+  [
+    ...(["flush_handlers", "end_play", "end_batch", "end_host", "end_role", "noop"] as const),
+    ...(["clear_facts", "clear_host_errors", "refresh_inventory", "reset_connection"] as const),
+  ],
+  "Runs the notified handlers now, ends a play, batch or role, or resets what the run holds of its hosts.",
 );
 
 const APPLY = { apply: group(INHERITED, "Keywords for the tasks that it brings in.") };
@@ -189,39 +205,67 @@ export const IMPORT_ROLE = {
   defaults_from: text("The file in defaults/ to use in place of main."),
   handlers_from: text("The file in handlers/ to use in place of main."),
   allow_duplicates: flag("Run it even if it has already run with the same parameters; true by default."),
+  rolespec_validate: flag("false leaves out the check against the role's argument_specs."),
   public: flag("Let other tasks see its variables; by default an import does and an include does not."),
 };
 export const INCLUDE_ROLE = { ...IMPORT_ROLE, ...APPLY };
 
-export const ROLE = { ...INHERITED, role: IMPORT_ROLE.name };
+const { port: _port, ...OF_ROLE } = INHERITED;
+
+/** Here `port` is a parameter, as it has always been. */
+export const ROLE = { ...OF_ROLE, role: IMPORT_ROLE.name };
 
 export const ROLE_META = {
   dependencies: part({}, "Roles to run first."),
   allow_duplicates: flag("Run each time that it is listed."),
   collections: STEP.collections,
+  argument_specs: part({}, "What its variables must be, for each file of its tasks."),
   galaxy_info: part({}, "A description for catalogues."),
 };
 
 export const IMPORT_PLAYBOOK = { name: STEP.name, when: STEP.when, tags: STEP.tags, vars: STEP.vars };
 
-const { when: _when, delegate_to: _delegateTo, notify: _notify, guard: _guard, ...FROM_PLAY } = INHERITED;
+const { when: _w, delegate_to: _t, delegate_facts: _f, notify: _n, guard: _g, ...FROM_PLAY } = INHERITED;
+
+export const PROMPT = {
+  name: variableName("The variable that gets the answer."),
+  prompt: text("The question; by default, the name."),
+  default: anything("The value if the answer is empty, or there is no terminal."),
+  private: flag("Ask without echo, and keep the answer secret; true by default."),
+  confirm: flag("Ask twice."),
+  encrypt: choice(["sha512_crypt", "sha256_crypt", "md5_crypt"], "Give the variable a hash of the answer."),
+  salt: prose("The hash's salt; by default, a random one."),
+  salt_size: count(1, "The length of a random salt."),
+  unsafe: flag("Has no effect, as an answer is never read as a template."),
+};
 
 export const PLAY = {
   ...FROM_PLAY,
   hosts: kind(reference("texts"), readHosts)("The hosts to run on, as a pattern."),
+  user: text("The same as remote_user."),
+  vars_prompt: part({ type: ["array", "object"] }, "Variables to ask for, unless -e gives them."),
+  validate_argspec: part(
+    { type: ["boolean", "string"] },
+    "Check the play's variables against this spec in PLAYBOOK.meta.yml; true takes the play's name.",
+  ),
   vars_files: part(
     { type: ["array", "string"] },
     "Files of variables. Of a list in the list, the first found.",
   ),
   gather_facts: templated(flag("false forbids facts. Otherwise they are gathered when one is read.")),
+  gather_subset: texts("The kinds of facts that it may read, such as min, network or !hardware."),
+  gather_timeout: templated(count(0, "Has no effect: gathering facts has a task's time limit.")),
+  fact_path: text("The folder of the host's own facts, for ansible_local."),
+  force_handlers: templated(flag("Run the notified handlers also on a host that has failed.")),
+  order: templated(choice([...ORDERS], "The order of its hosts.")),
   serial: kind(reference("texts"), (at) => at.oneOrMany().flatMap((size) => batchSize.read(size) ?? []))(
     "How many hosts at a time: a number, a percentage or a list of them.",
   ),
   max_fail_percentage: templated(percentage("Stop when more of a batch than this has failed.")),
-  strategy: choice(
-    ["linear"],
-    "All hosts finish a task before the next starts.",
-    "hosts run in parallel anyway",
+  strategy: plugin(
+    ["linear", "free"],
+    "With either, all hosts finish a task before the next starts.",
+    "to take a few hosts through the play at a time, use serial",
   ),
   on_failure: choice(
     ["rollback", "rollback_all", "keep"],

@@ -7,23 +7,12 @@ function table(hints: Record<string, string>): Map<string, string> {
 }
 
 const KEYWORDS = table({
-  "async poll": "give the task a timeout, or start the command in the background and wait with until",
   "become_flags become_exe": "sudo is run with fixed flags; for others, call sudo in a shell task",
   "sudo su": "write become: true",
   "sudo_user su_user": "write become_user",
-  user: "write remote_user",
-  port: "set ansible_port in the inventory or in vars",
-  debugger: "run with --step",
-  delegate_facts: "register the result, and read it through hostvars",
-  force_handlers: "put the tasks in a block, with meta: flush_handlers under always",
-  "gather_subset gather_timeout fact_path": "remove it: facts are gathered only when one is read",
-  module_defaults: "share arguments with a YAML anchor and <<",
-  order: "hosts run in the order of the inventory",
-  vars_prompt: "declare inputs in the playbook's header: a missing one is asked for",
-  "argument_specs validate_argspec rolespec_validate": "check the values with assert, or declare inputs",
   always_run: "write check_mode: false",
   static: "choose between import_tasks and include_tasks",
-  break_when: "give the task a when",
+  break_when: "put it under loop_control",
   listen: "only a handler listens; to run several tasks for a topic, make the handler an include_tasks",
   with_filetree: "register a find with delegate_to: localhost, and loop over its files",
 });
@@ -33,7 +22,6 @@ const MODULES = table({
   import_playbook: "import_playbook stands among plays, not among tasks",
   hosts: "this looks like a play among tasks; check its indentation",
 
-  "add_host group_by": "put the hosts in the inventory, or choose among them with when",
   archive: "use command with tar, and an undo",
   synchronize: "use copy, or command with rsync",
   assemble: "use template",
@@ -43,7 +31,6 @@ const MODULES = table({
   package_facts: "use probe, and register its output",
   haproxy: "use haproxy_server",
   pids: "use processes",
-  async_status: "wait with probe and until",
   expect: "use command with stdin",
 });
 
@@ -59,9 +46,9 @@ export function insteadOfModule(name: string): string | undefined {
 }
 
 const ON_EACH_TASK =
-  /^(register|changed_when|failed_when|until|retries|delay|undo|undo_if|irreversible|repeatable)$/;
+  /^(register|changed_when|failed_when|until|retries|delay|async|poll|undo|undo_if|irreversible|repeatable)$/;
 const HANDED_DOWN =
-  /^(become|remote_user|connection|delegate_to|environment|check_mode|diff|ignore_|notify|guard|throttle|timeout|any_errors)/;
+  /^(become|remote_user|port|connection|delegate_|module_defaults|environment|check_mode|diff|ignore_|notify|guard|throttle|timeout|any_errors)/;
 
 export function insteadOfKeyword(key: string, where: string): string | undefined {
   const [isImport, isInclude] = [where.startsWith("import_"), where.startsWith("include_")];

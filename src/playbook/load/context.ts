@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import type { Problem } from "../../base/errors/problem.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { type Given, readText } from "../grammar/keyword-kinds.ts";
@@ -6,7 +7,8 @@ import { INHERITED } from "../grammar/keywords.ts";
 import type { Common, Node } from "../model.ts";
 import type { DeclaredHandler } from "./handlers.ts";
 import type { Located } from "./located.ts";
-import { renderStatic } from "./static-render.ts";
+import { needsHost, renderStatic } from "./static-render.ts";
+import { type ModuleDefaults, withModuleDefaults } from "./variables/module-defaults.ts";
 
 type Inheritable = Given<typeof INHERITED>;
 
@@ -24,7 +26,12 @@ export interface RoleUse {
 export class PlayState {
   /** The handlers of its roles, a list for each file. */
   readonly handlers: DeclaredHandler[][] = [];
+  /** The names of the roles that others depend on. */
+  readonly dependencies = new Set<string>();
+  /** The names of the roles of `import_role`. */
+  readonly imported: string[] = [];
   private ids = 0;
+  private asides = 0;
 
   constructor(
     private readonly id: string,
@@ -39,16 +46,22 @@ export class PlayState {
   nextId(): string {
     return `${this.id}.${++this.ids}`;
   }
+
+  /** For a node that the loader adds. It takes no number, so the author's steps keep theirs in older journals. */
+  aside(word: string): PlayState {
+    return new PlayState(`${this.id}.${this.ids}-${word}${++this.asides}`, this.playWide, this.fromHereOn);
+  }
 }
 
 /** All that a node inherits from the play, roles, files and blocks around it. */
 export interface Context {
   playState: PlayState;
   /** The keywords where the innermost wins. */
-  settings: Omit<Inheritable, "name" | "when" | "tags" | "vars" | "environment">;
+  settings: Omit<Inheritable, "name" | "when" | "tags" | "vars" | "environment" | "module_defaults">;
   when: string[];
   tags: string[];
   environment: Value[];
+  moduleDefaults: ModuleDefaults;
   vars: Dict;
   params: Dict;
   /** The roles that it stands in, innermost first, and their variables. */
@@ -65,6 +78,8 @@ export interface Context {
   extraVars: Dict;
   /** The name of the enclosing section, if that section may only read. */
   readOnly?: string;
+  /** Gathers what is wrong with a module's arguments, for tasks that may never run. */
+  deferred?: Problem[];
 }
 
 /** Later ones win. The result may be one of them, so it is never changed in place. */
@@ -85,6 +100,7 @@ export function topContext(file: string, extraVars: Dict): Context {
     when: [],
     tags: [],
     environment: [],
+    moduleDefaults: new Map(),
     vars: none,
     params: none,
     roles: [],
@@ -98,9 +114,10 @@ export function topContext(file: string, extraVars: Dict): Context {
   };
 }
 
-function readTags(at: Located, context: Context): string[] {
-  if (Array.isArray(at.value)) return at.children().flatMap((item) => readTags(item, context));
+function readTags(at: Located, context: Context, mayWait: boolean): string[] {
+  if (Array.isArray(at.value)) return at.children().flatMap((item) => readTags(item, context, mayWait));
   const written = readText(at);
+  if (written !== undefined && mayWait && needsHost(at, written, context)) return [written];
   const tags = written === undefined ? [] : (renderStatic(at, written, context, "write the tag out") ?? []);
   return [tags].flat().flatMap((tag) =>
     String(tag)
@@ -109,17 +126,21 @@ function readTags(at: Located, context: Context): string[] {
   );
 }
 
-export function inherit(outer: Context, given: Inheritable): Context {
-  const { name: _name, when = [], tags, vars, environment = [], ...rest } = given;
+/** `byInclude`: the keywords are an include's `apply`, whose tags may stay templates until the run. */
+export function inherit(outer: Context, given: Inheritable, byInclude = false): Context {
+  const { name: _name, when = [], tags, vars, environment = [], module_defaults: defaults, ...rest } = given;
   const settings = Object.fromEntries(Object.entries(rest).filter(([key]) => key in INHERITED));
   const context = {
     ...outer,
     settings: { ...outer.settings, ...settings },
     when: [...outer.when, ...when],
     environment: [...outer.environment, ...environment],
+    moduleDefaults: withModuleDefaults(outer.moduleDefaults, defaults),
     vars: merged(outer.vars, vars),
   };
-  return tags ? { ...context, tags: [...new Set([...outer.tags, ...readTags(tags, context)])] } : context;
+  return tags
+    ? { ...context, tags: [...new Set([...outer.tags, ...readTags(tags, context, byInclude)])] }
+    : context;
 }
 
 /** One level further in: a block, or the given file. Refuses nesting past the limit. */
@@ -154,6 +175,7 @@ export function commonOf(at: Located, name: string, context: Context): Common {
     vars: merged(playState.fromHereOn.vars, ofRoles.vars, context.vars),
     params: context.params,
     role: context.roles[0],
+    parentRoles: context.roles.slice(1),
     folders: searchFolders(context),
     runOnce: settings.run_once,
     noLog: noLogOf(at, context),

@@ -1,6 +1,9 @@
+import type { Problem } from "../../base/errors/problem.ts";
+import { isTemplate } from "../../template/index.ts";
 import { readKeywords } from "../grammar/keyword-kinds.ts";
 import { BLOCK, HANDLER } from "../grammar/keywords.ts";
-import type { Handler } from "../model.ts";
+import type { Handler, Node } from "../model.ts";
+import { leaves } from "../walk.ts";
 import { handledEntries } from "./action.ts";
 import { type Context, descend, inherit } from "./context.ts";
 import { openImport } from "./imports.ts";
@@ -15,6 +18,8 @@ export interface DeclaredHandler {
   listen: string[];
   node: Handler["node"];
   role?: string;
+  /** What is wrong with its arguments, which matters only if it runs. */
+  problems: Problem[];
 }
 
 /** Blocks and imports only hand their keywords down: each task in them is a handler of its own. */
@@ -34,20 +39,36 @@ function readHandler(at: Located, context: Context): DeclaredHandler[] {
   }
   if (action.name.endsWith("_role"))
     return action.entry.refuseKey("a role cannot be a handler", USE_INCLUDE) ?? [];
-  const node = readAction(at, action, context, handledEntries(action, "listen"));
+  const problems: Problem[] = [];
+  const deferred = action.name === "include_tasks" ? undefined : problems;
+  const node = readAction(at, action, { ...context, deferred }, handledEntries(action, "listen"));
   if (!node || node.kind === "block") return [];
   if (node.kind === "meta" && node.action === "flush_handlers") at.refuse("a handler cannot flush handlers");
+  if (node.kind === "meta" && node.action === "end_role") at.refuse("a handler cannot end a role");
   const listening = at.get("listen");
   const listen = (listening && HANDLER.listen.read(listening)) ?? [];
   const name = at.get("name")?.value ? node.name : undefined;
   if (name === undefined && listen.length === 0) {
     at.warn("nothing can notify this handler", 'give it a "name" or "listen"');
   }
-  return [{ name, listen, node, role: context.roles[0]?.name }];
+  return [{ name, listen, node, role: context.roles[0]?.name, problems }];
 }
 
 export function readHandlers(list: Located | undefined, context: Context): DeclaredHandler[] {
   return (list?.items("handlers") ?? []).flatMap((at) => readHandler(at, context));
+}
+
+/** Bad arguments are refused in a handler that a task names. In another they are a warning, and fail it if it runs. */
+export function reportHandlerProblems(at: Located, lists: DeclaredHandler[][], nodes: Node[]): void {
+  const handlers = lists.flat();
+  if (handlers.every(({ problems }) => problems.length === 0)) return;
+  const all = [...leaves([...nodes, ...handlers.map(({ node }) => node)])];
+  const notified = new Set(all.flatMap((node) => (node.kind === "task" ? node.notify : [])));
+  for (const { name, listen, role, problems } of handlers) {
+    const topics = name === undefined ? listen : [name, `${role} : ${name}`, ...listen];
+    const isNamed = topics.some((topic) => notified.has(topic) && !isTemplate(topic));
+    for (const problem of problems) at.session.report(isNamed ? problem : { ...problem, warning: true });
+  }
 }
 
 /**

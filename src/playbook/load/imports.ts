@@ -71,6 +71,7 @@ export function readImport(
   const call = readOptions(action, IMPORT_ROLE);
   const name = call && staticText(call.at, call.target, context, "or use include_role");
   if (!call || name === undefined) return undefined;
+  outer.playState.imported.push(name);
   const options = { allow_duplicates: true, ...call.options };
   return grouped(outer, loadRole(call.at, name, context, options).nodes, given.name);
 }

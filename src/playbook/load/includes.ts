@@ -3,10 +3,10 @@ import { isTemplate } from "../../template/index.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
 import { INCLUDE, INCLUDE_ROLE, INCLUDE_TASKS } from "../grammar/keywords.ts";
 import { withPlaceholders } from "../lint/templates.ts";
-import type { Include, Included } from "../model.ts";
+import type { Include, Included, Node } from "../model.ts";
 import type { Action, IsHandled } from "./action.ts";
 import { type Context, commonOf, inherit, merged, mergedRoleVariables, PlayState } from "./context.ts";
-import { visibleHandlers } from "./handlers.ts";
+import { reportHandlerProblems, visibleHandlers } from "./handlers.ts";
 import { enterFile, findTaskFile, readOptions } from "./imports.ts";
 import type { Located } from "./located.ts";
 import { readNodes } from "./nodes.ts";
@@ -18,18 +18,22 @@ import { loopOf } from "./task.ts";
 type Options = Given<typeof INCLUDE_ROLE>;
 
 function readIncluded(at: Located, target: string, context: Context, role?: Options) {
-  const handlers = () => visibleHandlers(context.playState.handlers);
+  const handlers = (nodes: Node[]) => {
+    reportHandlerProblems(at, context.playState.handlers, nodes);
+    return visibleHandlers(context.playState.handlers);
+  };
   if (role) {
     const { nodes, exported } = loadRole(at, target, context, {
       ...role,
       allow_duplicates: true,
       public: false,
     });
-    return { nodes, handlers: handlers(), exported };
+    return { nodes, handlers: handlers(nodes), exported };
   }
   const file = findTaskFile(at, target, context);
   const entered = file === undefined ? undefined : enterFile(at, file, context);
-  return { nodes: entered ? readNodes(entered.root, entered.context) : [], handlers: handlers() };
+  const nodes = entered ? readNodes(entered.root, entered.context) : [];
+  return { nodes, handlers: handlers(nodes) };
 }
 
 /** Whether the target is one of the files that the include stands in; undefined if it is missing. */
@@ -68,7 +72,7 @@ export function readInclude(
   // Copied now, so that loading the include at run time gives the same nodes whenever it happens.
   const { fromHereOn } = outer.playState;
   const roles = new Map(outer.playState.roles);
-  const applied = inherit(around, call.options.apply ?? {});
+  const applied = inherit(around, call.options.apply ?? {}, true);
   const inside = (id: string): Context => ({
     ...applied,
     imported: [],

@@ -7,7 +7,8 @@ import { type Given, readKeywords, readText } from "../grammar/keyword-kinds.ts"
 import { IMPORT_PLAYBOOK } from "../grammar/keywords.ts";
 import type { Usage } from "../lint/usage.ts";
 import type { Input, Play, Playbook } from "../model.ts";
-import { pathFrom, playbookName } from "../paths.ts";
+import { isBuiltIn, pathFrom, playbookName } from "../paths.ts";
+import { namesAddedBy } from "../regrouping.ts";
 import type { Sources } from "../sources.ts";
 import { shortName } from "./action.ts";
 import { withSitePlugins } from "./ansible/plugins.ts";
@@ -101,6 +102,15 @@ function affectedNames(plays: Play[], { affected }: Usage): string[] {
   return [...new Set([...affected, ...plays.flatMap(({ hosts }) => affectedNamesIn(hosts))])];
 }
 
+/** Tells each play what it needs to know of the whole, to find its hosts. */
+function placePlays(plays: Play[], needsItsGroups: boolean): void {
+  let addedBefore: string[] = [];
+  for (const play of plays) {
+    Object.assign(play, { needsItsGroups, addedBefore });
+    addedBefore = [...new Set([...addedBefore, ...namesAddedBy(play)])];
+  }
+}
+
 function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<LoadedPlaybook, "plugins"> {
   const file = pathFrom(process.cwd(), path);
   const session = new LoadSession(sources);
@@ -118,6 +128,7 @@ function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<Loa
   const context = withInputs(topContext(file, extraVars), inputs);
   const detecting = new Section("d").read(detect, { ...context, readOnly: "detect" });
   const fixing = new Section("").read(plays, context);
+  placePlays([...detecting.plays, ...fixing.plays], detect !== undefined || isBuiltIn(file));
   const imported = [...detecting.inputs, ...fixing.inputs].filter(([name]) => !inputs?.has(name));
   return session.finish({
     name: playbookName(file),

@@ -13,8 +13,10 @@ import { checkSource, checkTemplates, holdsTemplate, readConditions } from "../l
 import { searchPaths } from "../paths.ts";
 import { type Action, argumentsOf, type FreeForm } from "./action.ts";
 import { handedToAnsible, warnOfMisspelt } from "./ansible/modules.ts";
+import { type Context, searchFolders } from "./context.ts";
 import { readVariableFile } from "./files.ts";
 import type { Located } from "./located.ts";
+import { applyDefaults, defaultsFor } from "./variables/module-defaults.ts";
 
 /** The only words that Ansible takes out of a command line. Any other `a=b` belongs to the command. */
 const COMMAND_OPTIONS = /^(chdir|creates|removes|executable|stdin|stdin_add_newline|strip_empty_ends|warn)$/;
@@ -110,19 +112,22 @@ export function moduleToRun(module: Module, action: Action): Module {
 }
 
 /** The arguments of a task's module, checked as far as they can be without a host. */
-export function readModuleCall(module: Module, action: Action, folders: string[]): Dict | undefined {
+export function readModuleCall(module: Module, action: Action, context: Context): Dict | undefined {
   const written = argumentsOf(action, freeFormOf(module));
   if (!written) return undefined;
+  applyDefaults(module, written, defaultsFor(module, context.moduleDefaults, action.entry));
   for (const [key, at] of written) checkSyntax(module, key, at);
   const args: Dict = new Map([...written].map(([key, at]) => [key, at.value]));
   const { problems } = readArguments(module, args, holdsTemplate);
+  const neverRuns = context.when.includes("false");
   for (const { message, hint, key, part } of problems) {
     const at = key === undefined ? undefined : written.get(key);
-    if (at && part === "value") at.refuse(message, hint);
-    else (at ?? action.entry).refuseKey(message, hint);
+    const place = at && part === "value" ? at.place : (at ?? action.entry).keyPlace;
+    if (context.deferred) context.deferred.push({ message, hint, place });
+    else action.entry.session.report({ message, hint, place, ...(neverRuns && { warning: true }) });
   }
-  if (problems.length > 0) return undefined;
-  checkNamedFile(module, written, action, folders);
+  if (problems.length > 0 && !context.deferred && !neverRuns) return undefined;
+  checkNamedFile(module, written, action, searchFolders(context));
   for (const name of module.sets?.(args) ?? []) action.entry.session.usage.defined.add(name);
   return args;
 }

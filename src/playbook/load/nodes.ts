@@ -31,12 +31,22 @@ function readBlock(at: Located, outer: Context): Block | undefined {
   return { ...main, rescue: rescuing, always: readNodes(always, context) };
 }
 
+const UNCONDITIONAL: Meta["action"][] = ["refresh_inventory", "reset_connection"];
+
 function readMeta(at: Located, { written }: Action, outer: Context, isHandled: IsHandled): Meta | undefined {
   const given = readKeywords(at, META, "meta", isHandled);
   const word = written.at(-1);
   const action = word && META_ACTION.read(word);
   if (!action) return undefined;
+  if (action === "end_role" && outer.roles.length === 0) word.refuse("end_role stands outside any role");
   const common = commonOf(at, given.name || `meta: ${action}`, inherit(outer, given));
+  if (UNCONDITIONAL.includes(action)) {
+    at.get("when")?.warn(
+      `as in Ansible, ${action} takes no heed of "when"`,
+      "put it in an include_tasks that has the condition",
+    );
+    common.when = [];
+  }
   return { kind: "meta", ...common, action, implicit: false };
 }
 

@@ -1,30 +1,25 @@
 import { dirname } from "node:path";
-import type { Dict } from "../../base/values/value.ts";
-import { type Given, readKeywords, readText } from "../grammar/keyword-kinds.ts";
+import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
 import { PLAY, TASK } from "../grammar/keywords.ts";
 import type { Meta, Node, Play } from "../model.ts";
+import { leavesOf } from "../walk.ts";
 import { type Context, commonOf, inherit, merged, PlayState } from "./context.ts";
-import { findFile, readVariableFile } from "./files.ts";
-import { readHandlers, visibleHandlers } from "./handlers.ts";
+import { readHandlers, reportHandlerProblems, visibleHandlers } from "./handlers.ts";
 import type { Located } from "./located.ts";
 import { readNodes } from "./nodes.ts";
 import { readRole } from "./roles.ts";
-import { staticText } from "./static-render.ts";
+import { playValidation } from "./variables/argument-specs.ts";
+import { readPrompts } from "./variables/prompts.ts";
+import { readVariableFiles } from "./variables/variable-files.ts";
 
-/** Reads vars_files in order. A file's name may use the variables of the files before it. */
-function withVariableFiles(list: Located | undefined, context: Context): Dict {
-  const { playFolder } = context;
-  let playVars = context.playVars;
-  for (const at of list?.oneOrMany() ?? []) {
-    const names = at.oneOrMany().map((one) => {
-      const written = readText(one);
-      return written && staticText(one, written, { ...context, playVars }, "or use include_vars");
-    });
-    if (!names.every((name) => name !== undefined)) continue;
-    const file = findFile(at, names, [`${playFolder}/vars`, playFolder]);
-    if (file) playVars = merged(playVars, readVariableFile(at, file));
-  }
-  return playVars;
+/** Hosts go in step under `free` too, which is one of the orders that it allows. These keywords would differ. */
+function checkFreeStrategy(at: Located, play: Play): void {
+  const once = [...leavesOf(play)].find((node) => node.runOnce);
+  const hint = "remove strategy: free, or the keyword";
+  if (once)
+    at.get("strategy")?.refuse(`under strategy: free, Ansible ignores the run_once of "${once.name}"`, hint);
+  for (const key of ["any_errors_fatal", "max_fail_percentage"])
+    if (at.get(key)?.value) at.get(key)?.refuseKey(`under strategy: free, Ansible ignores ${key}`, hint);
 }
 
 function withFlush(at: Located, nodes: Node[], context: Context): Node[] {
@@ -63,10 +58,13 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
   const defaults = Object.entries(at.session.sources.config?.play ?? {}).filter(
     ([, value]) => value !== undefined,
   );
-  const { vars, ...given }: Given<typeof PLAY> = {
+  const { vars, user, ...given }: Given<typeof PLAY> = {
     ...Object.fromEntries(defaults),
     ...readKeywords(at, PLAY, "a play"),
   };
+  if (user !== undefined && at.get("remote_user"))
+    at.get("user")?.refuseKey('"user" is the older name of "remote_user"', "keep one");
+  else if (user !== undefined) given.remote_user = user;
   for (const key of outer.readOnly ? ["on_failure", "temporary"] : []) {
     at.get(key)?.refuseKey(`"${key}" means nothing in detect, which changes nothing`, "remove it");
   }
@@ -80,20 +78,25 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
     playVars: merged(vars, outer.vars),
     vars: new Map(),
   };
-  const playVars = withVariableFiles(given.vars_files, bare);
+  const { prompts, vars: prompted } = readPrompts(given.vars_prompt, id, bare);
+  const withPrompted = { ...bare, playVars: merged(bare.playVars, prompted) };
+  const { playVars, late } = readVariableFiles(given.vars_files, withPrompted);
   const context = inherit({ ...bare, playVars }, given);
 
   // Roles are read first, since their variables and handlers come before those of any import.
-  const roles = (given.roles?.items("roles") ?? []).flatMap((role) => readRole(role, context).nodes);
+  const listed = (given.roles?.items("roles") ?? []).map((role) => readRole(role, context));
+  const roles = listed.flatMap((role) => role.nodes);
   playState.handlers.push(readHandlers(given.handlers, context));
   const nodes = [
+    ...playValidation(given.validate_argspec, given.name, context),
     ...withFlush(at, readNodes(given.pre_tasks, context), context),
     ...withFlush(at, [...roles, ...readNodes(given.tasks, context)], context),
     ...withFlush(at, readNodes(given.post_tasks, context), context),
   ];
   const temporary = temporaryOf(at, given, context);
+  reportHandlerProblems(at, playState.handlers, nodes);
   if (given.hosts === undefined) return undefined;
-  return {
+  const play: Play = {
     id,
     name: given.name || given.hosts,
     place: at.place,
@@ -101,6 +104,8 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
     hosts: given.hosts,
     defaults: ofRoles.defaults,
     vars: merged(playVars, ofRoles.vars),
+    hostVariableFiles: late.length > 0 ? { names: late, ofRoles: ofRoles.vars } : undefined,
+    prompts,
     nodes,
     handlers: visibleHandlers(playState.handlers),
     serial: given.serial ?? [],
@@ -110,5 +115,18 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
     independent: given.independent ?? false,
     temporary,
     gatherFacts: given.gather_facts ?? true,
+    gatherSubset: given.gather_subset ?? [],
+    gatherTimeout: given.gather_timeout,
+    factPath: given.fact_path,
+    forceHandlers: given.force_handlers,
+    order: given.order,
+    roleNames: {
+      listed: [...listed.flatMap(({ name }) => name ?? []), ...playState.imported],
+      dependencies: [...playState.dependencies],
+    },
+    needsItsGroups: false,
+    addedBefore: [],
   };
+  if (given.strategy === "free") checkFreeStrategy(at, play);
+  return play;
 }

@@ -59,6 +59,12 @@ export class RoleFiles {
     );
   }
 
+  /** The name under which `argument_specs` has the tasks that are run. */
+  entryPoint(): string {
+    const { tasks_from: chosen = "main" } = this.options;
+    return staticText(this.at, chosen, this.context, "or use include_tasks") ?? "";
+  }
+
   /** From the part's file, or from all files in its folder `main`. */
   variables(part: "defaults" | "vars"): Dict {
     const file = this.file(part);

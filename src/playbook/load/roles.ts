@@ -23,8 +23,11 @@ import type { Located } from "./located.ts";
 import { grouped, readNodes } from "./nodes.ts";
 import { findRole, RoleFiles, type RoleOptions } from "./role-files.ts";
 import { staticText } from "./static-render.ts";
+import { specsIn, validationTask } from "./variables/argument-specs.ts";
 
 interface Role {
+  /** As it is listed. */
+  name?: string;
   nodes: Node[];
   /** Its variables and those of its dependencies. */
   exported: RoleVariables;
@@ -33,7 +36,7 @@ interface Role {
 const NO_ROLE: Role = { nodes: [], exported: { defaults: new Map(), vars: new Map() } };
 
 /** Ansible keywords that we do not support, and that must not be taken for role parameters. */
-const RESERVED = /^(become_flags|become_exe|debugger|delegate_facts|module_defaults)$/;
+const RESERVED = /^(become_flags|become_exe)$/;
 
 function readRoleMeta(at: Located, file: string | undefined) {
   const root = file === undefined ? undefined : at.session.open(file, at.place);
@@ -77,10 +80,20 @@ function readDependencies(at: Located, list: Located | undefined, inRole: Contex
   const listed = list?.items("roles") ?? [];
   const context = list && listed.length > 0 ? enterFile(at, list.file, inRole)?.context : undefined;
   const roles = context ? listed.map((one) => readRole(one, context, isPublic)) : [];
+  for (const { name } of roles) if (name) inRole.playState.dependencies.add(name);
   return {
     nodes: roles.flatMap(({ nodes }) => nodes),
     exported: mergedRoleVariables(...roles.map(({ exported }) => exported)),
   };
+}
+
+/** Marks where the role's own tasks end, if they may hold a `meta: end_role`. */
+function withEnd(context: Context, nodes: Node[]): Node[] {
+  const mayEnd = [...leaves(nodes)].some((node) =>
+    node.kind === "meta" ? node.action === "end_role" : node.kind === "include" && !node.known,
+  );
+  const playState = context.playState.aside("role");
+  return mayEnd ? [{ ...grouped({ ...context, playState }, nodes), isRole: true }] : nodes;
 }
 
 export function loadRole(
@@ -89,6 +102,7 @@ export function loadRole(
   outer: Context,
   options: RoleOptions,
   signature = signatureOf(),
+  params: Dict = new Map(),
 ): Role {
   at.session.count(at);
   const path = findRole(at, name, outer);
@@ -125,7 +139,12 @@ export function loadRole(
   const handlers = handlersFile && enterFile(at, handlersFile, { ...context, imported: [] });
   if (handlers) playState.handlers.push(readHandlers(handlers.root, handlers.context));
   const tasks = tasksFile && enterFile(at, tasksFile, runContext);
-  const nodes = tasks ? readNodes(tasks.root, tasks.context) : [];
+  const specs = options.rolespec_validate === false ? undefined : specsIn(at, `${path}/meta/argument_specs`);
+  const spec = (specs === null ? meta.argument_specs : specs)?.get(files.entryPoint());
+  const nodes = withEnd(runContext, [
+    ...validationTask(spec, params, runContext),
+    ...(tasks ? readNodes(tasks.root, tasks.context) : []),
+  ]);
   playState.roles.set(key, [...earlier, { when: context.when, nodes }]);
   return { nodes: [...needed.nodes, ...nodes], exported };
 }
@@ -136,7 +155,12 @@ export function readRole(at: Located, outer: Context, isPublic?: boolean): Role 
   const isParameter = (entry: Located) => {
     if (RESERVED.test(entry.key)) return false;
     const near = didYouMean(entry.key, Object.keys(ROLE));
-    if (near) entry.warn(`"${entry.key}" is no keyword, so it sets a variable for the role`, near);
+    if (entry.key === "port")
+      entry.warn(
+        '"port" sets a variable here, and in Ansible the port of SSH',
+        "put it under vars, or set ansible_port",
+      );
+    else if (near) entry.warn(`"${entry.key}" is no keyword, so it sets a variable for the role`, near);
     checkTemplates(entry);
     params.set(define(entry, entry.key) ?? entry.key, entry.value);
     return true;
@@ -150,6 +174,6 @@ export function readRole(at: Located, outer: Context, isPublic?: boolean): Role 
   const name = written === undefined ? undefined : staticText(named, written, context, "or use include_role");
   if (name === undefined) return NO_ROLE;
   const signature = signatureOf(params, given.vars, given.when, given.tags?.value);
-  const { nodes, exported } = loadRole(named, name, context, { public: isPublic }, signature);
-  return { nodes: [grouped(outer, nodes, basename(name))], exported };
+  const { nodes, exported } = loadRole(named, name, context, { public: isPublic }, signature, params);
+  return { name, nodes: [grouped(outer, nodes, basename(name))], exported };
 }

@@ -1,6 +1,7 @@
 import { Refusal } from "../../base/errors/problem.ts";
 import type { Value } from "../../base/values/value.ts";
 import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../../template/index.ts";
+import { isAnswer } from "../answers.ts";
 import type { Sources } from "../sources.ts";
 import { lookAtPath, lookUpFile } from "../task-files.ts";
 import { CommandNeeded } from "./ansible/plugins.ts";
@@ -15,7 +16,7 @@ function notAtLoad(what: string): never {
 }
 
 /** The variables that are known before there is a host. */
-function staticScope(context: Context, sources: Sources): Scope {
+function staticScope(context: Context, sources: Sources, onUnknown?: () => void): Scope {
   const { playState, ofRoles, roles, playFolder } = context;
   const places = new Map([["playbook_dir", playFolder]]);
   if (roles[0]) places.set("role_path", roles[0].path).set("role_name", roles[0].name);
@@ -47,9 +48,14 @@ function staticScope(context: Context, sources: Sources): Scope {
     get(name) {
       if (known.has(name)) return known.get(name);
       if (open.has(name) || open.size > 50) throw new Refusal({ message: `"${name}" is defined by itself` });
+      if (isAnswer(name)) {
+        onUnknown?.();
+        throw new TemplateError("an answer to vars_prompt is not known yet");
+      }
       open.add(name);
       try {
         const written = layers.find((layer) => layer.has(name))?.get(name);
+        if (written === undefined) onUnknown?.();
         return known.set(name, written === undefined ? undefined : renderDeep(written, scope)).get(name);
       } finally {
         open.delete(name);
@@ -57,6 +63,31 @@ function staticScope(context: Context, sources: Sources): Scope {
     },
   };
   return scope;
+}
+
+/** Tries the template, with no command run and no problem reported. `isKnown` says that it read no unknown name. */
+export function tryStatic(
+  at: Located,
+  source: string,
+  context: Context,
+): { value?: Value; isKnown: boolean } {
+  let isKnown = true;
+  const scope = staticScope(context, at.session.sources, () => (isKnown = false));
+  scope.beforeCommand = () => {
+    throw new CommandNeeded();
+  };
+  try {
+    const value = render(source, scope);
+    return { value, isKnown };
+  } catch (error) {
+    if (![TemplateError, Refusal, CommandNeeded].some((kind) => error instanceof kind)) throw error;
+    return { isKnown };
+  }
+}
+
+/** Whether only the run can render it. Even behind a `default`, an unknown name may be a host's variable. */
+export function needsHost(at: Located, source: string, context: Context): boolean {
+  return isTemplate(source) && !tryStatic(at, source, context).isKnown;
 }
 
 /** Renders what decides the playbook's shape, such as the path of an import. */

@@ -1,6 +1,7 @@
 import type { Dict } from "../../base/values/value.ts";
 import { isSynchronize } from "../../modules/ansible/synchronize.ts";
 import { fieldName } from "../../modules/arguments.ts";
+import { notInBackground, runsInBackground } from "../../modules/commands/jobs/start.ts";
 import type { Module } from "../../modules/module.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
 import { LOOP, TASK } from "../grammar/keywords.ts";
@@ -8,7 +9,7 @@ import { withPlaceholders } from "../lint/templates.ts";
 import type { Loop, Task } from "../model.ts";
 import { isReadOnly } from "../walk.ts";
 import type { Action, IsHandled } from "./action.ts";
-import { type Context, commonOf, inherit, noLogOf, searchFolders } from "./context.ts";
+import { type Context, commonOf, inherit, noLogOf } from "./context.ts";
 import type { Located } from "./located.ts";
 import { moduleToRun, readModuleCall } from "./module-call.ts";
 
@@ -23,7 +24,13 @@ export function loopOf(at: Located, given: Given<typeof LOOP>, action = ""): Loo
     at.get("loop_control")?.warn('"loop_control" does nothing without a loop', "add loop, or remove it");
     return undefined;
   }
-  const { loop_var: variable = "item", index_var: indexVariable, ...control } = given.loop_control ?? {};
+  const {
+    loop_var: variable = "item",
+    index_var: indexVariable,
+    extended_allitems: allItems,
+    break_when: breakWhen,
+    ...control
+  } = given.loop_control ?? {};
   at.session.usage.defined.add(variable);
   if (key === "with_vars" || key === "with_template") at.session.usage.incomplete = true;
   const folder = `${["template", "var"].find((word) => action.includes(word)) ?? "file"}s`;
@@ -33,6 +40,8 @@ export function loopOf(at: Located, given: Given<typeof LOOP>, action = ""): Loo
     source: given[key] ?? null,
     variable,
     indexVariable,
+    allItems,
+    breakWhen: breakWhen?.length ? breakWhen : undefined,
     ...control,
   };
 }
@@ -108,7 +117,7 @@ export function readTask(
   });
   const context = inherit(outer, given);
   const [loop, retry] = [loopOf(at, given, action.name), retryOf(at, given)];
-  const args = module && readModuleCall(module, action, searchFolders(context));
+  const args = module && readModuleCall(module, action, context);
   if (!module || !args) return undefined;
 
   const { settings } = context;
@@ -135,6 +144,10 @@ export function readTask(
     ignoreUnreachable: settings.ignore_unreachable,
     anyErrorsFatal: settings.any_errors_fatal,
     delegateTo: isLocal ? "localhost" : settings.delegate_to,
+    delegateFacts: settings.delegate_facts,
+    port: settings.port,
+    async: given.async,
+    poll: given.poll,
     connection: settings.connection === "smart" ? "ssh" : settings.connection,
     remoteUser: settings.remote_user,
     become: settings.become,
@@ -149,6 +162,8 @@ export function readTask(
   // Ansible would copy between the delegate and the host, and here it knows only one of them.
   if (isSynchronize(module.name) && task.delegateTo !== undefined)
     action.entry.refuseKey("synchronize cannot be delegated", "run rsync with command");
+  if (task.async && task.poll === 0 && !runsInBackground(module))
+    at.get("poll")?.refuse(notInBackground(module), "give poll a number above 0, to wait for it");
   const reader = context.readOnly ?? (task.guard ? "a guard" : undefined);
   if (reader && !isReadOnly(task)) {
     const elsewhere = context.readOnly ? "move it to a play's tasks" : "put it after the guard";

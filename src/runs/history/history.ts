@@ -246,7 +246,11 @@ export class History {
     const fetched = note?.fetched === true;
     const config = savedConfig(store, run);
     if (fetched && named?.history && (await this.isOfSite(run, named.history))) {
-      const own = new Site({ ...named.site, options: { ...named.site.options, config } });
+      const own = new Site({
+        ...named.site,
+        inventory: named.site.inventory,
+        options: { ...named.site.options, config },
+      });
       return { own, fetched, history: named.history };
     }
     const inventory = fetched ? await loadInventory(note.inventory).catch(unlessRefusal) : undefined;

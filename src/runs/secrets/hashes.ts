@@ -4,8 +4,9 @@ import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { decryptValue } from "../../base/vault/contents.ts";
 import type { RunStarted, SecretHash } from "../../journal/events.ts";
+import { promptedName } from "../../playbook/answers.ts";
 import { convertInput } from "../../playbook/load/declared-input.ts";
-import type { Playbook } from "../../playbook/model.ts";
+import type { Input } from "../../playbook/model.ts";
 import { toText } from "../../template/index.ts";
 
 /** 32 MiB and about a tenth of a second a guess. Stored hashes depend on these. */
@@ -17,9 +18,8 @@ export const hashOf = (value: Value, salt: string) =>
   scryptSync(toText(value), salt, 32, COST).toString("base64");
 
 /** Undefined if the playbook has no secret input. */
-export function hashSecrets({ inputs }: Playbook, values: Dict): RunStarted["secretHashes"] {
-  const secrets = [...(inputs ?? [])].filter(([, { secret }]) => secret);
-  const hashes = secrets.flatMap(([name, { type }]): [string, SecretHash][] => {
+export function hashSecrets(secrets: [string, Input["type"]][], values: Dict): RunStarted["secretHashes"] {
+  const hashes = secrets.flatMap(([name, type]): [string, SecretHash][] => {
     const value = values.get(name) ?? null;
     const salt = newSalt();
     return value === null ? [] : [[name, { salt, hash: hashOf(value, salt), type }]];
@@ -45,7 +45,7 @@ export function checkSecrets(started: RunStarted | undefined, given: Dict): Dict
     const value = asInRun(given.get(name) ?? null, hashes.get(name));
     if (value === undefined) {
       throw new Refusal({
-        message: `the secret "${name}" is not the one that run ${started.run} was started with`,
+        message: `the secret "${promptedName(name)}" is not the one that run ${started.run} was started with`,
         hint: "nothing was done; give the value that it had then, even if it has been replaced since",
       });
     }

@@ -7,13 +7,22 @@ import { neededTexts } from "../../engine/secrecy/masking.ts";
 import type { Site } from "../../engine/variables/site.ts";
 import type { Operator } from "../../journal/operator.ts";
 import { awaitsUndo, type RunState } from "../../journal/state.ts";
-import type { Playbook } from "../../playbook/model.ts";
+import { promptedName, promptsOf, withAnswers } from "../../playbook/answers.ts";
+import type { Input, Playbook } from "../../playbook/model.ts";
 import { toText } from "../../template/index.ts";
 import { checkSecrets } from "./hashes.ts";
 
-export function secretNames({ inputs }: Playbook): string[] {
-  return [...(inputs ?? [])].filter(([, input]) => input.secret).map(([name]) => name);
+/** The secret inputs and the private answers to `vars_prompt`, each with its type. */
+export function secretInputs(playbook: Playbook): [name: string, type: Input["type"]][] {
+  const inputs = [...(playbook.inputs ?? [])].filter(([, { secret }]) => secret);
+  const answers = promptsOf(playbook).filter(({ secret }) => secret);
+  return [
+    ...inputs.map(([name, { type }]): [string, Input["type"]] => [name, type]),
+    ...answers.map(({ answer }): [string, Input["type"]] => [answer, "string"]),
+  ];
 }
+
+export const secretNames = (playbook: Playbook): string[] => secretInputs(playbook).map(([name]) => name);
 
 /** From now on, the values that the site has for these inputs are masked. */
 export function maskInputs(
@@ -55,15 +64,15 @@ export async function withSecretsToUndo(
   given: Dict,
   ask?: Operator["line"],
 ): Promise<Dict> {
-  const all = new Map(given);
-  for (const name of secretsToUndo(state, plays).filter((one) => !given.has(one))) {
+  const all = withAnswers(given, state.started?.secrets ?? []);
+  for (const name of secretsToUndo(state, plays).filter((one) => !all.has(one))) {
     if (!ask) {
       throw new Refusal({
-        message: `undoing this run needs its secret input "${name}"`,
+        message: `undoing this run needs its secret input "${promptedName(name)}"`,
         hint: "give it with -e @FILE, or run this on a terminal",
       });
     }
-    const answer = await ask(name, false);
+    const answer = await ask(promptedName(name), false);
     if (answer === undefined) throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
     all.set(name, answer);
   }

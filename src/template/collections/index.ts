@@ -1,4 +1,4 @@
-import type { Value } from "../../base/values/value.ts";
+import type { Key, Value } from "../../base/values/value.ts";
 import { fail } from "../error.ts";
 import { type Builtins, builtin } from "../library/builtin.ts";
 import { asList, asString, isTrue, members } from "../python/kinds.ts";
@@ -17,9 +17,21 @@ function versionOf(value: Value): 4 | 6 | undefined {
   return value === 4 || value === 6 ? value : isTrue(value) ? fail("the version is 4 or 6") : undefined;
 }
 
+function entryOf(pair: Value): [Key, Value] {
+  const [key, value, ...more] = members(asList(pair));
+  if (value === undefined || more.length > 0) return fail("each item must be a key and a value");
+  return typeof key === "string" || typeof key === "number"
+    ? [key, value]
+    : fail("a key must be text or a number");
+}
+
 /** The filters of collections, under each name that Ansible finds them by. */
 export const collectionFilters: Builtins = {
   ...under(["", "community.general."], { json_query: jsonQuery }),
+  ...under(["community.general."], {
+    dict: builtin("", (pairs) => new Map(members(asList(pairs)).map(entryOf))),
+    dict_kv: builtin("key", (value, key) => new Map([entryOf([key, value])])),
+  }),
   ...under(["", "ansible.utils.", "ansible.netcommon."], {
     ipaddr: builtin("query? version?", (value, query, version = null) =>
       ipaddr(value, query, versionOf(version)),

@@ -54,6 +54,14 @@ export const INHERITED = {
   become_user: { value: "bob", beside: { become: true }, task: echoing("$(whoami)"), effect: logged("bob") },
   become_method: { value: "sudo", fixed: true, inert: "sudo is the only method" },
   remote_user: { value: "ann", task: echoing("$(whoami)"), effect: logged("ann") },
+  port: { value: 2222, effect: { text: holding('"port":2222') } },
+  debugger: { value: "never", fixed: true, inert: "there is no debugger" },
+  delegate_facts: {
+    value: true,
+    task: { set_fact: { word: "given" }, delegate_to: "localhost" },
+    effect: { text: holding('localhost\\",\\"name') },
+  },
+  module_defaults: fixed({ shell: { creates: "/srv" } }, logged()),
   connection: { value: "local", effect: { here: ["it", "it"] } },
   delegate_to: { value: "node1", effect: logged("it", "it") },
   environment: { value: { WORD: "set" }, task: echoing("$WORD"), effect: logged("set") },
@@ -131,6 +139,13 @@ export const LOOP_CONTROL = {
     task: echoing("{{ ansible_loop.length | default('none') }}"),
     effect: logged("2", "2"),
   }),
+  extended_allitems: {
+    value: false,
+    beside: { loop: [1], extended: true },
+    task: echoing("{{ ansible_loop.allitems is defined }}"),
+    effect: logged("False"),
+  },
+  break_when: looping(condition(true, { task: ITEM, effect: logged("1"), badTask: { ping: {} } })),
 };
 
 export const TASK = {
@@ -155,6 +170,8 @@ export const TASK = {
     effect: logged("x", "x"),
     alsoBad: ["{{ 0 }}"],
   },
+  async: { value: 2, task: { probe: "sleep 3" }, effect: { text: holding("time limit of 2s") } },
+  poll: { value: 5, beside: { async: 9 }, inert: "a command is waited for without polling", checked: true },
   undo: {
     value: "echo Linux >> /srv/log",
     fact: "echo {{ ansible_system }} >> /srv/log",
@@ -224,7 +241,7 @@ export const HANDLER = {
   listen: { value: "topic", unheard: true, effect: logged("it"), tolerant: true },
 };
 
-const { when: _when, delegate_to: _delegateTo, notify: _notify, guard: _guard, ...FROM_PLAY } = INHERITED;
+const { when: _w, delegate_to: _t, delegate_facts: _f, notify: _n, guard: _g, ...FROM_PLAY } = INHERITED;
 /** The play itself reads these, before its hosts' facts. It has those of an earlier play through `hostvars`. */
 const own = (more) => ({ ofPlay: true, ...more });
 
@@ -232,8 +249,46 @@ export const PLAY = {
   ...FROM_PLAY,
   name: own(STEP.name),
   any_errors_fatal: own(INHERITED.any_errors_fatal),
-  hosts: own({ value: "node2", bad: "{{ 'typo' }}", says: "matches no host", effect: logged() }),
-  vars_files: fixed("words.yaml", logged("Linux"), { task: STEP.vars.task }),
+  hosts: own({ value: "node2", bad: "{{ 'nodee1' }}", says: "matches no host", effect: logged() }),
+  user: INHERITED.remote_user,
+  vars_files: {
+    value: "words.yaml",
+    bad: TYPO,
+    task: STEP.vars.task,
+    effect: logged("Linux"),
+  },
+  vars_prompt: fixed([{ name: "word", default: "Linux" }], logged("Linux"), { task: STEP.vars.task }),
+  validate_argspec: fixed(
+    "spec",
+    { code: 1, log: [] },
+    {
+      setUp: (at) =>
+        at.writeBeside("fix.meta.yml", { argument_specs: { spec: { options: { a: { required: true } } } } }),
+    },
+  ),
+  gather_subset: own({
+    value: "!all",
+    factsOf: "localhost",
+    task: echoing("{{ ansible_memtotal_mb is defined }} {{ ansible_system }}"),
+    effect: logged("False Linux"),
+  }),
+  gather_timeout: own({ value: 5, inert: "gathering has a task's time limit", checked: true }),
+  fact_path: own({
+    value: "/srv",
+    inert: "only ansible_local reads it, which a recorded case shows",
+    checked: true,
+  }),
+  force_handlers: own({
+    value: true,
+    task: note("it", { notify: "told" }),
+    beside: { tasks: [note("it", { notify: "told" }), fails], on_failure: "keep" },
+    effect: { log: ["it", "told"] },
+  }),
+  order: own({
+    value: "reverse_sorted",
+    task: echoing("{{ ansible_play_batch[0] }}"),
+    effect: logged("node2"),
+  }),
   gather_facts: own({
     value: false,
     task: echoing("{{ ansible_system | default('none') }}"),
@@ -242,7 +297,7 @@ export const PLAY = {
   }),
   serial: own({ value: 1, effect: ONE_BY_ONE }),
   max_fail_percentage: own({ value: 10, task: needsOpen, effect: { code: 1, other: [] } }),
-  strategy: { value: "linear", fixed: true, inert: "linear is the only strategy" },
+  strategy: { value: "linear", fixed: true, inert: "hosts go in step under either strategy" },
   on_failure: fixed("keep", { log: ["it"] }, { task: note("it", { failed_when: true }) }),
   independent: fixed(true, { code: 1, ...logged() }, { task: fails }),
   pre_tasks: fixed([note("more")], logged("more", "it")),

@@ -8,6 +8,7 @@ import { ifKnown } from "../../../engine/host-error.ts";
 import { resolveLoop } from "../../../engine/keywords/loop.ts";
 import { firstFalse, textOf } from "../../../engine/keywords/values.ts";
 import { choosesHostsLater, hostsOf } from "../../../engine/play/hosts.ts";
+import { playFilesScope, readPlayFiles } from "../../../engine/variables/play-files.ts";
 import { Site } from "../../../engine/variables/site.ts";
 import { Variables } from "../../../engine/variables/variables.ts";
 import { fieldName } from "../../../modules/arguments.ts";
@@ -85,6 +86,8 @@ export class NamedFiles {
         const all = known ?? site.options.limitHosts ?? [...site.inventory.hosts.keys()];
         return (all.length > 0 ? all : ["localhost"]).map((host): Round => [host, new Map()]);
       };
+      for (const [host] of play.hostVariableFiles ? hosts() : [])
+        ifReadable(() => readPlayFiles(playFilesScope(site, play, host), play));
       this.lookups.inPlay(play);
       this.inNodes(
         play,

@@ -2,6 +2,7 @@ import { credentialNames } from "../../../base/values/credentials.ts";
 import type { Value } from "../../../base/values/value.ts";
 import type { Site } from "../../../engine/variables/site.ts";
 import { PASSWORD_VARIABLES, variableSets } from "../../../inventory/snapshot.ts";
+import { isAnswer, promptedName } from "../../../playbook/answers.ts";
 import type { Playbook } from "../../../playbook/model.ts";
 import { textsIn } from "../../../template/index.ts";
 import { secretTextTest } from "../../secrets/files.ts";
@@ -23,6 +24,10 @@ export function secretVariables(site: Site): Set<string> {
       if (!`${name}`.startsWith("ansible_") && textsIn(value).some((text) => holdsSecret?.(text)))
         names.add(`${name}`);
   }
+  // What `-e` gave for a private prompt is as secret as the answer that it stands for.
+  for (const name of [...site.extraVars.keys()].map(String))
+    if (isAnswer(name) && site.secrets.has(name) && site.extraVars.has(promptedName(name)))
+      names.add(promptedName(name));
   found.set(site, names);
   return names;
 }

@@ -1,0 +1,4 @@
+cases:
+  leaves a host in its group:
+    task: { group_by: { key: all } }
+    returns: [r.add_group == 'all']
