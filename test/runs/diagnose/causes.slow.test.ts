@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { componentConf } from "../../lab/cluster/control-plane.ts";
 import { NodeLab } from "../../lab/incidents/nodes/cluster.ts";
 import type { Lab } from "../../lab/lab.ts";
-import { EtcdSite } from "../../lab/site/etcd.ts";
+import { EtcdSite, etcdctl } from "../../lab/site/etcd.ts";
 import { pki } from "../../lab/site/kubernetes.ts";
 import { operatorAt } from "../../playbooks/operator.ts";
 
@@ -13,18 +13,18 @@ const { runbook } = operatorAt(() => lab);
 const lastCommand = (shown: string) => shown.match(/runbook apply [\w-]+/g)?.at(-1);
 
 test("a full disk that stops etcd is named first, and the two fixes bring the member back", async () => {
-  const etcd = await EtcdSite.start();
+  const etcd = await EtcdSite.start({ etcdFlags: [] });
   lab = etcd.site.lab;
   onTestFinished(() => lab.stop());
   const [, full] = etcd.site.masters;
-  // Its log is preallocated, and a copy of it is not.
   await full.sh("systemctl stop etcd; mv /var/lib/etcd /root/etcd; mkdir /mnt/disk");
   await full.mountSmallDisk("/mnt/disk", "300m");
-  await full.sh(`cd /mnt/disk; cp -a --sparse=always /root/etcd etcd; mkdir log /var/lib/etcd
+  await full.sh(`cd /mnt/disk; cp -a /root/etcd etcd; mkdir log /var/lib/etcd
     mount --bind etcd /var/lib/etcd; mount --bind log /var/log
     systemctl start etcd
     yes 'a line of a log' >/var/log/messages.1 2>/dev/null || :`);
-  await etcd.ctl(`put /registry/large ${"x".repeat(100_000)}`);
+  // It runs on until its database has to grow.
+  await etcd.site.masters[0].sh(`for n in $(seq 20); do head -c 1M /dev/zero | ${etcdctl} put /registry/$n; done`);
   await etcd.crashed(full);
 
   const site = ["-i", etcd.site.inventory];
@@ -33,8 +33,7 @@ test("a full disk that stops etcd is named first, and the two fixes bring the me
     "root-disk-full",
     "runbook apply root-disk-full",
   ]);
-  console.log(shown);
-  await runbook(["apply", "root-disk-full", ...site, "--yes", "-e", "watch=0", "-e", "target=50"]);
+  await runbook(["apply", "root-disk-full", ...site, "--yes", "-e", "watch=0", "-e", "target=80"]);
   expect(await runbook(["apply", "etcd-rejoin", ...site, "--yes"])).not.toContain("member.broken");
   await etcd.serving();
 });
