@@ -123,7 +123,7 @@ const expect = kind(schemaOf(EXPECT, ["exit"]), (at): Expectation => {
 
 const LATER = {
   command: choice(
-    ["rollback", "expire"],
+    ["resume", "rollback", "expire"],
     "The command. Before expire, the clock moves on until the fix is due.",
   ),
   answers: answers("More answers, from here on."),

@@ -27,18 +27,21 @@ export function scenariosIn(folder: string): string[] {
   });
 }
 
-function readBase(at: Located, extending: string[]): Scenario | undefined {
+/** Those that have been read without error, by file. Many scenarios extend the same few. */
+export type Known = Map<string, Scenario>;
+
+function readBase(at: Located, known: Known, extending: string[]): Scenario | undefined {
   const name = readProse(at);
   const file = name === undefined ? undefined : pathFrom(dirname(at.file), name);
   if (file === undefined) return undefined;
   if (extending.includes(file)) return at.refuse("this scenario would extend itself");
-  return read(at.session.open(file, at.place), extending);
+  return known.get(file) ?? read(at.session.open(file, at.place), known, extending);
 }
 
-function read(root: Located | undefined, extending: string[] = []): Scenario | undefined {
+function read(root: Located | undefined, known: Known, extending: string[] = []): Scenario | undefined {
   if (!root) return undefined;
   const own = readScenario(root);
-  const base = own.extends && readBase(own.extends, [...extending, root.file]);
+  const base = own.extends && readBase(own.extends, known, [...extending, root.file]);
   const { expect, answers = [], afterwards = [], hosts = base?.hosts } = own;
   if (!expect) return undefined;
   const lookups = new Map(base?.lookups);
@@ -58,7 +61,9 @@ function read(root: Located | undefined, extending: string[] = []): Scenario | u
 }
 
 /** Reads a scenario with those that it extends. Throws a `Refusal` with every error. */
-export function loadScenario(file: string, sources = new Sources()): Scenario {
+export function loadScenario(file: string, sources = new Sources(), known: Known = new Map()): Scenario {
   const session = new LoadSession(sources);
-  return session.finish(read(session.open(file)));
+  const scenario = session.finish(read(session.open(file), known));
+  known.set(file, scenario);
+  return scenario;
 }

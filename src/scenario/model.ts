@@ -50,7 +50,7 @@ export interface Expectation extends Partial<Record<TaskList | "not_ran" | "find
 
 /** One command, and what must come of it. */
 export interface Stage {
-  command: "apply" | "rollback" | "expire";
+  command: "apply" | "resume" | "rollback" | "expire";
   answers: Answer[];
   expect: Expectation;
 }

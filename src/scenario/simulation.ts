@@ -13,6 +13,7 @@ import type { RunReader } from "../journal/history/store.ts";
 import { type Journal, noJournal } from "../journal/journal.ts";
 import { replay, temporaryFixes } from "../journal/state.ts";
 import type { Playbook } from "../playbook/model.ts";
+import { playsToRecheck, recheck } from "../runs/recheck.ts";
 import { type Driver, drive, newRun } from "../runs/runner.ts";
 import { type Transport, Unreachable } from "../transport/transport.ts";
 import type { Answers } from "./answers.ts";
@@ -82,8 +83,9 @@ export class Simulation {
       ...newRun(driver, { id: RUN, state: replay(events), journal }, site),
       sources: site.sources,
     };
+    const outdated = playsToRecheck(context.run.state);
     await drive(driver, context.run, { command, again: `runbook ${command}` }, () =>
-      this.carryOut(command, context, playbook),
+      this.carryOut(command, context, playbook, outdated),
     );
     return trace;
   }
@@ -92,9 +94,11 @@ export class Simulation {
     command: Stage["command"],
     context: RunContext,
     playbook: Playbook,
+    outdated: ReturnType<typeof playsToRecheck>,
   ): Promise<Ending> {
     const { state } = context.run;
-    if (command === "apply") return runPlaybook(context, playbook);
+    if (command === "resume") recheck(context.run, playbook.plays, outdated);
+    if (command === "apply" || command === "resume") return runPlaybook(context, playbook);
     if (command === "expire") {
       this.clock.time = Math.max(this.clock.time, ...temporaryFixes(state).map(({ due }) => Date.parse(due)));
       return undoDueFixes(context, playbook, [...this.events], false);

@@ -12,7 +12,7 @@ import { WrittenAnswers } from "./answers.ts";
 import { Comparison } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
 import type { Notes } from "./executor.ts";
-import { loadScenario } from "./load.ts";
+import { type Known, loadScenario } from "./load.ts";
 import type { Mismatch, Scenario } from "./model.ts";
 import { unknownNames, unusedAnswers } from "./names.ts";
 import { Outline } from "./outline.ts";
@@ -44,14 +44,15 @@ export class Tester {
   readonly coverage = new Coverage();
   /** By the inputs and lookups, which may decide what it imports. */
   private readonly loaded = new Map<string, Loaded>();
+  private readonly known: Known = new Map();
 
   constructor(private readonly file: string) {}
 
-  async test(file: string, sources?: Sources): Promise<ScenarioResult> {
+  async test(file: string): Promise<ScenarioResult> {
     let description: string | undefined;
     let verdict: Verdict;
     try {
-      const scenario = loadScenario(file, sources);
+      const scenario = loadScenario(file, new Sources(), this.known);
       description = scenario.description;
       verdict = await this.judge(scenario);
     } catch (error) {

@@ -24,7 +24,9 @@ test("a full disk that stops etcd is named first, and the two fixes bring the me
     systemctl start etcd
     yes 'a line of a log' >/var/log/messages.1 2>/dev/null || :`);
   // It runs on until its database has to grow.
-  await etcd.site.masters[0].sh(`for n in $(seq 20); do head -c 1M /dev/zero | ${etcdctl} put /registry/$n; done`);
+  await etcd.site.masters[0].sh(
+    `for n in $(seq 20); do head -c 1M /dev/zero | ${etcdctl} put /registry/$n; done`,
+  );
   await etcd.crashed(full);
 
   const site = ["-i", etcd.site.inventory];
