@@ -112,6 +112,7 @@ test.each([
   ["[sudo_become_plugin]\nflags = -i", 2, "no flags of yours"],
   ["[defaults]\nstrategy = free", 2, "the only strategy is linear"],
   ["[privilege_escalation]\nbecome = true # always", 2, "must be true or false"],
+  ["[tags]\nskip = reboot # for now", 2, "starts with ;"],
   ["[defaults]\nremote_port = 70000", 2, "from 1 to 65535"],
   ["[defaults]\ngathering = never", 2, "must be one of"],
   ["[defaults]\nforks = 1\nforks = 2", 3, "set twice"],

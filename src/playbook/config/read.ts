@@ -28,6 +28,13 @@ class Reader {
     return this.source.setting(names)?.text || undefined;
   }
 
+  /** For names, of which a comment must not become a part. */
+  words(names: string): Setting | undefined {
+    const setting = this.source.setting(names);
+    if (setting && /\s#/.test(setting.text)) this.problems.push(problemAt(setting, "holds a #", COMMENTS));
+    return setting?.text ? setting : undefined;
+  }
+
   flag(names: string): boolean | undefined {
     const setting = this.source.setting(names);
     if (setting && !/^(y|yes|on|1|true|t|n|no|off|0|false|f|)$/i.test(setting.text))
@@ -76,11 +83,11 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
     folder: source.workingFolder,
     rolesPath: rolesPath(source),
     connection: read.text("ANSIBLE_TRANSPORT defaults.transport"),
-    user: read.text("ANSIBLE_REMOTE_USER defaults.remote_user"),
+    user: read.words("ANSIBLE_REMOTE_USER defaults.remote_user")?.text,
     port: read.count("ANSIBLE_REMOTE_PORT defaults.remote_port", 1, 65_535),
-    becomeUser: read.text(
+    becomeUser: read.words(
       "ANSIBLE_BECOME_USER ANSIBLE_SUDO_USER privilege_escalation.become_user sudo_become_plugin.user",
-    ),
+    )?.text,
     sshArgs: ssh("ssh_args"),
     sshCommonArgs: ssh("ssh_common_args"),
     sshExtraArgs: ssh("ssh_extra_args"),
@@ -166,8 +173,8 @@ export function readConfig(): Configured {
     user: config.user,
     privateKey: source.paths("ANSIBLE_PRIVATE_KEY_FILE defaults.private_key_file", "\0")?.[0],
     become: read.flag("ANSIBLE_BECOME privilege_escalation.become"),
-    tags: listOf(source.setting("ANSIBLE_RUN_TAGS tags.run")),
-    skipTags: listOf(source.setting("ANSIBLE_SKIP_TAGS tags.skip")),
+    tags: listOf(read.words("ANSIBLE_RUN_TAGS tags.run")),
+    skipTags: listOf(read.words("ANSIBLE_SKIP_TAGS tags.skip")),
   };
   const [named, paths = []] = [source.setting(INVENTORY), source.paths(INVENTORY, ",")];
   const ignored = ignoredFiles(source, read.problems);
