@@ -110,7 +110,7 @@ test.each([
   ["[defaults]\nnocows = 1\nhash_behaviour = merge", 3, 'hash_behaviour is set to "merge"'],
   ["[privilege_escalation]\nbecome_method = su", 2, "the only become method is sudo"],
   ["[sudo_become_plugin]\nflags = -i", 2, "no flags of yours"],
-  ["[defaults]\nstrategy = free", 2, "the only strategy is linear"],
+  ["[defaults]\nstrategy = free", 2, "hosts go in step"],
   ["[privilege_escalation]\nbecome = true # always", 2, "must be true or false"],
   ["[tags]\nskip = reboot # for now", 2, "starts with ;"],
   ["[defaults]\nremote_port = 70000", 2, "from 1 to 65535"],
@@ -162,6 +162,22 @@ test("any_errors_fatal is each play's default", async () => {
   expect(at.logs()).toEqual([[], []]);
   await at.write(tasks, { any_errors_fatal: false }).apply();
   expect(at.logs()).toEqual([[], ["a"]]);
+});
+
+test("force_handlers is each play's default", async () => {
+  const at = workspace("[defaults]\nforce_handlers = true", [note("a", { notify: "h" }), fails], {
+    handlers: [note("h")],
+  });
+  await at.apply({ onFailure: "keep" });
+  expect(at.log()).toEqual(["a", "h"]);
+});
+
+test("host_pattern_mismatch can make a missing group an error", async () => {
+  const at = workspace("[inventory]\nhost_pattern_mismatch = error", [note("a")], {
+    hosts: "all:!cfs_image",
+  });
+  expect((await at.apply()).stderr).toContain("host_pattern_mismatch");
+  expect((await at.writeBeside("ansible.cfg", "").apply()).code).toBe(0);
 });
 
 test.each(["gathering = explicit", "inject_facts_as_vars = false"])(

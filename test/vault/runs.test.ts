@@ -82,6 +82,8 @@ describe("a file of variables", () => {
   test.each([
     ["v.yaml", [use], { vars_files: ["v.yaml"] }],
     ["v.yaml", [{ include_vars: "v.yaml", register: "included" }, use], {}],
+    ["node1.yaml", [use], { vars_files: ["{{ inventory_hostname }}.yaml"] }],
+    ["vars/all/v.yaml", [{ include_vars: { dir: "all" } }, use], {}],
     ["roles/r/vars/main.yml", [use], { roles: ["r"] }],
     ["roles/r/defaults/main.yml", [use], { roles: ["r"] }],
     ["group_vars/all/vault.yml", [use], {}],

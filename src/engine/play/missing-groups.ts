@@ -53,6 +53,8 @@ export function asTypo(
       place: play.place,
       hint: `did you mean "${near}"? If not, add an empty group [${name}] to the inventory`,
     };
+  if (site.options.config?.needsEveryGroup)
+    return { message, place: play.place, hint: "host_pattern_mismatch is set to error" };
   const isSpeltOut = play.hosts
     .replace(/\{\{.*?\}\}/gs, " ")
     .split(/[\s,:!&[]+/)

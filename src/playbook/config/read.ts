@@ -100,6 +100,13 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
       "ANSIBLE_TIMEOUT ANSIBLE_SSH_TIMEOUT defaults.timeout ssh_connection.timeout",
       1,
     ),
+    needsEveryGroup:
+      read.choice(
+        "ANSIBLE_HOST_PATTERN_MISMATCH inventory.host_pattern_mismatch",
+        "warning",
+        "error",
+        "ignore",
+      ) === "error" || undefined,
     factsAsVariables: read.flag("ANSIBLE_INJECT_FACT_VARS defaults.inject_facts_as_vars"),
     ansibleManaged: read.text("defaults.ansible_managed"),
     hashiVault: Object.fromEntries(

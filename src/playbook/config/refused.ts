@@ -20,7 +20,7 @@ const RULES: Rule[] = [
   [
     "ANSIBLE_STRATEGY defaults.strategy",
     matches(/^(ansible\.builtin\.|mitogen_)?linear$/),
-    "the only strategy is linear",
+    "hosts go in step; a play may still say strategy: free",
   ],
   [
     "ANSIBLE_TRANSPORT defaults.transport",

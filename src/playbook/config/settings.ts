@@ -24,6 +24,8 @@ export const runConfigSchema = z.object({
   checksHostKeys: flag,
   forks: count,
   connectSeconds: count,
+  /** Whether a group that the inventory lacks is an error, and does not count as empty. */
+  needsEveryGroup: flag,
   factsAsVariables: flag,
   ansibleManaged: text,
   /** Defaults for the `hashi_vault` lookup. */
