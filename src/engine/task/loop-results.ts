@@ -1,4 +1,5 @@
 import type { Dict, Key } from "../../base/values/value.ts";
+import { jobNotes } from "../../modules/flow/run-notes.ts";
 import type { ItemResult } from "./item-result.ts";
 import { type ResultSize, sizeOf } from "./result-size.ts";
 import { dictOf, says } from "./results.ts";
@@ -44,7 +45,8 @@ export class LoopResults {
     this.results.push(result);
     bytes.results += sizeOf(result);
     bytes.rest += sizeOf([error, plan?.display, plan?.finding, planned]);
-    if (!error) for (const layer of ["facts", "vars"] as const) this.learn(this[layer], plan?.[layer]);
+    if (error) this.learn(this.facts, jobNotes(plan?.facts));
+    else for (const layer of ["facts", "vars"] as const) this.learn(this[layer], plan?.[layer]);
     this.size.set(bytes.results + bytes.rest);
 
     if (error?.kind === "failed") this.firstFailed ??= kept.length;

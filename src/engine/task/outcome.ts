@@ -2,6 +2,7 @@ import type { Display } from "../../base/display.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Change } from "../../changes/change.ts";
 import type { Status, TaskFinished } from "../../journal/events.ts";
+import { jobNotes } from "../../modules/flow/run-notes.ts";
 import { toText } from "../../template/index.ts";
 import type { ShownOutput } from "../secrecy/masking.ts";
 import type { ItemResult } from "./item-result.ts";
@@ -76,6 +77,7 @@ export function outcomeOf({ step, secrecy }: TaskOnHost, whole: ItemResult, item
   const status = statusOf(whole);
   const plans = items.flatMap((item) => (item.error ? [] : (item.plan ?? [])));
   const facts: Dict = new Map(plans.flatMap((plan) => [...(plan.facts ?? [])]));
+  for (const { plan } of items) for (const [key, value] of jobNotes(plan?.facts)) facts.set(key, value);
   if (step.task.register) facts.set(step.task.register, result);
   const failed = (item: ItemResult) => item.error?.kind === "failed";
   const shown = items.find(failed) ?? items.findLast(({ output }) => output) ?? whole;

@@ -1,4 +1,5 @@
 import type { TaskFinished } from "../../journal/events.ts";
+import { regroups } from "../../playbook/regrouping.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import { ConfirmationBarrier } from "../apply/confirmation.ts";
 import type { RunContext } from "../executor.ts";
@@ -113,7 +114,9 @@ export async function runStep(
       : await runStep(context, step, others);
     return new Map([...outcomes, ...rest]);
   }
-  for (const host of others) if (shared) outcomes.set(host, { ...shared, notify: [], findings: [] });
+  // As in Ansible, `add_host` runs once by itself, and only `run_once` shares what it registers.
+  const own = regroups(task) && !task.runOnce && { facts: new Map() };
+  for (const host of others) if (shared) outcomes.set(host, { ...shared, ...own, notify: [], findings: [] });
   // Only now, so that no host sees what another has set in the same task.
   for (const [host, outcome] of outcomes) remember(run.site, host, outcome);
   return outcomes;

@@ -38,3 +38,7 @@ export function noteOf(key: Key): RunNote | undefined {
 
 export const withoutNotes = (facts: Dict = new Map()): Dict =>
   new Map([...facts].filter(([key]) => !noteOf(key)));
+
+/** What still counts of a failed item's facts: that the playbook has seen a job's end, and so answers for it. */
+export const jobNotes = (facts: Dict = new Map()): Dict =>
+  new Map([...facts].filter(([key]) => noteOf(key)?.kind === "job"));
