@@ -5,7 +5,7 @@ import type { Outcome, ReceiptId } from "../host/receipt.ts";
 import type { Script } from "../host/script.ts";
 import type { HostUser } from "../host/user.ts";
 import type { HostWatch } from "../host/visit.ts";
-import type { Job } from "./command/change.ts";
+import type { Job, JobOptions } from "./command/change.ts";
 import type { OverlaidHost, Overlay } from "./overlay.ts";
 
 /** What the engine must know of a change to order, repeat and undo it, whatever its kind. */
@@ -175,6 +175,8 @@ export interface ChangeKind<Planned, Change> {
 
   /** For a task that declares its command read-only: the command, to run with no receipt. */
   asRead?(planned: Planned): Invocation;
+  /** For `poll: 0`: the change that only starts this one. */
+  asJob?(planned: Planned, options: JobOptions): Planned;
   /** Has later reads of a dry run see the change, as far as they can. */
   predict?(overlay: Overlay, proposal: Proposal<Planned, Change>): void;
   predictUndo?(overlay: Overlay, change: Change, drift: Drift): void;

@@ -132,6 +132,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   readsBack?: true;
   /** The site's Ansible runs it. Its `rest` holds arguments, and sets no variables. */
   byAnsible?: true;
+  /** Its plan is one command, which `poll: 0` may leave running. */
+  startsJobs?: true;
   /** Runs on one host and counts for all, as under `run_once`. */
   once?: boolean;
   /** For `lint`: the variables that it sets, given the arguments as written. */
@@ -156,6 +158,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
    */
   finish?(args: ArgsOf<F>, watch: HostWatch, began: number, result: Dict): Promise<Result>;
 }
+
+export const startsNoJob = ({ name }: Module) => `poll: 0 is for command and shell, and not for ${name}`;
 
 /** Infers a module's argument and fact types from its declaration. */
 export function defineModule<F extends Fields, Facts>(module: Module<F, Facts>): Module {

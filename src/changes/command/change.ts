@@ -8,6 +8,11 @@ import { scriptSchema } from "../../host/script.ts";
 const jobSchema = z.object({ id: z.string(), folder: z.string(), mayFail: z.boolean() });
 export type Job = z.infer<typeof jobSchema>;
 
+export interface JobOptions extends Job {
+  seconds: number;
+  undoIfSucceeded: boolean;
+}
+
 export interface PlannedCommand extends Invocation {
   kind: "command";
   /** The command line, or what it does in words. Unique within a plan. */

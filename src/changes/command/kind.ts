@@ -6,6 +6,7 @@ import type { HostUser } from "../../host/user.ts";
 import type { ChangeKind, Proposal, TaskOptions } from "../kind.ts";
 import type { CommandChange, PlannedCommand } from "./change.ts";
 import { readUndoFromHost, saveUndoOnHost } from "./secret-undo.ts";
+import { asJob } from "./start-job.ts";
 
 /** The command, with what its task says of undoing and repeating it. */
 function withKeywords(planned: PlannedCommand, task: TaskOptions): PlannedCommand {
@@ -105,6 +106,7 @@ export const commandKind: ChangeKind<PlannedCommand, CommandChange> = {
     };
   },
   asRead: (planned) => planned,
+  asJob,
 
   async apply(user, receipt, { planned, change }) {
     await keepSecretUndo(user, receipt, { planned, change });

@@ -1,7 +1,7 @@
 import { Semaphore } from "../../base/semaphore.ts";
 import { traitsOf } from "../../changes/change.ts";
+import { stateOf, WHY_NOT_DONE } from "../../changes/command/job.ts";
 import { type ChangeRecord, isInForce } from "../../journal/state.ts";
-import { stateOf, WHY_NOT_DONE } from "../../modules/commands/jobs/job.ts";
 import { hostErrorOf } from "../host-error.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import { Stopped } from "../operation.ts";

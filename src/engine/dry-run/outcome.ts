@@ -1,6 +1,6 @@
+import { noteKey } from "../../base/values/run-notes.ts";
 import { type Dict, type Key, Unreadable } from "../../base/values/value.ts";
 import { traitsOf } from "../../changes/change.ts";
-import { noteKey } from "../../modules/flow/run-notes.ts";
 import { variablesSetBy } from "../../playbook/variable-flow.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import { isTemplate } from "../../template/index.ts";

@@ -2,7 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, shellCode } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { traitsOf } from "../../modules/arguments.ts";
-import { notInBackground, runsInBackground } from "../../modules/commands/jobs/start.ts";
+import { startsNoJob } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
 import { evaluateTogether, OMIT, renderDeep, renderShell, toText } from "../../template/index.ts";
 import type { Destination } from "../connection-pool.ts";
@@ -98,7 +98,7 @@ function jobOf(task: Task, scope: Variables): ItemKeywords["job"] {
   const seconds = countFrom(0, "async", task.async, scope);
   const inBackground = countFrom(0, "poll", task.poll, scope) === 0;
   if (!seconds) return undefined;
-  if (inBackground && !runsInBackground(task.module)) throw new TaskFailure(notInBackground(task.module));
+  if (inBackground && !task.module.startsJobs) throw new TaskFailure(startsNoJob(task.module));
   return { seconds, inBackground };
 }
 

@@ -63,7 +63,10 @@ export function hostsOf(site: Site, play: Play): PlayHosts {
     throw new Refusal(noMatch(inventory, play, unmatched));
   if (isStrict) missing = [];
   const readsGiven = scope.reads.given === true;
-  const [typo] = missing.flatMap((name) => asTypo(site, play, name, { hasHosts, readsGiven }) ?? []);
+  const readsHosts = scope.reads.hostvars === true;
+  const [typo] = missing.flatMap(
+    (name) => asTypo(site, play, name, { hasHosts, readsGiven, readsHosts }) ?? [],
+  );
   if (typo)
     throw new Refusal(
       hasHosts || unmatched === undefined

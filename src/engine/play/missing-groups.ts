@@ -25,6 +25,8 @@ interface Circumstances {
   hasHosts: boolean;
   /** The pattern reads a variable of `-e`. */
   readsGiven: boolean;
+  /** It reads `hostvars`, so a name may be what a host said. */
+  readsHosts: boolean;
 }
 
 /** Why the name must not count as an empty group, if it must not. */
@@ -32,7 +34,7 @@ export function asTypo(
   site: Site,
   play: Play,
   name: string,
-  { hasHosts, readsGiven }: Circumstances,
+  { hasHosts, readsGiven, readsHosts }: Circumstances,
 ): Problem | undefined {
   if (play.addedBefore.includes(name)) return undefined;
   const { groups, hosts } = site.givenInventory;
@@ -59,6 +61,8 @@ export function asTypo(
     .replace(/\{\{.*?\}\}/gs, " ")
     .split(/[\s,:!&[]+/)
     .includes(name);
+  if (readsHosts && !hasHosts && !isSpeltOut)
+    return { message, place: play.place, hint: "the name comes from hostvars" };
   return readsGiven && !isSpeltOut
     ? { message, place: play.place, hint: "the name comes from -e" }
     : undefined;

@@ -1,5 +1,5 @@
+import { jobNotes } from "../../base/values/run-notes.ts";
 import type { Dict, Key } from "../../base/values/value.ts";
-import { jobNotes } from "../../modules/flow/run-notes.ts";
 import type { ItemResult } from "./item-result.ts";
 import { type ResultSize, sizeOf } from "./result-size.ts";
 import { dictOf, says } from "./results.ts";

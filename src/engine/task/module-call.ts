@@ -2,12 +2,12 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { CUT } from "../../base/text/cut.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { type Change, kindOf, type Proposal } from "../../changes/change.ts";
+import { folderOf, newJobId } from "../../changes/command/job.ts";
 import type { Output } from "../../host/reader.ts";
 import { HostUser } from "../../host/user.ts";
 import type { Route } from "../../journal/events.ts";
 import { recordsOf } from "../../journal/state.ts";
 import { readArguments } from "../../modules/arguments.ts";
-import { inBackground } from "../../modules/commands/jobs/start.ts";
 import type { ArgsOf, Fields } from "../../modules/fields.ts";
 import type { Context, Plan, Result, Span, TaskTerms } from "../../modules/module.ts";
 import type { Task } from "../../playbook/model.ts";
@@ -213,13 +213,20 @@ export class ModuleCall {
   private async asJob(plan: Plan): Promise<Plan> {
     const { job, ignoreErrors: mayFail } = this.keywords;
     if (!job?.inBackground) return plan;
-    const where = { run: this.on.run.id, store: await this.host.user.store() };
-    return inBackground(plan, {
-      ...where,
-      seconds: job.seconds,
+    const { changes = [] } = plan;
+    const id = newJobId(this.on.run.id, changes.length > 0);
+    const folder = folderOf(await this.host.user.store(), id) ?? "";
+    const options = {
+      id,
+      folder,
       mayFail,
+      seconds: job.seconds,
       undoIfSucceeded: this.task.undoIf === "succeeded",
-    });
+    };
+    return {
+      result: { ansible_job_id: id, results_file: folder, started: true, finished: false },
+      changes: changes.map((planned) => kindOf(planned).asJob?.(planned, options) ?? planned),
+    };
   }
 
   private recorded(): Context["recorded"] {

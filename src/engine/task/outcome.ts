@@ -1,8 +1,8 @@
 import type { Display } from "../../base/display.ts";
+import { jobNotes } from "../../base/values/run-notes.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Change } from "../../changes/change.ts";
 import type { Status, TaskFinished } from "../../journal/events.ts";
-import { jobNotes } from "../../modules/flow/run-notes.ts";
 import { toText } from "../../template/index.ts";
 import type { ShownOutput } from "../secrecy/masking.ts";
 import type { ItemResult } from "./item-result.ts";

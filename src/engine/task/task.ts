@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { withoutNotes } from "../../base/values/run-notes.ts";
 import type { Dict } from "../../base/values/value.ts";
-import { jobId } from "../../modules/commands/jobs/job.ts";
-import { withoutNotes } from "../../modules/flow/run-notes.ts";
+import { jobId } from "../../changes/command/job.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
 import type { Executor } from "../executor.ts";
 import { type HostError, hostErrorOf } from "../host-error.ts";

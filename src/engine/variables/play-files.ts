@@ -1,10 +1,10 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { Dict } from "../../base/values/value.ts";
-import { variablesIn } from "../../modules/flow/include-vars.ts";
 import type { Play } from "../../playbook/model.ts";
 import { pathFrom } from "../../playbook/paths.ts";
 import { lookUpFile } from "../../playbook/task-files.ts";
 import { render, TemplateError, toText } from "../../template/index.ts";
+import { variablesIn } from "../../yaml/variable-file.ts";
 import { inKeyword } from "../keywords/values.ts";
 import type { Site } from "./site.ts";
 import { Variables } from "./variables.ts";

@@ -1,11 +1,18 @@
+import { noteKey, noteOf, type RunNote } from "../../base/values/run-notes.ts";
 import type { Dict, Key, Value } from "../../base/values/value.ts";
 import type { Addition } from "../../inventory/growing.ts";
-import { noteKey, noteOf, type RunNote } from "../../modules/flow/run-notes.ts";
-import type { TaskOutcome } from "../task/outcome.ts";
 import type { HostMemory, Site } from "./site.ts";
 
 type Layer = "facts" | "vars";
-type Origin = Pick<TaskOutcome, "hidden" | "dependsOn">;
+
+/** The part of a task's outcome that lasts. */
+interface Learnt extends Record<Layer, Dict> {
+  findings: readonly string[];
+  hidden?: boolean;
+  dependsOn?: string;
+}
+
+type Origin = Pick<Learnt, "hidden" | "dependsOn">;
 
 /** An inventory's variables are rendered when they are read. These are data, so no brace in them may open a tag. */
 function asData(value: Value): Value {
@@ -70,7 +77,7 @@ function takeNote(site: Site, note: RunNote | undefined, value: Value, origin: O
 }
 
 /** Makes what a task on the host registered and set visible to later tasks. */
-export function remember(site: Site, host: string, outcome: TaskOutcome): void {
+export function remember(site: Site, host: string, outcome: Learnt): void {
   site.memory(host).findings.push(...outcome.findings);
   for (const layer of ["vars", "facts"] as const) {
     for (const [key, value] of outcome[layer]) {
@@ -90,7 +97,7 @@ export function remember(site: Site, host: string, outcome: TaskOutcome): void {
 }
 
 /** Takes back the variables and findings of `remember`. */
-export function forget(site: Site, host: string, outcome: TaskOutcome): void {
+export function forget(site: Site, host: string, outcome: Learnt): void {
   site.memory(host).findings.length = 0;
   for (const layer of ["vars", "facts"] as const) {
     for (const target of [...outcome[layer].keys()].flatMap((key) => targetOf(site, host, layer, key) ?? []))

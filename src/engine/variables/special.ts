@@ -1,12 +1,20 @@
 import { dirname } from "node:path";
 import { toValue, type Value } from "../../base/values/value.ts";
 import { entriesOf, statOf } from "../../inventory/files.ts";
-import { renderDeep, TemplateError } from "../../template/index.ts";
-import type { Variables } from "./variables.ts";
+import type { Include, Meta, Play, Task } from "../../playbook/model.ts";
+import { renderDeep, type Scope, TemplateError } from "../../template/index.ts";
+import type { Site } from "./site.ts";
 
 // More of Ansible's special variables. A variable that the playbook or the inventory sets wins over these.
 
-type Special = (scope: Variables, name: string) => Value | undefined;
+interface HostScope extends Scope {
+  site: Site;
+  host: string;
+  folders: readonly string[];
+  position: { play?: Play; node?: Task | Include | Meta };
+}
+
+type Special = (scope: HostScope, name: string) => Value | undefined;
 
 /** No `default` absorbs this error, since Ansible would not take the default. */
 function lacking(name: string, why: string): never {
@@ -89,5 +97,5 @@ const SPECIAL: Record<string, Special> = {
 
 export const SPECIAL_NAMES = Object.keys(SPECIAL);
 
-export const specialVariable = (scope: Variables, name: string): Value | undefined =>
+export const specialVariable = (scope: HostScope, name: string): Value | undefined =>
   Object.hasOwn(SPECIAL, name) ? SPECIAL[name]?.(scope, name) : undefined;

@@ -51,6 +51,7 @@ export const command = defineModule({
   fields,
   freeForm: "cmd",
   effect: "runs",
+  startsJobs: true,
   check: (given) => (given.has("cmd") === given.has("argv") ? "give either a command or argv" : undefined),
   inspect: (args, context) => resultWithoutRun(args, context),
   plan(args, unrun) {

@@ -29,6 +29,7 @@ export const shell = defineModule({
   },
   freeForm: "cmd",
   effect: "runs",
+  startsJobs: true,
   inspect: (args, context) => resultWithoutRun(args, context),
   plan({ cmd, ...args }, unrun) {
     if (unrun) return { result: { cmd, ...unrun } };

@@ -1,9 +1,9 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { noteKey } from "../../base/values/run-notes.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { isTemplate, type Scope, toText } from "../../template/index.ts";
 import { mapping, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { noteKey } from "./run-notes.ts";
 
 const ADDRESS = /^ansible_(ssh_)?(host|user)$/;
 const PASSWORD = /^ansible_\w*pass(word)?$/;

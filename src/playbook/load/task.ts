@@ -1,8 +1,7 @@
 import type { Dict } from "../../base/values/value.ts";
 import { isSynchronize } from "../../modules/ansible/synchronize.ts";
 import { fieldName } from "../../modules/arguments.ts";
-import { notInBackground, runsInBackground } from "../../modules/commands/jobs/start.ts";
-import type { Module } from "../../modules/module.ts";
+import { type Module, startsNoJob } from "../../modules/module.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
 import { LOOP, TASK } from "../grammar/keywords.ts";
 import { withPlaceholders } from "../lint/templates.ts";
@@ -162,8 +161,8 @@ export function readTask(
   // Ansible would copy between the delegate and the host, and here it knows only one of them.
   if (isSynchronize(module.name) && task.delegateTo !== undefined)
     action.entry.refuseKey("synchronize cannot be delegated", "run rsync with command");
-  if (task.async && task.poll === 0 && !runsInBackground(module))
-    at.get("poll")?.refuse(notInBackground(module), "give poll a number above 0, to wait for it");
+  if (task.async && task.poll === 0 && !module.startsJobs)
+    at.get("poll")?.refuse(startsNoJob(module), "give poll a number above 0, to wait for it");
   const reader = context.readOnly ?? (task.guard ? "a guard" : undefined);
   if (reader && !isReadOnly(task)) {
     const elsewhere = context.readOnly ? "move it to a play's tasks" : "put it after the guard";

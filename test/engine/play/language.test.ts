@@ -29,7 +29,7 @@ describe("a group that the inventory lacks", () => {
 
   test("fails the run if it turns out to leave no play a host", async () => {
     const { code, summary } = await apply([
-      play("{{ hostvars.node1.target | default('other') }}", [note("it")]),
+      play("{{ hostvars.node1.target | default('all') }}:&other", [note("it")]),
     ]);
     expect([code, summary.reason]).toEqual([1, "No play has a host."]);
   });

@@ -1,8 +1,8 @@
-import { oneOf, text } from "../../fields.ts";
-import { noteKey } from "../../flow/run-notes.ts";
-import { defineModule, type Result } from "../../module.ts";
-import { commandResult } from "../result.ts";
-import { folderOf, NEEDLESS, outputOfJob, stateOf, WHY_NOT_DONE } from "./job.ts";
+import { noteKey } from "../../base/values/run-notes.ts";
+import { folderOf, NEEDLESS, outputOfJob, stateOf, WHY_NOT_DONE } from "../../changes/command/job.ts";
+import { oneOf, text } from "../fields.ts";
+import { defineModule, type Result } from "../module.ts";
+import { commandResult } from "./result.ts";
 
 const NO_OUTPUT = { stdout: "", stdout_lines: [], stderr: "", stderr_lines: [] };
 

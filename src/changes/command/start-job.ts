@@ -1,23 +1,8 @@
-import { randomBytes } from "node:crypto";
-import { LIMITS } from "../../../base/limits.ts";
-import { type Command, sh, shellCode } from "../../../base/shell.ts";
-import type { PlannedCommand } from "../../../changes/command/change.ts";
-import type { Module, Plan } from "../../module.ts";
-import { folderOf, jobId, NEEDLESS, printState } from "./job.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { type Command, sh, shellCode } from "../../base/shell.ts";
+import type { JobOptions, PlannedCommand } from "./change.ts";
+import { printState } from "./job.ts";
 import supervise from "./supervise.sh?raw";
-
-export const runsInBackground = ({ name }: Module) => name === "command" || name === "shell";
-export const notInBackground = ({ name }: Module) => `poll: 0 is for command and shell, and not for ${name}`;
-
-interface JobOptions {
-  run: string;
-  /** The host user's state folder. */
-  store: string;
-  seconds: number;
-  /** The task has `ignore_errors`. */
-  mayFail: boolean;
-  undoIfSucceeded: boolean;
-}
 
 /** The command goes through pipes, so it is in no process's arguments. It ends once the job holds its lock. */
 function launch(folder: string, seconds: number, { script, shell = "/bin/sh" }: PlannedCommand): Command {
@@ -39,24 +24,20 @@ function beforeUndo(folder: string, undoIfSucceeded: boolean): Command {
   return sh`case $(${printState(folder)}\n) in running) ${running} ;; ${otherwise} esac`;
 }
 
-/** Turns the plan of a command into one that starts it as a job, and does not wait. */
-export function inBackground(plan: Plan, options: JobOptions): Plan {
-  const { run, store, seconds, mayFail } = options;
-  const [planned] = plan.changes ?? [];
-  const id = jobId(run, planned ? randomBytes(6).toString("hex") : NEEDLESS);
-  const folder = folderOf(store, id) ?? "";
-  const result = { ansible_job_id: id, results_file: folder, started: true, finished: false };
-  if (planned?.kind !== "command") return { result };
-  const change: PlannedCommand = {
+/** The command that starts this one as a job, and does not wait. */
+export function asJob(
+  planned: PlannedCommand,
+  { seconds, undoIfSucceeded, ...job }: JobOptions,
+): PlannedCommand {
+  return {
     kind: "command",
     subject: `${planned.subject} (in the background)`,
-    script: launch(folder, seconds, planned),
+    script: launch(job.folder, seconds, planned),
     reload: planned.script,
     // The job inherits the folder and the environment, and an undo has them too.
     cwd: planned.cwd,
     shell: planned.shell,
-    job: { id, folder, mayFail },
-    beforeUndo: beforeUndo(folder, options.undoIfSucceeded),
+    job,
+    beforeUndo: beforeUndo(job.folder, undoIfSucceeded),
   };
-  return { result, changes: [change] };
 }

@@ -1,8 +1,8 @@
-import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { LIMITS } from "../../../base/limits.ts";
-import { type Command, sh } from "../../../base/shell.ts";
-import type { HostReader, Output } from "../../../host/reader.ts";
-import { outputOf } from "../result.ts";
+import { randomBytes } from "node:crypto";
+import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { type Command, sh } from "../../base/shell.ts";
+import type { HostReader, Output } from "../../host/reader.ts";
 
 // A job is a command that `poll: 0` left running. It has a folder beside its run's receipts.
 
@@ -13,6 +13,9 @@ const JOB_ID = /^j(\w[\w-]*)\.(\w+)$/;
 export const NEEDLESS = "none";
 
 export const jobId = (run: string, word: string) => `j${run}.${word}`;
+
+export const newJobId = (run: string, isNeeded: boolean) =>
+  jobId(run, isNeeded ? randomBytes(6).toString("hex") : NEEDLESS);
 
 export function folderOf(store: string, id: string): string | undefined {
   const [, run, word] = JOB_ID.exec(id) ?? [];
@@ -32,10 +35,11 @@ elif [ -e ${folder}/late ]; then echo late
 else echo lost; fi`;
 
 export async function stateOf(host: HostReader, folder: string): Promise<JobState> {
-  const word = outputOf(await host.run(printState(folder)), "read the job's state").trim();
+  const { stdout, stderr } = await host.run(printState(folder));
+  const word = `${stdout}`.trim();
   if (/^\d+$/.test(word)) return { state: "ended", code: Number(word) };
   if (word === "running" || word === "late" || word === "lost" || word === "absent") return { state: word };
-  throw new TaskFailure(`cannot read the job's state in ${folder}`);
+  throw new TaskFailure(`cannot read the job's state in ${folder}: ${`${stderr}`.trim()}`);
 }
 
 export async function outputOfJob(host: HostReader, folder: string, code: number): Promise<Output> {

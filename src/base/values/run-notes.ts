@@ -1,4 +1,4 @@
-import type { Dict, Key } from "../../base/values/value.ts";
+import type { Dict, Key } from "./value.ts";
 
 /**
  * What a task sets beyond its own host's variables. A note stands among the task's facts, under a key that no
