@@ -19,7 +19,6 @@ interface Response {
   body: string;
   url: string;
   redirected: boolean;
-  seconds: number;
   /** Those that any of the responses set. */
   cookies: Map<string, string>;
 }
@@ -65,15 +64,17 @@ export function readHead(heads: string): Pick<Response, "reason" | "headers"> {
   return { reason: words.join(" ") || (STATUS_CODES[Number(status)] ?? ""), headers };
 }
 
+/** The whole seconds that a request took, also one that failed. */
+export const secondsOf = ({ stdout }: Output) =>
+  Number(/\n\d+ \d+ \d+ (\d+)[.,].*$/.exec(`${stdout}`)?.[1] ?? 0);
+
 /** The last response, or why there was none. */
 export function readResponse(output: Output): Response | string {
   if (output.code === 127)
     throw new TaskFailure("uri needs curl on the host; delegate_to a host that has it");
   if (output.code !== 0) return output.stderr.toString().trim().split("\n", 1)[0] ?? "";
   const printed = outputOf(output, "read the response");
-  const [headBytes, status, redirects, seconds = "0", url = ""] = printed
-    .slice(printed.lastIndexOf("\n") + 1)
-    .split(" ");
+  const [headBytes, status, redirects, , url = ""] = printed.slice(printed.lastIndexOf("\n") + 1).split(" ");
   const heads = output.stdout.toString("latin1", 0, Number(headBytes)).trimEnd();
   const { reason, headers } = readHead(heads);
   return {
@@ -83,7 +84,6 @@ export function readResponse(output: Output): Response | string {
     body: output.stdout.toString("utf8", Number(headBytes), output.stdout.lastIndexOf("\n")),
     url,
     redirected: redirects !== "0",
-    seconds: Number.parseInt(seconds, 10),
     cookies: new Map(
       [...heads.matchAll(/^set-cookie: *([^=;\r\n]+)=([^;\r\n]*)/gim)].map(([, name = "", value = ""]) => [
         name,

@@ -13,6 +13,7 @@ import {
   curl,
   headerLines,
   readResponse,
+  secondsOf,
   withoutPassword,
 } from "./curl.ts";
 
@@ -121,11 +122,12 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
     return {
       url: withoutPassword(url),
       redirected: false,
+      elapsed: secondsOf(output),
       content,
       ...judged(-1, `Request failed: ${response}`),
     };
   }
-  const { status, reason, headers, body, redirected, seconds, cookies } = response;
+  const { status, reason, headers, body, redirected, cookies } = response;
   const named = [...headers].map(([name, value]) => [name.replaceAll("-", "_"), value]);
   const location = headers.get("location");
   const size = headers.get("content-length") ?? "unknown";
@@ -133,7 +135,7 @@ function resultOf({ url, status_code, return_content }: Args, output: Output): R
     ...Object.fromEntries(named.filter(([name]) => name !== "changed" && name !== "skipped")),
     url: withoutPassword(response.url),
     redirected,
-    elapsed: seconds,
+    elapsed: secondsOf(output),
     cookies,
     cookies_string: [...cookies].map((pair) => pair.join("=")).join("; "),
     location:

@@ -18,7 +18,7 @@ const LACKS: Lack[] = [
   {
     marks: ["changed", "cmd", "rc", "stdout_lines"],
     fields: ["start", "end", "delta"],
-    instead: "the command was not timed, as it ended while its run was interrupted",
+    instead: "a probe is not timed, nor a command that ended while its run was interrupted",
   },
   {
     marks: ["changed", "dest", "md5sum", "mode"],
@@ -30,11 +30,6 @@ const LACKS: Lack[] = [
     marks: ["changed", "user_input", "echo"],
     fields: ["start", "stop", "delta", "stdout"],
     instead: "use now() before and after the pause",
-  },
-  {
-    marks: ["changed", "status", "url", "redirected"],
-    fields: ["elapsed"],
-    instead: "a request that got no answer is not timed",
   },
   {
     marks: ["changed", "match_groups", "search_regex"],
