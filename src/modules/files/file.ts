@@ -21,6 +21,7 @@ import {
   absent,
   followedPath,
   inspectPath,
+  leadsToFolder,
   missingParents,
   newFolders,
   pathField,
@@ -164,7 +165,7 @@ async function inspectFile(args: Args, context: Context, isInside = false): Prom
     args.state && sourceOf(args, args.state, host),
     args.state === "absent" && isPlain(args.path) ? surveyRemoval(host, args.path) : undefined,
   ]);
-  if (args.state === "hard" && args.src && found.type === "directory" && !isInside)
+  if (args.state === "hard" && args.src && !isInside && (await leadsToFolder(host, found)))
     return inspectFile({ ...args, path: posix.join(args.path, posix.basename(args.src)) }, context, true);
   const state = stateOf(args, found);
   checkState(args, state);

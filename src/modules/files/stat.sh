@@ -14,7 +14,9 @@ found=
 printf '%s\n' "${found%%"
 "*}"
 found=
-[ -z "$flags" ] || ! command -v lsattr >/dev/null || found=$(lsattr -vd -- "$path" 2>/dev/null)
+# Some file systems have flags and no version.
+[ -z "$flags" ] || ! command -v lsattr >/dev/null || found=$(lsattr -vd -- "$path" 2>/dev/null) ||
+  found="- $(lsattr -d -- "$path" 2>/dev/null)"
 printf '%s\n' "${found%%"
 "*}"
 if [ -z "$follow" ] && [ -L "$path" ]; then

@@ -46,11 +46,12 @@ function differences(theirs, ours, path: string): string[] {
 /** A failure is worded differently, and Ansible adds a description of the path to it. */
 function resultOf({ registered }: Outcome, seed: number) {
   const { msg, src, size, ...result } = (registered.web1 as object)[`r${seed}`];
-  if (result.failed) return { failed: true, rc: result.rc, stdout: result.stdout };
+  if (result.failed)
+    return { failed: true, rc: result.rc, ...("cmd" in result && { stdout: result.stdout }) };
   result.files?.sort((a, b) => (a.path < b.path ? -1 : 1));
   return {
     ...result,
-    ...(result.state !== "directory" && { size }),
+    ...(size !== undefined && result.state !== "directory" && { size }),
     ...(result.state === "link" && { src }),
   };
 }

@@ -123,7 +123,7 @@ const WRITERS: Record<string, Writer> = {
     dest: at(dice.pick(["conf", "tool", "d", "d/", "new", "made/", "made/new", "link", "folder", "d/f"])),
     ...attributes(dice),
     ...dice.pick([
-      { content: dice.pick(["inner\n", "", "é"]) },
+      { content: dice.pick(["inner\n", "", "é"]), ...dice.maybe(0.3, { validate: "grep -q n %s" }) },
       { src: dice.pick(["plain.txt", "tree", "tree/"]), ...dice.maybe(0.3, { directory_mode: "0700" }) },
       {
         src: at(dice.pick(["managed", "tool", "link", "none"])),
@@ -134,7 +134,7 @@ const WRITERS: Record<string, Writer> = {
       },
     ]),
     follow: dice.chance(0.5),
-    ...some(dice, 0.15, { force: [false], validate: ["grep -q n %s"] }),
+    ...some(dice, 0.15, { force: [false] }),
   }),
   template: (dice, at) => ({
     src: "page.j2",

@@ -70,6 +70,7 @@ test("a file is unlocked, written and locked again, and a new one is locked, wit
     { stat: { path: "/srv/disk/g" }, register: "seen" },
     { assert: { that: ["'immutable' in seen.stat.attributes", "seen.stat.mimetype == 'text/plain'"] } },
   ];
-  expect([await apply(tasks, "--yes"), await listing()]).toMatchObject([{ code: 0 }, "f 1 i new\ng 1 i new"]);
+  const { code, said } = await apply(tasks, "--yes");
+  expect([code, await listing()], said).toEqual([0, "f 1 i new\ng 1 i new"]);
   expect([await rollBack(), await listing()]).toMatchObject([{ code: 0 }, "f 1 i old"]);
 });

@@ -10,6 +10,7 @@ import {
   absent,
   followedPath,
   inspectPath,
+  leadsToFolder,
   missingParents,
   pathField,
   removal,
@@ -61,7 +62,7 @@ export async function inspectFileCopy(
     inspectPath(host, args.dest, options),
     wantedAttributes({ ...args, mode: undefined }, host),
   ]);
-  const intoFolder = found.type === "directory" || args.dest.endsWith("/");
+  const intoFolder = args.dest.endsWith("/") || (await leadsToFolder(host, found));
   if (intoFolder && !sourceFile.name)
     throw new TaskFailure(`${args.dest} is a folder; with content, dest names the file`);
   const inside = (folder: string) => posix.join(folder, intoFolder ? (sourceFile.name ?? "") : "");

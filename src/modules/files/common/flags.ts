@@ -97,6 +97,7 @@ function toggle({ path, letter, wanted }: Flag): PlannedSetting {
     read: sh`flags=$(lsattr -d -- ${path}) && case \${flags%% *} in *${letter}*) echo on ;; *) echo off ;; esac`,
     apply: set(wanted),
     restore: set(!wanted),
+    encloses: letter === "i" || letter === "a",
   };
 }
 
@@ -146,7 +147,7 @@ export function describeFlags(line: string) {
   const [version, flags = ""] = line.trim().split(/\s+/);
   const attr_flags = flags.replaceAll("-", "");
   return {
-    version: version || null,
+    version: version && version !== "-" ? version : null,
     attr_flags,
     attributes: [...attr_flags].flatMap((letter) => FLAG_NAMES[letter] ?? []),
   };

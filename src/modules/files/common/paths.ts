@@ -42,6 +42,11 @@ export function followedPath(written: string, found: PathInfo): string {
   return isFollowed ? found.path : resultPath(written, found);
 }
 
+/** Whether it is a folder, or a link that leads to one. */
+export async function leadsToFolder(host: HostReader, found: PathInfo): Promise<boolean> {
+  return (found.type === "link" ? await host.path(found.path, { follow: true }) : found).type === "directory";
+}
+
 export function absent(path: string): PathInfo {
   return { path, type: "absent", parentExists: true };
 }
