@@ -27,8 +27,8 @@ export interface Traits {
   path?: string;
   creates?: boolean;
   removes?: boolean;
-  /** What it changes is below `path`, which is a folder. */
-  changesBelow?: boolean;
+  /** For a change to many paths: all of them. `path` is then the folder that holds them. */
+  paths?(): string[];
   /** It changes only a mode or owner, so to compare it says nothing of the content. */
   attributesOnly?: boolean;
   /** Names its subject on every host that can reach it, as a UID does. */

@@ -27,6 +27,3 @@ export function fits(actual: PathState, expected: PathState): boolean {
 export function octal(mode: number): string {
   return mode.toString(8).padStart(4, "0");
 }
-
-export const isBelow = (path: string, folder: string | undefined) =>
-  folder !== undefined && path.startsWith(folder === "/" ? folder : `${folder}/`);

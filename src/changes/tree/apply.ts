@@ -2,16 +2,15 @@ import { posix } from "node:path";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { fits } from "../../host/path-state.ts";
-import { erase, withHostPrograms } from "../../host/paths/library.ts";
 import { upload } from "../../host/paths/upload.ts";
 import { type Outcome, type ReceiptId, readReceipt } from "../../host/receipt.ts";
 import type { Reply } from "../../host/shell.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { Proposal } from "../kind.ts";
-import { backupPath, temporaryPath } from "../path/edit.ts";
+import { backupPath } from "../path/edit.ts";
 import { firstFew } from "../path/inspect/report.ts";
 import { editOutcome, explain } from "../path/outcome.ts";
-import { forAll, inTurn, moveAll, setAttributes } from "./batches.ts";
+import { copyAll, forAll, moveAll, setAttributes } from "./batches.ts";
 import {
   type Entry,
   foldersAbove,
@@ -24,7 +23,7 @@ import {
 } from "./change.ts";
 import { differences } from "./compare.ts";
 import { readTree } from "./read.ts";
-import { allIn, runSteps } from "./step.ts";
+import { allIn, discard, runSteps, scratchOf } from "./step.ts";
 import { restoreTree } from "./undo.ts";
 
 // The entries are made in a hidden folder, read there, and only then renamed into place. Each step before
@@ -33,8 +32,6 @@ import { restoreTree } from "./undo.ts";
 const [MAKE_SCRATCH, FILL, BACK_UP] = [1, 2, 3];
 const MOST_MENDS = 3;
 
-const scratchOf = ({ path }: TreeChange, receipt: ReceiptId) => temporaryPath(allIn(path), receipt);
-
 /** Only root can rename a folder that it cannot write to, so its mode is set once it is in place. */
 const whileStaged = ({ after }: Entry) =>
   after.type === "directory" ? { ...after, mode: (after.mode ?? 0) | 0o700 } : after;
@@ -42,8 +39,7 @@ const whileStaged = ({ after }: Entry) =>
 /** A hard link keeps all of the old file and takes no room. On another disk it takes a copy. */
 function backUp(path: string, names: string[], backup: string): Command[] {
   if (names.length === 0) return [];
-  const copy = (option: string) =>
-    inTurn([sh`mkdir -- ${backup}`, ...forAll(sh`cp ${option} --parents -t ${backup}`, names)]);
+  const copy = (option: "-a" | "-al") => copyAll(option, names, backup);
   return [
     sh`rb_own "$rb_disk"`,
     sh`cd -- ${path}`,
@@ -122,11 +118,6 @@ function commit(user: HostUser, receipt: ReceiptId, change: TreeChange): Promise
     sh`sync -f -- ${path}`,
   ];
   return runSteps(user, receipt, path, steps, { alter: true });
-}
-
-async function discard(user: HostUser, path: string): Promise<void> {
-  const { code, stderr } = await user.lookInto(path, withHostPrograms(erase([path])));
-  if (code !== 0) throw new TaskFailure(`cannot remove ${path}: ${stderr.toString().trim()}`);
 }
 
 async function untouched(

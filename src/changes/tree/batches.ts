@@ -29,6 +29,15 @@ export const forAll = (program: Command, names: string[]) =>
 /** Stops at the first that fails. */
 export const inTurn = (steps: Command[]) => sh`(${steps.map((step) => sh`${step} || exit\n`)} :)`;
 
+/** Makes the folder `to`, with the entries at the same names in it. With `-al`, they are hard links. */
+export function copyAll(option: "-a" | "-al", names: string[], to: string): Command {
+  return inTurn([
+    sh`mkdir -- ${to}`,
+    ...forAll(sh`cp ${option} --parents -t ${to}`, names),
+    sh`find ${to} -type d -exec chmod u+rwx {} +`,
+  ]);
+}
+
 /** Renames each to the same name below `to`, whose folders must be there. */
 export function moveAll(names: string[], to: string): Command[] {
   return [...groupBy(names, (name) => posix.dirname(name))].flatMap(([folder, inside]) =>

@@ -9,8 +9,8 @@ const entrySchema = z.object({
   name: z.string(),
   before: pathStateSchema,
   after: pathStateSchema,
-  /** How many names the old file had, if more than one. */
-  links: z.number().optional(),
+  /** For an old file with several names: how many it had, and its inode. */
+  links: z.object({ count: z.number(), inode: z.number() }).optional(),
 });
 
 /** It is added, or it replaces a file or link, or it is a folder that stays and gets another mode or owner. */
@@ -24,7 +24,7 @@ export const treeChangeSchema = z.object({
   origin: z.string(),
   /** A folder comes before what is in it. */
   entries: z.array(entrySchema),
-  /** The replaced files whose hard links a copy to the backups' disk breaks. */
+  /** The replaced files whose hard links to other paths a copy to the backups' disk breaks. */
   parted: z.array(z.string()).optional(),
 });
 

@@ -65,9 +65,13 @@ export function differences(
 /** A file that is back as a copy is no longer one with its other names. */
 export function lostLinks({ path, entries }: TreeChange, now: Tree): string[] {
   return entries
-    .filter(({ name, links }) => links !== undefined && now(name).links === 1)
+    .filter(
+      ({ name, links }) =>
+        links && now(name).inode !== links.inode && (now(name).links ?? links.count) < links.count,
+    )
     .map(
-      ({ name, links }) => `${posix.join(path, name)} had ${links} hard links, and is now a file of its own`,
+      ({ name, links }) =>
+        `${posix.join(path, name)} had ${links?.count} hard links, and has ${now(name).links}`,
     );
 }
 

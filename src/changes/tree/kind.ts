@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../../base/group.ts";
 import { rewriteStrings } from "../../base/secrets.ts";
 import { sh } from "../../base/shell.ts";
 import { printable } from "../../base/text/printable.ts";
@@ -85,7 +86,10 @@ async function partedByBackup(user: HostUser, { entries }: PlannedTree): Promise
   const store = await user.store();
   const device = sh`p=${store}; until [ -e "$p/." ]; do p=\${p%/*}; done; stat -c %d -- "$p/."`;
   const own = Number((await user.lookInto(store, device)).stdout);
-  const parted = namesOf(linked.filter((entry) => entry.device !== own));
+  // One copy of them all keeps the links among them.
+  const parted = [...groupBy(linked, ({ links }) => links?.inode).values()]
+    .filter((names) => names[0].device !== own && names.length < (names[0].links?.count ?? 0))
+    .flatMap(namesOf);
   return parted.length > 0 ? parted : undefined;
 }
 
@@ -100,7 +104,7 @@ export const treeKind: ChangeKind<PlannedTree, TreeChange> = {
     readable: true,
     hasOutput: false,
     path: change.path,
-    changesBelow: true,
+    paths: () => change.entries.map(({ name }) => posix.join(change.path, name)),
     configures: true,
   }),
   async describe(planned, { user }) {

@@ -14,6 +14,7 @@ export interface EntryState extends PathState {
   mtime?: number;
   links?: number;
   device?: number;
+  inode?: number;
 }
 
 /** What stands at a name. */
@@ -40,16 +41,26 @@ const fieldsIn = (text: string) => text.split("\0").slice(0, -1);
 const STAT = sh`for name; do
   if [ -e "$name" ] || [ -L "$name" ]; then printf 'there\\0'; fi
   [ ! -d "$name" ] || [ -L "$name" ] || [ -x "$name" ] || { printf '%s\\n' "$name: Permission denied" >&2; exit 1; }
-done; stat --printf '%f %u %g %s %Y %h %d %n\\0' "$@" 2>/dev/null; :`;
+done; stat --printf '%f %u %g %s %Y %h %d %i %n\\0' "$@" 2>/dev/null; :`;
 
 async function statAll(host: HostReader, folder: string, names: string[]): Promise<Map<string, EntryState>> {
   const fields = fieldsIn(await overNames(host, folder, names, STAT));
   const rows = fields.flatMap((field): [string, EntryState][] => {
-    const [, bits = "", numbers = "", name] = /^([\da-f]+) ((?:-?\d+ ){6})(\..*)$/s.exec(field) ?? [];
+    const [, bits = "", numbers = "", name] = /^([\da-f]+) ((?:-?\d+ ){7})(\..*)$/s.exec(field) ?? [];
     if (name === undefined) return [];
     const mode = Number.parseInt(bits, 16);
-    const [uid, gid, size, mtime, links, device] = numbers.split(" ").map(Number);
-    const state = { type: typeOfMode(mode), mode: mode & 0o7777, uid, gid, size, mtime, links, device };
+    const [uid, gid, size, mtime, links, device, inode] = numbers.split(" ").map(Number);
+    const state = {
+      type: typeOfMode(mode),
+      mode: mode & 0o7777,
+      uid,
+      gid,
+      size,
+      mtime,
+      links,
+      device,
+      inode,
+    };
     return [[name.slice(2) || ".", state]];
   });
   if (rows.length * 2 !== fields.length)
@@ -68,7 +79,9 @@ export async function readTree(host: HostReader, folder: string, wanted: string[
   if ((await host.path(folder, { follow: true })).type !== "directory") return () => ABSENT;
   const isPlanned = (name: string) => host.isPlanned?.(posix.join(folder, name)) === true;
   const real = names.filter((name) => !isPlanned(name));
-  const states = await statAll(host, folder, real);
+  // In a dry run, the folder may be only planned.
+  const isThere = !isPlanned(".") || (await host.lookInto(folder, sh`[ -d ${folder} ]`)).code === 0;
+  const states = await statAll(host, folder, isThere ? real : []);
   for (const name of names.filter(isPlanned))
     states.set(name, await host.path(posix.join(folder, name), { sum: true }));
   for (const name of names)

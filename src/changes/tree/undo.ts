@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { sh } from "../../base/shell.ts";
+import { type Command, sh } from "../../base/shell.ts";
 import { fits } from "../../host/path-state.ts";
 import { type Outcome, type ReceiptId, readReceipt } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
@@ -7,11 +7,22 @@ import type { EarlierUndo } from "../kind.ts";
 import { backupPath } from "../path/edit.ts";
 import { firstFew } from "../path/inspect/report.ts";
 import { editOutcome, explain } from "../path/outcome.ts";
-import { forAll, moveAll, setAttributes } from "./batches.ts";
+import { copyAll, forAll, moveAll, setAttributes } from "./batches.ts";
 import { isAdded, isReplaced, namesOf, outermost, staysFolder, type TreeChange } from "./change.ts";
 import { compareEntries } from "./compare.ts";
 import { readTree } from "./read.ts";
-import { allIn, runSteps } from "./step.ts";
+import { allIn, discard, runSteps, scratchOf } from "./step.ts";
+
+/** From another disk the files come through `scratch`, so that each appears whole. A full disk has to do without. */
+function putBack(names: string[], backup: string, path: string, scratch?: string): Command[] {
+  if (names.length === 0) return [];
+  const staging = scratch
+    ? [
+        sh`if ${copyAll("-a", names, scratch)} 2>/dev/null; then cd -- ${scratch}; else rb_erase ${scratch}; fi`,
+      ]
+    : [];
+  return [sh`cd -- ${backup}`, ...staging, ...moveAll(names, path)];
+}
 
 /** Puts back each entry that is not as the run found it. What is neither that nor the run's own is saved first. */
 export async function restoreTree(
@@ -46,6 +57,7 @@ export async function restoreTree(
   const closed = folders.filter(({ name }) => ((now(name).mode ?? 0) & 0o700) !== 0o700);
   const mayHoldMounts = [...namesOf(outermost(folders)), ...toSave].map((name) => posix.join(path, name));
   const stayed = due.filter((entry) => staysFolder(entry) && isFolder(entry));
+  const scratch = scratchOf(change, receipt);
   const steps = [
     ...mayHoldMounts.map(
       (one) => sh`{ rb_has_no_mount ${one} >&2 || { echo " is a mount point" >&2; false; }; }`,
@@ -60,10 +72,11 @@ export async function restoreTree(
     // This goes ahead, as it makes room on a full disk.
     ...forAll(sh`rm -f`, namesOf(due.filter((entry) => isAdded(entry) && !emptied.has(entry)))),
     ...forAll(sh`rmdir`, namesOf(folders).reverse()),
-    ...(replaced.length > 0 ? [sh`cd -- ${backup}`, ...moveAll(namesOf(replaced), path)] : []),
+    ...putBack(namesOf(replaced), backup, path, kept(".").device === now(".").device ? undefined : scratch),
     sh`sync -f -- ${path}`,
   ];
   const reply = await runSteps(user, receipt, path, steps, { alter: true });
+  await discard(user, scratch);
   const known = await editOutcome(user, allIn(path), reply);
   if (known) return known.outcome === "done" ? { ...known, saved } : known;
   if (reply.status !== "torn") return { outcome: "not-done" };
@@ -74,7 +87,12 @@ export async function restoreTree(
   };
 }
 
-export async function settleRestore(user: HostUser, receipt: ReceiptId): Promise<EarlierUndo> {
+export async function settleRestore(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: TreeChange,
+): Promise<EarlierUndo> {
   const { status } = await readReceipt(user, receipt);
+  await discard(user, scratchOf(change, receipt));
   return status === "in-place" || status === "torn" ? "partial" : "unknown";
 }

@@ -1,7 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import { subjectOf, traitsOf } from "../../changes/change.ts";
-import { isBelow } from "../../host/path-state.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { type ChangeRecord, isInForce } from "../../journal/state.ts";
 import { hostErrorOf } from "../host-error.ts";
@@ -16,8 +15,9 @@ function latestOfEachSubject(ofHost: ChangeRecord[]): ChangeRecord[] {
   const last = [...new Map(ofHost.map((record) => [subjectOf(record.change), record])).values()];
   const removals = ofHost.filter(({ change }) => traitsOf(change).removes);
   const isRemoved = ({ id, change }: ChangeRecord) => {
-    const { subject, path, changesBelow } = traitsOf(change);
-    const takes = (removed: string) => isBelow(subject, removed) || (changesBelow && isBelow(removed, path));
+    const { subject, paths } = traitsOf(change);
+    const takes = (removed: string) =>
+      [subject, ...(paths?.() ?? [])].some((path) => `${path}/`.startsWith(`${removed}/`));
     return removals.some((later) => later.id > id && takes(subjectOf(later.change)));
   };
   return last.filter((record) => record.outcome === "done" && !isRemoved(record));

@@ -24,6 +24,12 @@ const isSame = (one: Change, other: Change, real: RealPath) =>
 function covers(later: Change, earlier: Change, real: RealPath): boolean {
   const [outer, inner] = [traitsOf(later), traitsOf(earlier)];
   if (!outer.readable || !inner.readable || !overlap(later, earlier)) return false;
+  if (outer.paths || inner.paths) {
+    const pathsOf = ({ paths, subject }: typeof outer) => paths?.() ?? [subject, real(subject)];
+    const changed = new Set(pathsOf(outer));
+    const isRemoved = (path: string) => outer.removes === true && path.startsWith(`${real(outer.subject)}/`);
+    return pathsOf(inner).some((path) => changed.has(path) || isRemoved(path));
+  }
   const isBelow = (spell: RealPath) => spell(inner.subject).startsWith(`${spell(outer.subject)}/`);
   return isSame(later, earlier, real) || (outer.removes === true && [String, real].some(isBelow));
 }

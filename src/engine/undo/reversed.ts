@@ -1,5 +1,4 @@
 import { kindOf, traitsOf } from "../../changes/change.ts";
-import { isBelow } from "../../host/path-state.ts";
 import { reversals } from "../../journal/reversals.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import { isInForce, mayHaveActed } from "../../journal/state.ts";
@@ -18,14 +17,14 @@ function isNeeded(earlier: ChangeRecord, later: ChangeRecord, records: ChangeRec
   if (!isProgram && !first.creates && first.path === undefined) return false;
   return records.some((other) => {
     if (other.id >= later.id || other === earlier) return false;
-    const { path, changesBelow, undoLine, reversible, onlyReloads, starts, loads } = traitsOf(other.change);
+    const { path, paths, undoLine, reversible, onlyReloads, starts, loads } = traitsOf(other.change);
     const isBetween = other.id > earlier.id;
     // An undo line may use the script, or the service, that was there when its command ran.
     if (undoLine !== undefined && isBetween) return true;
     if (first.path !== undefined && isBetween && reversible && targetOf(other) === targetOf(later)) {
       // The undo of a path below it needs the link or folder as it was then.
       if (path?.startsWith(`${first.path}/`)) return true;
-      if (changesBelow && isBelow(first.path, path)) return true;
+      if (paths?.().includes(first.path)) return true;
       // A service may need the unit file that was there only meanwhile.
       if (path === undefined && (first.creates || first.removes)) return true;
     }

@@ -86,6 +86,9 @@ function refuseClash(path: string, archive: string, now: PathState, isFolder: bo
   );
 }
 
+const linksOf = ({ type, links: count = 1, inode = 0 }: EntryState) =>
+  type === "file" && count > 1 ? { count, inode } : undefined;
+
 /** The entries that are not yet as the archive has them. As in Ansible, a file of tar's with another time is one. */
 export function entriesOf(task: Unpacking): PlannedTree["entries"] {
   const { archive, dest, now, wanted } = task;
@@ -126,6 +129,6 @@ export function entriesOf(task: Unpacking): PlannedTree["entries"] {
         mtime: member?.mtime,
         device: before.device,
       },
-      links: before.type === "file" && (before.links ?? 1) > 1 ? before.links : undefined,
+      links: linksOf(before),
     }));
 }

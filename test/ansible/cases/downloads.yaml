@@ -33,6 +33,7 @@ get_url writes, names and keeps files:
       register: local
 
 get_url fails and leaves the old file:
+  slow: true
   given: rm -rf /srv/www; mkdir -p /srv/www; echo new >/srv/www/a.txt; echo old >f
   ignore: [src]
   vars: { at: "http://127.0.0.1:8080" }
@@ -78,6 +79,7 @@ unarchive adds, replaces and sets attributes:
       register: skipped
 
 unarchive of a zip file, as another user, and of newer files:
+  slow: true
   given: *archives
   ignore: [extract_results, size]
   tasks:
