@@ -263,7 +263,9 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(code)`;
       unpack("/srv/www/a.tar"),
       { unarchive: { src: "b.tar", ...small } },
     ]) {
-      expect(await apply([task], 1, "--on-failure", "keep")).toMatch(/No\s+space\s+left|has\s+0\s+KiB\s+free/);
+      expect(await apply([task], 1, "--on-failure", "keep")).toMatch(
+        /No\s+space\s+left|has\s+0\s+KiB\s+free/,
+      );
       expect(await contents()).toBe(before);
     }
   });

@@ -41,8 +41,18 @@ test.each([
 test("tar's list gives odd names, set-id bits and both forms of an owner", () => {
   const line = (owner: string) =>
     String.raw`-rwsr-x--T ${owner}     2 2020-01-02 03:04:05.25 "./a \"b\"\n\303\251 -> c"`;
-  expect(tarMembers([line("7/8"), `${ONE}  -`, "names", line("ann/domain users"), ""], "a.tar")).toMatchObject([
-    { name: 'a "b"\né -> c', mode: 0o5750, uid: 7, gid: 8, group: "domain users", sum: ONE, mtime: 1577934245 },
+  expect(
+    tarMembers([line("7/8"), `${ONE}  -`, "names", line("ann/domain users"), ""], "a.tar"),
+  ).toMatchObject([
+    {
+      name: 'a "b"\né -> c',
+      mode: 0o5750,
+      uid: 7,
+      gid: 8,
+      group: "domain users",
+      sum: ONE,
+      mtime: 1577934245,
+    },
   ]);
 });
 
