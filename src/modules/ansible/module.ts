@@ -100,7 +100,8 @@ async function planFor(found: AnsibleModule, name: string, args: Dict, context: 
   if (checked && dryRun) {
     if (says(checked, "skipped")) throw new NoPreview(`Ansible's ${name} has no check mode`);
     if (task.onlyReads || says(checked, "failed")) return planOf(checked);
-    if (!says(checked, "changed") && !task.decidesChanged) return planOf(checked);
+    if (!says(checked, "changed") && !task.decidesChanged)
+      return { ...planOf(checked), display: { text: "Ansible's check mode expects no change." } };
   }
   // A real run never rests on check mode, in which some modules only answer that nothing would change.
   const change: PlannedAnsible = {
