@@ -82,7 +82,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     );
     expect(await log()).toEqual([]);
     terminal.type(`y${keys.enter}`);
-    await terminal.exited;
+    expect(await terminal.exited).toBe(0);
     expect(await log()).toEqual(["blind"]);
   });
 
@@ -94,8 +94,8 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     ]);
     const done = await run(...apply, "--yes");
     expect(done, done.stdout).toMatchObject({ code: 0, statuses: ["ok", "ok", "changed"] });
-    expect(done.events.at(-1)).toMatchObject({ changedHosts: 0 });
-    await run("rollback", "--yes", done.events[0].run);
+    const rollback = await run("rollback", "--yes", done.events[0].run);
+    expect(rollback.stdout + rollback.stderr).toMatch(/nothing/i);
     expect(await log()).toEqual(["same", "read"]);
 
     const failing = await play([
@@ -122,7 +122,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     expect(await run("lint", "fix.yaml", "-i", "web1,")).toMatchObject({ code: 0 });
     const running = start(...apply, "--yes");
     await logged("swordfish");
-    const seen = `grep -las 'sword[f]ish' /proc/[0-9]*/cmdline /proc/[0-9]*/environ; grep -rls 'sword[f]ish' /dev/shm/runbook-ansible-* ${folder}; :`;
+    const seen = `grep -las 'sword[f]ish' /proc/[0-9]*/cmdline /proc/[0-9]*/environ || :; grep -rls 'sword[f]ish' /dev/shm/runbook-ansible-* ${folder} || :`;
     expect([await lab.operator.sh(seen), await host.sh(seen)]).toEqual(["", ""]);
     await host.write("/srv/open", "");
     const { code, stdout, stderr } = await running.done;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { type Lab, type LabHost, until } from "../../lab/lab.ts";
 import { playbookOf } from "../../runs/tasks.ts";
@@ -16,8 +17,10 @@ export async function playOn(lab: Lab, host: LabHost, tasks, keywords = {}, on =
     stringify(playbookOf(tasks, { hosts: host.name, ...keywords }), { version: "1.1" }),
   );
   await host.sh("rm -f /srv/log /srv/open");
-  const options = { cwd: folder, input: "", env: { RUNBOOK_STATE_DIR: `${folder}/state` } };
-  const start = (...args: string[]) => on.start(["runbook", ...args], options);
+  // A module that still waits would keep the lock from the next test.
+  onTestFinished(() => host.write("/srv/open", ""));
+  const options = { cwd: folder, env: { RUNBOOK_STATE_DIR: `${folder}/state` } };
+  const start = (...args: string[]) => on.start(["runbook", ...args], { ...options, input: "" });
   async function run(...args: string[]) {
     const { code, stdout, stderr } = await start(...args, "--json").done;
     const events = jsonLines(stdout);
