@@ -7,6 +7,7 @@ import { lint } from "../../src/playbook/lint/lint.ts";
 import { supportOf } from "../../src/playbook/lint/support.ts";
 import { loadPlaybook } from "../../src/playbook/load/load.ts";
 import { Sources } from "../../src/playbook/sources.ts";
+import { leavesOf } from "../../src/playbook/walk.ts";
 import { supportReport } from "../../src/views/commands/support.ts";
 import { playbookText, refusalsOf } from "./load.ts";
 
@@ -26,7 +27,7 @@ for (const [name, text] of Object.entries({
   "python/ansible/modules/file.py": documented(
     "extends_documentation_fragment: files\noptions: { path: { aliases: [dest] }, state: { choices: [file, odd] } }",
   ),
-  "python/ansible/plugins/doc_fragments/files.py": documented("options: { sparkle: {} }"),
+  "python/ansible/plugins/doc_fragments/files.py": documented("options: { sparkle: {}, access_time: {} }"),
   "python/ansible/config/ansible_builtin_runtime.yml":
     "plugin_routing: { modules: { synchronize: { redirect: ansible.posix.synchronize } } }",
   "python/ansible_collections/ansible/posix/plugins/modules/synchronize.py": "",
@@ -68,6 +69,7 @@ test.each([
   ["- acme.tools.old_info:", "acme.tools.new_info", "not-needed"],
   ["- block: [new_info: {}]\n  collections: [acme.tools]", "acme.tools.new_info", "not-needed"],
   ["- file: { dest: /a, sparkle: yes }", "ansible.builtin.file", "none"],
+  ["- file: { path: /a, access_time: '202001010101.00' }", "ansible.builtin.file", "none"],
   ["- file: { path: /a, state: odd }", "ansible.builtin.file", "none"],
 ])("goes to Ansible: %s", (tasks, module, undo) => {
   expect(supportIn(load(tasks)).ansible).toMatchObject([{ module, undo }]);
@@ -87,6 +89,7 @@ test.each([
   ["- tally:\n  guard: true", /tally could change a host/],
   ["- block: [synchronize: {}]\n  delegate_to: web2", /synchronize cannot be delegated/],
   ["- file: { path: /a, sparkel: yes }", /file has no option "sparkel"/],
+  ["- file: { path: /a, access_time: nov }", /"access_time" must be/],
   ["- file: { path: /a, state: od }", /"state" must be one of/],
   ["- debug: { msg: '{{ 1 | shuot }}' }", /the filter "shuot" is not supported/],
 ])("is refused though there is an Ansible: %s", async (tasks, message) => {
@@ -112,6 +115,13 @@ test("a module of the playbook's own wins over a built-in one, as in Ansible", a
   ]);
 });
 
+test("module_defaults under a short name reach the module that it leads to", () => {
+  const [play] = load(
+    "- new_info:\n  collections: [acme.tools]\n  module_defaults: { new_info: { depth: 2 } }",
+  ).plays;
+  expect([...leavesOf(play)].find(({ kind }) => kind === "task").args).toEqual(new Map([["depth", 2]]));
+});
+
 test("lint counts the tasks, names what needs Ansible, and runs no plugin", () => {
   const playbook = load(`- ping:
 - copy: { dest: /a, content: "{{ 'a' | shout }}" }
@@ -129,7 +139,7 @@ Need Ansible: 2 tasks, the filter shout.
   );
   expect(lint(playbook).map(({ message }) => message)).toEqual([
     'tally documents no option "lien"',
-    'this file is run by Ansible, since the built-in one lacks its "sparkle"',
+    'this file is run by Ansible, since the built-in one does not take this "sparkle"',
     expect.stringContaining("what this names is not checked"),
   ]);
 });

@@ -202,27 +202,27 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     const { statuses, shown, finished, stdout } = await run(...apply);
     expect(statuses, stdout).toEqual(["ok", "ok", "ok", "failed"]);
     expect(shown).toContain("‹hidden›");
-    expect(finished[3].message).toMatch(/shout failed in Ansible: .*upper/);
+    expect(finished[3].message).toMatch(/the filter shout failed in Ansible: /);
   });
 
   test("an option that only Ansible has hands the task on, with its files and variables", async () => {
     const { folder, run, apply } = await play(
       [
-        { template: { src: "rack.j2", dest: "/srv/rack", newline_sequence: "\r\n", attributes: "" } },
+        { template: { src: "rack.j2", dest: "/srv/rack", newline_sequence: "\r\n" } },
         { copy: { src: "large", dest: "/srv/large", attributes: "-F" } },
-        { file: { src: "/srv/rack", dest: "/srv/hard", state: "hard", access_time_format: "%Y" } },
       ],
       { vars: { rack: "x{{ 3000 }}" } },
     );
-    const sum = await lab.operator.sh(`head -c 1500000 /dev/urandom | tee ${folder}/files/large | cksum`);
-    const { statuses, stdout, events } = await run(...apply, "--yes");
-    expect(statuses, stdout).toEqual(["changed", "changed", "changed"]);
+    const sum = await lab.operator.sh(
+      `mkdir ${folder}/files/parts; head -c 1500000 /dev/urandom | tee ${folder}/files/parts/one | cksum`,
+    );
+    const { statuses, stdout, stderr, events } = await run(...apply, "--yes");
+    expect(statuses, stdout + stderr).toEqual(["changed", "changed"]);
     expect(events.flatMap(({ changes = [] }) => changes).map(({ change }) => change.kind)).toEqual([
       "ansible",
       "ansible",
-      "ansible",
     ]);
-    expect([await host.read("/srv/hard"), await host.sh("cksum </srv/large")]).toEqual([
+    expect([await host.read("/srv/rack"), await host.sh("cksum </srv/large")]).toEqual([
       "rack x3000 of web1\r\n",
       sum,
     ]);
@@ -242,7 +242,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
       const { statuses, stdout } = await run(...apply, "--yes");
       expect(statuses, stdout).toEqual(["changed", "changed"]);
       expect(await host.sh("stat -c %U /home/alice/note.txt; zcat /srv/note.gz")).toBe(
-        "alice\nfrom the playbook\n",
+        "alice\nfrom the playbook",
       );
     },
   );

@@ -116,6 +116,14 @@ export class SiteModules {
   }
 }
 
+/** Values that only Ansible takes, of options for which it lists no choices. */
+const OWN_VALUES: Record<string, RegExp> = {
+  repo: /^ppa:\S+$/,
+  modification_time: /^\d{12}\.\d\d$/,
+  access_time: /^\d{12}\.\d\d$/,
+  encoding: /^(latin|iso-?8859|cp|windows|utf)[-_]?\d[\w-]*$/i,
+};
+
 const allows = (option: Value | undefined, value: Value) =>
   [valueAt(option, "choices") ?? []].flat().some((choice) => toText(choice) === toText(value));
 
@@ -140,14 +148,15 @@ export function handedToAnsible(
   const found = HOMES.reduce<AnsibleModule | undefined>((first, home) => first ?? named(home), undefined);
   if (found?.module) {
     const options = documentedOptions(found.finder, found.module.file);
-    const isChoice = (key: string) => allows(options.get(key), args.get(key) ?? null);
+    const isChoice = (key: string) =>
+      allows(options.get(key), args.get(key) ?? null) || OWN_VALUES[key]?.test(toText(args.get(key) ?? ""));
     if (![...args.keys()].every((key) => options.has(key))) return undefined;
     if (!refused.every((key) => fieldName(module, key) === undefined || isChoice(key))) return undefined;
   } else if (!at.session.sources.elsewhere) return undefined;
   if (found?.action) at.session.usage.incomplete = true;
   const keys = refused.map((key) => `"${key}"`).join(" and ");
   at.warn(
-    `this ${module.name} is run by Ansible, since the built-in one lacks its ${keys}`,
+    `this ${module.name} is run by Ansible, since the built-in one does not take this ${keys}`,
     effect === "changes" ? "without that, it would have an undo of its own" : undefined,
   );
   return ansibleModule(found?.name ?? module.name, found, effect === "reads");

@@ -54,7 +54,9 @@ export function defaultsFor(module: Module, defaults: ModuleDefaults, task: Loca
       `${name} does not take the module_defaults of ${other}`,
       `use ${other}, or give defaults for ${name}`,
     );
-  const keys = /^k8s(_|$)/.test(name) ? [KUBERNETES, name] : [name];
+  // Ansible's module has its full name here, and its defaults may stand under the short one.
+  const names = [...new Set([name.replace(/.*\./, ""), name])];
+  const keys = /^k8s(_|$)/.test(name) ? [KUBERNETES, ...names] : names;
   const byField = keys
     .flatMap((key) => defaults.get(key)?.children() ?? [])
     .map((entry) => [fieldName(module, entry.key) ?? entry.key, entry] as const);
