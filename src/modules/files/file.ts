@@ -142,6 +142,9 @@ function checkState(args: Args, state: State): void {
   if (args.recurse && state !== "directory") throw new TaskFailure("recurse needs state: directory");
   if (args.src !== undefined && state !== "link" && state !== "hard")
     throw new TaskFailure("src needs state: link or hard");
+}
+
+function checkTimes({ state, ...args }: Args): void {
   for (const name of ["modification_time", "access_time"] as const) {
     if (args[name] === "now" && state !== "touch") throw new TaskFailure(`${name}: now needs state: touch`);
   }
@@ -157,6 +160,7 @@ function sourceOf({ src, path }: Args, state: State, host: HostReader): Promise<
 
 /** A hard link whose path is a folder goes inside it. */
 async function inspectFile(args: Args, context: Context, isInside = false): Promise<Facts> {
+  checkTimes(args);
   const { host } = context;
   const follow = args.follow && ["file", "directory", "touch"].includes(args.state ?? "");
   const [found, wanted, given, survey] = await Promise.all([

@@ -25,7 +25,7 @@ export const encodingField = field(
 export const textEditFields = { ...editFields, ...flagFields, encoding: encodingField };
 
 export interface Edit extends Target {
-  flags: Flag[];
+  flags?: Flag[];
   create: boolean;
   folders: PathInfo[];
 }
@@ -87,7 +87,7 @@ export function planEdit(
   const notes = [mark + text === stored ? "" : msg, adjusted ? "ownership or permissions changed" : ""];
   return {
     result: { msg: notes.filter(Boolean).join(" and "), found, backup_file: backup },
-    changes: withFlags(edit.flags, [...newFolders(edit.folders), ...changes]),
+    changes: withFlags(edit.flags ?? [], [...newFolders(edit.folders), ...changes]),
   };
 }
 
