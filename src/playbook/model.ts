@@ -153,6 +153,8 @@ export interface Task extends Common {
   module: Module;
   /** As written, unrendered, with `args`, `k=v` and the free form merged in. */
   args: Dict;
+  /** Templates that each give a mapping of more arguments. Later ones win, and `args` win over all. */
+  argumentTemplates?: string[];
   /** The module's effect for these arguments; `runs` under `changed_when: false` stays `runs`. */
   effect: Effect;
   register?: string;

@@ -66,6 +66,12 @@ const hasPosixShell = ({ args }: Task) =>
 function argumentsOf(task: Task, scope: Variables): Dict {
   const { module, args } = task;
   const rendered: Dict = new Map();
+  for (const template of task.argumentTemplates ?? []) {
+    const mapping = renderDeep(template, scope);
+    if (!(mapping instanceof Map))
+      throw new TaskFailure(`the template for ${module.name}'s arguments must give a mapping`);
+    for (const [key, value] of mapping) if (value !== OMIT) rendered.set(key, value);
+  }
   for (const [key, written] of args) {
     const syntax = traitsOf(module, String(key))?.syntax;
     const shell = syntax === "shell" && typeof written === "string";

@@ -21,6 +21,8 @@ export interface Action {
   entry: Located;
   /** Its arguments: texts and mappings, of which later ones win. */
   written: Located[];
+  /** A template gives more arguments, during the run. */
+  isPartial?: boolean;
   /** Entries of the task that have been refused already. */
   refused: string[];
 }

@@ -115,10 +115,16 @@ export function moduleToRun(module: Module, action: Action): Module {
 export function readModuleCall(module: Module, action: Action, context: Context): Dict | undefined {
   const written = argumentsOf(action, freeFormOf(module));
   if (!written) return undefined;
-  applyDefaults(module, written, defaultsFor(module, context.moduleDefaults, action.entry));
+  const defaults = defaultsFor(module, context.moduleDefaults, action.entry);
+  if (action.isPartial && defaults.length > 0)
+    action.entry.refuse("a template for all its arguments cannot have module_defaults", "name each argument");
+  applyDefaults(module, written, defaults);
   for (const [key, at] of written) checkSyntax(module, key, at);
   const args: Dict = new Map([...written].map(([key, at]) => [key, at.value]));
-  const { problems } = readArguments(module, args, holdsTemplate);
+  // What is missing, or clashes, shows only once all the arguments are there.
+  const problems = readArguments(module, args, holdsTemplate).problems.filter(
+    ({ key }) => !action.isPartial || key !== undefined,
+  );
   const neverRuns = context.when.includes("false");
   for (const { message, hint, key, part } of problems) {
     const at = key === undefined ? undefined : written.get(key);

@@ -11,6 +11,7 @@ import type { Action, IsHandled } from "./action.ts";
 import { type Context, commonOf, inherit, noLogOf } from "./context.ts";
 import type { Located } from "./located.ts";
 import { moduleToRun, readModuleCall } from "./module-call.ts";
+import { splitTemplates } from "./variables/argument-templates.ts";
 
 const LOOP_KEYS = (Object.keys(LOOP) as (keyof typeof LOOP)[]).filter((key) => key !== "loop_control");
 const SUBJECTS = ["path", "dest", "name", "url", "src", "var"];
@@ -99,11 +100,12 @@ function checkUndoKeywords(at: Located, task: Task): void {
 /** `named` is undefined if it was already refused. The task's keywords are still checked. */
 export function readTask(
   at: Located,
-  action: Action,
+  whole: Action,
   named: Module | undefined,
   outer: Context,
   isHandled: IsHandled,
 ): Task | undefined {
+  const { action, templates } = splitTemplates(whole, named);
   const module = named && moduleToRun(named, action);
   const given = readKeywords(at, TASK, "a task", (entry) => {
     if (isHandled(entry)) return true;
@@ -127,6 +129,7 @@ export function readTask(
     ...commonOf(at, given.name || (noLogOf(at, context) ? module.name : defaultName(module, args)), context),
     module,
     args,
+    argumentTemplates: templates.length > 0 ? templates : undefined,
     effect: typeof module.effect === "function" ? module.effect(args) : module.effect,
     register: given.register,
     changedWhen: given.changed_when?.length ? given.changed_when : undefined,

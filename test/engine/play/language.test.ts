@@ -287,3 +287,12 @@ test("community.general's dict and dict_kv make mappings", async () => {
   await at.apply();
   expect(at.log()).toEqual(["12"]);
 });
+
+test("a template may give all of a module's arguments, as data", async () => {
+  const loop = [{ dest: "/srv/log", content: "{{ '{{ x }}' }}" }, "text"];
+  const at = fakeWorkspace().write([{ copy: "{{ item }}", loop }], { on_failure: "keep" });
+  expect([(await at.apply()).finished[0].message, at.log()]).toEqual([
+    expect.stringContaining("must give a mapping"),
+    ["{{ x }}"],
+  ]);
+});
