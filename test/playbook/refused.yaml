@@ -78,7 +78,7 @@ arguments that cannot be read:
     - debug: msg=two words
     - command: echo "open
     - debug: "{{ options }}"
-    - command: uptime warn=false
+    - ping: warn=false
     - assert: { that: [a ==], quiet: perhaps }
     - set_fact: { a-b: 1 }
     - command: uptime
@@ -87,7 +87,7 @@ arguments that cannot be read:
     3: debug takes named arguments, and "words" has no name
     4: a quote in the arguments of command is never closed
     5: debug takes named arguments...(name each argument
-    6: command has no option "warn"
+    6: ping has no option "warn"
     7: ...
     7: assert's "quiet" must be true or false
     8: "a-b" cannot be the name of a variable
