@@ -4,7 +4,7 @@ import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, field } from "../../fields.ts";
 import type { Plan } from "../../module.ts";
 import { attributesFor, differs, wantedAttributes } from "./attributes.ts";
-import { type Flag, type FlagArgs, flagFields, inspectFlags, withFlags } from "./flags.ts";
+import { type Flag, type FlagArgs, flagFields, inspectFlags, writeWithFlags } from "./flags.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./paths.ts";
 import { editLines, fromBytes, toBytes } from "./text.ts";
 import { backupSuffix, type Target, write, writeFields } from "./write.ts";
@@ -87,7 +87,7 @@ export function planEdit(
   const notes = [mark + text === stored ? "" : msg, adjusted ? "ownership or permissions changed" : ""];
   return {
     result: { msg: notes.filter(Boolean).join(" and "), found, backup_file: backup },
-    changes: withFlags(edit.flags ?? [], [...newFolders(edit.folders), ...changes]),
+    changes: writeWithFlags(edit.flags ?? [], [...newFolders(edit.folders), ...changes]),
   };
 }
 

@@ -4,7 +4,7 @@ import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { type ArgsOf, flag } from "../../fields.ts";
 import type { Plan, Source } from "../../module.ts";
 import { describe, wantedAttributes } from "./attributes.ts";
-import { type Flag, type FlagArgs, inspectFlags, withFlags } from "./flags.ts";
+import { type Flag, type FlagArgs, inspectFlags, writeWithFlags } from "./flags.ts";
 import { copiedMode } from "./mode.ts";
 import {
   absent,
@@ -101,6 +101,6 @@ export function planFileCopy(
       ...(before.content?.equals(content) ? { path: dest } : { md5sum: digest("md5", content) }),
       backup_file: backup,
     },
-    changes: withFlags(flags, before === found ? changes : [removal(found), ...changes]),
+    changes: writeWithFlags(flags, before === found ? changes : [removal(found), ...changes]),
   };
 }

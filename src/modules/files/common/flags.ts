@@ -1,6 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
+import type { PlannedPath } from "../../../changes/path/change.ts";
 import type { PlannedSetting } from "../../../changes/setting/change.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
@@ -102,21 +103,26 @@ function toggle({ path, letter, wanted }: Flag): PlannedSetting {
 }
 
 /** Flags are cleared before the other changes and set after them, since `i` and `a` bar any change. */
-export function withFlags<T extends Planned>(flags: Flag[], changes: T[]): (T | PlannedSetting)[] {
-  const isReplaced = (path: string) =>
-    changes.some((one) => one.kind === "path" && one.before.path === path && "content" in one.after);
-  const lost = flags.find(({ path, isOn, wanted }) => isOn && wanted && isReplaced(path));
-  if (lost) {
-    throw new TaskFailure(
-      `${lost.path} cannot be written while it has the attribute ${lost.letter}; clear it first, with file and attributes: -${lost.letter}`,
-    );
-  }
+export function withFlags(flags: Flag[], changes: Planned[]): Planned[] {
   const wrong = flags.filter(({ isOn, wanted }) => isOn !== wanted);
   return [
     ...wrong.filter(({ wanted }) => !wanted).map(toggle),
     ...changes,
     ...wrong.filter(({ wanted }) => wanted).map(toggle),
   ];
+}
+
+/** For changes that may write a file, which a flag would bar or not outlast. */
+export function writeWithFlags(flags: Flag[], changes: PlannedPath[]): Planned[] {
+  const isReplaced = (path: string) =>
+    changes.some((one) => one.before.path === path && "content" in one.after);
+  const lost = flags.find(({ path, isOn, wanted }) => isOn && wanted && isReplaced(path));
+  if (lost) {
+    throw new TaskFailure(
+      `${lost.path} cannot be written while it has the attribute ${lost.letter}; clear it first, with file and attributes: -${lost.letter}`,
+    );
+  }
+  return withFlags(flags, changes);
 }
 
 const FLAG_NAMES: Record<string, string> = {
