@@ -13,4 +13,5 @@ expect:
   ran: [Defragment services/bss-etcd-0, Disarm the alarm]
   failed:
     - Check that a pod of services/fas-etcd runs
+    - Check that a pod of services/fas-etcd runs
     - { task: Check that none was left out, says: "services/fas-etcd: fas-etcd-0 is Pending." }

@@ -63,4 +63,7 @@ afterwards:
   - command: rollback
     expect:
       exit: 0
-      rolled_back: [Have it join the existing cluster, Have systemd read the unit as it now is]
+      rolled_back:
+        - Have it join the existing cluster
+        - Have systemd read the unit as it now is
+        - Have systemd read the unit as it now is

@@ -10,7 +10,9 @@ export interface Request {
   host: string;
   /** The host that would serve it. */
   target: string;
+  /** Of its own loop, or else of the include's that it is in. */
   item?: Value;
+  hasLoop: boolean;
   /** Its place in the loop, or 0. */
   index: number;
 }
@@ -88,6 +90,14 @@ export class WrittenAnswers implements Answers {
   /** The tasks of an answer that have never asked for it. */
   unusedTasks(answer: Answer): Answer["tasks"] {
     return answer.tasks.filter(({ name }) => !this.uses.get(answer)?.has(name));
+  }
+
+  /** The most times that one task on one host has asked for it. */
+  mostUses(answer: Answer): number {
+    return Math.max(
+      0,
+      ...[...(this.uses.get(answer)?.values() ?? [])].flatMap((byHost) => [...byHost.values()]),
+    );
   }
 
   private isFor({ tasks, play, hosts, item, delegate }: Answer, request: Request): boolean {

@@ -24,6 +24,11 @@ const hostsOf = (entries: Entry[]) => foldHosts(entries.map(({ host }) => host))
 const isFor = ({ task, play }: Expected, entry: Entry) =>
   task === entry.task && (play ?? entry.play) === entry.play;
 
+const sequenceOf = (entries: Entry[]) =>
+  [...groupBy(entries, ({ order }) => order).values()]
+    .map((same) => `${same[0].task} on ${hostsOf(same)}`)
+    .join("\n");
+
 /** How each host's task ended, with equal endings on one line. */
 function describe(entries: Entry[]): string {
   const ending = ({ status, ignored, texts: [text] }: Entry) =>
@@ -90,6 +95,7 @@ export class Comparison {
   private inOrder(list: TaskList, expected: Expected[], entries: Entry[]): Mismatch[] {
     const mismatches: Mismatch[] = [];
     const last = new Map<string, number>();
+    const listed = new Set<Entry>();
     let from = 0;
     for (const one of expected) {
       const later = entries.filter(
@@ -107,9 +113,17 @@ export class Comparison {
         mismatches.push(this.notFound(list, one, entries, lacking));
       else mismatches.push(...this.ofDetails(one, found));
       for (const { host, order } of found) last.set(host, order);
+      for (const entry of found) listed.add(entry);
       if (found.length > 0) from = Math.min(...found.map(({ order }) => order));
     }
-    return mismatches;
+    if (list === "ran" || mismatches.length > 0) return mismatches;
+    const isNamed = (entry: Entry) => expected.some((one) => isFor(one, entry) && this.covers(one, entry));
+    const again = entries.filter((entry) => !listed.has(entry) && isNamed(entry));
+    return [...groupBy(again, ({ step }) => step).values()].map((same) => ({
+      message: `"${same[0].task}" ${VERBS[list][0]} on ${hostsOf(same)} more often than it is listed`,
+      expected: { text: `each time has its own entry under ${list}`, place: this.placeOf(list) },
+      actual: { text: sequenceOf(entries.filter(({ host }) => host === same[0].host)), place: same[0].place },
+    }));
   }
 
   private notFound(list: TaskList, one: Expected, entries: Entry[], hosts: string[]): Mismatch {
@@ -121,12 +135,11 @@ export class Comparison {
     const place = own[0]?.place ?? this.outline.task(one.task ?? "")?.place;
     const [did, didNot] = VERBS[list];
     if (entries.some(isMeant)) {
-      const order = [...groupBy(entries, (entry) => entry.order).values()];
-      const named = order.filter(([entry]) => this.expect[list]?.some((other) => isFor(other, entry)));
+      const named = entries.filter((entry) => this.expect[list]?.some((other) => isFor(other, entry)));
       return {
         message: `"${one.task}" ${did}${where}, but not at this place in the order`,
         expected: { text: "after the tasks above it", place: one.place },
-        actual: { text: named.map((same) => `${same[0].task} on ${hostsOf(same)}`).join("\n"), place },
+        actual: { text: sequenceOf(named), place },
       };
     }
     return {

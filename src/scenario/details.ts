@@ -11,6 +11,10 @@ export interface Difference {
   actual: string;
 }
 
+const SECRET = "it is hidden, as the task has no_log or reads a secret";
+
+const counted = (hosts: number) => `${hosts} at once`;
+
 const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
 
 export const hasText = (texts: string[], wanted: string) =>
@@ -25,10 +29,11 @@ const picked = (args: Dict, wanted: Dict = args): Value =>
 
 /** How what a task did on a host differs from what is expected of it, if it does. */
 export function differenceOf(
-  { says, commands, args, attempts }: Expected,
+  { says, commands, args, attempts, at_once: atOnce }: Expected,
   entry: Entry,
 ): Difference | undefined {
   const items = itemsOf(entry.calls);
+  const shown = (text: string) => (text && items.some(({ isSecret }) => isSecret) ? SECRET : text);
   const lines = items.flatMap(({ command }) => command ?? []);
   if (
     commands &&
@@ -40,7 +45,7 @@ export function differenceOf(
     return {
       what: "has another command",
       expected: commands.join("\n"),
-      actual: lines.join("\n") || "no command",
+      actual: shown(lines.join("\n")) || "no command",
     };
   if (
     args &&
@@ -53,7 +58,7 @@ export function differenceOf(
     return {
       what: "has other arguments",
       expected: args.map(toText).join("\n"),
-      actual: actual || "no call",
+      actual: shown(actual) || "no call",
     };
   }
   if (attempts !== undefined && attempts !== entry.calls.length)
@@ -61,6 +66,12 @@ export function differenceOf(
       what: "asked another number of times",
       expected: `${attempts}`,
       actual: `${entry.calls.length}`,
+    };
+  if (atOnce !== undefined && entry.atOnce > atOnce)
+    return {
+      what: "ran beside too many others",
+      expected: `at most ${counted(atOnce)}`,
+      actual: counted(entry.atOnce),
     };
   const unsaid = says?.find((text) => !hasText(entry.texts, text));
   if (unsaid === undefined) return undefined;

@@ -17,12 +17,12 @@ import { commandResult } from "../modules/commands/result.ts";
 import type { Plan } from "../modules/module.ts";
 import type { Include, Included, Meta, Task } from "../playbook/model.ts";
 import { isReadOnly } from "../playbook/walk.ts";
-import { toText } from "../template/index.ts";
+import { textsIn, toText } from "../template/index.ts";
 import { Unreachable } from "../transport/transport.ts";
 import type { Answers, Request } from "./answers.ts";
 import { type MissingAnswers, runsCommand } from "./missing.ts";
 import type { Reply } from "./model.ts";
-import { type Details, keyOf } from "./trace.ts";
+import { type Call, type Details, keyOf } from "./trace.ts";
 
 /** What the commands of one scenario share. */
 export interface Notes {
@@ -35,7 +35,7 @@ export interface Notes {
   /** By step and host. */
   details: Map<string, Details>;
   /** By change. */
-  undoLines: Map<number, string>;
+  undoLines: Map<number, Call>;
   undoOutcomes: Map<number, Reply["undo"]>;
   /** Each `meta` and include that has taken effect, and what the includes have loaded. */
   reached: Set<Meta | Include>;
@@ -48,6 +48,10 @@ function commandOf({ task, keywords: { args } }: ModuleCall): string | undefined
   return Array.isArray(argv) ? sh`${argv.map(toText)}`.text : toText(args.get("cmd") ?? "").trim();
 }
 
+/** A scenario's own secret inputs are made up. What Vault or a `no_log` task holds is real. */
+const holdsSecret = ({ secrecy }: TaskOnHost, value: Value) =>
+  secrecy.hidden || textsIn(value).some((text) => secrecy.holdsSecret(text));
+
 function outputOf(given: Dict): Output {
   const stream = (name: string) => Buffer.from(toText(given.get(name) ?? ""));
   return { code: Number(given.get("rc") ?? 0), stdout: stream("stdout"), stderr: stream("stderr"), cut: [] };
@@ -59,6 +63,10 @@ function resultFor(call: ModuleCall, given: Dict): CallResult {
   if (!runsCommand(task)) {
     const changed = task.effect !== "reads" && task.effect !== "none" && !says(given, "failed");
     return { result: resultOf({ changed: changed && !says(given, "skipped") }, given) };
+  }
+  if (keywords.job?.inBackground) {
+    const job = { ansible_job_id: "scenario", results_file: "scenario", started: true, finished: false };
+    return { result: resultOf({ changed: true, ...job }, given) };
   }
   const output = outputOf(given);
   const others = new Map([...given].filter(([name]) => !["rc", "stdout", "stderr"].includes(`${name}`)));
@@ -101,7 +109,8 @@ export class ScenarioExecutor implements Executor {
     this.run.throwIfStopped();
     const request = this.requestOf(call);
     const command = commandOf(call);
-    this.detailsOf(on).calls.push({ index: request.index, args: keywords.args, command });
+    const isSecret = holdsSecret(on, keywords.args);
+    this.detailsOf(on).calls.push({ index: request.index, args: keywords.args, command, isSecret });
     if (task.effect === "runs" && (keywords.checkMode || (this.isDryRun && !isReadOnly(task))))
       return { result: resultOf({ skipped: true, skip_reason: "a command is not run in check mode" }) };
     // Of the modules that need no host, only one that asks a person can be given an answer.
@@ -109,7 +118,7 @@ export class ScenarioExecutor implements Executor {
     const reply = needsHost || task.module.once ? this.notes.answers.reply(request) : undefined;
     if (reply) return this.answer(call, reply, command);
     if (!needsHost) return this.callModule(call);
-    this.notes.missing.addTask(request.task, task, on.host, command);
+    this.notes.missing.addTask(request.task, task, on.host, isSecret ? undefined : command);
     this.stuckAt = on.step.id;
     throw new Stopped();
   }
@@ -143,7 +152,7 @@ export class ScenarioExecutor implements Executor {
   }
 
   private detailsOf(on: TaskOnHost): Details {
-    const details = this.begun.get(on) ?? { node: on.step.task, calls: [] };
+    const details = this.begun.get(on) ?? { node: on.step.task, calls: [], throttle: on.step.throttle };
     this.begun.set(on, details);
     this.notes.details.set(keyOf(on.step.id, on.host), details);
     return details;
@@ -154,7 +163,8 @@ export class ScenarioExecutor implements Executor {
     return {
       ...{ task: name, play: this.run.state.plays.get(play)?.name ?? "", step },
       ...{ host: on.host, target: host.route.name, index: Number.parseInt(id, 10) },
-      item: task.loop && scope.locals.get(task.loop.variable),
+      item: scope.locals.get(task.loop?.variable ?? `${scope.locals.get("ansible_loop_var")}`),
+      hasLoop: task.loop !== undefined,
     };
   }
 
@@ -213,7 +223,13 @@ export class ScenarioExecutor implements Executor {
     const undo = call.task.irreversible ? undefined : call.keywords.undo();
     const line = undo === "reload" ? command : undo?.text.trim();
     for (const { id } of changes) {
-      if (line !== undefined) notes.undoLines.set(id, line);
+      if (line !== undefined)
+        notes.undoLines.set(id, {
+          index: id,
+          args: new Map(),
+          command: line,
+          isSecret: holdsSecret(call.on, line),
+        });
       notes.undoOutcomes.set(id, reply.undo);
       run.emit({ type: "applied", id, outcome: failed ? "failed" : "done" });
     }

@@ -78,6 +78,7 @@ const DETAILED = {
   command,
   args: mappings("Some of its arguments as they are rendered, or a mapping for each item of a loop."),
   attempts: count(1, "How many times it asked on each host."),
+  at_once: count(1, "The most hosts that it may run on at the same time."),
 };
 
 /** A list whose entries are mappings, or only the text of their key `main`. */
@@ -148,6 +149,7 @@ const FLAGS = {
   force: flag("As --force."),
   dry_run: flag("ansible_check_mode is true, and no task makes a change."),
   prompts: flag("A person says yes to each change, so the tasks with guard run again before it."),
+  skip_locked: flag("A file that no Vault password opens counts as empty."),
   on_failure: choice<OnFailure>(["rollback", "rollback_all", "keep"], "As --on-failure."),
 };
 

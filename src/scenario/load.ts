@@ -54,6 +54,10 @@ function read(root: Located | undefined, known: Known, extending: string[] = [])
     inputs: new Map([...(base?.inputs ?? []), ...(own.inputs ?? [])]),
     flags: { ...base?.flags, ...own.flags },
     facts: [...(base?.facts ?? []), ...(own.facts ?? [])],
+    factPatterns: (root.get("facts")?.children() ?? []).map(({ key, keyPlace }) => ({
+      pattern: key,
+      place: keyPlace,
+    })),
     lookups,
     inherited: base ? [...base.inherited, ...(base.stages[0]?.answers ?? [])] : [],
     stages: [{ command: "apply", answers, expect }, ...afterwards],

@@ -36,6 +36,7 @@ export interface Expected {
   commands?: string[];
   args?: Dict[];
   attempts?: number;
+  at_once?: number;
 }
 
 export const TASK_LISTS = ["ran", "changed", "failed", "rolled_back"] as const;
@@ -62,6 +63,7 @@ export interface Flags {
   force?: boolean;
   dry_run?: boolean;
   prompts?: boolean;
+  skip_locked?: boolean;
   on_failure?: OnFailure;
 }
 
@@ -82,6 +84,8 @@ export interface Setting {
 export interface Scenario extends Setting {
   file: string;
   description?: string;
+  /** Those of its own `facts`. An inherited one need not match. */
+  factPatterns: { pattern: string; place: Place }[];
   /** The `apply`, and then the others. */
   stages: Stage[];
 }

@@ -1,5 +1,6 @@
 import { didYouMean } from "../base/errors/suggest.ts";
 import type { Block, Included, Node, Playbook } from "../playbook/model.ts";
+import { runsCommand } from "./missing.ts";
 
 function* nodesIn(nodes: readonly Node[]): Generator<Node> {
   for (const node of nodes) {
@@ -46,6 +47,12 @@ export class Outline {
   task(name: string): Exclude<Node, Block> | undefined {
     const named = this.nodes.filter((node) => isNamed(node.name, name));
     return named.find((node) => node.name === name) ?? named[0];
+  }
+
+  /** Whether the name is only that of tasks which run a command. */
+  isCommand(name: string): boolean {
+    const named = this.nodes.filter((node) => isNamed(node.name, name));
+    return named.length > 0 && named.every((node) => node.kind === "task" && runsCommand(node));
   }
 
   /** Undefined if the playbook has, or may have, a task of that name. */

@@ -1,6 +1,7 @@
 import { type Problem, Refusal } from "../base/errors/problem.ts";
 import { packValue } from "../base/values/packed.ts";
 import type { Dict } from "../base/values/value.ts";
+import { HOW_TO_GIVE, keyring } from "../base/vault/keyring.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { matchHosts } from "../inventory/pattern.ts";
@@ -32,6 +33,8 @@ export interface ScenarioResult {
 type Loaded = Pick<Prepared, "playbook" | "sources" | "configured">;
 type Verdict = Pick<ScenarioResult, "problems" | "mismatches">;
 
+const WITHOUT_PASSWORD = "or set skip_locked: true under flags, and make up its values under inputs";
+
 function matcherFor(current: () => Site | undefined): (pattern: string) => string[] {
   return (pattern) => {
     const site = current();
@@ -57,7 +60,11 @@ export class Tester {
       verdict = await this.judge(scenario);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const problems = error.problems.map((problem) => ({ ...problem, place: problem.place ?? { file } }));
+      const problems = error.problems.map((problem) => ({
+        ...problem,
+        place: problem.place ?? { file },
+        hint: problem.hint === HOW_TO_GIVE ? `${HOW_TO_GIVE}; ${WITHOUT_PASSWORD}` : problem.hint,
+      }));
       verdict = { problems, mismatches: [] };
     }
     return {
@@ -71,11 +78,13 @@ export class Tester {
   /** The playbook, and a new site for one command of the scenario. */
   async open(scenario: Omit<Scenario, "stages">, { notes }: Simulation) {
     const { inputs, lookups, flags } = scenario;
-    const key = JSON.stringify([inputs, new Map(lookups)].map(packValue));
+    const { skip_tags: skipTags, on_failure: onFailure, dry_run: dryRun, ...rest } = flags;
+    const { prompts: _, skip_locked: skipsLocked = false, ...others } = rest;
+    keyring().onlyChecks = skipsLocked;
+    const key = JSON.stringify([inputs, new Map(lookups), skipsLocked].map(packValue));
     const { playbook, sources, configured } = this.loaded.get(key) ?? (await this.load(inputs, notes));
     this.loaded.set(key, { playbook, sources, configured });
     answerLookups(sources, notes);
-    const { skip_tags: skipTags, on_failure: onFailure, dry_run: dryRun, prompts: _, ...others } = flags;
     const typed = { ...others, skipTags, onFailure };
     const opened = { playbook, sources, inventory: inventoryOf(scenario, playbook) };
     const site = await siteFor(opened, inputs, withDefaults(typed, configured), {
@@ -94,7 +103,9 @@ export class Tester {
 
   private async judge(scenario: Scenario): Promise<Verdict> {
     let opened: Awaited<ReturnType<Tester["open"]>> | undefined;
-    const matching = matcherFor(() => opened?.site);
+    // Only a run that goes forward knows the hosts that it has added, and those with a finding.
+    let site: Site | undefined;
+    const matching = matcherFor(() => site);
     const answers = new WrittenAnswers(scenario, (pattern, host) => matching(pattern).includes(host));
     const simulation = new Simulation(answers, scenario.flags.prompts);
     const { missing, reached, refused, included } = simulation.notes;
@@ -103,15 +114,16 @@ export class Tester {
       for (const { command, answers: more } of scenario.stages) {
         answers.add(more);
         opened = await this.open(scenario, simulation);
+        if (command === "apply" || command === "resume") site = opened.site;
         traces.push(await simulation.perform(command, opened.playbook, opened.site));
         if (missing.any) break;
       }
     } catch (error) {
       if (!(error instanceof Stopped && missing.any)) throw error;
     }
-    if (!opened) return { problems: [], mismatches: missing.list() };
+    if (!opened || !site) return { problems: [], mismatches: missing.list() };
 
-    const { playbook, site } = opened;
+    const { playbook } = opened;
     const outline = new Outline(playbook, included);
     const entries = traces.flatMap(({ tasks }) => tasks);
     const ran = new Set(entries.flatMap(({ task, play }) => [task, play]));

@@ -11,6 +11,8 @@ export interface Call {
   index: number;
   args: Dict;
   command?: string;
+  /** Its text may be compared, but neither shown nor written. */
+  isSecret: boolean;
 }
 
 /** What became of one task on one host. */
@@ -21,6 +23,8 @@ export interface Entry {
   host: string;
   /** Entries that began together have the same. */
   order: number;
+  /** On how many hosts it could run at the same time. */
+  atOnce: number;
   status: Status;
   /** It failed, and the host went on. */
   ignored: boolean;
@@ -37,6 +41,7 @@ export interface Entry {
 export interface Details {
   node?: Task;
   calls: Call[];
+  throttle?: number;
 }
 
 export const keyOf = (step: string, host: string) => `${host} ${step}`;
@@ -54,7 +59,7 @@ export class Trace {
   constructor(
     private readonly details: ReadonlyMap<string, Details> = new Map(),
     /** By change. */
-    private readonly undoLines: ReadonlyMap<number, string> = new Map(),
+    private readonly undoLines: ReadonlyMap<number, Call> = new Map(),
   ) {}
 
   /** Takes each event after the state has. */
@@ -73,13 +78,14 @@ export class Trace {
     const { step, host, status, message, output, displays = [], findings = [] } = event;
     const started = this.started.get(step);
     if (!started) return;
-    const { node, calls = [] } = this.details.get(keyOf(step, host)) ?? {};
+    const { node, calls = [], throttle } = this.details.get(keyOf(step, host)) ?? {};
     const shown = displays.flatMap(({ text, causes = [] }) => [text, ...causes]);
     this.tasks.push({
       ...{ task: started.name, play: plays.get(event.play)?.name ?? "", step, host, order: started.order },
       ...{ status, ignored: event.ignored === true, madeChange: this.changing.delete(keyOf(step, host)) },
       texts: [message, ...shown, ...findings, output?.stderr].flatMap((text) => text || []),
       ...{ findings, calls, node, place: node?.place },
+      atOnce: Math.min(started.hosts.length, throttle || Number.POSITIVE_INFINITY),
     });
   }
 
@@ -87,13 +93,13 @@ export class Trace {
     const record = changes.get(id);
     if (!record || outcome !== "restored" || !isReversible(record.change)) return;
     const { task, step, host, play } = record.intent;
-    const command = this.undoLines.get(id);
-    const calls = command === undefined ? [] : [{ index: id, args: new Map(), command }];
+    const line = this.undoLines.get(id);
+    const calls = line ? [line] : [];
     const earlier = this.undos.find((one) => one.step === step && one.host === host);
     if (earlier) return void earlier.calls.push(...calls);
     this.undos.push({
       ...{ task, play: plays.get(play)?.name ?? "", step, host, order: ++this.order, calls },
-      ...{ status: "changed", ignored: false, madeChange: true, texts: [], findings: [] },
+      ...{ status: "changed", ignored: false, madeChange: true, texts: [], findings: [], atOnce: 1 },
       place: this.details.get(keyOf(step, host))?.node?.place,
     });
   }

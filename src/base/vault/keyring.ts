@@ -27,6 +27,8 @@ type Ask = (prompt: string) => Promise<string | undefined>;
 export class Keyring {
   /** For `lint`: no script is run, and what stays locked is passed over. */
   onlyChecks = false;
+  /** For `test`, which runs nothing. */
+  runsNoScripts = false;
   /** Set in a run that is taken up again and once had passwords, where the lack of one must fail no task. */
   isResuming = false;
   /** For each password that has opened something: a ciphertext by which a later process can tell it. */
@@ -126,7 +128,7 @@ export class Keyring {
   private readFiles(): void {
     for (const { label, path = "", place } of this.take((one) => one.path !== undefined)) {
       this.noteFailure(place, () => {
-        if (this.onlyChecks && isScript(path))
+        if ((this.onlyChecks || this.runsNoScripts) && isScript(path))
           throw new Refusal({ message: `the script ${path} is not run here` });
         const isClient = /-client(\.[^./]*)?$/.test(path);
         const read = readPassword(

@@ -68,7 +68,7 @@ async function test(names: string[], flags: Flags): Promise<void> {
       hint: 'a scenario names its own hosts, under "hosts"',
     });
   // Not even the script that an ansible.cfg names for Vault's password is run.
-  keyring().onlyChecks = true;
+  keyring().runsNoScripts = true;
   const suites = flags.record === undefined ? findSuites(names) : [await record(names, flags.record, flags)];
   const results: SuiteResult[] = [];
   for (const suite of suites) {

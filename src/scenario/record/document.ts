@@ -78,7 +78,8 @@ export function expectPart(real: Trace, replayed: Trace): object {
         const again = others.get(keyOf(entry.step, entry.host));
         const commands =
           list === "failed" ? [] : (again?.calls.flatMap(({ command }) => command ?? []) ?? []);
-        const command = again?.node?.retry || commands.length === 0 ? undefined : commands;
+        const isSecret = again?.calls.some((call) => call.isSecret);
+        const command = again?.node?.retry || isSecret || commands.length === 0 ? undefined : commands;
         return { ...entry, order: again?.order ?? Number.POSITIVE_INFINITY, command };
       })
       .sort((one, other) => one.order - other.order);

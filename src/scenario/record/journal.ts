@@ -100,7 +100,7 @@ export class JournalAnswers implements Answers {
       step.changes = step.changes.flatMap(({ id }) => state.changes.get(id) ?? []);
   }
 
-  reply({ task, play, step, host, index, item }: Request): Reply | undefined {
+  reply({ task, play, step, host, index, hasLoop }: Request): Reply | undefined {
     const key = keyOf(play, task, host);
     const asked = [...new Set([...(this.asked.get(key) ?? []), step])];
     this.asked.set(key, asked);
@@ -117,7 +117,7 @@ export class JournalAnswers implements Answers {
     const undo = ended.includes("restored")
       ? undefined
       : UNDO_OUTCOMES.find((one) => ended.every((end) => end === one));
-    const result = resultOf({ ...recorded, changes }, index, item !== undefined);
+    const result = resultOf({ ...recorded, changes }, index, hasLoop);
     return { result, undo: changes.length > 0 ? undo : undefined };
   }
 
