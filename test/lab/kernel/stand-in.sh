@@ -1,8 +1,10 @@
 #!/bin/sh
 # A stand-in for what modprobe, rmmod and lsmod ask of the kernel, since the lab can load no module. The real
 # kmod still resolves names. A loaded module is a line in `loaded`, and its parameter `size` a file in /sys/module
-# if a test has made that writable.
+# if a test has mounted a tmpfs there.
 state=/opt/kernel/loaded
+
+has_parameters() { grep -q ' /sys/module ' /proc/mounts; }
 
 remove() {
   grep -q "^$1 " $state || { echo "Module $1 is not currently loaded" >&2 && return 1; }
@@ -10,13 +12,13 @@ remove() {
   rest=$(grep -v "^$1 " $state)
   printf %s "${rest:+$rest
 }" >$state
-  [ ! -w /sys/module ] || rm -rf "/sys/module/$1"
+  ! has_parameters || rm -rf "/sys/module/$1"
 }
 
 insert() {
   ! grep -q "^$1 " $state || return 0
   echo "$1 16384 0" >>$state
-  [ -w /sys/module ] || return 0
+  has_parameters || return 0
   mkdir -p "/sys/module/$1/parameters"
   echo "${2#size=}" >"/sys/module/$1/parameters/size"
 }

@@ -14,6 +14,7 @@ cases:
     volatile: *utab
     task: { mount: { path: /case/m, fstab: /case/fstab, state: absent } }
     leaves: test ! -e m && test ! -s fstab
+    except: { second_undo: The mount hides the folder that came back. }
     finally: umount m; test "$(stat -c %a m)" = 710
   remounts:
     slow: true

@@ -20,4 +20,4 @@ cases:
     task: { user: { name: dave, group: ops, shell: /bin/dash, password: "*", password_expire_max: 9 } }
     leaves: |
       test "$(id -gn dave)" = ops && grep -q '^dave:\*:[0-9]*:0:9:' /etc/shadow
-    finally: userdel dave; groupdel dave
+    finally: userdel dave

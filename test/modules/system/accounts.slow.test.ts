@@ -4,7 +4,18 @@ import { hang } from "../../lab/hung-mount.ts";
 import { installKernelStandIn } from "../../lab/kernel/stand-in.ts";
 import { type Lab, type LabHost, startLab } from "../../lab/lab.ts";
 
-const NAMES = ["shared", "edited", "secret", "dry", "links", "suse", "directory", "mounts", "kernel"];
+const NAMES = [
+  "shared",
+  "edited",
+  "secret",
+  "dry",
+  "links",
+  "suse",
+  "directory",
+  "mounts",
+  "kernel",
+  "partial",
+];
 const OLD_HASH = "$6$oldsalt$OldOldOldOldOldOldOldOldOldOld";
 const NEW_HASH = "$6$newsalt$NewNewNewNewNewNewNewNewNewNew";
 
@@ -240,5 +251,25 @@ test.concurrent("on a stand-in for the kernel, a module comes back with its para
   expect(await host.sh(look)).toBe(before);
   expect(await apply(host, [{ modprobe: { name: "inbuilt", state: "absent" } }], 1)).toContain(
     "built into the kernel",
+  );
+});
+
+test.concurrent("what cannot come back whole is never taken to be back", async () => {
+  const host = lab.host("partial");
+  await host.sh(`groupadd dev; useradd -G dev ann; useradd bob; groupadd -U bob web
+    mkdir /mnt/from /mnt/to; mount -o bind,ro /mnt/from /mnt/to`);
+  await apply(host, [
+    { user: { name: "ann", state: "absent" } },
+    { group: { name: "web", state: "absent" } },
+    { mount: { path: "/mnt/to", state: "unmounted" } },
+  ]);
+  await host.sh("groupdel dev; userdel bob; mount --bind /mnt/from /mnt/to");
+  expect(await rollback(host, 3)).toContain("mounted with the options rw");
+  expect(await rollback(host, 3, "--force")).toContain("something else is mounted there");
+  expect(await host.sh("getent passwd ann || getent group web || grep -c /mnt/to /proc/mounts")).toBe("1");
+  await host.sh("groupadd -g 2000 dev; useradd -u 2001 bob; umount /mnt/to");
+  await rollback(host);
+  expect(await host.sh("id -Gn ann; id -Gn bob; findmnt -no OPTIONS /mnt/to | cut -c1-2")).toBe(
+    "ann dev\nbob web\nro",
   );
 });

@@ -63,7 +63,7 @@ export function removeGroup(tables: Tables, row: Row, force: boolean): PlannedSe
     to: ABSENT,
     summary: `removed, gid ${gid}${members && `, with the members ${members}`}`,
     apply: sh`groupdel ${force ? ["-f"] : []} -- ${name}`,
-    restore: sh`put_group ${name} ${gid} ${members} ${password} ${administrators} && [ "$(show_fields group ${name} 4)" = ${members} ]`,
+    restore: sh`restore_group ${name} ${gid} ${members} ${password} ${administrators}`,
     secretRestore: true,
   });
 }

@@ -105,15 +105,16 @@ export function removeUser(
   for (const group of groups) tables.setMember(group, name, false);
   tables.set("passwd", name, null);
   tables.set("shadow", name, null);
-  const restore = inTurn([
-    // As a system user, it gets no new mailbox and no new ranges of subordinate ids.
-    useradd(row, ["-r", "-o", "-l"]),
+  const rest = inTurn([
     sh`set_password ${name} ${hash} ${day}`,
     ...setAgeing(name, ageingOf(shadow ?? [])),
     ...groups.map((group) => sh`gpasswd -a ${name} -- ${group} >/dev/null`),
     ...extras,
     sh`expect_row shadow ${name} ${shadow?.join(":") ?? ""}`,
   ]);
+  // As a system user, it gets no new mailbox and no new ranges of subordinate ids. Only its line in /etc/passwd
+  // is compared, so it must not stay half made: the next rollback would take it to be back.
+  const restore = sh`${useradd(row, ["-r", "-o", "-l"])} && { ${rest} || { remove_user ${name} -f; false; }; }`;
   const account = accountSetting(tables, {
     ...aboutUser(name),
     from: valueOfUser(row),

@@ -16,6 +16,14 @@ put_group() {
   case $4 in '' | x | "$mark") ;; *) printf '%s:%s\n' "$1" "$4" | chgpasswd -e ;; esac
 }
 
+# The same. Only its number is compared, so it must not stay half made: the next rollback would take it to be back.
+restore_group() {
+  [ "$(show_fields group "$1" 3)" = absent ] || { echo "there is another group named $1" >&2 && return 1; }
+  put_group "$@" && [ "$(show_fields group "$1" 4)" = "$3" ] && return
+  groupdel -f -- "$1" 2>/dev/null
+  return 1
+}
+
 # NAME [FLAG]. userdel may take the group of that name with it, which is a change of its own here.
 remove_user() {
   find_row group "$1" && group=$row && find_row gshadow "$1" && hidden=$row || return

@@ -50,12 +50,11 @@ async function inspectKernel(host: HostReader, name: string) {
 
 type Kernel = Awaited<ReturnType<typeof inspectKernel>>;
 
-const about = (module: string) => ({ subject: subjectOf(module), read: sh`show_module ${module}` });
-
 function load({ module, helpers, missing }: Kernel, name: string, params: string): PlannedSetting {
   if (missing) throw new TaskFailure(missing);
   return checkedSetting(library(source), {
-    ...about(module),
+    subject: subjectOf(module),
+    read: sh`show_module ${module}`,
     from: "unloaded",
     to: "loaded",
     caveat: helpers.length > 0 ? `with ${helpers.join(", ")}` : undefined,
@@ -69,7 +68,8 @@ function load({ module, helpers, missing }: Kernel, name: string, params: string
 function unload({ module, isBuiltIn, parameters, missing }: Kernel): PlannedSetting {
   if (isBuiltIn) throw new TaskFailure(`${module} is built into the kernel, and cannot be unloaded`);
   return checkedSetting(library(source), {
-    ...about(module),
+    subject: subjectOf(module),
+    read: sh`show_module ${module} ${parameters}`,
     from: "loaded",
     to: "unloaded",
     caveat: missing

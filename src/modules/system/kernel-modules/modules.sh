@@ -1,11 +1,12 @@
 # shellcheck shell=sh
 
-# NAME
+# NAME [PARAMETERS]
 show_module() {
   listed=$(lsmod) || return
   case "
 $listed" in *"
-$1 "*) echo loaded ;; *) echo unloaded ;; esac
+$1 "*) ;; *) echo unloaded && return ;; esac
+  if [ $# = 1 ] || [ "$(show_parameters "$1")" = "$2" ]; then echo loaded; else echo 'loaded with other parameters'; fi
 }
 
 # NAME. Prints the parameters that can be read, one NAME=VALUE a line.
@@ -38,8 +39,5 @@ $parameter
   done <<END
 $wanted
 END
-  rmmod -- "$name" && { modprobe -- "$name" "$@" || modprobe -- "$name"; } || return
-  [ "$(show_parameters "$name")" != "$wanted" ] || return 0
-  echo "$name is loaded again, but not with $*" >&2
-  return 1
+  rmmod -- "$name" && { modprobe -- "$name" "$@" || modprobe -- "$name"; }
 }

@@ -24,9 +24,6 @@ const mountCommand = (type: string, opts: string, src: string, point: string) =>
 /** With -c, umount does not look at the mount first. */
 const unmountCommand = (point: string) => sh`umount -c -- ${point}`;
 
-const expectOptions = ({ point, flags, options }: Mount) =>
-  sh`expect_options ${escaped(point)} ${`${flags} ${options}`}`;
-
 /** The kernel does not list its usual way of keeping access times, nor a way that has no flag. */
 const flagsOf = ({ flags }: Mount) => (/(no|rel)atime/.test(flags) ? flags : `${flags},strictatime`);
 
@@ -65,6 +62,8 @@ export function mountAt(
 interface WayBack {
   restore?: Command;
   caveat?: string;
+  /** The kernel will list the same options again. */
+  isExact?: boolean;
 }
 
 /** `entry` is its line in fstab, and `image` the file behind a loop device. */
@@ -72,18 +71,16 @@ function wayBack(mount: Mount, mounts: Mount[], entry?: FstabEntry, image?: stri
   const { point, type, root, source: from } = mount;
   const isWhole = root === "/" || mount.options.includes("subvol=");
   const twin = otherPlace(mount, mounts);
-  const checked = (command: Command) => sh`${command} && ${expectOptions(mount)}`;
+  const exactly = (restore: Command) => ({ restore, isExact: true });
   if (twin !== undefined)
-    return {
-      restore: checked(
-        sh`mount --bind -- ${twin} ${point} && mount -o ${`remount,bind,${flagsOf(mount)}`} -- ${twin} ${point}`,
-      ),
-    };
+    return exactly(
+      sh`mount --bind -- ${twin} ${point} && mount -o ${`remount,bind,${flagsOf(mount)}`} -- ${twin} ${point}`,
+    );
   if (isInMemory(type)) return { caveat: "its files are in memory, and are lost" };
-  if (isWhole && image)
-    return { restore: checked(mountCommand(type, `loop,${optionsOf(mount)}`, image, point)) };
-  if (isWhole && from.startsWith("/dev/") && !type.startsWith("fuse"))
-    return { restore: checked(mountCommand(type, optionsOf(mount), from, point)) };
+  if (isWhole && image) return exactly(mountCommand(type, `loop,${optionsOf(mount)}`, image, point));
+  const isDisk = from.startsWith("/dev/") && !type.startsWith("fuse");
+  if (isWhole && (isDisk || /^(proc|sysfs|debugfs|tracefs|configfs|securityfs|overlay)$/.test(type)))
+    return exactly(mountCommand(type, optionsOf(mount), from, point));
   // What a server agrees to may differ from one mount to the next, so these options are not compared.
   const caveat = "a rollback needs its server to answer";
   if (isWhole && /^nfs4?$/.test(type))
@@ -93,8 +90,6 @@ function wayBack(mount: Mount, mounts: Mount[], entry?: FstabEntry, image?: stri
       restore: mountCommand(entry.fstype, entry.opts, entry.src, point),
       caveat: "a rollback mounts it as fstab has it",
     };
-  if (/^(proc|sysfs|debugfs|tracefs|configfs|securityfs|overlay)$/.test(type) && isWhole)
-    return { restore: checked(mountCommand(type, optionsOf(mount), from, point)) };
   return {
     caveat: `the kernel does not tell all that it takes to mount ${type} again, and fstab has no line for it`,
   };
@@ -103,14 +98,16 @@ function wayBack(mount: Mount, mounts: Mount[], entry?: FstabEntry, image?: stri
 export function unmount(place: Place, mount: Mount, entry?: FstabEntry, image?: string): PlannedSetting {
   const { point, mounts } = place;
   const { length } = mountsAt(place);
+  const { restore, caveat, isExact } = wayBack(mount, mounts, entry, image);
   return checkedSetting(library(source), {
     subject: `mount ${point}`,
     from: stateOf(length),
     to: stateOf(length - 1),
     // A loop device may have another number when it is back.
-    read: sh`show_mount ${escaped(point)} ${length > 1 || image ? "" : escaped(mount.source)}`,
+    read: sh`show_mount ${escaped(point)} ${length > 1 || image ? "" : escaped(mount.source)} ${isExact ? `${mount.flags} ${mount.options}` : ""}`,
     apply: unmountCommand(point),
-    ...wayBack(mount, mounts, entry, image),
+    restore: restore && sh`expect_state ${escaped(point)} ${stateOf(length - 1)} && ${restore}`,
+    caveat,
     // The options of a network's mount may hold a password.
     secretRestore: true,
     encloses: true,

@@ -14,20 +14,28 @@ find_mount() {
   done </proc/self/mountinfo
 }
 
-# POINT [SOURCE]. With a SOURCE, as the table spells it, a mount of another one is told apart.
+# POINT [SOURCE [OPTIONS]], as the table spells them. A mount with another source or other options is told apart.
 show_mount() {
   find_mount "$1" || return
   case $count in
   0) echo unmounted ;;
-  1) if [ "${2:-$source}" = "$source" ]; then echo mounted; else printf 'mounted from %s\n' "$source"; fi ;;
+  1)
+    if [ "${2:-$source}" != "$source" ]; then
+      printf 'mounted from %s\n' "$source"
+    elif [ "${3:-$options}" != "$options" ]; then
+      printf 'mounted with the options %s\n' "$options"
+    else
+      echo mounted
+    fi
+    ;;
   *) echo "mounted $count times" ;;
   esac
 }
 
-# POINT OPTIONS
-expect_options() {
-  find_mount "$1" && [ "$options" = "$2" ] && return
-  printf 'its options are now %s, and were %s\n' "${options:-gone}" "$2" >&2
+# POINT STATE. Not even a forced rollback mounts on top of somebody's mount.
+expect_state() {
+  [ "$(show_mount "$1")" != "$2" ] || return 0
+  echo 'something else is mounted there; unmount it, and roll back again' >&2
   return 1
 }
 
