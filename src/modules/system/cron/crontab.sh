@@ -1,6 +1,11 @@
 # shellcheck shell=sh
 # An entry is a job with the comment that names it, or a variable. Its MARK is that comment, or NAME=.
 
+# USER. Prints whether there is a crontab, on one line, and then the crontab.
+show_table() {
+  read_table "$1" && printf '%s\n%s' "$exists" "$table"
+}
+
 # USER. An empty USER is the caller, who may not be allowed -u.
 own_crontab() {
   whose=$1

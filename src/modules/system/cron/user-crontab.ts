@@ -34,9 +34,7 @@ export async function readCrontab(host: HostReader, user: string | undefined): P
   });
   const planned = host.planned(plannedAs(owner));
   if (planned !== undefined) return withText(planned, true);
-  const output = await host.run(
-    sh`${WITH_SBIN}${library(source)}read_table ${other} && printf '%s\\n%s' "$exists" "$table"`,
-  );
+  const output = await host.run(sh`${WITH_SBIN}${library(source)}show_table ${other}`);
   const isOnlyPlanned = output.code !== 0 && plannedRows(host)[`passwd ${owner}`];
   if (isOnlyPlanned) return withText("", false);
   const listing = outputOf(output, `read the crontab of ${owner}`);

@@ -4,12 +4,12 @@
 # POINT, as the table spells it. Counts the mounts there, and sets the fields of the top one.
 # An automount is only the place for one.
 find_mount() {
-  count=0 source='' type='' options=''
+  count=0 source='' options=''
   while read -r _ _ _ _ point flags rest; do
     case $point in "$1" | "$1"//deleted | "$1"'\040(deleted)') ;; *) continue ;; esac
     rest=" $rest" && rest=${rest#* - }
     [ "${rest%% *}" != autofs ] || continue
-    count=$((count + 1)) type=${rest%% *} rest=${rest#* }
+    count=$((count + 1)) rest=${rest#* }
     source=${rest%% *} options="$flags ${rest#* }"
   done </proc/self/mountinfo
 }
