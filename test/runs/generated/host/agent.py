@@ -199,8 +199,9 @@ def build(strays):
         remove(path)
     for path in [*site["lists"], *site["restored"]]:
         remove(path)
-        if os.path.lexists(f"{site['originals']}{path}"):
-            run("cp", "-a", f"{site['originals']}{path}", path)
+        original = f"{site['originals']}/{os.path.basename(path)}"
+        if os.path.lexists(original):
+            run("cp", "-a", original, path)
     socket.sethostname(hostname)
     for path, entry in site["paths"].items():
         make(path, entry)
@@ -247,7 +248,7 @@ class Ledger(http.server.BaseHTTPRequestHandler):
 of_image = set(all_paths())
 hostname = socket.gethostname()
 os.makedirs(site["originals"])
-run("cp", "-a", "--parents", *filter(os.path.lexists, [*site["lists"], *site["restored"]]), site["originals"])
+run("cp", "-a", *filter(os.path.lexists, [*site["lists"], *site["restored"]]), site["originals"])
 server = http.server.HTTPServer(("127.0.0.1", site["ledgerPort"]), Ledger)
 threading.Thread(target=server.serve_forever, args=(60,), daemon=True).start()
 for line in sys.stdin:
