@@ -209,7 +209,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     const { folder, run, apply } = await play(
       [
         { template: { src: "rack.j2", dest: "/srv/rack", newline_sequence: "\r\n" } },
-        { copy: { src: "large", dest: "/srv/large", attributes: "-F" } },
+        { assemble: { src: "parts", dest: "/srv/large", remote_src: false } },
       ],
       { vars: { rack: "x{{ 3000 }}" } },
     );
