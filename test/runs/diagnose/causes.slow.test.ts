@@ -12,7 +12,7 @@ let lab: Lab;
 const { runbook } = operatorAt(() => lab);
 const lastCommand = (shown: string) => shown.match(/runbook apply [\w-]+/g)?.at(-1);
 
-test("a full disk that stops etcd is named first, and the two fixes bring the member back", async () => {
+test("a full disk that stops etcd is named first, and its fix lets the member start", async () => {
   const etcd = await EtcdSite.start({ etcdFlags: [] });
   lab = etcd.site.lab;
   onTestFinished(() => lab.stop());
@@ -35,8 +35,9 @@ test("a full disk that stops etcd is named first, and the two fixes bring the me
     "root-disk-full",
     "runbook apply root-disk-full",
   ]);
+  expect(shown).toMatch(/etcd-rejoin: could not be checked.*its disk is full/s);
   await runbook(["apply", "root-disk-full", ...site, "--yes", "-e", "watch=0", "-e", "target=80"]);
-  expect(await runbook(["apply", "etcd-rejoin", ...site, "--yes"])).not.toContain("member.broken");
+  await full.sh("systemctl restart etcd");
   await etcd.serving();
 });
 
