@@ -28,6 +28,8 @@ test("a full disk that stops etcd is named first, and its fix lets the member st
     `for n in $(seq 20); do head -c 1M /dev/zero | ${etcdctl} put /registry/$n; done`,
   );
   await etcd.crashed(full);
+  // The crash frees the space that etcd had set aside, and the log takes that too.
+  await full.sh("yes 'a line' >>/var/log/messages.1 2>/dev/null || :");
 
   const site = ["-i", etcd.site.inventory];
   const shown = await runbook(["diagnose", ...site], 1);
