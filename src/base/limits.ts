@@ -9,6 +9,8 @@ export const LIMITS = {
   /** All the files that a run copies for another machine to send. */
   copiedBytes: 8 * MiB,
   outputBytes: 4 * MiB,
+  /** A listing that a module reads and sifts, such as the process table. */
+  listingBytes: 128 * MiB,
   /** What one task keeps on one host, as JSON, and what all the tasks of a run keep. */
   resultBytes: 64 * MiB,
   runResultBytes: 512 * MiB,

@@ -108,9 +108,8 @@ export class HostUser implements HostReader {
     if (seconds !== undefined && Math.ceil(seconds) < this.seconds)
       return new HostUser(this.host, { ...this.options, seconds }).run(invocation);
     const request = this.readRequest(invocation);
-    return "frugal" in invocation && invocation.frugal
-      ? this.read(sh`${BE_FRUGAL}${request}`, true)
-      : this.read(request, false, "text" in invocation ? undefined : invocation.bytes);
+    const { frugal, bytes } = "text" in invocation ? { frugal: false, bytes: undefined } : invocation;
+    return this.read(frugal ? sh`${BE_FRUGAL}${request}` : request, frugal, bytes);
   }
 
   runScript(script: Script): Promise<Output> {

@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from "../base/errors/problem.ts";
+import { withinSeconds } from "../base/time-limit.ts";
 import { foldHosts } from "./fold.ts";
 import { type Inventory, LOCAL_NAMES } from "./inventory.ts";
 import { expandRange } from "./range.ts";
@@ -13,6 +14,7 @@ interface Match {
 // `web[1-3]` and `web[01:03]` are ranges of names even beside a group `web`, so folded names read back.
 const SUBSCRIPT = /^(.+)\[(?:(-?(?:0|[1-9]\d*))|(0|[1-9]\d*):(0|[1-9]\d*)?)\]$/;
 const WILDCARD = /[*?]|\[!|\[[a-z]{2,}\]/i;
+const MATCH_SECONDS = 2;
 
 function compile(term: string, source: string, flags = ""): RegExp {
   try {
@@ -39,8 +41,16 @@ function globOf(term: string): RegExp {
 }
 
 function search({ hosts, groups }: Inventory, term: string, regex: RegExp): Match {
-  const named = [...groups].filter(([name]) => regex.test(name)).map(([, members]) => members);
-  const found = [...hosts.keys()].filter((name) => regex.test(name));
+  const match = () => ({
+    named: [...groups].filter(([name]) => regex.test(name)).map(([, members]) => members),
+    found: [...hosts.keys()].filter((name) => regex.test(name)),
+  });
+  const { named, found } = withinSeconds(MATCH_SECONDS, match, () => {
+    throw new Refusal({
+      message: `matching the pattern "${term}" passed the limit of ${MATCH_SECONDS} seconds`,
+      hint: "avoid a repeat inside a repeat, and long rows of wildcards",
+    });
+  });
   if (named.length + found.length === 0) return { hosts: [], unmatched: term };
   return { hosts: [...new Set([...named.flat(), ...found])] };
 }

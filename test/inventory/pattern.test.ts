@@ -57,6 +57,13 @@ test.each([
   expect(`${problem.message} ${JSON.stringify(problem.hint)}`).toContain(words);
 });
 
+test("a pattern that would never end is refused", async () => {
+  const long = await load(`${"a".repeat(60)}.example\n`);
+  expect((await refusalOf(() => selectHosts(long, "~(a+)+$", "--limit"))).message).toBe(
+    'matching the pattern "~(a+)+$" passed the limit of 2 seconds',
+  );
+});
+
 test("@file gives a term a line, and an empty file never means every host", async () => {
   const folder = folderOf({ retry: "\ufeffncn-w002 # disk\r\n\r\nncn-m001\r\n", empty: "# none\n" });
   expect(short(selectHosts(site, `@${join(folder, "retry")}`, "--limit"))).toBe("w002 m001");

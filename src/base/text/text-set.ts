@@ -3,31 +3,54 @@ export interface Span {
   end: number;
 }
 
-/** A regular expression has a limit on its size, so it holds only the start of each text. */
-const START = 24;
+/** A part of a radix tree: the texts that go on with `piece`. */
+interface Branch {
+  piece: string;
+  /** Whether a text ends after the piece. */
+  ends: boolean;
+  /** By the first code unit of their pieces. */
+  next?: Map<number, Branch>;
+}
 
-/** Texts of any length, to be searched for all at once. */
+function sharedLength(piece: string, text: string, from: number): number {
+  let length = 0;
+  while (length < piece.length && piece[length] === text[from + length]) length++;
+  return length;
+}
+
+/** Texts of any length, to be searched for all at once. Neither adding nor searching slows with their number. */
 export class TextSet {
   private readonly texts = new Set<string>();
-  private search?: { pattern: RegExp; longestFirst: string[] };
+  private readonly root: Branch = { piece: "", ends: false };
 
   add(text: string): void {
     if (text === "" || this.texts.has(text)) return;
     this.texts.add(text);
-    this.search = undefined;
+    let branch = this.root;
+    for (let at = 0; at < text.length; at += branch.piece.length) {
+      branch.next ??= new Map();
+      const below = branch.next.get(text.charCodeAt(at)) ?? { piece: text.slice(at), ends: false };
+      const shared = sharedLength(below.piece, text, at);
+      if (shared < below.piece.length) {
+        const rest = { ...below, piece: below.piece.slice(shared) };
+        below.piece = below.piece.slice(0, shared);
+        below.ends = false;
+        below.next = new Map([[rest.piece.charCodeAt(0), rest]]);
+      }
+      branch.next.set(text.charCodeAt(at), below);
+      branch = below;
+    }
+    branch.ends = true;
   }
 
   /** Where they stand in `text`, from left to right. Of those that start at one place, the longest counts. */
   findIn(text: string): Span[] {
     if (this.texts.size === 0) return [];
-    this.search ??= this.prepare();
-    const { pattern, longestFirst } = this.search;
     const spans: Span[] = [];
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      const start = match.index;
-      const found = longestFirst.find((one) => text.startsWith(one, start));
-      if (found) spans.push({ start, end: start + found.length });
-      pattern.lastIndex = start + (found?.length ?? 1);
+    for (let start = 0; start < text.length; ) {
+      const end = this.endOfLongest(text, start);
+      if (end > start) spans.push({ start, end });
+      start = Math.max(end, start + 1);
     }
     return spans;
   }
@@ -57,9 +80,16 @@ export class TextSet {
     return found;
   }
 
-  private prepare() {
-    const longestFirst = [...this.texts].sort((a, b) => b.length - a.length);
-    const starts = longestFirst.map((text) => text.slice(0, START).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    return { longestFirst, pattern: new RegExp([...new Set(starts)].join("|"), "g") };
+  /** `start` itself if none starts there. */
+  private endOfLongest(text: string, start: number): number {
+    let at = start;
+    let end = start;
+    let branch = this.root.next?.get(text.charCodeAt(at));
+    while (branch && text.startsWith(branch.piece, at)) {
+      at += branch.piece.length;
+      if (branch.ends) end = at;
+      branch = branch.next?.get(text.charCodeAt(at));
+    }
+    return end;
   }
 }

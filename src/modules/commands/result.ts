@@ -49,7 +49,7 @@ export function outputOf(output: Output, doing: string): string {
   }
   if (output.cut.includes("stdout")) {
     throw new TaskFailure(
-      `cannot ${doing}: the answer passed the limit of ${formatBytes(LIMITS.outputBytes)}`,
+      `cannot ${doing}: the answer passed the limit of ${formatBytes(output.stdout.length)}`,
     );
   }
   return output.stdout.toString();

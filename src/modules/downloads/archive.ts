@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
 import { withHostPrograms } from "../../host/paths/library.ts";
@@ -8,7 +9,6 @@ import { type Member, tarMembers, zipMembers } from "./members.ts";
 
 /** Each is a line of the journal, and is read back several times. */
 const MOST_MEMBERS = 100_000;
-const LISTING_BYTES = 64 * 1024 * 1024;
 
 /** Which members are unpacked, and under which names. */
 export interface Choice {
@@ -52,7 +52,7 @@ export async function listArchive(
 ): Promise<Listing> {
   const { code, stdout, stderr, cut } = await host.run({
     script: script(choice, open, sh`rb_list`),
-    bytes: LISTING_BYTES,
+    bytes: LIMITS.listingBytes,
   });
   const [first = "", ...lines] = stdout.toString().split("\n");
   const [format = "", sum = ""] = first.split(" ");

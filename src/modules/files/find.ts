@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { LIMITS } from "../../base/limits.ts";
 import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
@@ -8,6 +9,7 @@ import { expanding } from "../commands/words.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { encodingField } from "./common/edit.ts";
+import { sieve } from "./common/find-sieve.ts";
 import { globRegex } from "./common/glob.ts";
 import { matchLines } from "./common/line-search.ts";
 import { parseMode } from "./common/mode.ts";
@@ -83,19 +85,14 @@ interface Search {
   skipped: [string, string][];
 }
 
-const TYPES = { file: "f", directory: "d", link: "l" };
 /** Ends each entry. A name may hold a newline, but no path that `find` prints holds this. */
 const END = "/./\n";
 const [NO_FOLDER, SHUT] = [3, 4];
 
-function listing(folder: string, { file_type, recurse, depth, follow, patterns, use_regex }: Args): Command {
+function listing(folder: string, args: Args): Command {
+  const { recurse, depth, follow } = args;
   const levels = recurse ? depth : 1;
-  const names = use_regex || patterns.some((pattern) => pattern.includes("\\")) ? [] : patterns;
-  const tests = [
-    ...(levels ? ["-maxdepth", levels] : []),
-    ...(file_type === "any" || follow ? [] : ["-type", TYPES[file_type]]),
-    ...(names.length > 0 ? ["(", ...names.flatMap((name) => ["-o", "-name", name]).slice(1), ")"] : []),
-  ];
+  const tests = [...(levels ? ["-maxdepth", levels] : []), ...sieve(args)];
   const format = `${STATUS_FORMAT}:%n${END.trim()}`;
   const walk = sh`find ${follow ? ["-L"] : []} . -mindepth 1`;
   const downTo = (level?: number) => (level === undefined ? [] : ["-maxdepth", level]);
@@ -142,7 +139,7 @@ function filter(args: Args, now: number): (entry: Entry) => boolean {
 const denied = (path: string): [string, string] => [path, `[Errno 13] Permission denied: '${path}'`];
 
 async function search(host: HostReader, folder: string, args: Args): Promise<Search> {
-  const output = await host.run(listing(folder, args));
+  const output = await host.run({ script: listing(folder, args), bytes: LIMITS.listingBytes });
   if (output.code === NO_FOLDER)
     return { entries: [], examined: 0, skipped: [[folder, `'${folder}' is not a directory`]] };
   if (output.code === SHUT) return { entries: [], examined: 0, skipped: [denied(folder)] };

@@ -1,9 +1,13 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { type Command, sh } from "../../base/shell.ts";
-import type { HostReader, Invocation } from "../../host/reader.ts";
+import type { HostReader, Invocation, Output } from "../../host/reader.ts";
 
 /** The unit of times in /proc, whatever the kernel's own clock rate. */
 export const TICKS_PER_SECOND = 100;
+const CANNOT_EXECUTE = 126;
+/** How many processes one command asks about. */
+const BATCH = 2000;
 
 /** What /proc/PID/stat tells. */
 export interface Entry {
@@ -60,7 +64,7 @@ export function parseStat(stat: string): Entry {
 
 /** Runs one program in /proc, with no shell around it, so that a host that is out of processes can be listed. */
 export function frugally(...words: (Command | string)[]): Invocation {
-  return { script: sh`${words}`, words, cwd: "/proc", frugal: true };
+  return { script: sh`${words}`, words, cwd: "/proc", frugal: true, bytes: LIMITS.listingBytes };
 }
 
 /**
@@ -70,9 +74,9 @@ export function frugally(...words: (Command | string)[]): Invocation {
 const dump = (...files: (Command | string)[]) => frugally("grep", "-sazH", "", ...files);
 
 /** Both programs exit with 1 or 2 if a process has ended meanwhile. */
-async function readRecords(host: HostReader, program: Invocation): Promise<Map<string, string[]>> {
-  const { code, stdout, stderr, cut } = await host.run(program);
-  if (cut.includes("stdout")) throw new TaskFailure("the process table is larger than a task's output limit");
+function recordsOf({ code, stdout, stderr, cut }: Output): Map<string, string[]> {
+  if (cut.includes("stdout"))
+    throw new TaskFailure(`the process table is larger than ${formatBytes(LIMITS.listingBytes)}`);
   if (code > 2 || (code === 2 && stdout.length === 0 && stderr.length > 0))
     throw new TaskFailure(`cannot read /proc: ${`${stderr}`.trim() || `exit code ${code}`}`);
   const records = new Map<string, string[]>();
@@ -86,9 +90,22 @@ async function readRecords(host: HostReader, program: Invocation): Promise<Map<s
   return records;
 }
 
+async function readRecords(host: HostReader, programs: Invocation[]): Promise<Map<string, string[]>> {
+  const outputs = await Promise.all(programs.map((program) => host.run(program)));
+  return new Map(outputs.flatMap((output) => [...recordsOf(output)]));
+}
+
+async function readStats(host: HostReader): Promise<Map<string, string[]>> {
+  const whole = await host.run(dump(sh`[0-9]*/stat self/stat uptime`));
+  if (whole.code !== CANNOT_EXECUTE) return recordsOf(whole);
+  // From about 100,000 processes the names pass the kernel's limit on arguments, so they go by their last digit.
+  const tenths = [..."0123456789"].map((digit) => dump(sh`*${digit}/stat`));
+  return readRecords(host, [...tenths, dump("self/stat", "uptime")]);
+}
+
 /** Costs one fork, and cannot block on a process that is stuck in the kernel. */
 export async function readTable(host: HostReader): Promise<ProcessTable> {
-  const records = await readRecords(host, dump(sh`[0-9]*/stat self/stat uptime`));
+  const records = await readStats(host);
   const uptime = Number.parseFloat(records.get("uptime")?.[0] ?? "");
   if (Number.isNaN(uptime))
     throw new TaskFailure("cannot list processes: it takes Linux's /proc and GNU grep");
@@ -102,18 +119,22 @@ export async function readTable(host: HostReader): Promise<ProcessTable> {
   };
 }
 
-/** Costs two forks. Kernel threads, and processes that have ended, are left out. */
+/** Costs two forks for each batch. Kernel threads, and processes that have ended, are left out. */
 export async function readDetails(host: HostReader, pids: number[]): Promise<Map<number, Details>> {
   const details = new Map<number, Details>();
-  if (pids.length === 0) return details;
-  const files = pids.flatMap((pid) => [`${pid}/cmdline`, `${pid}/cgroup`]);
-  const [records, owners] = await Promise.all([
-    readRecords(host, dump(...files)),
-    readRecords(host, frugally("stat", "--printf", "%n:%U %u\\0", ...pids.map(String))),
-  ]);
+  const batches = Array.from({ length: Math.ceil(pids.length / BATCH) }, (_, at) =>
+    pids.slice(at * BATCH, (at + 1) * BATCH),
+  );
+  const records = await readRecords(
+    host,
+    batches.flatMap((batch) => [
+      dump(...batch.flatMap((pid) => [`${pid}/cmdline`, `${pid}/cgroup`])),
+      frugally("stat", "--printf", "%n:%U %u\\0", ...batch.map(String)),
+    ]),
+  );
   for (const pid of pids) {
     const argv = records.get(`${pid}/cmdline`);
-    const [name, uid] = owners.get(String(pid))?.[0]?.split(/ (?=\d+$)/) ?? [];
+    const [name, uid] = records.get(String(pid))?.[0]?.split(/ (?=\d+$)/) ?? [];
     if (!argv || !name || !uid) continue;
     const unit = /\/([^/\n]+\.service)$/m.exec(records.get(`${pid}/cgroup`)?.[0] ?? "")?.[1];
     details.set(pid, { argv, user: name === "UNKNOWN" ? uid : name, uid: Number(uid), unit });
@@ -129,9 +150,9 @@ export function checkAllVisible({ entries }: ProcessTable): void {
 
 /** Nearest first. */
 export function ancestorsOf({ entries }: ProcessTable, pid: number): Entry[] {
-  const chain: Entry[] = [];
+  const chain = new Set<Entry>();
   let parent = entries.get(entries.get(pid)?.ppid ?? 0);
   // The table is not read in one instant, so a reused PID can close a loop.
-  for (; parent && !chain.includes(parent); parent = entries.get(parent.ppid)) chain.push(parent);
-  return chain;
+  for (; parent && !chain.has(parent); parent = entries.get(parent.ppid)) chain.add(parent);
+  return [...chain];
 }

@@ -1,5 +1,4 @@
-import { createContext, Script } from "node:vm";
-import { codeOf } from "../../base/errors/problem.ts";
+import { withinSeconds } from "../../base/time-limit.ts";
 import { checkLength, spend } from "../budget.ts";
 import { cached } from "../cache.ts";
 import { fail } from "../error.ts";
@@ -43,23 +42,15 @@ export function pythonRegex(pattern: string, { ignoreCase, multiline, dotAll }: 
   return regex;
 }
 
-let watch: { script: Script; context: { work?: () => unknown } } | undefined;
-
-/** Only `vm` can interrupt a match. That costs a thread, so searches that are sure to be quick skip it. */
+/** Searches that are sure to be quick are spared the cost of the limit. */
 export function withTimeLimit<T>(regex: RegExp, text: string, work: () => T): T {
   const translation = translations.get(regex);
   if (!translation || text.length ** translation.degree < HARMLESS_STEPS) return work();
-  watch ??= { script: new Script("work()"), context: createContext({}) };
-  watch.context.work = work;
-  try {
-    return watch.script.runInContext(watch.context, { timeout: MATCH_SECONDS * 1000 });
-  } catch (error) {
-    // The error comes from the other context, where it is no instance of our Error.
-    if (codeOf(Object.assign(new Error(), error)) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    return translation.refuse(
+  return withinSeconds(MATCH_SECONDS, work, () =>
+    translation.refuse(
       `matching passed the limit of ${MATCH_SECONDS} seconds; avoid a repeat inside a repeat`,
-    );
-  }
+    ),
+  );
 }
 
 /** Python's `re.search`, within the time limit. */
