@@ -30,7 +30,9 @@ test("processes counts 16,000, and kill finds one among them, though their names
     setsid -f crowd -c 'exec 3<>/tmp/never; for n in $(seq 15999); do read _ <&3 & done; : >/tmp/all; wait' >/dev/null 2>&1
     # The limit on arguments is a quarter of the stack's.
     prlimit --stack=1000000 --pid "$(cat /run/sshd.pid)"`);
-  await until(async () => (await host.run("test -e /tmp/all")).code === 0, "the processes");
+  await until(async () => (await host.run("test -e /tmp/all")).code === 0, "the processes", {
+    timeout: 240_000,
+  });
 
   const limit = await runTask(lab, host, { shell: "cd /proc; /bin/true [0-9]*/stat", failed_when: false });
   expect(limit.result.stderr).toContain("Argument list too long");

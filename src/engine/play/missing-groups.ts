@@ -14,6 +14,12 @@ function isNearMiss(name: string, real: string): boolean {
   );
 }
 
+/** A pattern such as `kube-node:kube_node` is written for sites that have either. */
+function namesBoth(pattern: string, name: string, real: string): boolean {
+  const terms = pattern.split(/[\s,:]+/);
+  return ["", "!"].some((sign) => terms.includes(sign + name) && terms.includes(sign + real));
+}
+
 const withoutNumbers = (name: string) => name.replace(/\d+/g, "0");
 
 /** Whether an earlier play may add it. */
@@ -49,7 +55,7 @@ export function asTypo(
     (one) => isNearMiss(name, one) && !(hasHosts && withoutNumbers(one) === withoutNumbers(name)),
   );
   const message = `"${name}" matches no host or group`;
-  if (near !== undefined)
+  if (near !== undefined && !namesBoth(play.hosts, name, near))
     return {
       message,
       place: play.place,

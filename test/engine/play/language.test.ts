@@ -34,10 +34,13 @@ describe("a group that the inventory lacks", () => {
     expect([code, summary.reason]).toEqual([1, "No play has a host."]);
   });
 
-  test("may be a numbered sibling beside hosts that are there", async () => {
-    const { at, code } = await apply(second("rack1:rack2"));
-    expect([code, at.logs()]).toEqual([0, [["first"], ["second"]]]);
-  });
+  test.each(["rack1:rack2", "node2:node_2"])(
+    "may be a sibling or another spelling, as in %s",
+    async (hosts) => {
+      const { at, code } = await apply(second(hosts));
+      expect([code, at.logs()]).toEqual([0, [["first"], ["second"]]]);
+    },
+  );
 
   test.each([
     ["a near miss", second("wbe"), {}, 'did you mean "web"'],
