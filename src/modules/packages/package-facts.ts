@@ -43,14 +43,17 @@ async function fromDpkg(host: HostReader): Promise<Fact[]> {
   return facts.map((fact) => ({ ...fact, origin: origins.get(fact.name) ?? "", source: "apt" }));
 }
 
+/** Ansible 2.20 gives these as text, with Python's word for none. */
+const orNone = (value: string) => (value === "(none)" ? "None" : value);
+
 async function fromRpm(host: HostReader): Promise<Fact[]> {
   const rows = await queryRpm(host, "%{NAME}\\t%{VERSION}\\t%{RELEASE}\\t%{EPOCH}\\t%{ARCH}\\n");
   return rows.map(([name = "", version = "", release = "", epoch = "", arch = ""]) => ({
     name,
     version,
     release,
-    epoch: epoch === "(none)" ? null : Number(epoch),
-    arch: arch === "(none)" ? null : arch,
+    epoch: orNone(epoch),
+    arch: orNone(arch),
     source: "rpm",
   }));
 }

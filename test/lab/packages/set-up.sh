@@ -14,6 +14,8 @@ cd /srv/packages
 if command -v apt-get >/dev/null; then
   repositories.sh deb /srv/packages/deb
   : >/var/lib/dpkg/status
+  # No package owns /opt here, so dpkg would remove it once it is empty.
+  : >/opt/keep
 fi
 if command -v rpm >/dev/null; then
   # Debian's rpm keeps its database in the home folder, and zypper would use another.
@@ -22,6 +24,7 @@ if command -v rpm >/dev/null; then
   repositories.sh rpm /srv/packages/rpm 2>/dev/null
   # zypper fails on a database that it has left empty, which no real host has.
   rpm -i --justdb rpm/loose/base-* 2>/dev/null
+  : >/var/lib/zypp/AutoInstalled
   echo 9 >/etc/dnf/vars/releasever
   printf '[main]\nmultiversion = core\n' >/etc/zypp/zypp.conf
   printf '[main]\ninstallonlypkgs=core\n' >/etc/dnf/dnf.conf

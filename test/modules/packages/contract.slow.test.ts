@@ -6,7 +6,7 @@ import { expectContract, SHELLS } from "../contract.ts";
 
 /** The package managers' own records, which `package-state` reads. packages.lab.test.ts shows that a dry run leaves them. */
 const RECORDS =
-  "^/(var/(log|cache|tmp|lib/(apt|dpkg|rpm|zypp|dnf))|run|tmp|srv/gnupg)(/|$)|\\.(dpkg-dist|rpmnew)$";
+  "^/(var/(log|cache|tmp|lib/(apt|dpkg|rpm|zypp|dnf|YaST2))|run|tmp|srv/gnupg)(/|$)|\\.(dpkg-dist|rpmnew)$";
 
 let lab: Lab;
 beforeAll(async () => {
@@ -18,8 +18,12 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.stop());
 
-for (const one of cases.filter(({ needsRepositories }) => needsRepositories)) {
+// The cases take the shells in turn, so that each package manager meets all three.
+for (const [index, one] of cases.filter(({ needsRepositories }) => needsRepositories).entries()) {
   const given = `reset-packages; { ${one.given ?? ":"}; } >&2`;
   test(`${one.module} ${one.name}`, () =>
-    expectContract({ lab, hosts: lab.hosts }, { ...one, given, look: "package-state", volatile: RECORDS }));
+    expectContract(
+      { lab, hosts: [lab.hosts[index % SHELLS.length]] },
+      { ...one, given, look: "package-state", volatile: RECORDS },
+    ));
 }

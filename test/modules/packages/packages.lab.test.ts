@@ -20,11 +20,11 @@ test.concurrent.each(MANAGERS)(
     const before = await state();
     const apply = await write(task({ name: ["demo", "successor"], state: "latest", update_cache: true }));
 
-    // SQLite's readers write to its -shm file, and the scratch folder comes and goes in /var/tmp.
+    // SQLite readers write to its -shm file, zypper saves its cookies, and the scratch folder comes and goes in /var/tmp.
     const files = async () =>
       Object.fromEntries(
         Object.entries(await host.snapshot({ times: true })).filter(
-          ([path]) => !/-shm$|^\/var\/tmp$/.test(path),
+          ([path]) => !/-shm$|YaST2|^\/var\/tmp$/.test(path),
         ),
       );
     const untouched = await files();

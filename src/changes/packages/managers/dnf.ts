@@ -78,7 +78,9 @@ export const dnf: Manager = {
   },
   steps({ code, stdout, stderr }) {
     const [table = "", summary] = stdout.toString().split(/^Transaction Summary\n/m);
-    if (/^Error: (?!Failed to download metadata)/m.test(stderr.toString())) return undefined;
+    // A simulation ends as a refusal does, and dnf's shell exits with 0 after any error.
+    if (/^Error: (?!Failed to download metadata|Operation aborted)/m.test(stderr.toString()))
+      return undefined;
     if (summary !== undefined) return stepsIn(table.slice(table.indexOf("\n====")), summary);
     return code === 0 ? [] : undefined;
   },

@@ -17,7 +17,7 @@ const fields = {
     "text",
     "The key's ID or fingerprint.",
     "8, or 16 to 40, hexadecimal digits, in quotes",
-    (value) => (typeof value === "string" ? keyIdIn(value) : undefined),
+    (value) => (typeof value === "string" && keyIdIn(value) ? value : undefined),
   ).optional(),
   url: text("Where the host fetches it.").optional(),
   file: pathField("A file on the host that holds it.").optional(),
@@ -73,7 +73,8 @@ export const aptKey = defineModule({
     ["url", "file", "data", "keyserver"].filter((name) => given.has(name)).length > 1
       ? "give only one of url, file, data and keyserver"
       : undefined,
-  async inspect(args, { host }) {
+  async inspect(written, { host }) {
+    const args = { ...written, id: written.id && keyIdIn(written.id) };
     const own = await openKeyring(host, args.keyring ?? MAIN);
     const paths = args.keyring ? [] : await pathsIn(host, `${MAIN}.d`, /\.(gpg|asc)$/);
     const rest = await Promise.all(paths.map((path) => openKeyring(host, path)));
@@ -83,7 +84,13 @@ export const aptKey = defineModule({
     const trusted = keyrings.flatMap(({ keys }) => keys);
     const idsOf = (keys: PublicKey[]) =>
       keys.flatMap((key) => key.fingerprints.map((one) => one.slice(id.length === 8 ? -8 : -16)));
-    const result = { id, short_id: id.slice(-8), fp: id.slice(-16), key_id: id, before: idsOf(trusted) };
+    const result = {
+      id: written.id ?? id,
+      short_id: id.slice(-8),
+      fp: id.slice(-16),
+      key_id: id,
+      before: idsOf(trusted),
+    };
     const isIt = (key: PublicKey) => hasId(key, id);
     if (trusted.some(isIt) === (args.state === "present")) return { result };
 

@@ -73,7 +73,7 @@ const agrees = (section: Section, wanted: Wanted) =>
     return !given || (key === "url" ? `${given}`.replace(/\/+$/, "") : `${given}`) === value;
   });
 
-/** Has zypper check the URL and write the repository's file, in a folder that does not stay. */
+/** Has zypper write the repository's file, in a folder that does not stay. */
 async function asZypperWrites(host: HostReader, args: Args, repo: string): Promise<Section> {
   const flags = [
     ...(args.description ? ["--name", args.description] : []),
@@ -139,7 +139,7 @@ export const zypperRepository = defineModule({
   name: "zypper_repository",
   aliases: ["community.general.zypper_repository"],
   summary: "Adds, changes or removes a repository of zypper's.",
-  notes: `zypper checks the URL, and the plan is a diff of the file in ${FOLDER}. Returns \`repodata\` and \`state\`.`,
+  notes: `The plan is a diff of the file in ${FOLDER}. Returns \`repodata\` and \`state\`.`,
   example: "zypper_repository:\n  name: csm-sle\n  repo: https://packages.local/repository/csm-sle-15sp6",
   fields,
   effect: "changes",
