@@ -115,7 +115,7 @@ export class ScenarioExecutor implements Executor {
       return { result: resultOf({ skipped: true, skip_reason: "a command is not run in check mode" }) };
     // Of the modules that need no host, only one that asks a person can be given an answer.
     const needsHost = task.effect !== "none";
-    const reply = needsHost || task.module.once ? this.notes.answers.reply(request) : undefined;
+    const reply = needsHost || task.module.name === "pause" ? this.notes.answers.reply(request) : undefined;
     if (reply) return this.answer(call, reply, command);
     if (!needsHost) return this.callModule(call);
     this.notes.missing.addTask(request.task, task, on.host, isSecret ? undefined : command);

@@ -57,6 +57,7 @@ export class Outline {
 
   /** Undefined if the playbook has, or may have, a task of that name. */
   hintForTask(name: string): string | undefined {
+    if (/\{[{%]/.test(name)) return "write the name as a run shows it, with the values in it";
     if (this.task(name)?.kind === "task") return undefined;
     if (this.task(name)) return "that is an include or a meta; name a task that it leads to";
     const near = didYouMean(

@@ -52,6 +52,7 @@ export function answerLookups(sources: Sources, { answers, missing }: Notes): vo
 
 export function answerFacts(site: Site, { answers, missing }: Notes): void {
   site.answerFacts = (host, wanted, place) => {
+    if (answers.fact(host, "unreachable") === true) return false;
     for (const name of wanted === undefined ? FACT_NAMES : [wanted]) {
       const value = answers.fact(host, name);
       if (value !== undefined) site.memory(host).gathered.set(name, value);
@@ -60,5 +61,6 @@ export function answerFacts(site: Site, { answers, missing }: Notes): void {
         throw new Stopped();
       }
     }
+    return true;
   };
 }

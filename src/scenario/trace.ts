@@ -1,6 +1,6 @@
 import type { Place } from "../base/errors/problem.ts";
 import type { Dict } from "../base/values/value.ts";
-import { isReversible } from "../changes/change.ts";
+import { isReversible, subjectOf } from "../changes/change.ts";
 import type { RunEvent, Status, Summary, TaskFinished, TaskStarted, Undone } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Task } from "../playbook/model.ts";
@@ -29,6 +29,8 @@ export interface Entry {
   /** It failed, and the host went on. */
   ignored: boolean;
   madeChange: boolean;
+  /** What its changes were, as the journal has them. */
+  subjects: string[];
   texts: string[];
   findings: string[];
   calls: Call[];
@@ -53,7 +55,7 @@ export class Trace {
   readonly undos: Entry[] = [];
   summary?: Summary;
   private readonly started = new Map<string, TaskStarted & { order: number }>();
-  private readonly changing = new Set<string>();
+  private readonly changing = new Map<string, string[]>();
   private order = 0;
 
   constructor(
@@ -69,8 +71,10 @@ export class Trace {
     else if (event.type === "undone") this.addUndo(event, state);
     else if (event.type === "summary") this.summary = event;
     else if (event.type === "applied" && event.outcome !== "not-done") {
-      const intent = state.changes.get(event.id)?.intent;
-      if (intent) this.changing.add(keyOf(intent.step, intent.host));
+      const record = state.changes.get(event.id);
+      if (!record) return;
+      const key = keyOf(record.intent.step, record.intent.host);
+      this.changing.set(key, [...(this.changing.get(key) ?? []), subjectOf(record.change)]);
     }
   }
 
@@ -80,7 +84,9 @@ export class Trace {
     if (!started) return;
     const { node, calls = [], throttle } = this.details.get(keyOf(step, host)) ?? {};
     const shown = displays.flatMap(({ text, causes = [] }) => [text, ...causes]);
+    const subjects = this.changing.get(keyOf(step, host)) ?? [];
     this.tasks.push({
+      subjects,
       ...{ task: started.name, play: plays.get(event.play)?.name ?? "", step, host, order: started.order },
       ...{ status, ignored: event.ignored === true, madeChange: this.changing.delete(keyOf(step, host)) },
       texts: [message, ...shown, ...findings, output?.stderr].flatMap((text) => text || []),
@@ -98,6 +104,7 @@ export class Trace {
     const earlier = this.undos.find((one) => one.step === step && one.host === host);
     if (earlier) return void earlier.calls.push(...calls);
     this.undos.push({
+      subjects: [subjectOf(record.change)],
       ...{ task, play: plays.get(play)?.name ?? "", step, host, order: ++this.order, calls },
       ...{ status: "changed", ignored: false, madeChange: true, texts: [], findings: [], atOnce: 1 },
       place: this.details.get(keyOf(step, host))?.node?.place,

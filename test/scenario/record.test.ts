@@ -78,3 +78,20 @@ test("a hidden result is not recorded, and the scenario does not pass without it
   const { text, withheld, passed } = await record(at);
   expect([text.includes("hunter2"), withheld, passed]).toEqual([false, ["Read"], false]);
 });
+
+test("a run that adds a host, draws a number and finds a host down for its facts is recorded", async () => {
+  const at = fakeWorkspace(2);
+  const [up, down] = at.hosts;
+  const draw = { name: "Draw", shell: "echo {{ 1000000000 | random }} {{ ansible_system }}", undo: "true" };
+  at.write(
+    JSON.stringify([
+      { hosts: up.name, tasks: [{ add_host: { name: down.name, groups: "new" } }] },
+      { hosts: `${up.name},new`, tasks: [draw] },
+    ]),
+  );
+  down.reachable = false;
+  expect((await at.apply()).code).toBe(1);
+  const { text, passed, shown } = await record(at);
+  expect(passed, text + shown).toBe(true);
+  expect(text).toMatch(/facts:.*unreachable: true.*changed:.*Draw/s);
+});

@@ -98,3 +98,9 @@ test("no failure shows what Vault holds", async () => {
   expect(result.shown).toMatch(/has no answer.*another command.*other arguments/s);
   expect(JSON.stringify(result)).not.toContain("hunter2");
 });
+
+test("a name with its template left in fits no task, so it cannot stand under not_ran", async () => {
+  const name = "Say {{ inventory_hostname }}";
+  const { shown } = await testOf([{ name, debug: {} }], { a: { expect: { exit: 0, not_ran: [name] } } });
+  expect(shown).toContain("write the name as a run shows it");
+});

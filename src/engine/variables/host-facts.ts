@@ -30,16 +30,15 @@ export class HostFacts {
   constructor(
     private readonly host: string,
     private readonly memory: HostMemory,
-    /** In a scenario, which has no host to ask: sets this fact, or all that it has. */
-    private readonly answer?: (name?: string) => void,
+    /** In a scenario, which has no host to ask: sets this fact, or all that it has. False if the host is down. */
+    private readonly answer?: (name?: string) => boolean,
   ) {}
 
   /** Throws `FactsNeeded` if the group may be gathered, and has not been. */
   private need(group: FactGroup, name?: string): void {
     const { gathering } = this.memory;
     if (gathering !== "allowed" && gathering?.has(group) !== false) return;
-    if (!this.answer) throw new FactsNeeded(this.host, group);
-    this.answer(name);
+    if (!this.answer?.(name)) throw new FactsNeeded(this.host, group);
   }
 
   names(): string[] {

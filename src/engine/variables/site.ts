@@ -115,8 +115,8 @@ export class Site {
   readonly chosenHosts = new Map<string, string[]>();
   /** Told of each `env` lookup, so that a resume can compare. */
   onEnvironmentRead?: (name: string) => void;
-  /** Set by a scenario, in place of a gathering: has the host's memory learn this fact, or all. */
-  answerFacts?: (host: string, name: string | undefined, place?: Place) => void;
+  /** Set by a scenario, in place of a gathering: has the host's memory learn this fact, or all. False if it is down. */
+  answerFacts?: (host: string, name: string | undefined, place?: Place) => boolean;
   /** In a dry run: a task that may add hosts or groups, and whose outcome is unknown. */
   groupsDependOn?: string;
   /** The jobs whose end an `async_status` has seen. */

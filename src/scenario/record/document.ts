@@ -79,7 +79,10 @@ export function expectPart(real: Trace, replayed: Trace): object {
         const commands =
           list === "failed" ? [] : (again?.calls.flatMap(({ command }) => command ?? []) ?? []);
         const isSecret = again?.calls.some((call) => call.isSecret);
-        const command = again?.node?.retry || isSecret || commands.length === 0 ? undefined : commands;
+        // One with the time or a random value in it would differ at every test.
+        const isSame = textOf(again?.subjects) === textOf(entry.subjects);
+        const command =
+          again?.node?.retry || isSecret || !isSame || commands.length === 0 ? undefined : commands;
         return { ...entry, order: again?.order ?? Number.POSITIVE_INFINITY, command };
       })
       .sort((one, other) => one.order - other.order);

@@ -122,6 +122,10 @@ export class JournalAnswers implements Answers {
   }
 
   fact(host: string, name: string): Value | undefined {
+    if (name === "unreachable") {
+      const wasLost = this.trace.tasks.some((entry) => entry.host === host && entry.status === "unreachable");
+      return (wasLost && !this.facts.has(host)) || undefined;
+    }
     const value = this.facts.get(host)?.get(name);
     return value instanceof Unreadable ? undefined : value;
   }
