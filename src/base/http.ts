@@ -26,7 +26,12 @@ export interface HttpRequest {
 }
 
 /** Its message says why, and never has the URL's path or password. */
-export class HttpFailure extends Error {}
+export class HttpFailure extends Error {
+  /** The status of the answer, if one came. */
+  status?: number;
+  /** The server was sent the whole request, and gave no status, so it may have acted on it. */
+  mayHaveArrived = false;
+}
 
 function usualAuthorities(): string[] {
   const files = [process.env.NODE_EXTRA_CA_CERTS ?? "", ...SYSTEM_BUNDLES].filter(existsSync);
@@ -41,9 +46,11 @@ export function send({ url, seconds, headers, body, authorities }: HttpRequest):
     const request = isSecure
       ? secureRequest(url, { ...options, ca: authorities ?? usualAuthorities() })
       : plainRequest(url, options);
+    let status: number | undefined;
+    let wasSent = false;
     const fail = (cause: string) => {
       clearTimeout(timer);
-      reject(new HttpFailure(cause));
+      reject(Object.assign(new HttpFailure(cause), { status, mayHaveArrived: wasSent && !status }));
       request.destroy();
     };
     const timer = setTimeout(
@@ -51,8 +58,12 @@ export function send({ url, seconds, headers, body, authorities }: HttpRequest):
       seconds * 1000,
     );
     request.on("error", (error) => fail(messageOf(error) || `${codeOf(error)}`));
+    request.on("finish", () => {
+      wasSent = true;
+    });
     request.on("response", (response) => {
       const { statusCode = 0 } = response;
+      status = statusCode;
       if (statusCode < 200 || statusCode > 299) return fail(`it answered with status ${statusCode}`);
       const chunks: Buffer[] = [];
       let bytes = 0;

@@ -126,6 +126,16 @@ export function newsOfCheck(check: Check, about: Pick<News, "reason" | "exitCode
   };
 }
 
+/** For an incident that is not seen to be gone after a run that was done. */
+export function newsOfCheckAfter(
+  check: Check,
+  about: Pick<News, "reason" | "exitCode" | "next" | "run">,
+): News {
+  const outcome =
+    check.verdict === "confirmed" ? "the incident is still there" : "the check could not look again";
+  return { ...newsOfCheck(check, about), headline: `The fix ran, and ${outcome}. It needs a person.` };
+}
+
 /** Slack reads `<...>` even in a code block, and a backtick would end the block. */
 const inert = (text: string) => oneLine(text).replaceAll("<", "‹").replaceAll(">", "›").replaceAll("`", "'");
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { Exit, type ExitCode } from "../../base/errors/problem.ts";
+import { Exit, type ExitCode, gravest } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
 import { FORMAT, type Summary } from "../../journal/events.ts";
-import type { Candidate } from "../../playbook/diagnose/candidates.ts";
+import { type Candidate, mayNameAlert, type Unloadable } from "../../playbook/diagnose/candidates.ts";
 import { applyPlaybook, rehearsePlaybook } from "../../runs/apply.ts";
-import { readAlerts } from "../../runs/diagnose/alerts.ts";
+import { type Alert, describeAlerts, readAlerts } from "../../runs/diagnose/alerts.ts";
 import { type Response, respond } from "../../runs/diagnose/respond.ts";
 import { needConsent } from "../../runs/runner.ts";
 import type { SiteFlags } from "../../runs/site-flags.ts";
@@ -13,7 +13,7 @@ import { checkBlocks } from "../../views/diagnosis/diagnosis.ts";
 import { foldedCheckBlocks } from "../../views/diagnosis/folded-checks.ts";
 import type { Block } from "../../views/layout/blocks.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
-import { newsOfCheck, newsOfProblems } from "../../views/news.ts";
+import { newsOfCheck, newsOfCheckAfter, newsOfProblems } from "../../views/news.ts";
 import { renderProblems } from "../../views/problems.ts";
 import { type AlertFlags, alertFlags, alertmanagerOf, respondersOf } from "../alert-flags.ts";
 import { applyLine } from "../diagnose/next.ts";
@@ -57,9 +57,10 @@ function say({ json }: Flags, events: object[], blocks: Block[]): void {
   else for (const event of events) process.stdout.write(toJsonText({ format: FORMAT, ...event }));
 }
 
-function respondedOf({ check, summary, problems, waitsFor, exitCode }: Response): Responded {
+function respondedOf({ check, summary, after, problems, waitsFor, exitCode }: Response): Responded {
   const result = summary?.ending ?? (problems ? "refused" : check.verdict);
-  return { playbook: check.playbook, result, run: summary?.run, waitsFor, exitCode };
+  const { playbook, outsideLimit } = check;
+  return { playbook, result, run: summary?.run, after: after?.verdict, outsideLimit, waitsFor, exitCode };
 }
 
 /** A run has told its own news. */
@@ -74,6 +75,19 @@ async function tellOf(
   for (const candidate of candidates) {
     const { name: playbook } = candidate.playbook;
     const response = responses.find((one) => one.candidate === candidate);
+    // It is a topic of its own, since the run's news, or its lack, comes before it each time.
+    if (!response || response.exitCode === Exit.done) await notifier?.tell(`${playbook} after`, undefined);
+    else if (response.after)
+      await notifier?.tell(
+        `${playbook} after`,
+        newsOfCheckAfter(response.after, {
+          reason: response.reason,
+          exitCode: response.exitCode,
+          run: response.summary?.run,
+          next: next(response),
+        }),
+      );
+
     if (!response || response.exitCode === Exit.done) {
       if (!response?.summary) await notifier?.tell(playbook, undefined);
     } else if (response.problems) {
@@ -98,6 +112,22 @@ async function tellOf(
   }
 }
 
+/** A playbook that does not load cannot check for its alert, which is a failure while that fires. */
+async function tellOfUnloadable(
+  { notifier }: CommandRunner,
+  one: Unloadable,
+  own: Alert[],
+): Promise<Responded[]> {
+  const { name: playbook, reason: message } = one;
+  if (own.length === 0) {
+    await notifier?.tell(playbook, undefined);
+    return [];
+  }
+  const about = { command: "respond", playbook, reason: describeAlerts(own), exitCode: Exit.failed };
+  await notifier?.tell(playbook, newsOfProblems(about, [{ message: `it does not load: ${message}` }]));
+  return [{ playbook, result: "unchecked", exitCode: Exit.failed }];
+}
+
 async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Command) {
   const alertmanager = alertmanagerOf(flags);
   if (alertmanager.url.password) process.title = "runbook";
@@ -105,7 +135,7 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
   // A call that could never fix anything must not wait for the outage to say so.
   if (allowed.size > 0) needConsent(runner);
   const broken = unloadable.map(({ name, reason }) => ({
-    message: `${name} does not load, so its alerts are not known: ${reason}`,
+    message: `${name} does not load, so it can check for no alert: ${reason}`,
     warning: true,
   }));
   process.stderr.write(renderProblems(broken, process.stderr));
@@ -113,11 +143,15 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
   if (flags.rehearse) {
     for (const { playbook, given } of allowed)
       await rehearsePlaybook(runner, playbook.file, { ...flags, given });
-    return { exitCode: Exit.done, responses: [], next: [] };
+    return { exitCode: Exit.done, responses: [], playbooks: [], next: [] };
   }
   const alerts = [...groupBy(firing, ({ name }) => name)].map(([name, { length }]) => {
     const own = candidates.filter(({ playbook }) => playbook.alerts.includes(name));
-    return { name, count: length, playbooks: own.map(({ playbook }) => playbook.name) };
+    const all = [
+      ...own.map(({ playbook }) => playbook),
+      ...unloadable.filter((one) => mayNameAlert(one, name)),
+    ];
+    return { name, count: length, playbooks: all.map((playbook) => playbook.name) };
   });
   say(flags, [{ type: "alerts", firing: alerts, suppressed }], alertBlocks(alerts, suppressed));
 
@@ -157,7 +191,9 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
     for (const signal of SIGNALS) process.off(signal, interrupt);
   });
 
-  const nextFor = ({ candidate, check, summary, waitsFor }: Response): Summary["next"] => {
+  const nextFor = ({ candidate, check, summary, after, waitsFor, exitCode }: Response): Summary["next"] => {
+    if (summary && after && exitCode !== Exit.done)
+      return [{ command: `runbook show ${summary.run}`, purpose: "for what the fix did" }];
     if (summary || check.verdict !== "confirmed") return [];
     return [{ command: lineFor(candidate), purpose: waitsFor ? `if it outlasts ${waitsFor}` : "to fix it" }];
   };
@@ -167,21 +203,32 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
       process.stderr,
     ),
   );
-  process.exitCode = exitCode;
   if (exitCode !== Exit.interrupted) await tellOf(runner, responses, candidates, nextFor);
-  return { exitCode, responses, next: responses.flatMap(nextFor) };
+  const playbooks = responses.map(respondedOf);
+  for (const one of unloadable) {
+    const names = alerts.flatMap(({ name, playbooks }) => (playbooks.includes(one.name) ? name : []));
+    playbooks.push(
+      ...(await tellOfUnloadable(
+        runner,
+        one,
+        firing.filter(({ name }) => names.includes(name)),
+      )),
+    );
+  }
+  const gravestCode = gravest([exitCode, ...playbooks.map((one) => one.exitCode)]);
+  process.exitCode = gravestCode;
+  return { exitCode: gravestCode, responses, playbooks, next: responses.flatMap(nextFor) };
 }
 
 async function respondOnce(
   flags: Flags,
   command: Command,
 ): Promise<{ exitCode: ExitCode; summaries: Summary[] }> {
-  const { exitCode, responses, next } = await withRunner(
+  const { exitCode, responses, playbooks, next } = await withRunner(
     flags,
     (runner) => withPruning(runner, flags, () => respondToAlerts(runner, flags, command)),
     { command: "respond" },
   );
-  const playbooks = responses.map(respondedOf);
   say(
     flags,
     [{ type: "summary", exitCode, playbooks, next }],

@@ -7,9 +7,11 @@ import type { RunState } from "../../journal/state.ts";
 import { type News, newsOfProblems, newsOfRun, webhookBody } from "../../views/news.ts";
 import { renderProblems } from "../../views/problems.ts";
 import { urlOf } from "../secret-url.ts";
-import { Outbox } from "./outbox.ts";
+import { isBadPost, Outbox } from "./outbox.ts";
 
 const POST_SECONDS = 5;
+/** Numbers, but not those in a name such as `sda1` or `osd.12`. */
+const COUNTS = /(?<![a-z][-._]?\d*)\d+|(?<=\dT)\d+/gi;
 
 export interface NotifyFlags {
   notify?: string;
@@ -29,7 +31,7 @@ function warn(message: string): void {
 /** What makes two pieces of news the same. Counts, times and ids differ from one run to the next. */
 function gistOf({ result, hosts, findings, changes, failures }: News): string {
   const lines = [findings, changes, failures].map((some) =>
-    some.map((one) => [one.hosts, one.text.replace(/\d+/g, "")]).sort(),
+    some.map((one) => [one.hosts, one.text.replace(COUNTS, "")]).sort(),
   );
   return JSON.stringify([result, Object.values(hosts ?? {}).map((names) => names.toSorted()), lines]);
 }
@@ -118,12 +120,19 @@ export class Notifier {
     if (mayRepeat && this.outbox.hasTold(topic, gistOf(news))) return;
     const body = webhookBody({ ...news, schedule }, new Date().toISOString());
     await this.flush(() => {});
-    const isSent = await this.attempt(() => this.post(body));
-    const isKept = !isSent && this.outbox.keep(body);
+    let objection: string | undefined;
+    const isAnswered = await this.attempt(() =>
+      this.post(body).catch((error: unknown) => {
+        if (!isBadPost(error)) throw error;
+        objection = messageOf(error);
+      }),
+    );
+    const isSent = isAnswered && objection === undefined;
+    const isKept = !isAnswered && this.outbox.keep(body);
     if (isSent || isKept) this.outbox.noteTold(topic, gistOf(news));
     if (isSent) return;
     const later = isKept ? " The next command with this --notify sends it." : "";
-    onFailure(`The webhook at ${this.url.host} was not told of this: ${this.fault}.${later}`);
+    onFailure(`The webhook at ${this.url.host} was not told of this: ${objection ?? this.fault}.${later}`);
   }
 
   /** Sends the posts that earlier commands could not. */

@@ -1,14 +1,20 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HttpFailure } from "../../base/http.ts";
 import { stateFolder } from "../../journal/history/disk-store.ts";
 
 const DAY_MS = 86_400_000;
 /** News that still holds is told again after this long, as Alertmanager does. */
 const REMINDER_MS = 4 * 3_600_000;
+const PAUSE_MS = 300_000;
 const MOST_WAITING = 20;
 
 const digestOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 20);
+
+/** The webhook objects to this post itself, and may well take the next. */
+export const isBadPost = (error: unknown) =>
+  error instanceof HttpFailure && [400, 413, 422].includes(error.status ?? 0);
 
 /** The news must go out even where nothing can be remembered, as on a full disk. */
 function ifPossible<T>(action: () => T): T | undefined {
@@ -41,7 +47,7 @@ export class Outbox {
     ifPossible(() => rmSync(this.fileOf(topic), { force: true }));
   }
 
-  /** Keeps a post for the next command to send, and says whether that worked. */
+  /** Keeps a post for the next command to send, and says whether that worked. Its name says when it is due. */
   keep(body: string): boolean {
     return this.write(join(this.folder, `${Date.now()}-${digestOf(body)}.post`), body);
   }
@@ -51,7 +57,7 @@ export class Outbox {
     const names =
       ifPossible(() =>
         readdirSync(this.folder)
-          .filter((name) => name.endsWith(".post"))
+          .filter((name) => name.endsWith(".post") && Number.parseInt(name, 10) <= Date.now())
           .sort(),
       ) ?? [];
     for (const [at, name] of names.entries()) {
@@ -66,10 +72,17 @@ export class Outbox {
         if (names.length - at <= MOST_WAITING && this.ageOf(taken) < DAY_MS) await post(body);
         rmSync(taken);
       } catch (error) {
-        ifPossible(() => renameSync(taken, file));
-        throw error;
+        ifPossible(() => (isBadPost(error) ? rmSync(taken) : this.putBack(taken, name, error)));
+        if (!isBadPost(error)) throw error;
       }
     }
+  }
+
+  /** A slow webhook may show each try, so a post that may have arrived waits longer each time. */
+  private putBack(taken: string, name: string, error: unknown): void {
+    const due = Math.round(Date.now() + PAUSE_MS + 3 * this.ageOf(taken));
+    const waits = error instanceof HttpFailure && error.mayHaveArrived;
+    renameSync(taken, join(this.folder, waits ? name.replace(/^\d+/, `${due}`) : name));
   }
 
   private fileOf(topic: string): string {

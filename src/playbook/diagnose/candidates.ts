@@ -21,6 +21,7 @@ export interface Candidate {
 
 export interface Unloadable {
   name: string;
+  file: string;
   reason: string;
 }
 
@@ -55,6 +56,17 @@ function mayBeIncident(file: string): boolean {
   }
 }
 
+/** Whether a file that does not load may be for this alert. */
+export function mayNameAlert({ file }: Unloadable, alert: string): boolean {
+  try {
+    return readTextFile(file, LIMITS.playbookBytes)
+      .split(/[\s,"'[\]]+/)
+      .includes(alert);
+  } catch {
+    return true;
+  }
+}
+
 interface Catalogue {
   candidates: Candidate[];
   unloadable: Unloadable[];
@@ -81,7 +93,7 @@ export function loadCandidates(given: Dict, files: string[] = []): Catalogue {
       return { playbook: loadPlaybook(file, sources, given), sources };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (mayBeIncident(file)) unloadable.push({ name, reason: error.problems[0]?.message ?? "" });
+      if (mayBeIncident(file)) unloadable.push({ name, file, reason: error.problems[0]?.message ?? "" });
       return [];
     }
   });

@@ -22,6 +22,8 @@ export interface Response {
   reason: string;
   check: Check;
   summary?: Summary;
+  /** The check that followed a run which was done. */
+  after?: Check;
   /** Why its run could not start. */
   problems?: Problem[];
   /** The confirmed incident that can cause this one, and is not fixed. */
@@ -46,13 +48,43 @@ async function checkAll(runner: Runner, candidates: Candidate[], options: Respon
   return checks;
 }
 
-async function fix(response: Response, { apply }: RespondOptions): Promise<void> {
+const wasTried = ({ summary, problems }: Response) => Boolean(summary ?? problems);
+
+const isStopped = (responses: Response[], { signal }: RespondOptions) =>
+  signal?.aborted || responses.some(({ exitCode }) => exitCode === Exit.interrupted);
+
+async function fix(runner: Runner, response: Response, options: RespondOptions): Promise<void> {
   try {
-    response.summary = await apply(response.candidate, response.reason);
+    response.summary = await options.apply(response.candidate, response.reason);
     response.exitCode = response.summary.exitCode;
+    if (response.summary.ending !== "done" || runner.dryRun || options.signal?.aborted) return;
+    // A run is done when its tasks are, whether or not they helped.
+    [response.after] = await checkAll(runner, [response.candidate], options);
+    if (response.after) response.exitCode = CODES[response.after.verdict];
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     Object.assign(response, { problems: error.problems, exitCode: error.exitCode });
+  }
+}
+
+async function fixConfirmed(runner: Runner, responses: Response[], options: RespondOptions): Promise<void> {
+  const named = (name: string) => responses.filter(({ check }) => check.playbook === name);
+  const checks = responses.map(({ check }) => check);
+  const causes = causesAmong(
+    checks,
+    responses.map(({ candidate }) => candidate),
+  );
+  const confirmed = checks.filter(({ verdict }) => verdict === "confirmed").map(({ playbook }) => playbook);
+  const order = causesFirst(confirmed, causes);
+  for (const response of order.flatMap(named).filter((one) => !wasTried(one))) {
+    const { playbook } = response.check;
+    const earlier = causes.filter(
+      ({ cause, effect }) => effect === playbook && order.indexOf(cause) < order.indexOf(effect),
+    );
+    const open = earlier.flatMap(({ cause }) => named(cause)).find(({ exitCode }) => exitCode !== Exit.done);
+    if (open) Object.assign(response, { waitsFor: open.check.playbook, exitCode: open.exitCode });
+    else if (options.allowed.has(response.candidate) && !isStopped(responses, options))
+      await fix(runner, response, options);
   }
 }
 
@@ -78,40 +110,18 @@ export async function respond(
       exitCode: isMisfit ? Exit.failed : CODES[check.verdict],
     };
   });
-  const named = (name: string) => responses.filter(({ check }) => check.playbook === name);
-  const isStopped = () =>
-    options.signal?.aborted || responses.some(({ exitCode }) => exitCode === Exit.interrupted);
+  await fixConfirmed(runner, responses, options);
 
-  const causes = causesAmong(checks, alerted);
-  const confirmed = checks.filter(({ verdict }) => verdict === "confirmed").map(({ playbook }) => playbook);
-  const order = causesFirst(confirmed, causes);
-  for (const response of order.flatMap(named)) {
-    const { playbook } = response.check;
-    const earlier = causes.filter(
-      ({ cause, effect }) => effect === playbook && order.indexOf(cause) < order.indexOf(effect),
+  // A fix may cure another incident too, or end the outage that kept a check from looking.
+  if (!runner.dryRun && responses.some(({ summary }) => summary?.ending === "done")) {
+    const open = responses.filter(
+      (one) => !wasTried(one) && ["confirmed", "unchecked"].includes(one.check.verdict),
     );
-    const open = earlier.flatMap(({ cause }) => named(cause)).find(({ exitCode }) => exitCode !== Exit.done);
-    if (open) Object.assign(response, { waitsFor: open.check.playbook, exitCode: open.exitCode });
-    else if (options.allowed.has(response.candidate) && !isStopped()) await fix(response, options);
+    const again = isStopped(responses, options) ? [] : open.map(({ candidate }) => candidate);
+    for (const [at, check] of (await checkAll(runner, again, options)).entries())
+      Object.assign(open[at] ?? {}, { check, waitsFor: undefined, exitCode: CODES[check.verdict] });
+    await fixConfirmed(runner, responses, options);
   }
-
-  // An outage often keeps other checks from looking, and its fix lets them.
-  const hasFixed = !runner.dryRun && responses.some(({ summary }) => summary?.ending === "done");
-  const blind =
-    hasFixed && !isStopped() ? responses.filter(({ check }) => check.verdict === "unchecked") : [];
-  for (const check of await checkAll(
-    runner,
-    blind.map(({ candidate }) => candidate),
-    options,
-  )) {
-    for (const response of named(check.playbook)) {
-      Object.assign(response, { check, exitCode: CODES[check.verdict] });
-      if (check.verdict === "confirmed" && options.allowed.has(response.candidate) && !isStopped())
-        await fix(response, options);
-    }
-  }
-  return {
-    responses,
-    exitCode: isStopped() ? Exit.interrupted : gravest(responses.map(({ exitCode }) => exitCode)),
-  };
+  const codes = responses.map(({ exitCode }) => exitCode);
+  return { responses, exitCode: isStopped(responses, options) ? Exit.interrupted : gravest(codes) };
 }

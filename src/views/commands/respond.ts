@@ -1,5 +1,7 @@
+import type { ExitCode } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
 import { startOf } from "../../base/text/cut.ts";
+import { foldHosts } from "../../inventory/fold.ts";
 import type { Summary } from "../../journal/events.ts";
 import { type Block, item } from "../layout/blocks.ts";
 import { counted } from "../layout/text.ts";
@@ -19,8 +21,12 @@ export interface Responded {
   /** Its run's ending, or its check's verdict, or `refused`. */
   result: string;
   run?: string;
+  /** The verdict of the check that followed its fix. */
+  after?: string;
+  /** The hosts that `--limit` kept from its check. */
+  outsideLimit?: string[];
   waitsFor?: string;
-  exitCode: number;
+  exitCode: ExitCode;
 }
 
 export function alertBlocks(firing: Firing[], suppressed: number): Block[] {
@@ -54,10 +60,17 @@ const WORDS: Record<string, string> = {
   "not-applicable": "Not for this inventory",
 };
 
+const WORDS_AFTER: Record<string, string> = {
+  confirmed: "Applied, and still confirmed",
+  unchecked: "Applied, and could not be checked again",
+};
+
 export function respondedBlocks(all: Responded[], next: Summary["next"], dryRun: boolean): Block[] {
-  const wordsOf = ({ result, waitsFor }: Responded) => {
+  const wordsOf = ({ result, after = "", outsideLimit, waitsFor }: Responded) => {
     if (waitsFor) return `Confirmed, and waits for ${waitsFor}, which can cause it`;
-    return dryRun && result === "done" ? "Would be applied" : (WORDS[result] ?? "Not fixed");
+    if (dryRun && result === "done") return "Would be applied";
+    const words = WORDS_AFTER[after] ?? WORDS[result] ?? "Not fixed";
+    return outsideLimit ? `${words} (--limit left out ${foldHosts(outsideLimit)})` : words;
   };
   const lines = [...groupBy(all, wordsOf)].map(([words, same]) =>
     item(`${words}: ${same.map(({ playbook }) => playbook).join(", ")}.`, {

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { Refusal } from "../../../src/base/errors/problem.ts";
+import { Secrets } from "../../../src/base/secrets.ts";
+import { commandLine } from "../../../src/cli/command-line.ts";
 import { Notifier } from "../../../src/cli/notify/notifier.ts";
 import { fakeWorkspace } from "../../engine/fake/workspace.ts";
-import { webhook } from "./server.ts";
+import { serve, webhook } from "./server.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -89,4 +91,50 @@ test("an unattended command that cannot start says so once", async () => {
   for (let time = 0; time < 2; time++)
     await open().tellOfEnd(new Refusal({ message: "the playbook is empty" }));
   expect(hook.posts).toMatchObject([{ runbook: { result: "refused", exitCode: 2 } }]);
+});
+
+test("a post that the webhook rejects holds up no other", async () => {
+  const { hook, open } = await siteWith([WRITE]);
+  const tell = (message: string) => open().tellOfEnd(new Refusal({ message }));
+  const told = () => hook.posts.map(({ runbook }) => runbook.failures[0].text);
+  hook.status = 500;
+  await tell("first");
+  hook.status = 413;
+  await tell("second");
+  hook.status = 200;
+  await tell("third");
+  expect(told()).toEqual(["third"]);
+});
+
+test("a post that gets no answer is not sent again by every command", async () => {
+  await siteWith([WRITE]);
+  let posts = 0;
+  const notify = await serve((request) =>
+    request.resume().on("end", () => ++posts && request.socket.destroy()),
+  );
+  const command = () => Notifier.open(notify, { notify }, { command: "apply" });
+  await command().tellOfEnd(new Refusal({ message: "it broke" }));
+  for (let time = 0; time < 3; time++) await command().flush(() => {});
+  expect(posts).toBe(2);
+});
+
+test("another count is the same news, and another disk is not", async () => {
+  const { hook, open } = await siteWith([WRITE]);
+  for (const message of ["sda1 is 91% full", "sda1 is 92% full", "sda2 is 92% full"])
+    await open().tellOfEnd(new Refusal({ message }));
+  expect(hook.posts.length).toBe(2);
+});
+
+test("the command that a dry run suggests has no webhook's URL", () => {
+  const argv = [
+    "node",
+    "runbook",
+    "apply",
+    "fix",
+    "--notify",
+    "http://chat/s3cret",
+    "--notify=http://chat/s3cret",
+  ];
+  vi.spyOn(process, "argv", "get").mockReturnValueOnce([...argv, "--notify", "@hook"]);
+  expect(commandLine(new Secrets())).toBe("runbook apply fix --notify URL --notify=URL --notify @hook");
 });

@@ -114,3 +114,20 @@ test("a fix that fails and is rolled back is not tried for ever", async () => {
     1, 1, 3,
   ]);
 });
+
+test.each([
+  ["does nothing", "- { debug: {}, when: false }"],
+  ["does not help", "- { shell: 'true', irreversible: true }"],
+])("a fix that %s needs a person, and its effect waits", async (_, task) => {
+  const useless = incident("b").replace(/- copy:.*/s, task);
+  const { at, once } = siteWith({ a: incident("a", "caused_by: { b: any_host }"), b: useless });
+  expect([(await once(["a", "b"])).code, at.log()]).toEqual([3, []]);
+});
+
+test("an incident that another's fix has cured needs nobody", async () => {
+  const { once } = siteWith({
+    a: incident("a"),
+    b: incident("b", "", "- copy: { dest: /srv/a, content: free }"),
+  });
+  expect((await once(["b"])).code).toBe(0);
+});
