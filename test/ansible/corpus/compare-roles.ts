@@ -15,7 +15,7 @@ const ANSIBLE = { conda: ["ansible=13", "netaddr", "jmespath", "passlib"] };
 const THEIR_OWN =
   /^\/(root\/(runs|\.ansible)|(var\/lib|run|run\/lock)\/runbook[^/]*)(\/|$)|\/__pycache__(\/|$)/;
 /** The package managers' caches, logs and databases, which hold times. A role's `look` lists the packages. */
-const BOOKKEEPING = /^\/(var\/(cache|log|lib)\/(zypp|rpm)|run\/zypp)/;
+const BOOKKEEPING = /^\/(var\/(cache|log|lib)\/(zypp|rpm|YaST2)|run\/zypp)/;
 const PLAYBOOK = "/root/site.yaml";
 
 async function read(host: LabHost, { look }: Role): Promise<Reading> {
