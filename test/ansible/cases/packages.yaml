@@ -1,4 +1,5 @@
-# These run on a host with package managers: see test/lab/packages.
+# These run on a host with package managers: see test/lab/packages. `results` of dnf come in no fixed order.
+# It is a Debian, so Ansible must be told which dnf it has.
 apt installs, upgrades and removes:
   given: reset-packages
   look: package-state
@@ -108,3 +109,32 @@ zypper's repositories and rpm's keys:
     - rpm_key: { key: /srv/packages/other.asc, fingerprint: 0CB1 EDD4 8F06 557B 7236 67AC EFC3 5B79 69EF 4A0E }
     - rpm_key: { key: 75E19244, state: absent }
     - rpm_key: { key: 75E19244, state: absent }
+dnf installs, upgrades and removes:
+  given: reset-packages
+  look: package-state
+  ignore: [results]
+  tasks:
+    - { dnf: { use_backend: dnf4, name: [demo-1.0, gadget] }, register: first }
+    - { dnf: name=demo use_backend=dnf4, register: again }
+    - dnf: { use_backend: dnf4, name: [gadget, "demo >= 1.0"] }
+    - dnf: { use_backend: dnf4, name: [demo, core-1.0], state: latest }
+    - dnf: { use_backend: dnf4, name: demo-1.0 }
+    - dnf: { use_backend: dnf4, name: demo-1.0, allow_downgrade: true }
+    - dnf: { use_backend: dnf4, name: "*", state: latest, exclude: demo }
+    - dnf: { use_backend: dnf4, name: orphan, state: latest, update_only: true }
+    - { dnf: { use_backend: dnf4, name: nothing }, ignore_errors: true }
+    - dnf: { use_backend: dnf4, name: successor }
+    - dnf: { use_backend: dnf4, name: [demo, nothing], state: absent, autoremove: true }
+    - dnf: { use_backend: dnf4, name: demo, state: absent }
+    - { dnf: { use_backend: dnf4, update_cache: true }, register: refreshed }
+dnf's repositories:
+  given: reset-packages
+  look: package-state
+  tasks:
+    - { yum_repository: { name: lab, state: absent }, register: gone }
+    - yum_repository: &repo { name: site, description: The site, baseurl: ["http://127.0.0.1:8070/rpm/repo", "http://127.0.0.1:8070/rpm/repo/"], gpgcheck: false, priority: 2, exclude: [a, b] }
+      register: added
+    - yum_repository: *repo
+    - yum_repository: { name: second, file: site, description: Off, metalink: "http://127.0.0.1/m", enabled: no, mode: "0600" }
+    - { yum_repository: { name: third, description: Nowhere }, ignore_errors: true }
+    - dnf: { use_backend: dnf4, name: extra }

@@ -435,3 +435,67 @@ zypper's repositories and rpm's keys:
   files:
     web1:
       (look): "rpm base 1.0\nrpm extra 1.0\nrpm gpg-pubkey 69ef4a0e\netc/apt/sources.list 644 deb [trusted=yes] http://127.0.0.1:8070/deb/repo ./|\netc/zypp/repos.d/renamed.repo 644 [renamed]|enabled=0|autorefresh=0|baseurl=http://127.0.0.1:8070/rpm/repo|priority=5|gpgcheck=1|\netc/zypp/repos.d/wrong.repo 644 [wrong]|enabled=1|autorefresh=1|baseurl=http://127.0.0.1:8070/none|gpgcheck=1|\netc/yum.repos.d/lab.repo 644 [lab]|enabled=1|autorefresh=1|baseurl=http://127.0.0.1:8070/rpm/repo|gpgcheck=0|\netc/apt/trusted.gpg.d/debian-archive-bookworm-automatic.asc B7C5D7D6350947F8\netc/apt/trusted.gpg.d/debian-archive-bookworm-security-automatic.asc 254CF3B5AEC0A8F0\netc/apt/trusted.gpg.d/debian-archive-bookworm-stable.asc F8D2585B8783D481\netc/apt/trusted.gpg.d/debian-archive-bullseye-automatic.asc 73A4F27B8DD47936\netc/apt/trusted.gpg.d/debian-archive-bullseye-security-automatic.asc A48449044AAD5C5D\netc/apt/trusted.gpg.d/debian-archive-bullseye-stable.asc 605C66F00D6C9793\netc/apt/trusted.gpg.d/debian-archive-trixie-automatic.asc 225629DF75B188BD\netc/apt/trusted.gpg.d/debian-archive-trixie-security-automatic.asc 9904613D4CCE68C6\netc/apt/trusted.gpg.d/debian-archive-trixie-stable.asc 762F67A0B2C39DE4\nopt/extra/1.0"
+dnf installs, upgrades and removes:
+  digest: 0b29c972cc71
+  succeeded: true
+  tasks:
+    web1:
+      - dnf changed
+      - dnf ok
+      - dnf ok
+      - dnf changed
+      - dnf ok
+      - dnf changed
+      - dnf changed
+      - dnf ok
+      - dnf ignored
+      - dnf ok
+      - dnf changed
+      - dnf ok
+      - dnf ok
+  registered:
+    web1:
+      first:
+        msg: ""
+        changed: true
+        rc: 0
+        failed: false
+      again:
+        msg: Nothing to do
+        changed: false
+        rc: 0
+        failed: false
+      refreshed:
+        msg: Cache updated
+        changed: false
+        rc: 0
+        failed: false
+  files:
+    web1:
+      (look): "rpm base 1.0\nrpm core 1.0\nrpm core 2.0\nrpm tool 1.0\netc/apt/sources.list 644 deb [trusted=yes] http://127.0.0.1:8070/deb/repo ./|\netc/zypp/repos.d/lab.repo 644 [lab]|enabled=1|autorefresh=1|baseurl=http://127.0.0.1:8070/rpm/repo|gpgcheck=0|\netc/yum.repos.d/lab.repo 644 [lab]|enabled=1|autorefresh=1|baseurl=http://127.0.0.1:8070/rpm/repo|gpgcheck=0|\netc/apt/trusted.gpg.d/debian-archive-bookworm-automatic.asc B7C5D7D6350947F8\netc/apt/trusted.gpg.d/debian-archive-bookworm-security-automatic.asc 254CF3B5AEC0A8F0\netc/apt/trusted.gpg.d/debian-archive-bookworm-stable.asc F8D2585B8783D481\netc/apt/trusted.gpg.d/debian-archive-bullseye-automatic.asc 73A4F27B8DD47936\netc/apt/trusted.gpg.d/debian-archive-bullseye-security-automatic.asc A48449044AAD5C5D\netc/apt/trusted.gpg.d/debian-archive-bullseye-stable.asc 605C66F00D6C9793\netc/apt/trusted.gpg.d/debian-archive-trixie-automatic.asc 225629DF75B188BD\netc/apt/trusted.gpg.d/debian-archive-trixie-security-automatic.asc 9904613D4CCE68C6\netc/apt/trusted.gpg.d/debian-archive-trixie-stable.asc 762F67A0B2C39DE4\nopt/core/1.0\nopt/core/2.0\nopt/tool/1.0"
+dnf's repositories:
+  digest: 0e71d4b22b29
+  succeeded: true
+  tasks:
+    web1:
+      - yum_repository changed
+      - yum_repository changed
+      - yum_repository ok
+      - yum_repository changed
+      - yum_repository ignored
+      - dnf changed
+  registered:
+    web1:
+      gone:
+        changed: true
+        repo: lab
+        state: absent
+        failed: false
+      added:
+        changed: true
+        repo: site
+        state: present
+        failed: false
+  files:
+    web1:
+      (look): "rpm base 1.0\nrpm successor 1.0\netc/apt/sources.list 644 deb [trusted=yes] http://127.0.0.1:8070/deb/repo ./|\netc/zypp/repos.d/lab.repo 644 [lab]|enabled=1|autorefresh=1|baseurl=http://127.0.0.1:8070/rpm/repo|gpgcheck=0|\netc/yum.repos.d/site.repo 600 [site]|baseurl = http://127.0.0.1:8070/rpm/repo|\thttp://127.0.0.1:8070/rpm/repo/|exclude = a b|gpgcheck = 0|name = The site|priority = 2||[second]|enabled = 0|metalink = http://127.0.0.1/m|name = False||\netc/apt/trusted.gpg.d/debian-archive-bookworm-automatic.asc B7C5D7D6350947F8\netc/apt/trusted.gpg.d/debian-archive-bookworm-security-automatic.asc 254CF3B5AEC0A8F0\netc/apt/trusted.gpg.d/debian-archive-bookworm-stable.asc F8D2585B8783D481\netc/apt/trusted.gpg.d/debian-archive-bullseye-automatic.asc 73A4F27B8DD47936\netc/apt/trusted.gpg.d/debian-archive-bullseye-security-automatic.asc A48449044AAD5C5D\netc/apt/trusted.gpg.d/debian-archive-bullseye-stable.asc 605C66F00D6C9793\netc/apt/trusted.gpg.d/debian-archive-trixie-automatic.asc 225629DF75B188BD\netc/apt/trusted.gpg.d/debian-archive-trixie-security-automatic.asc 9904613D4CCE68C6\netc/apt/trusted.gpg.d/debian-archive-trixie-stable.asc 762F67A0B2C39DE4\nopt/successor/1.0"
