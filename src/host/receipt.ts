@@ -48,6 +48,12 @@ export function receiptName({ id, undo, part, step }: ReceiptId): string {
   return `${id}${undo === undefined ? "" : `.undo${undo}`}${part ? `.${part}` : ""}`;
 }
 
+/** The change, and the try at its undo or 0, that a receipt's name stands for. */
+export function tryNamed(name: string): { id: number; undo: number } | undefined {
+  const [, id, undo = 0] = /^(\d+)(?:\.undo(\d+))?(?:\.\w+)?$/.exec(name) ?? [];
+  return id === undefined ? undefined : { id: Number(id), undo: Number(undo) };
+}
+
 function endMark(receipt: ReceiptId): string {
   return `runbook-end-${receipt.run}-${receiptName(receipt)}`;
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Command } from "../../base/shell.ts";
 import { scriptSchema } from "../../host/script.ts";
-import type { Transaction } from "./managers/manager.ts";
 
 const packageSchema = z.object({
   name: z.string(),
@@ -45,6 +44,18 @@ export const packagesChangeSchema = z.object({
 });
 
 export type PackagesChange = z.infer<typeof packagesChangeSchema>;
+
+/** One call of a package manager. */
+export interface Transaction {
+  /** They come before the verb, and serve every verb. */
+  options: string[];
+  /** The verb and what follows it. Only dnf takes more than one such line. */
+  verbs: string[][];
+  /** Seconds to wait for another program's lock. */
+  lockTimeout?: number;
+  /** It goes ahead though a repository cannot be read. */
+  skipsRepositories?: boolean;
+}
 
 export interface PlannedPackages extends Omit<PackagesChange, "environment"> {
   /** Absent if only marks change. */

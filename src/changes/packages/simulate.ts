@@ -1,6 +1,7 @@
 import { type Command, sh } from "../../base/shell.ts";
 import type { Output } from "../../host/reader.ts";
-import { type Host, type Manager, type Step, type Transaction, textOf } from "./managers/manager.ts";
+import type { Transaction } from "./change.ts";
+import { type Host, type Manager, type Step, textOf } from "./managers/manager.ts";
 
 const END = "\nrunbook-end-of-simulation\n";
 

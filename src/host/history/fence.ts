@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
-import { storeOf } from "../receipt.ts";
+import { storeOf, tryNamed } from "../receipt.ts";
 import type { HostUser } from "../user.ts";
 
 /**
@@ -12,12 +12,10 @@ export async function fence(
 ): Promise<{ begun: { id: number; undo: number }[]; isKept: boolean }> {
   const { code, stdout, stderr } = await user.bounded(`the state folder ${await user.store()}`, sh`rb_fence`);
   if (code !== 0) throw new TaskFailure(`cannot take the run over: ${stderr.toString().trim()}`);
-  const begun = [...stdout.toString().matchAll(/^(\d+)(?:\.undo(\d+))?(?:\.\d+)?$/gm)].map(
-    ([, id, undo = 0]) => ({
-      id: Number(id),
-      undo: Number(undo),
-    }),
-  );
+  const begun = stdout
+    .toString()
+    .split("\n")
+    .flatMap((name) => tryNamed(name) ?? []);
   return { begun, isKept: /^kept$/m.test(stdout.toString()) };
 }
 

@@ -2,11 +2,11 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { Unread, Unreadable } from "../../base/values/value.ts";
 import type { Planned } from "../../changes/change.ts";
-import type { Package, PlannedLists, PlannedPackages } from "../../changes/packages/change.ts";
+import type { Package, PlannedLists, PlannedPackages, Transaction } from "../../changes/packages/change.ts";
 import { editedFiles } from "../../changes/packages/config-files.ts";
 import { LISTS } from "../../changes/packages/lists.ts";
 import { MANAGERS, type ManagerName } from "../../changes/packages/managers/index.ts";
-import type { Step, Transaction } from "../../changes/packages/managers/manager.ts";
+import type { Step } from "../../changes/packages/managers/manager.ts";
 import { plannedState } from "../../changes/packages/predict.ts";
 import { preview } from "../../changes/packages/simulate.ts";
 import {

@@ -1,21 +1,9 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { Command } from "../../../base/shell.ts";
 import type { Output, Shell } from "../../../host/reader.ts";
-import type { Action, Package } from "../change.ts";
+import type { Action, Package, Transaction } from "../change.ts";
 
 export type Host = Pick<Shell, "run">;
-
-/** One call of a package manager. */
-export interface Transaction {
-  /** They come before the verb, and serve every verb. */
-  options: string[];
-  /** The verb and what follows it. Only dnf takes more than one such line. */
-  verbs: string[][];
-  /** Seconds to wait for another program's lock. */
-  lockTimeout?: number;
-  /** It goes ahead though a repository cannot be read. */
-  skipsRepositories?: boolean;
-}
 
 /** One line of a simulation. */
 export interface Step {

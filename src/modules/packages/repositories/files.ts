@@ -1,5 +1,5 @@
 import { sh } from "../../../base/shell.ts";
-import type { PlannedPath } from "../../../changes/path/change.ts";
+import type { Planned } from "../../../changes/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../commands/result.ts";
 import type { ArgsOf } from "../../fields.ts";
@@ -14,7 +14,7 @@ export interface ListFile {
   exists: boolean;
   text: string;
   /** Gives it this text. With none left, the file is removed. */
-  becomes(text: string): PlannedPath[];
+  becomes(text: string): Planned[];
 }
 
 /** `attributes` are for a file that it makes and, with `always`, for one that is there. */
@@ -37,9 +37,7 @@ export async function openList(
     text,
     becomes(next) {
       if (next === "") return text === "" ? [] : [removal(itself.type === "file" ? edit.before : itself)];
-      return (planEdit(edit, () => ({ text: next, msg: "" })).changes ?? []).filter(
-        (one) => one.kind === "path",
-      );
+      return planEdit(edit, () => ({ text: next, msg: "" })).changes ?? [];
     },
   };
 }
