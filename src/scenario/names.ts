@@ -1,5 +1,5 @@
 import { type Place, type Problem, Refusal } from "../base/errors/problem.ts";
-import { didYouMean } from "../base/errors/suggest.ts";
+import { didYouMean, distance } from "../base/errors/suggest.ts";
 import type { Value } from "../base/values/value.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { matchHosts } from "../inventory/pattern.ts";
@@ -41,11 +41,17 @@ function faultOfField(name: string, value: Value): Omit<Problem, "place"> | unde
   return undefined;
 }
 
+/** Other modules may give any field, but a slip in one of these would turn a failure into a success. */
+function slipIn(name: string): Omit<Problem, "place"> | undefined {
+  const meant = ["failed", "skipped"].find((one) => distance(name, one) === 1);
+  return meant ? { message: `a result has no "${name}"`, hint: `did you mean "${meant}"?` } : undefined;
+}
+
 /** A command's fields have defaults, so a misspelt one would leave it a success with no output. */
 function fieldProblems({ tasks, result, attempts = [], place }: Answer, outline: Outline): Problem[] {
-  if (!tasks.every(({ name }) => outline.isCommand(name))) return [];
+  const faultOf = tasks.every(({ name }) => outline.isCommand(name)) ? faultOfField : slipIn;
   return [result ?? [], ...attempts]
-    .flatMap((fields) => [...fields].flatMap(([name, value]) => faultOfField(`${name}`, value) ?? []))
+    .flatMap((fields) => [...fields].flatMap(([name, value]) => faultOf(`${name}`, value) ?? []))
     .map((fault) => ({ ...fault, place }));
 }
 

@@ -164,7 +164,7 @@ function chatText(news: News, at: string): string {
     ...listed("Changed", news.changes),
     ...listed("Failed", news.failures),
     ...listed(
-      "Until",
+      "Undo due",
       temporary.map(({ name, due }) => ({ text: `${formatTime(due)}: ${name}` })),
     ),
     ...one("Who", `${operator} on ${machine}${schedule ? `, by the schedule ${schedule}` : ""}`),

@@ -87,6 +87,12 @@ test("a file that stays locked counts as empty only if the scenario says so", as
   expect(result.shown).toContain("there is no password for it");
 });
 
+test("a misspelt failure of a module is not a success", async () => {
+  const scenario = { answers: [{ task: "Ask", result: { faild: true } }], expect: { exit: 0 } };
+  const { passed, shown } = await testOf([{ name: "Ask", uri: { url: "http://a/" } }], { a: scenario });
+  expect([passed, shown]).toEqual([false, expect.stringContaining('did you mean "failed"?')]);
+});
+
 test("no failure shows what Vault holds", async () => {
   const differing = (more: object) => expecting({ ran: [{ task: "Drop", ...more }] });
   const scenarios = {
