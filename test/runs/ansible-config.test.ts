@@ -95,6 +95,42 @@ test("a variable of the host wins over a keyword, a flag, the environment and th
   expect(await routeOf(at)).toMatchObject({ user: "ed", port: 22, sshArgs: "-J bastion" });
 });
 
+test("of a variable's two names, the one with ssh or sudo wins", async () => {
+  const at = workspace(LOGIN).writeBeside("host_vars/node1", {
+    ansible_user: "ed",
+    ansible_ssh_user: "flo",
+    ansible_port: 22,
+    ansible_ssh_port: 23,
+    ansible_become_user: "gus",
+    ansible_sudo_user: "hal",
+  });
+  expect(await routeOf(at)).toMatchObject({ user: "flo", port: 23, become: "hal" });
+});
+
+test.each([
+  ["ssh_args = -o User=ivy -o 'Port 24'", { user: "ivy", port: 24 }],
+  ["ssh_args = -l ivy -p24", { user: "ivy", port: 24 }],
+  ["ssh_common_args = -o User=ivy -o Port=24", { user: "ed", port: 22 }],
+])("only ssh_args comes before the host's user and port: %s", async (line, route) => {
+  const at = workspace(`[ssh_connection]\n${line}`);
+  at.writeBeside("host_vars/node1", { ansible_user: "ed", ansible_port: 22 });
+  expect(await routeOf(at)).toMatchObject(route);
+});
+
+test.each([
+  ["ansible_become_flags", "-i", true],
+  ["ansible_become_exe", "sudo su -", true],
+  ["ansible_sudo_chdir", "/srv", true],
+  ["ansible_shell_executable", "/bin/zsh", false],
+  ["ansible_ssh_executable", "tsh", false],
+])("%s: %s fails the task, as its setting is refused", async (name, value, needsSudo) => {
+  const at = workspace("").writeBeside("host_vars/node1", { [name]: value });
+  const { code, stdout } = await at.apply({ become: true });
+  expect([code, at.logs()]).toEqual([1, [[]]]);
+  expect(stdout).toContain(`${name} is set to "${value}"`);
+  expect((await at.apply()).code).toBe(needsSudo ? 0 : 1);
+});
+
 test("a playbook with a header is neither stopped nor redirected", async () => {
   for (const config of [
     LOGIN,

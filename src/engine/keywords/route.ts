@@ -3,8 +3,10 @@ import { quote } from "../../base/shell.ts";
 import { Locked } from "../../base/vault/keyring.ts";
 import type { Route } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
+import { refusedVariable } from "../../playbook/config/refused.ts";
 import type { Task } from "../../playbook/model.ts";
 import { renderDeep, toBool, toText } from "../../template/index.ts";
+import { directivesInArgs, splitWords } from "../../transport/config/syntax.ts";
 import type { Destination, Passwords } from "../connection-pool.ts";
 import { ifKnown } from "../host-error.ts";
 import type { Site } from "../variables/site.ts";
@@ -15,7 +17,7 @@ type Keywords = Partial<
   Pick<Task, "delegateTo" | "connection" | "remoteUser" | "port" | "become" | "becomeUser">
 >;
 
-/** The first of these `ansible_*` variables that is set. */
+/** The first of these `ansible_*` variables that is set. As in Ansible, the name with `ssh_` or `sudo_` goes first. */
 function connection(scope: Variables, ...names: string[]): string | undefined {
   for (const name of names) {
     const value = scope.find(`ansible_${name}`);
@@ -27,8 +29,8 @@ function connection(scope: Variables, ...names: string[]): string | undefined {
 function passwordsOf(scope: Variables): Passwords {
   const { login, become } = scope.site.passwords;
   return {
-    login: connection(scope, "password", "ssh_pass", "ssh_password") ?? login,
-    become: connection(scope, "become_password", "become_pass", "sudo_pass") ?? become,
+    login: connection(scope, "ssh_password", "ssh_pass", "password") ?? login,
+    become: connection(scope, "sudo_pass", "become_pass", "become_password") ?? become,
   };
 }
 
@@ -47,6 +49,26 @@ function sshArgumentsOf(scope: Variables): string | undefined {
     given("ssh_extra_args", config?.sshExtraArgs),
   ];
   return parts.filter(Boolean).join(" ") || undefined;
+}
+
+/** Ansible puts `ssh_args` before its own user and port, so that theirs win. */
+function inSshArgs(scope: Variables, option: "user" | "port"): string | undefined {
+  const text = toText(scope.find("ansible_ssh_args") ?? scope.site.options.config?.sshArgs ?? "");
+  try {
+    return directivesInArgs(splitWords(text)).find(([keyword]) => keyword === option)?.[1];
+  } catch {
+    // The login reports a quote that is not closed.
+    return undefined;
+  }
+}
+
+/** As with ansible.cfg, only a plain playbook is stopped by what was set for Ansible. */
+function refuseUnsupported(scope: Variables, becomes: boolean, isLocal: boolean): void {
+  if (!scope.site.options.config) return;
+  const applies = (name: string) =>
+    /^(become|sudo)_/.test(name) ? becomes : !(isLocal && /^ssh_/.test(name));
+  const why = refusedVariable((name) => (applies(name) ? connection(scope, name) : undefined));
+  if (why) throw new TaskFailure(why);
 }
 
 /** As in Ansible, a connection variable wins over a keyword, a keyword over a flag, and a flag over ansible.cfg. */
@@ -69,15 +91,19 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
   const method = (becomes && connection(scope, "become_method")) || "sudo";
   if (!/^(ansible\.builtin\.)?sudo$/.test(method))
     throw new TaskFailure(`become_method "${method}" is not supported; use sudo`);
+  refuseUnsupported(scope, becomes, kind.endsWith("local"));
   const become = becomes
-    ? (connection(scope, "become_user") ??
+    ? (connection(scope, "sudo_user", "become_user") ??
       textOf("become_user", task.becomeUser, own) ??
       config?.becomeUser ??
       "root")
     : undefined;
   if (kind.endsWith("local")) return { route: { name, address: "localhost", local: true, become }, scope };
 
-  const port = connection(scope, "port", "ssh_port") ?? countFrom(1, "port", task.port, own)?.toString();
+  const port =
+    inSshArgs(scope, "port") ??
+    connection(scope, "ssh_port", "port") ??
+    countFrom(1, "port", task.port, own)?.toString();
   if (port !== undefined && !/^\d{1,5}$/.test(port))
     throw new TaskFailure(`ansible_port must be a number, not ${port}`);
   const route = {
@@ -86,7 +112,8 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
     local: false,
     port: port === undefined ? config?.port : Number(port),
     user:
-      connection(scope, "user", "ssh_user") ??
+      inSshArgs(scope, "user") ??
+      connection(scope, "ssh_user", "user") ??
       textOf("remote_user", task.remoteUser, own) ??
       options.user ??
       config?.user,

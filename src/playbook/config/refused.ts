@@ -1,7 +1,8 @@
 import { type AnsibleConfig, isOn, listOf, type Setting } from "../../base/ansible-config.ts";
 import type { Problem } from "../../base/errors/problem.ts";
 
-type Rule = [names: string, accepts: (setting: Setting) => boolean, why: string];
+/** `variables` are those of a host that set the same, without `ansible_`. */
+type Rule = [names: string, accepts: (setting: Setting) => boolean, why: string, variables?: string];
 
 const matches = (pattern: RegExp) => (setting: Setting) => pattern.test(setting.text);
 const lists = (usual: string) => (setting: Setting) => listOf(setting).join(" ") === usual;
@@ -31,6 +32,7 @@ const RULES: Rule[] = [
     "ANSIBLE_EXECUTABLE defaults.executable",
     matches(/^(\/usr)?\/bin\/sh$/),
     "give the shell tasks an executable",
+    "shell_executable",
   ],
   [
     "ANSIBLE_BECOME_METHOD privilege_escalation.become_method",
@@ -41,17 +43,20 @@ const RULES: Rule[] = [
     "ANSIBLE_BECOME_EXE ANSIBLE_SUDO_EXE privilege_escalation.become_exe sudo_become_plugin.executable",
     matches(/^((\/usr)?\/bin\/)?sudo$|^$/),
     "the sudo in the host's PATH is used",
+    "become_exe sudo_exe",
   ],
   [
     "ANSIBLE_BECOME_FLAGS ANSIBLE_SUDO_FLAGS privilege_escalation.become_flags sudo_become_plugin.flags",
     matches(/^(-[HSn]+\s*)*$/),
     "sudo is run with -H and no flags of yours; set variables with environment",
+    "become_flags sudo_flags",
   ],
-  ["ANSIBLE_SUDO_CHDIR sudo_become_plugin.chdir", isEmpty, "give the tasks a chdir"],
+  ["ANSIBLE_SUDO_CHDIR sudo_become_plugin.chdir", isEmpty, "give the tasks a chdir", "sudo_chdir"],
   [
     "ANSIBLE_SSH_EXECUTABLE ssh_connection.ssh_executable",
     matches(/^((\/usr)?\/bin\/)?ssh$/),
     "put the program in PATH as ssh, and add --transport ssh",
+    "ssh_executable",
   ],
   ["ANSIBLE_PRIVATE_KEY", isEmpty, "name the key's file with --private-key, or add it to an SSH agent"],
   [
@@ -92,6 +97,18 @@ const RULES: Rule[] = [
 /** An error at the setting's line, or about its variable. */
 export function problemAt({ name, place }: Setting, what: string, hint?: string): Problem {
   return { message: `${place ? name : `$${name}`} ${what}`, place, hint };
+}
+
+/** Why a host's variable cannot be followed, for the first that `textOf` gives and that is refused as a setting. */
+export function refusedVariable(textOf: (name: string) => string | undefined): string | undefined {
+  for (const [, accepts, why, variables] of RULES) {
+    for (const name of variables?.split(" ") ?? []) {
+      const text = textOf(name);
+      if (text !== undefined && !accepts({ name, text, folder: "" }))
+        return `ansible_${name} is set to "${text}", which is not supported; ${why}`;
+    }
+  }
+  return undefined;
 }
 
 export function refusedSettings(config: AnsibleConfig): Problem[] {
