@@ -48,6 +48,9 @@ describe("a source", () => {
     [put("{{ lookup('file', 'a') }}"), "line.vault", "token=swordfish-1"],
     [put("{{ lookup('unvault', 'a') }}"), "conf.vault", "[db]\nuser=ann\nphrase=swordfish-2\n"],
     [put("{{ lookup('template', 'a') }}"), "template.vault", "host=node1 swordfish-3\n"],
+    [put("{{ lookup('csvfile', 'token', file='a', delimiter='=') }}"), "line.vault", "swordfish-1"],
+    [put("{{ lookup('ini', 'token', file='a', type='properties') }}"), "line.vault", "swordfish-1"],
+    [put("{{ lookup('file', 'a').split('=')[1] }}"), "line.vault", "swordfish-1"],
     [send("a", { decrypt: false }), "line.vault", fixture("line.vault")],
   ])("%j", (task, file, expected) => expectSent(workspace([task], { a: file }), expected));
 

@@ -8,9 +8,20 @@ import type { Scope } from "../scope.ts";
 import { readNamed } from "./files.ts";
 import { eachText, flagOption, integerOption, textOption, withInlineOptions } from "./lookup.ts";
 
-function read(name: string, named: Named, scope: Scope): string {
+function read(name: string, named: Named, scope: Scope, onDecrypted?: () => void): string {
   if (!/^utf-?8$/i.test(textOption(named, "encoding", "utf-8"))) fail("a lookup reads only UTF-8");
-  return readNamed(name, scope, (named.get("errors") ?? "strict") !== "strict");
+  return readNamed(name, scope, (named.get("errors") ?? "strict") !== "strict", onDecrypted);
+}
+
+/** A lookup that picks values out of a file. An encrypted file's masks are whole lines, so each value needs its own. */
+function picking(usualFile: string, pick: (key: string, text: string, named: Named) => Value[]) {
+  return (key: string, named: Named, scope: Scope): Value[] => {
+    let isSecret = false;
+    const text = read(textOption(named, "file", usualFile), named, scope, () => (isSecret = true));
+    const values = pick(key, text, named);
+    if (isSecret) scope.conceal?.(values.filter((value) => value !== named.get("default")));
+    return values;
+  };
 }
 
 function file(name: string, named: Named, scope: Scope): Value[] {
@@ -32,9 +43,8 @@ function* rowsOf(text: string, delimiter: string): Generator<string[]> {
   }
 }
 
-function csvFile(key: string, named: Named, scope: Scope): Value[] {
+function csvFile(key: string, text: string, named: Named): Value[] {
   if (key === "") fail("the csvfile lookup needs a key");
-  const text = read(textOption(named, "file", "ansible.csv"), named, scope);
   const cell = (row: string[], option: string, usual: number) =>
     row.at(integerOption(named, option, usual)) ?? fail(`a row has no column for ${option}`);
   for (const row of rowsOf(text, textOption(named, "delimiter", "TAB").replace(/^TAB$/, "\t")))
@@ -75,11 +85,10 @@ function sectionsOf(
   return sections;
 }
 
-function ini(key: string, named: Named, scope: Scope): Value[] {
+function ini(key: string, content: string, named: Named): Value[] {
   const isProperties = named.get("type") === "properties";
   const wanted = isProperties ? "properties" : textOption(named, "section", "global");
-  const text =
-    (isProperties ? "[properties]\n" : "") + read(textOption(named, "file", "ansible.ini"), named, scope);
+  const text = (isProperties ? "[properties]\n" : "") + content;
   const keyOf = (name: string) => (flagOption(named, "case_sensitive", false) ? name : name.toLowerCase());
   const sections = sectionsOf(
     text,
@@ -111,9 +120,9 @@ function ini(key: string, named: Named, scope: Scope): Value[] {
 export const contentLookups = {
   file: eachText("rstrip lstrip", file),
   unvault: eachText("", (name, named, scope) => [read(name, named, scope)]),
-  csvfile: withInlineOptions("file col keycol default delimiter encoding", csvFile),
+  csvfile: withInlineOptions("file col keycol default delimiter encoding", picking("ansible.csv", csvFile)),
   ini: withInlineOptions(
     "file section type re default case_sensitive allow_no_value allow_none interpolation encoding",
-    ini,
+    picking("ansible.ini", ini),
   ),
 };

@@ -30,11 +30,18 @@ function readStored(candidates: string[], scope: Scope, options: ReadOptions): B
   }
 }
 
-function readBytes(candidates: string[], scope: Scope, options: ReadOptions): Buffer | undefined {
+function readBytes(
+  candidates: string[],
+  scope: Scope,
+  options: ReadOptions,
+  onDecrypted?: () => void,
+): Buffer | undefined {
   const bytes = readStored(candidates, scope, options);
   const plain = bytes && decryptBytes(bytes, basename(candidates[0] ?? ""));
-  if (plain) scope.conceal?.(plain);
-  return plain ?? bytes;
+  if (!plain) return bytes;
+  scope.conceal?.(plain);
+  onDecrypted?.();
+  return plain;
 }
 
 export function isVaultedFile(path: string, scope: Scope): boolean {
@@ -54,9 +61,9 @@ export function readFirst(candidates: string[], scope: Scope, { optional = false
 }
 
 /** The text of a file that a lookup names. `optional` says that the playbook has an answer to its absence. */
-export function readNamed(name: string, scope: Scope, optional: boolean): string {
+export function readNamed(name: string, scope: Scope, optional: boolean, onDecrypted?: () => void): string {
   const candidates = candidatesFor(name, "files", scope);
-  const bytes = readBytes(candidates, scope, { optional, maxBytes: TEXT_LIMIT });
+  const bytes = readBytes(candidates, scope, { optional, maxBytes: TEXT_LIMIT }, onDecrypted);
   return bytes?.toString() ?? fail(`lookup found no file ${name}`, `it looked for ${candidates.join(", ")}`);
 }
 
