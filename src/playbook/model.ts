@@ -122,15 +122,22 @@ export interface Common {
   vars: Dict;
   /** Role and include parameters: these win over `set_fact`. */
   params: Dict;
-  role?: { name: string; path: string };
+  role?: RolePlace;
   /** The roles that its role stands in, innermost first. */
-  parentRoles: { name: string; path: string }[];
+  parentRoles: RolePlace[];
   /** Where its files, templates and lookups are searched for, nearest first. */
   folders: string[];
   runOnce?: Templated<boolean>;
   noLog?: Templated<boolean>;
   /** Where a module with a short name is looked for, if it is not built in. */
   collections?: string[];
+}
+
+export interface RolePlace {
+  name: string;
+  path: string;
+  /** Set for a role of a collection. */
+  collection?: string;
 }
 
 export interface Loop {

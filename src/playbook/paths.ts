@@ -24,3 +24,8 @@ export function playbookName(file: string): string {
 export function searchPaths(folders: string[], kind: string, name: string): string[] {
   return folders.flatMap((folder) => [pathFrom(`${folder}/${kind}`, name), pathFrom(folder, name)]);
 }
+
+/** With the name of its collection, if it is in one. */
+export function fullRoleName({ name, collection }: { name: string; collection?: string }): string {
+  return collection ? `${collection}.${name}` : name;
+}

@@ -24,6 +24,7 @@ for (const [name, text] of Object.entries({
   broken: "#!/bin/sh\necho No module named ansible >&2; exit 1",
   "python/ansible/modules/iptables.py": documented("options: { chain: {} }"),
   "python/ansible/modules/set_stats.py": "",
+  "python/ansible/modules/dnf.py": documented("options: { name: {} }"),
   "python/ansible/modules/file.py": documented(
     "extends_documentation_fragment: files\noptions: { path: { aliases: [dest] }, state: { choices: [file, odd] } }",
   ),
@@ -70,6 +71,7 @@ test.each([
   ["- block: [new_info: {}]\n  collections: [acme.tools]", "acme.tools.new_info", "not-needed"],
   ["- file: { dest: /a, sparkle: yes }", "ansible.builtin.file", "none"],
   ["- file: { path: /a, access_time: '202001010101.00' }", "ansible.builtin.file", "none"],
+  ["- dnf: { name: [vim, '@tools'] }", "ansible.builtin.dnf", "none"],
   ["- file: { path: /a, state: odd }", "ansible.builtin.file", "none"],
 ])("goes to Ansible: %s", (tasks, module, undo) => {
   expect(supportIn(load(tasks)).ansible).toMatchObject([{ module, undo }]);

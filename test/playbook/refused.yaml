@@ -269,6 +269,7 @@ handlers:
         - { name: A, meta: flush_handlers }
         - { name: B, include_role: { name: b } }
         - { block: [], rescue: [] }
+      tasks: [{ command: uptime, notify: A }]
   errors: |
     3: a handler cannot flush handlers
     4: a role cannot be a handler

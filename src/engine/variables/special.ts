@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { toValue, type Value } from "../../base/values/value.ts";
 import { entriesOf, statOf } from "../../inventory/files.ts";
 import type { Include, Meta, Play, Task } from "../../playbook/model.ts";
+import { fullRoleName } from "../../playbook/paths.ts";
 import { renderDeep, type Scope, TemplateError } from "../../template/index.ts";
 import type { Site } from "./site.ts";
 
@@ -52,7 +53,9 @@ const parentRoles =
   (part: "name" | "path"): Special =>
   ({ position }) => {
     const parents = position.node?.parentRoles ?? [];
-    return parents.length > 0 ? parents.map((role) => role[part]) : undefined;
+    return parents.length > 0
+      ? parents.map((role) => (part === "name" ? fullRoleName(role) : role.path))
+      : undefined;
   };
 
 /** What a task's keyword or a flag says of its login. */
@@ -84,8 +87,8 @@ const SPECIAL: Record<string, Special> = {
   ansible_play_role_names: listedRoles,
   ansible_dependent_role_names: ({ position }) => position.play?.roleNames.dependencies,
   ansible_role_names: ({ position: { play } }) => play && [...new Set(Object.values(play.roleNames).flat())],
-  ansible_role_name: ({ position }) => position.node?.role?.name,
-  ansible_collection_name: inRole(() => null),
+  ansible_role_name: ({ position }) => position.node?.role && fullRoleName(position.node.role),
+  ansible_collection_name: inRole(({ position }) => position.node?.role?.collection ?? null),
   role_uuid: inRole(notKept),
   ansible_parent_role_names: parentRoles("name"),
   ansible_parent_role_paths: parentRoles("path"),

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { AnsibleConfig, findAnsibleConfig, isOn, listOf, type Setting } from "../../base/ansible-config.ts";
 import { type Problem, Refusal } from "../../base/errors/problem.ts";
+import { PLUGIN_KINDS } from "../../modules/ansible/installation.ts";
 import { problemAt, refusedSettings } from "./refused.ts";
 import type { RunConfig } from "./settings.ts";
 
@@ -75,6 +76,12 @@ function rolesPath(source: AnsibleConfig): string[] | undefined {
   return home === undefined ? given : [`${home}/roles`, "/usr/share/ansible/roles", "/etc/ansible/roles"];
 }
 
+function collectionsPath(source: AnsibleConfig): string[] | undefined {
+  const given = source.paths(PLUGIN_KINDS.collections.setting);
+  const [home] = given ? [] : (source.paths("ANSIBLE_HOME defaults.home", "\0") ?? []);
+  return home === undefined ? given : [`${home}/collections`, "/usr/share/ansible/collections"];
+}
+
 function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variables"> {
   const gathering = read.choice("ANSIBLE_GATHERING defaults.gathering", "implicit", "explicit", "smart");
   const ssh = (key: string) => read.text(`ANSIBLE_${key.toUpperCase()} ssh_connection.${key}`);
@@ -82,6 +89,8 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
     file: source.file,
     folder: source.workingFolder,
     rolesPath: rolesPath(source),
+    collectionsPath: collectionsPath(source),
+    privateRoleVars: read.flag("ANSIBLE_PRIVATE_ROLE_VARS defaults.private_role_vars"),
     connection: read.text("ANSIBLE_TRANSPORT defaults.transport"),
     user: read.words("ANSIBLE_REMOTE_USER defaults.remote_user")?.text,
     port: read.count("ANSIBLE_REMOTE_PORT defaults.remote_port", 1, 65_535),

@@ -1,4 +1,4 @@
-import { type AnsibleConfig, isOn, listOf, type Setting } from "../../base/ansible-config.ts";
+import { type AnsibleConfig, listOf, type Setting } from "../../base/ansible-config.ts";
 import type { Problem } from "../../base/errors/problem.ts";
 
 /** `variables` are those of a host that set the same, without `ansible_`. */
@@ -59,11 +59,6 @@ const RULES: Rule[] = [
     "ssh_executable",
   ],
   ["ANSIBLE_PRIVATE_KEY", isEmpty, "name the key's file with --private-key, or add it to an SSH agent"],
-  [
-    "ANSIBLE_PRIVATE_ROLE_VARS defaults.private_role_vars",
-    (one) => !isOn(one),
-    "use include_role, whose variables are private",
-  ],
   ["ANSIBLE_PRECEDENCE defaults.precedence", lists(PRECEDENCE), "variables have Ansible's usual precedence"],
   [
     "ANSIBLE_PLAYBOOK_VARS_ROOT defaults.playbook_vars_root",

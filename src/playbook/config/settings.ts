@@ -12,6 +12,9 @@ export const runConfigSchema = z.object({
   /** The names of the variables that set something. */
   variables: z.array(z.string()),
   rolesPath: z.array(z.string()).optional(),
+  collectionsPath: z.array(z.string()).optional(),
+  /** Unset is not the same as false, which makes even an included role's variables public. */
+  privateRoleVars: flag,
   connection: text,
   /** Also among the flags, which stay with the first machine. */
   user: text,

@@ -4,7 +4,7 @@ import { LIMITS } from "../../base/limits.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { type Given, readText } from "../grammar/keyword-kinds.ts";
 import { INHERITED } from "../grammar/keywords.ts";
-import type { Common, Node } from "../model.ts";
+import type { Common, Node, RolePlace } from "../model.ts";
 import type { DeclaredHandler } from "./handlers.ts";
 import type { Located } from "./located.ts";
 import { needsHost, renderStatic } from "./static-render.ts";
@@ -65,7 +65,7 @@ export interface Context {
   vars: Dict;
   params: Dict;
   /** The roles that it stands in, innermost first, and their variables. */
-  roles: { name: string; path: string }[];
+  roles: RolePlace[];
   ofRoles: RoleVariables;
   /** The files that it stands in, innermost first. */
   files: string[];

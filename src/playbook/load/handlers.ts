@@ -2,7 +2,8 @@ import type { Problem } from "../../base/errors/problem.ts";
 import { isTemplate } from "../../template/index.ts";
 import { readKeywords } from "../grammar/keyword-kinds.ts";
 import { BLOCK, HANDLER } from "../grammar/keywords.ts";
-import type { Handler, Node } from "../model.ts";
+import type { Handler, Node, RolePlace } from "../model.ts";
+import { fullRoleName } from "../paths.ts";
 import { leaves } from "../walk.ts";
 import { handledEntries } from "./action.ts";
 import { type Context, descend, inherit } from "./context.ts";
@@ -17,10 +18,15 @@ export interface DeclaredHandler {
   name?: string;
   listen: string[];
   node: Handler["node"];
-  role?: string;
+  role?: RolePlace;
   /** What is wrong with its arguments, which matters only if it runs. */
   problems: Problem[];
 }
+
+const namesOf = (name: string, role?: RolePlace) =>
+  role ? [...new Set([name, `${role.name} : ${name}`, `${fullRoleName(role)} : ${name}`])] : [name];
+
+const flushes = (node: Node) => node.kind === "meta" && node.action === "flush_handlers";
 
 /** Blocks and imports only hand their keywords down: each task in them is a handler of its own. */
 function readHandler(at: Located, context: Context): DeclaredHandler[] {
@@ -43,7 +49,7 @@ function readHandler(at: Located, context: Context): DeclaredHandler[] {
   const deferred = action.name === "include_tasks" ? undefined : problems;
   const node = readAction(at, action, { ...context, deferred }, handledEntries(action, "listen"));
   if (!node || node.kind === "block") return [];
-  if (node.kind === "meta" && node.action === "flush_handlers") at.refuse("a handler cannot flush handlers");
+  if (flushes(node)) problems.push({ message: "a handler cannot flush handlers", place: at.place });
   if (node.kind === "meta" && node.action === "end_role") at.refuse("a handler cannot end a role");
   const listening = at.get("listen");
   const listen = (listening && HANDLER.listen.read(listening)) ?? [];
@@ -51,7 +57,7 @@ function readHandler(at: Located, context: Context): DeclaredHandler[] {
   if (name === undefined && listen.length === 0) {
     at.warn("nothing can notify this handler", 'give it a "name" or "listen"');
   }
-  return [{ name, listen, node, role: context.roles[0]?.name, problems }];
+  return [{ name, listen, node, role: context.roles[0], problems }];
 }
 
 export function readHandlers(list: Located | undefined, context: Context): DeclaredHandler[] {
@@ -65,7 +71,7 @@ export function reportHandlerProblems(at: Located, lists: DeclaredHandler[][], n
   const all = [...leaves([...nodes, ...handlers.map(({ node }) => node)])];
   const notified = new Set(all.flatMap((node) => (node.kind === "task" ? node.notify : [])));
   for (const { name, listen, role, problems } of handlers) {
-    const topics = name === undefined ? listen : [name, `${role} : ${name}`, ...listen];
+    const topics = name === undefined ? listen : [...namesOf(name, role), ...listen];
     const isNamed = topics.some((topic) => notified.has(topic) && !isTemplate(topic));
     for (const problem of problems) at.session.report(isNamed ? problem : { ...problem, warning: true });
   }
@@ -78,10 +84,11 @@ export function reportHandlerProblems(at: Located, lists: DeclaredHandler[][], n
 export function visibleHandlers(lists: DeclaredHandler[][]): Handler[] {
   const taken = new Set<string>();
   const claim = (key: string) => !taken.has(key) && Boolean(taken.add(key));
-  const topicsOf = ({ name, listen, role }: DeclaredHandler) => {
+  const topicsOf = ({ name, listen, role, node }: DeclaredHandler) => {
+    // To notify it is then an error, as it is in Ansible.
+    if (flushes(node)) return [];
     if (name === undefined) return listen;
-    const names = role ? [name, `${role} : ${name}`] : [name];
-    return [...names.filter(claim), ...listen.filter((topic) => claim(`${name}\0${topic}`))];
+    return [...namesOf(name, role).filter(claim), ...listen.filter((topic) => claim(`${name}\0${topic}`))];
   };
   return lists
     .toReversed()

@@ -13,7 +13,7 @@ import { readNodes } from "./nodes.ts";
 import { findRole, RoleFiles } from "./role-files.ts";
 import { loadRole } from "./roles.ts";
 import { LoadSession } from "./session.ts";
-import { loopOf } from "./task.ts";
+import { isLookupLoop, loopOf } from "./task.ts";
 
 type Options = Given<typeof INCLUDE_ROLE>;
 
@@ -38,7 +38,7 @@ function readIncluded(at: Located, target: string, context: Context, role?: Opti
 
 /** Whether the target is one of the files that the include stands in; undefined if it is missing. */
 function isRecursive(at: Located, target: string, context: Context, role?: Options): boolean | undefined {
-  const found = role ? findRole(at, target, context) : findTaskFile(at, target, context);
+  const found = role ? findRole(at, target, context)?.path : findTaskFile(at, target, context);
   if (found === undefined) return undefined;
   return context.files.includes(role ? (new RoleFiles(at, found, context, role).file("tasks") ?? "") : found);
 }
@@ -48,7 +48,7 @@ function checkRoleOptions(at: Located, role: Options, include: Include): void {
     at.refuse("include_role runs its role each time", "for allow_duplicates: false, use import_role");
   }
   if (role.public && (include.when.length > 0 || isTemplate(include.target))) {
-    const hint = "use import_role, or read the role's variables with include_vars";
+    const hint = "write public: false, use import_role, or read the role's variables with include_vars";
     at.refuse("a public include_role cannot have a condition or a templated name", hint);
   }
 }
@@ -59,12 +59,18 @@ export function readInclude(
   outer: Context,
   isHandled: IsHandled,
 ): Include | undefined {
-  const { vars, ...given } = readKeywords(at, INCLUDE, action.name, isHandled);
+  const { vars, ...given } = readKeywords(
+    at,
+    INCLUDE,
+    action.name,
+    (entry) => isHandled(entry) || isLookupLoop(entry),
+  );
   const loop = loopOf(at, given);
   const isRole = action.name === "include_role";
   const call = isRole ? readOptions(action, INCLUDE_ROLE) : readOptions(action, INCLUDE_TASKS);
   if (!call) return undefined;
-  const role: Options | undefined = isRole ? call.options : undefined;
+  const isPublic = at.session.sources.config?.privateRoleVars === false;
+  const role: Options | undefined = isRole ? { public: isPublic, ...call.options } : undefined;
   const around = { ...outer, params: merged(outer.params, vars) };
   const name = given.name || `${action.name}: ${withPlaceholders(call.target)}`;
   const common = commonOf(at, name, inherit(around, given));

@@ -1,9 +1,11 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Given } from "../grammar/keyword-kinds.ts";
 import type { IMPORT_ROLE } from "../grammar/keywords.ts";
+import type { RolePlace } from "../model.ts";
 import { pathFrom } from "../paths.ts";
+import { findCollection } from "./ansible/collections.ts";
 import { type Context, merged } from "./context.ts";
 import { findFile, readVariableFile } from "./files.ts";
 import type { Located } from "./located.ts";
@@ -13,8 +15,28 @@ const ENDINGS = [".yml", ".yaml", ".json", ""];
 
 export type RoleOptions = Given<typeof IMPORT_ROLE>;
 
-export function findRole(at: Located, name: string, { playFolder, roles }: Context): string | undefined {
+/** By its full name, or by a short one in the collections of the `collections` keyword. */
+function inCollection(
+  at: Located,
+  given: string,
+  { playFolder, files, settings }: Context,
+): RolePlace | undefined {
   const { sources } = at.session;
+  const [, named, name = given] = /^(\w+\.\w+)\.(\w+)$/.exec(given) ?? [];
+  if (!/^\w+$/.test(name)) return undefined;
+  for (const collection of named ? [named] : (settings.collections ?? [])) {
+    const root = findCollection(sources, collection, [dirname(files.at(-1) ?? ""), playFolder]);
+    const path = root && sources.find([`${root}/roles/${name}`], { folder: true, optional: true });
+    if (path) return { name, path, collection };
+  }
+  return undefined;
+}
+
+export function findRole(at: Located, name: string, context: Context): RolePlace | undefined {
+  const ofCollection = inCollection(at, name, context);
+  if (ofCollection) return ofCollection;
+  const { sources } = at.session;
+  const { playFolder, roles } = context;
   const folders = [
     `${playFolder}/roles`,
     ...sources.folders.roles,
@@ -24,8 +46,13 @@ export function findRole(at: Located, name: string, { playFolder, roles }: Conte
   const found = name === "" ? undefined : sources.find(candidates, { folder: true });
   if (found) {
     sources.pluginOwners.add(found);
-    return found;
+    return { name: basename(found), path: found };
   }
+  if (/^\w+\.\w+\.\w+$/.test(name))
+    return at.refuse(
+      `there is no role "${name}"`,
+      `install its collection in ${playFolder}/collections, or in the collections_path of ansible.cfg`,
+    );
   const near = didYouMean(
     name,
     folders.flatMap((folder) => sources.list(folder)).filter((one) => one !== name),

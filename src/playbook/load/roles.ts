@@ -7,6 +7,7 @@ import { define, readKeywords, readText } from "../grammar/keyword-kinds.ts";
 import { ROLE, ROLE_META } from "../grammar/keywords.ts";
 import { checkTemplates } from "../lint/templates.ts";
 import type { Node } from "../model.ts";
+import { fullRoleName } from "../paths.ts";
 import { leaves } from "../walk.ts";
 import {
   type Context,
@@ -26,7 +27,7 @@ import { staticText } from "./static-render.ts";
 import { specsIn, validationTask } from "./variables/argument-specs.ts";
 
 interface Role {
-  /** As it is listed. */
+  /** As it is listed, or in full for a role of a collection. */
   name?: string;
   nodes: Node[];
   /** Its variables and those of its dependencies. */
@@ -105,8 +106,9 @@ export function loadRole(
   params: Dict = new Map(),
 ): Role {
   at.session.count(at);
-  const path = findRole(at, name, outer);
-  if (path === undefined) return NO_ROLE;
+  const found = findRole(at, name, outer);
+  if (!found) return NO_ROLE;
+  const { path, collection } = found;
   const files = new RoleFiles(at, path, outer, options);
   const own = { defaults: files.variables("defaults"), vars: files.variables("vars") };
   const [tasksFile, handlersFile, metaFile] = (["tasks", "handlers", "meta"] as const).map((part) =>
@@ -115,27 +117,30 @@ export function loadRole(
   if (!(tasksFile || handlersFile || metaFile || options.tasks_from || own.defaults.size || own.vars.size)) {
     return at.refuse(`${path} is no role`, "a role has its tasks in tasks/main.yml") ?? NO_ROLE;
   }
-  const roles = [{ name: basename(path), path }, ...outer.roles];
+  const roles = [found, ...outer.roles];
   const inRole = descend(at, { ...outer, roles, ofRoles: mergedRoleVariables(outer.ofRoles, own) });
   if (!inRole) return NO_ROLE;
 
   const meta = readRoleMeta(at, metaFile);
-  const needed = readDependencies(at, meta.dependencies, inRole, options.public);
+  // As in Ansible, a role has its own collection and those of its meta file, and not the play's.
+  const collections = collection ? [collection, ...(meta.collections ?? [])] : meta.collections;
+  inRole.settings = { ...inRole.settings, collections };
+  const isPublic = options.public ?? !at.session.sources.config?.privateRoleVars;
+  const needed = readDependencies(at, meta.dependencies, inRole, isPublic);
   const exported = mergedRoleVariables(needed.exported, own);
-  if (options.public !== false) publish(outer, exported);
+  if (isPublic) publish(outer, exported);
   const context = {
     ...inRole,
-    // As in Ansible, a role has the collections of its own meta file, and not the play's.
-    settings: { ...inRole.settings, collections: meta.collections },
     ofRoles: mergedRoleVariables(outer.ofRoles, exported),
   };
 
+  const fullName = collection && fullRoleName(found);
   const { playState } = outer;
   const key = `${tasksFile ?? path} ${signature}`;
   const earlier = playState.roles.get(key) ?? [];
   const runContext =
     (options.allow_duplicates ?? meta.allow_duplicates) ? context : contextForRepeat(earlier, context);
-  if (!runContext) return { nodes: needed.nodes, exported };
+  if (!runContext) return { name: fullName, nodes: needed.nodes, exported };
   const handlers = handlersFile && enterFile(at, handlersFile, { ...context, imported: [] });
   if (handlers) playState.handlers.push(readHandlers(handlers.root, handlers.context));
   const tasks = tasksFile && enterFile(at, tasksFile, runContext);
@@ -146,7 +151,7 @@ export function loadRole(
     ...(tasks ? readNodes(tasks.root, tasks.context) : []),
   ]);
   playState.roles.set(key, [...earlier, { when: context.when, nodes }]);
-  return { nodes: [...needed.nodes, ...nodes], exported };
+  return { name: fullName, nodes: [...needed.nodes, ...nodes], exported };
 }
 
 /** An item of a play's `roles` or a role's `dependencies`. Keys that are no keywords are parameters. */
@@ -174,6 +179,6 @@ export function readRole(at: Located, outer: Context, isPublic?: boolean): Role 
   const name = written === undefined ? undefined : staticText(named, written, context, "or use include_role");
   if (name === undefined) return NO_ROLE;
   const signature = signatureOf(params, given.vars, given.when, given.tags?.value);
-  const { nodes, exported } = loadRole(named, name, context, { public: isPublic }, signature, params);
-  return { name, nodes: [grouped(outer, nodes, basename(name))], exported };
+  const role = loadRole(named, name, context, { public: isPublic }, signature, params);
+  return { ...role, name: role.name ?? name, nodes: [grouped(outer, role.nodes, basename(name))] };
 }

@@ -2,6 +2,7 @@ import { Refusal } from "../../base/errors/problem.ts";
 import type { Value } from "../../base/values/value.ts";
 import { isTemplate, render, renderDeep, type Scope, TemplateError, toText } from "../../template/index.ts";
 import { isAnswer } from "../answers.ts";
+import { fullRoleName } from "../paths.ts";
 import type { Sources } from "../sources.ts";
 import { lookAtPath, lookUpFile } from "../task-files.ts";
 import { CommandNeeded } from "./ansible/plugins.ts";
@@ -18,8 +19,15 @@ function notAtLoad(what: string): never {
 /** The variables that are known before there is a host. */
 function staticScope(context: Context, sources: Sources, onUnknown?: () => void): Scope {
   const { playState, ofRoles, roles, playFolder } = context;
-  const places = new Map([["playbook_dir", playFolder]]);
-  if (roles[0]) places.set("role_path", roles[0].path).set("role_name", roles[0].name);
+  const places = new Map<string, Value>([["playbook_dir", playFolder]]);
+  const [role, ...parents] = roles;
+  if (role) {
+    places.set("role_path", role.path).set("role_name", role.name);
+    places
+      .set("ansible_role_name", fullRoleName(role))
+      .set("ansible_collection_name", role.collection ?? null);
+  }
+  if (parents.length > 0) places.set("ansible_parent_role_names", parents.map(fullRoleName));
   const layers = [
     places,
     context.extraVars,

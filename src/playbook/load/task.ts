@@ -2,9 +2,10 @@ import type { Dict } from "../../base/values/value.ts";
 import { isSynchronize } from "../../modules/ansible/synchronize.ts";
 import { fieldName } from "../../modules/arguments.ts";
 import { type Module, startsNoJob } from "../../modules/module.ts";
+import { analyse, TemplateError } from "../../template/index.ts";
 import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
 import { LOOP, TASK } from "../grammar/keywords.ts";
-import { withPlaceholders } from "../lint/templates.ts";
+import { checkTemplates, withPlaceholders } from "../lint/templates.ts";
 import type { Loop, Task } from "../model.ts";
 import { isReadOnly } from "../walk.ts";
 import type { Action, IsHandled } from "./action.ts";
@@ -17,8 +18,23 @@ const LOOP_KEYS = (Object.keys(LOOP) as (keyof typeof LOOP)[]).filter((key) => k
 const SUBJECTS = ["path", "dest", "name", "url", "src", "var"];
 const LONGEST_NAME = 60;
 
+/** `with_` before a lookup's full name, or before that of a lookup which only the site's Ansible has. */
+export function isLookupLoop({ key }: Located): boolean {
+  const name = /^with_([\w.]+)$/.exec(key)?.[1];
+  if (name === undefined || Object.hasOwn(LOOP, key)) return false;
+  try {
+    analyse(`lookup('${name}')`, "expression");
+    return true;
+  } catch (error) {
+    if (error instanceof TemplateError) return false;
+    throw error;
+  }
+}
+
 export function loopOf(at: Located, given: Given<typeof LOOP>, action = ""): Loop | undefined {
-  const [key, second] = LOOP_KEYS.filter((form) => form in given);
+  const others = at.children().filter(isLookupLoop);
+  for (const other of others) checkTemplates(other);
+  const [key, second] = [...LOOP_KEYS.filter((form) => form in given), ...others.map((other) => other.key)];
   if (second) at.get(second)?.refuseKey(`the task has two loops, ${key} and ${second}`, "keep one");
   if (!key) {
     at.get("loop_control")?.warn('"loop_control" does nothing without a loop', "add loop, or remove it");
@@ -32,12 +48,13 @@ export function loopOf(at: Located, given: Given<typeof LOOP>, action = ""): Loo
     ...control
   } = given.loop_control ?? {};
   at.session.usage.defined.add(variable);
-  if (key === "with_vars" || key === "with_template") at.session.usage.incomplete = true;
+  const form = key.replace(/^with_ansible\.(builtin|legacy)\./, "with_") as Loop["form"];
+  if (form === "with_vars" || form === "with_template") at.session.usage.incomplete = true;
   const folder = `${["template", "var"].find((word) => action.includes(word)) ?? "file"}s`;
   return {
-    form: key === "with_list" ? "loop" : key,
+    form: form === "with_list" ? "loop" : form,
     folder,
-    source: given[key] ?? null,
+    source: at.get(key)?.value ?? null,
     variable,
     indexVariable,
     allItems,
@@ -108,7 +125,7 @@ export function readTask(
   const { action, templates } = splitTemplates(whole, named);
   const module = named && moduleToRun(named, action);
   const given = readKeywords(at, TASK, "a task", (entry) => {
-    if (isHandled(entry)) return true;
+    if (isHandled(entry) || isLookupLoop(entry)) return true;
     if (!module || fieldName(module, entry.key) === undefined) return false;
     entry.refuseKey(
       `"${entry.key}" is an argument of ${module.name}`,

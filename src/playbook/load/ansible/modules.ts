@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Refusal } from "../../../base/errors/problem.ts";
 import { didYouMean } from "../../../base/errors/suggest.ts";
 import type { Value } from "../../../base/values/value.ts";
@@ -77,7 +78,7 @@ export class SiteModules {
 
   constructor(
     private readonly task: Located,
-    context: Context,
+    private readonly context: Context,
   ) {
     const own = task.get("collections")?.oneOrMany();
     this.collections = own?.map(({ value }) => toText(value)) ?? context.settings.collections ?? [];
@@ -99,7 +100,13 @@ export class SiteModules {
   /** Whether the playbook has a module of its own, which Ansible would run in the place of a built-in one. */
   overrides(name: string): boolean {
     const { sources } = this.task.session;
-    const file = ownPlugins(sources).get(name.replace(/^ansible\.legacy\./, ""));
+    const [role] = this.context.roles;
+    const file =
+      role?.collection && !name.includes(".")
+        ? ["modules", "action"]
+            .map((kind) => resolve(role.path, `../../plugins/${kind}/${name}.py`))
+            .find((path) => sources.exists(path))
+        : ownPlugins(sources).get(name.replace(/^ansible\.legacy\./, ""));
     // With the file in the run's copy, another machine decides in the same way.
     if (file) this.task.session.attempt(this.task.place, () => sources.text(file));
     return file !== undefined;
@@ -120,6 +127,7 @@ export class SiteModules {
 const OWN_VALUES: Record<string, RegExp> = {
   repo: /^ppa:\S+$/,
   modification_time: /^\d{12}\.\d\d$/,
+  name: /(^|')@/,
   access_time: /^\d{12}\.\d\d$/,
   encoding: /^(latin|iso-?8859|cp|windows|utf)[-_]?\d[\w-]*$/i,
 };
