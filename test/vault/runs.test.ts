@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { concealValue } from "../../src/engine/secrecy/decrypted.ts";
 import { fakeWorkspace } from "../engine/fake/workspace.ts";
 import { needsOpen, note } from "../runs/tasks.ts";
 import { fixture, give, pathOf } from "./fixtures.ts";
@@ -77,6 +78,12 @@ describe("a source", () => {
     expect([code, at.host.read("/srv/sent")]).toEqual([1, undefined]);
     expect(stdout).toMatch(/there is no password for it[\s\S]*--vault-password-file/);
   });
+});
+
+test("JSON or YAML hides its task, as a module may show its values apart", () => {
+  expect(concealValue('{"data": {"phrase": "swordfish"}}\n').hidesTask).toBe(true);
+  expect(concealValue('data:\n  phrase: "swordfish"\n').hidesTask).toBe(true);
+  expect(concealValue("{SSHA}swordfish").hidesTask).toBe(false);
 });
 
 describe("a file of variables", () => {

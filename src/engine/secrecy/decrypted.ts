@@ -10,6 +10,9 @@ const SHORTEST_LINE = 12;
 const MOST_LINES = 500;
 const MOST_BYTES = 64 * 1024;
 
+/** A module such as `k8s` parses JSON and YAML, and shows its values one by one. */
+const STRUCTURE = /^[{[].*[}\]]$|\n[ -]*[\w.-]+: /s;
+
 /** How to keep something that was decrypted out of sight. */
 export interface Concealment {
   masks: string[];
@@ -33,7 +36,8 @@ function masksOf(text: string): string[] {
 
 export function concealValue(value: Value): Concealment {
   const texts = scalarsOf(value).filter((text) => text.trim() !== "");
-  const isMaskable = (text: string) => masksOf(text)[0] === text.trim() && !isTemplate(text);
+  const isMaskable = (text: string) =>
+    masksOf(text)[0] === text.trim() && !isTemplate(text) && !STRUCTURE.test(text.trim());
   return { masks: [...new Set(texts.flatMap(masksOf))], hidesTask: !texts.every(isMaskable) };
 }
 
