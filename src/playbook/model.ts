@@ -123,7 +123,7 @@ export interface Common {
   /** Role and include parameters: these win over `set_fact`. */
   params: Dict;
   role?: RolePlace;
-  /** The roles that its role stands in, innermost first. */
+  /** The roles that include or import its role, innermost first. */
   parentRoles: RolePlace[];
   /** Where its files, templates and lookups are searched for, nearest first. */
   folders: string[];
@@ -138,6 +138,8 @@ export interface RolePlace {
   path: string;
   /** Set for a role of a collection. */
   collection?: string;
+  /** The next role in is its dependency, and does not count it as a parent. */
+  isDependent?: boolean;
 }
 
 export interface Loop {

@@ -30,6 +30,16 @@ test.each([
   expect(at.logs()).toEqual([seen]);
 });
 
+test("a role is the parent of what it includes, and not of its dependencies", async () => {
+  const parents = [say("ansible_parent_role_names | default(['none']) | join(',')")];
+  const at = workspace("", [{ include_role: { name: "a" } }])
+    .writeBeside("roles/a/meta/main.yml", { dependencies: ["b"] })
+    .writeBeside("roles/b/tasks/main.yml", [...parents, { include_role: { name: "c" } }])
+    .writeBeside("roles/c/tasks/main.yml", parents);
+  await at.apply();
+  expect(at.logs()).toEqual([["none", "b"]]);
+});
+
 const ACME = "shared/ansible_collections/acme/tools";
 
 function withCollection(tasks, play) {

@@ -163,6 +163,8 @@ export function noLogOf({ session, file }: Located, { settings }: Context): Comm
   return settings.no_log ?? (session.encrypted.has(file) || undefined);
 }
 
+export const parentsIn = (roles: RolePlace[]) => roles.slice(1).filter(({ isDependent }) => !isDependent);
+
 export function commonOf(at: Located, name: string, context: Context): Common {
   const { playState, ofRoles, settings } = context;
   return {
@@ -175,7 +177,7 @@ export function commonOf(at: Located, name: string, context: Context): Common {
     vars: merged(playState.fromHereOn.vars, ofRoles.vars, context.vars),
     params: context.params,
     role: context.roles[0],
-    parentRoles: context.roles.slice(1),
+    parentRoles: parentsIn(context.roles),
     folders: searchFolders(context),
     runOnce: settings.run_once,
     noLog: noLogOf(at, context),

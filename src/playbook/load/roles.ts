@@ -126,7 +126,8 @@ export function loadRole(
   const collections = collection ? [collection, ...(meta.collections ?? [])] : meta.collections;
   inRole.settings = { ...inRole.settings, collections };
   const isPublic = options.public ?? !at.session.sources.config?.privateRoleVars;
-  const needed = readDependencies(at, meta.dependencies, inRole, isPublic);
+  const dependent = { ...inRole, roles: [{ ...found, isDependent: true }, ...outer.roles] };
+  const needed = readDependencies(at, meta.dependencies, dependent, isPublic);
   const exported = mergedRoleVariables(needed.exported, own);
   if (isPublic) publish(outer, exported);
   const context = {

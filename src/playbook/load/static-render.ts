@@ -6,7 +6,7 @@ import { fullRoleName } from "../paths.ts";
 import type { Sources } from "../sources.ts";
 import { lookAtPath, lookUpFile } from "../task-files.ts";
 import { CommandNeeded } from "./ansible/plugins.ts";
-import type { Context } from "./context.ts";
+import { type Context, parentsIn } from "./context.ts";
 import type { Located } from "./located.ts";
 
 function notAtLoad(what: string): never {
@@ -20,7 +20,7 @@ function notAtLoad(what: string): never {
 function staticScope(context: Context, sources: Sources, onUnknown?: () => void): Scope {
   const { playState, ofRoles, roles, playFolder } = context;
   const places = new Map<string, Value>([["playbook_dir", playFolder]]);
-  const [role, ...parents] = roles;
+  const [role, parents] = [roles[0], parentsIn(roles)];
   if (role) {
     places.set("role_path", role.path).set("role_name", role.name);
     places
