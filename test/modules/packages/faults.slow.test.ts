@@ -140,7 +140,8 @@ describe.each(MANAGERS)("%s", (manager) => {
     );
     const plan = await bench.runbook([...(await bench.write(...tasks)), "--dry-run"]);
     expect(plan.split("+demo-lib")).toHaveLength(2);
-    expect(plan).toContain("+extra");
+    // dnf takes the package that makes it obsolete.
+    expect(plan).toContain(manager === "dnf" ? "+successor" : "+extra");
     expect(plan).toContain("depends on an earlier change to the package demo");
   });
 });
