@@ -25,14 +25,15 @@ test("find sifts 150,000 files by age, size and expression", async () => {
 });
 
 test("processes counts 16,000, and kill finds one among them, though their names fit no command line", async () => {
-  await host.sh(`mkfifo /tmp/never; cp /bin/dash /usr/local/bin/crowd; cp /bin/sleep /usr/local/bin/stray
+  await host.sh(`mkfifo /tmp/never; : >/tmp/born; cp /bin/dash /usr/local/bin/crowd; cp /bin/sleep /usr/local/bin/stray
     setsid -f stray 600 >/dev/null 2>&1
-    setsid -f crowd -c 'exec 3<>/tmp/never; for n in $(seq 15999); do read _ <&3 & done; : >/tmp/all; wait' >/dev/null 2>&1
+    # A shell forks more slowly with each job that it has.
+    for family in $(seq 160); do
+      setsid -f crowd -c 'exec 3<>/tmp/never; for n in $(seq 99); do read _ <&3 & done; echo >>/tmp/born; wait' >/dev/null 2>&1
+    done
     # The limit on arguments is a quarter of the stack's.
     prlimit --stack=1000000 --pid "$(cat /run/sshd.pid)"`);
-  await until(async () => (await host.run("test -e /tmp/all")).code === 0, "the processes", {
-    timeout: 240_000,
-  });
+  await until(async () => (await host.read("/tmp/born")).length === 160, "the processes");
 
   const limit = await runTask(lab, host, { shell: "cd /proc; /bin/true [0-9]*/stat", failed_when: false });
   expect(limit.result.stderr).toContain("Argument list too long");
