@@ -6,6 +6,7 @@ import { checkedSetting, WITH_SBIN } from "../checked-setting.ts";
 import { escaped, type FstabEntry } from "./fstab.ts";
 import source from "./mounts.sh?raw";
 import { isBind, isInMemory, type Mount, otherPlace, predicting } from "./table.ts";
+import { expectOptions } from "./wanted-options.ts";
 
 /** A mount point, with the host's table. */
 export interface Place {
@@ -115,20 +116,26 @@ export function unmount(place: Place, mount: Mount, entry?: FstabEntry, image?: 
   });
 }
 
-/** The kernel rewords options, so the outcome cannot be planned as a value. The undo reads its own back. */
-export function remount(mount: Mount, opts: string, command: Command, onlyFlags: boolean): PlannedCommand {
+/**
+ * The kernel rewords options, so the outcome cannot be planned as a value. The command and its undo read their own
+ * back. `wanted` is `opts` after those that mount takes from fstab.
+ */
+export function remount(mount: Mount, opts: string, command: Command, wanted = opts): PlannedCommand {
   const { point, type, options } = mount;
   // A tmpfs of the usual size does not list it, and keeps a new size unless it is given another.
-  const size = type === "tmpfs" && !/\bsize=/.test(options) ? ",size=50%" : "";
-  const again = (wanted: string) => sh`mount -o ${`remount,${wanted}`} -- ${mount.source || "none"} ${point}`;
+  const isResized = type === "tmpfs" && /\b(size|nr_blocks)=/.test(wanted);
+  const size = isResized && !/\bsize=/.test(options) ? ",size=50%" : "";
+  const again = (old: string) => sh`mount -o ${`remount,${old}`} -- ${mount.source || "none"} ${point}`;
   const flagsAgain = again(`bind,${flagsOf(mount)}`);
   const whole = sh`${again(`${optionsOf(mount)},${options.split(",", 1)[0]}${size}`)} && ${flagsAgain}`;
-  const check = sh`[ "$(findmnt -rno VFS-OPTIONS,FS-OPTIONS -M ${point} | tail -n 1)" = ${`${mount.flags} ${options}`} ]`;
+  // The kernel may round that size otherwise than its own default, and then lists it.
+  const listed = sh`findmnt -rno VFS-OPTIONS,FS-OPTIONS -M ${point} | tail -n 1${size ? sh` | sed 's/,size=[^,]*//'` : []}`;
+  const check = sh`{ [ "$(${listed})" = ${`${mount.flags} ${options}`} ] || { echo 'it has other options than it had' >&2; false; }; }`;
   return {
     kind: "command",
     subject: `remount ${point}${opts === "defaults" ? "" : ` with ${opts}`}`,
-    script: sh`${WITH_SBIN}${command}`,
-    undo: sh`${onlyFlags ? flagsAgain : whole} && ${check}`,
+    script: sh`${WITH_SBIN}${library(source)}${command} && ${expectOptions(mount, wanted)}`,
+    undo: sh`${isBind(wanted) ? flagsAgain : whole} && ${check}`,
     repeatable: true,
   };
 }

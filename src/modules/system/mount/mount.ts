@@ -9,7 +9,6 @@ import { defineModule, type Plan } from "../../module.ts";
 import { mountAt, mountsAt, remount, unmount } from "./changes.ts";
 import { type FstabEntry, inFstab, isLineFor, parseLine, withEntry, withoutLastSlash } from "./fstab.ts";
 import { emptyFolder, findPlace, imageOf, isOtherSource, listedSource } from "./inspect.ts";
-import { isBind } from "./table.ts";
 
 const fields = {
   path: pathField("The mount point.").alias("name"),
@@ -70,7 +69,7 @@ async function planMounting(args: Args, host: HostReader, isEdited: boolean): Pr
       `${place.point} has another mount, of ${top.source}; take it away first, with state: unmounted`,
     );
   if (!isEdited && args.state === "mounted") return [];
-  return [remount(top, opts, sh`mount -o ${`remount,${opts}`} -- ${src} ${place.point}`, isBind(opts))];
+  return [remount(top, opts, sh`mount -o ${`remount,${opts}`} -- ${src} ${place.point}`)];
 }
 
 async function planRemounting(
@@ -84,7 +83,7 @@ async function planRemounting(
   if (!top && line && opts === "defaults") return [mountAt(place, line)];
   if (!top) throw new TaskFailure(`nothing is mounted at ${place.point}`);
   const command = sh`mount -o ${opts === "defaults" ? "remount" : `remount,${opts}`} ${line ? ["-T", args.fstab] : []} -- ${place.point}`;
-  return [remount(top, opts, command, isBind(`${opts},${line?.opts}`))];
+  return [remount(top, opts, command, line ? `${line.opts},${opts}` : opts)];
 }
 
 async function planUnmounting(

@@ -46,3 +46,19 @@ expect_empty() {
   printf '%s is in memory, and holds files that an unmount would lose; move them, and roll back again\n' "$1" >&2
   return 1
 }
+
+# POINT WORD with|without. A mount is read-only if it or its whole file system is.
+expect_flag() {
+  find_mount "$1" || return
+  case ,${options%% *},${options#* }, in *,"$2",*) found=with ;; *) found=without ;; esac
+  [ "$found" != "$3" ] || return 0
+  printf 'mount reported success, but it is still mounted %s %s (%s); unmount it and mount it again\n' "$found" "$2" "${options%% *}" >&2
+  return 1
+}
+
+# PATH OPTION FORMAT VALUE, for the top folder of a tmpfs.
+expect_root() {
+  [ "$(stat -c "$3" -- "$1")" != "$4" ] || return 0
+  printf 'a remount does not change the %s of a tmpfs; set it on %s with the file module first\n' "$2" "$1" >&2
+  return 1
+}
