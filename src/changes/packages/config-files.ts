@@ -36,3 +36,18 @@ export async function displacedFiles(host: Host, manager: Manager, edited: Packa
     lost: paths.filter((_, at) => !places[at]),
   };
 }
+
+/** Where somebody has written a file in the place of one that was moved aside. `names` are installed packages. */
+export async function rewrittenFiles(
+  host: Host,
+  manager: Manager,
+  edited: PackagesChange["edited"],
+  names: string[],
+): Promise<string[]> {
+  const { aside } = await displacedFiles(host, manager, edited);
+  if (aside.length === 0) return [];
+  const looks = aside.map((path) => sh`if_not_shipped ${path} ${names};`);
+  return rowsOf(
+    textOf(await host.run(sh`${manager.functions}${looks}`), "read the configuration files"),
+  ).flat();
+}

@@ -6,7 +6,7 @@ import type { OverlaidHost } from "../overlay.ts";
 import { firstFew } from "../path/inspect/report.ts";
 import { allOf, withScriptFailures } from "./apply.ts";
 import type { Package, PackagesChange, Transaction } from "./change.ts";
-import { displacedFiles, editedFiles } from "./config-files.ts";
+import { displacedFiles, editedFiles, rewrittenFiles } from "./config-files.ts";
 import { MANAGERS } from "./managers/index.ts";
 import type { Host, Restoration } from "./managers/manager.ts";
 import { plannedState } from "./predict.ts";
@@ -34,6 +34,12 @@ function isForeign(change: PackagesChange, name: string, now: Package[], wasCutS
   return !wasCutShort && !(before.length === 0 && present.every(isRemnant));
 }
 
+/** The files of others that the undo would write over. */
+function filesInTheWay(user: HostUser, change: PackagesChange, installed: Package[]): Promise<string[]> {
+  const names = namesOf(change).filter((name) => named(installed, name).length > 0);
+  return rewrittenFiles(user, MANAGERS[change.manager], change.edited, names);
+}
+
 export async function comparePackages(
   host: OverlaidHost,
   change: PackagesChange,
@@ -45,11 +51,15 @@ export async function comparePackages(
   const changed = namesOf(change).filter((name) => !isAsFound(change, name, now));
   const foreign = changed.filter((name) => isForeign(change, name, now, partial.change || partial.undo));
   if (foreign.length > 0) return { as: "conflict", differs: statesOf(foreign, now) };
+  const theirs = (await filesInTheWay(host.user, change, installed)).filter((path) => !host.isPlanned(path));
+  if (theirs.length > 0) return { as: "conflict", differs: `${firstFew(theirs)} has been written since` };
   if (changed.length > 0) return { as: "left" };
 
   const { aside, lost } = await displacedFiles(host.user, manager, change.edited);
   if (aside.length > 0) return { as: "left" };
   if (lost.length > 0) return { as: "conflict", differs: lostFiles(lost), ours: true };
+  if (partial.undo && change.manager !== "apt")
+    return { as: "found", differs: "an earlier undo failed, and no package's script has been run again" };
   const keepsVersions = namesOf(change).every((name) => isAsLeft(change, name, now));
   const onlyMarks = change.actions.every(({ action }) => action === "mark as manual");
   return { as: "found", differs: keepsVersions && !onlyMarks ? "no version was changed" : undefined };
@@ -106,11 +116,12 @@ export async function undoPackages(
   user: HostUser,
   receipt: ReceiptId,
   change: PackagesChange,
-): Promise<Outcome> {
+): Promise<Outcome & { saved?: string }> {
   const manager = MANAGERS[change.manager];
   const environment = shellCode(change.environment.text);
   const host: Host = { run: (script) => user.run(sh`${environment} ${script}`) };
-  const restoration = restorationOf(change, await manager.installed(user, true));
+  const installed = await manager.installed(user, true);
+  const restoration = restorationOf(change, installed);
   const { transaction, afterwards } = await manager.restore(host, restoration, change.options);
   const objection = transaction && (await objectionTo(host, change, transaction));
   if (objection) return { outcome: "failed", message: objection };
@@ -119,7 +130,11 @@ export async function undoPackages(
     .map(({ name }) => name)
     .filter((name) => named(change.before, name).length === 0);
   const kept = (await editedFiles(user, manager, newcomers)).map(({ path }) => path);
+  // Only a forced undo finds any. They are moved first, or rpm might save them over the old edits.
+  const theirs = await filesInTheWay(user, change, installed);
+  const savedAs = (path: string) => `${path}.runbook-${receipt.run}-${receipt.undo}`;
   const work = allOf([
+    ...theirs.map((path) => sh`mv -- ${path} ${savedAs(path)}`),
     ...(transaction ? [manager.command(transaction, false)] : []),
     ...(restoration.now.length + restoration.wanted.length > 0 ? afterwards : []),
     ...change.edited.map(({ sum, path }) => sh`put_back_edited ${sum} ${path}`),
@@ -127,7 +142,8 @@ export async function undoPackages(
   const keep = kept.map((path) => sh`keep_file ${path} || exit;`);
   const giveBack = kept.map((path) => sh`return_kept_file ${path} || code=1;`);
   const script = sh`${environment} ${manager.functions}${keep} ${work}; code=$?; ${giveBack} exit $code`;
-  return withScriptFailures(manager, await runOnce(user, receipt, user.script(script)));
+  const outcome = withScriptFailures(manager, await runOnce(user, receipt, user.script(script)));
+  return { ...outcome, saved: theirs.map(savedAs).join(", ") || undefined };
 }
 
 export async function settleUndo(user: HostUser, receipt: ReceiptId): Promise<EarlierUndo> {

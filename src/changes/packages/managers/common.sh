@@ -47,6 +47,16 @@ find_edited() {
   echo
 }
 
+# PATH NAME...: prints PATH if a file is there that none of these packages has shipped.
+if_not_shipped() {
+  file=$1 && shift
+  [ -f "$file" ] || return 0
+  if [ $# -eq 0 ] || edited_files "$@" | cut -f3- | grep -qxF -- "$file" ||
+    ! config_files "$@" | cut -d' ' -f3- | grep -qxF -- "$file"; then
+    printf '%s\n' "$file"
+  fi
+}
+
 # SUM PATH
 put_back_edited() {
   place=$(find_edited "$1" "$2")
