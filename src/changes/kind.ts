@@ -21,6 +21,8 @@ export interface Traits {
   repeatable: boolean;
   /** The host can be read to see whether it was made, so it is never in doubt. */
   readable: boolean;
+  /** What it does beyond what can be read. If it has failed, it may read as made and lack this. */
+  unread?: string;
   /** Making it runs a command, whose output is part of the task's result. */
   hasOutput: boolean;
   /** The path that it changes, and whether it creates or removes that path. */
@@ -146,8 +148,13 @@ export interface ChangeWatch extends HostWatch {
   isStopped(): boolean;
 }
 
-/** How a change ended. `change` takes the recorded one's place, if making it has told more, such as a new UID. */
-export type Applied<Change> = Outcome & { change?: Change };
+/** How a change ended. */
+export type Applied<Change> = Outcome & {
+  /** Takes the recorded one's place, if making it has told more, such as a new UID. */
+  change?: Change;
+  /** For one that an earlier process made: what of it is not on the host. Its task then fails. */
+  missing?: string;
+};
 
 export interface SharedLock {
   release(): Promise<void>;

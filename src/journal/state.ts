@@ -68,6 +68,8 @@ export interface RunState {
   /** By host, then by step, in the order that they ran. */
   steps: Map<string, Map<string, StepRecord>>;
   changes: Map<number, ChangeRecord>;
+  /** Those of them that have failed, so that no task has to look through all. */
+  failedChanges: Set<ChangeRecord>;
   /** By host, then by step: the last list of each loop. */
   loops: Map<string, Map<string, LoopStarted>>;
   stored: ValuesStored[];
@@ -93,6 +95,7 @@ export function emptyState(): RunState {
     plays: new Map(),
     steps: new Map(),
     changes: new Map(),
+    failedChanges: new Set(),
     loops: new Map(),
     stored: [],
     environment: new Map(),
@@ -221,10 +224,13 @@ export function advance(state: RunState, event: RunEvent): RunState {
       for (const { id, change } of event.changes) state.changes.set(id, { id, change, intent: event });
       break;
     }
-    case "applied":
+    case "applied": {
       update(state, event.id, { outcome: event.outcome, assumed: event.assumed });
       if (event.change) update(state, event.id, { change: event.change });
+      const record = state.changes.get(event.id);
+      if (record?.outcome === "failed") state.failedChanges.add(record);
       break;
+    }
     case "task-finished":
       Object.assign(stepOf(state, event), { finished: event, changesBefore: state.changes.size });
       break;

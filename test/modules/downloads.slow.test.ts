@@ -198,6 +198,16 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(code)`;
     expect(await contents()).toBe(before);
   });
 
+  test("a resume reads the tree, though the receipt says that it was renamed", SLOW, async () => {
+    await host.sh(`${twoVersions(50)}
+      printf '#!/bin/sh\\ncase "$*" in *-fZ*) rm "$0"; : >/case/sign; exec sleep 2 ;; esac\\nexec /bin/mv "$@"\\n' >/usr/local/bin/mv
+      chmod +x /usr/local/bin/mv`);
+    await killAt([unpack("/srv/www/2.tgz")], "rm /case/sign");
+    expect(await runbook(["resume", "--yes"], 1)).toContain("does not have all that was unpacked");
+    await runbook(["resume", "--yes"]);
+    await host.sh("tar -df /srv/www/2.tgz -C /case");
+  });
+
   test("a host that restarts between two renames is mended, and goes on", SLOW, async () => {
     await host.sh(`${twoVersions(200)}; tar -xf /srv/www/1.tgz -C /case
       printf '#!/bin/sh\\ncase "$*" in *app/3*) rm "$0"; : >/case/../halfway; exec sleep 100 ;; esac\\nexec /bin/mv "$@"\\n' >/usr/local/bin/mv

@@ -18,6 +18,8 @@ export const packagesKind: ChangeKind<PlannedPackages, PackagesChange> = {
     lossy: change.losses.length > 0,
     repeatable: false,
     readable: true,
+    // dpkg records that a package's scripts have ended, and rpm does not.
+    unread: change.manager === "apt" ? undefined : "the work of the packages' scripts",
     hasOutput: true,
   }),
   async describe(planned, task) {

@@ -35,6 +35,11 @@ export interface PlannedSetting {
   secretRestore?: boolean;
   /** Other changes are made inside it, as in a mount. Their undo needs it, so no later change cancels it out. */
   encloses?: boolean;
+  /**
+   * Names what `apply` and `restore` do beyond what `read` prints. After a failure of either, the value proves
+   * nothing. So `restore` runs again until it succeeds, and must be safe to repeat.
+   */
+  unread?: string;
   /** More values for the rest of a dry run to find with `HostReader.planned`. They are not recorded. */
   predicts?: Record<string, string>;
 }
@@ -57,6 +62,7 @@ const fields = z.object({
   /** The host has the script in place of `restore`. */
   secretRestore: z.boolean().optional(),
   encloses: z.boolean().optional(),
+  unread: z.string().optional(),
 });
 
 export type SettingChange = z.infer<typeof fields>;

@@ -14,7 +14,8 @@ async function readValue(user: HostUser, { read }: SettingChange): Promise<strin
 /** Where the receipt leaves a doubt, the value itself tells. */
 async function withoutDoubt(user: HostUser, change: SettingChange, outcome: Outcome): Promise<Outcome> {
   if (outcome.outcome !== "in-doubt") return outcome;
-  return { outcome: (await readValue(user, change)) === change.to ? "done" : "not-done" };
+  if ((await readValue(user, change)) !== change.to) return { outcome: "not-done" };
+  return { outcome: change.unread ? "failed" : "done" };
 }
 
 /** A value that can be read and set, such as a unit's state. */
@@ -30,12 +31,14 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     age,
     untouched,
     stoppedDependents,
+    unread,
   }) => ({
     subject,
     key: subject,
     reversible: restore !== undefined || secretRestore === true,
     repeatable: false,
     readable: true,
+    unread,
     hasOutput: true,
     valueBefore: from,
     reload: reload && { script: reload, needs: { subject, value: from } },
@@ -74,6 +77,7 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
         diff: task.showsDiff && task.hiddenAs === undefined ? planned.diff : undefined,
         secretRestore: planned.restore && secretRestore,
         encloses,
+        unread: planned.unread,
       },
     };
   },
@@ -108,14 +112,18 @@ export const settingKind: ChangeKind<PlannedSetting, SettingChange> = {
     return withoutDoubt(user, change, commandOutcome(receipt, await readReceipt(user, receipt)));
   },
 
-  async settleUndo(user, receipt) {
-    // This waits for an undo that still runs. The value then tells the rest.
-    await readReceipt(user, receipt);
-    return "unknown";
+  async settleUndo(user, receipt, { unread }) {
+    // This waits for an undo that still runs. The value then tells the rest, if it covers all.
+    const { outcome } = commandOutcome(receipt, await readReceipt(user, receipt));
+    // A try that never began may have followed one that failed.
+    const isOpen = outcome !== "done" && (outcome !== "not-done" || receipt.undo !== 1);
+    return unread && isOpen ? "partial" : "unknown";
   },
   async compare(host, change, partial) {
     const now = host.planned(change.subject) ?? (await readValue(host.user, change));
     if (now === change.to) return { as: "left" };
+    if (now === change.from && partial.undo && change.unread)
+      return { as: "conflict", differs: `an earlier undo may have left out ${change.unread}`, ours: true };
     if (now === change.from) return { as: "found" };
     // A change that failed may have left any value.
     return { as: "conflict", differs: `it is now ${now || "unknown"}`, ours: partial.change };

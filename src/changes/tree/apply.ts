@@ -6,7 +6,7 @@ import { upload } from "../../host/paths/upload.ts";
 import { type Outcome, type ReceiptId, readReceipt } from "../../host/receipt.ts";
 import type { Reply } from "../../host/shell.ts";
 import type { HostUser } from "../../host/user.ts";
-import type { Proposal } from "../kind.ts";
+import type { Applied, Proposal } from "../kind.ts";
 import { backupPath } from "../path/edit.ts";
 import { firstFew } from "../path/inspect/report.ts";
 import { editOutcome, explain } from "../path/outcome.ts";
@@ -179,13 +179,28 @@ export async function applyTree(
   return outcomeOf(user, receipt, change, await commit(user, receipt, change));
 }
 
-export async function settleTree(user: HostUser, receipt: ReceiptId, change: TreeChange): Promise<Outcome> {
+/** The entries that are still, or again, as the run found them. What differs in another way is the work of others. */
+async function missingOf(user: HostUser, { path, entries }: TreeChange): Promise<string | undefined> {
+  const now = await readTree(user, path, namesOf(entries));
+  const asFound = entries.filter(({ name, before }) => fits(now(name), before));
+  const unmade = differences({ path, entries: asFound }, now, "after");
+  return unmade.length > 0
+    ? `${path} does not have all that was unpacked: ${firstFew(unmade, "; ")}`
+    : undefined;
+}
+
+export async function settleTree(
+  user: HostUser,
+  receipt: ReceiptId,
+  change: TreeChange,
+): Promise<Applied<TreeChange>> {
   for (const part of [MAKE_SCRATCH, FILL, BACK_UP]) await readReceipt(user, { ...receipt, part });
   const reply = await readReceipt(user, receipt);
   if (reply.status === "ended" && reply.code === 0) {
-    // Unless it was then taken back, what differs by now is the work of others.
+    // Others may have worked in the tree since, so it is read and not mended, unless a mend had begun.
     const { status } = await readReceipt(user, mendOf(receipt, 1));
-    if (status === "cancelled" || status === "doubt") return { outcome: "done" };
+    if (status === "cancelled" || status === "doubt")
+      return { outcome: "done", missing: await missingOf(user, change) };
   }
   const outcome = await outcomeOf(user, receipt, change, reply);
   // The cause of an earlier refusal may have passed, so it is dropped, and the change is planned again.

@@ -37,7 +37,7 @@ function lostOutput(code: number): Output {
 export class ChangeApplier {
   private readonly run: Run;
   /** The changes that took effect, or may have. */
-  private readonly made: (Outcome & { change: Change })[] = [];
+  private readonly made: (Applied<Change> & { change: Change })[] = [];
   /** Repeatable commands that are in doubt. They stay on record until a new plan takes their place. */
   private readonly doubtful: ChangeRecord[] = [];
 
@@ -62,6 +62,8 @@ export class ChangeApplier {
       }
       if (complete || this.failure) await this.readBackSideEffects(user);
     }
+    const missing = this.made.find((one) => one.missing)?.missing;
+    if (missing) throw new TaskFailure(missing);
     return (complete && !this.readsBack) || this.failure
       ? this.conclude(this.plannedResult(intents.at(-1)))
       : undefined;

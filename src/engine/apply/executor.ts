@@ -13,6 +13,7 @@ import { type CallResult, type ModuleCall, skipped } from "../task/module-call.t
 import { announce, type Progress, type TaskOnHost } from "../task/task-on-host.ts";
 import { undoChange } from "../undo/undo.ts";
 import { ChangeApplier } from "./change-applier.ts";
+import { refuseIfHalfMade } from "./half-made.ts";
 import { lockAll } from "./locks.ts";
 import { RecentWrites } from "./recent-writes.ts";
 import { confirmSecondReboot } from "./second-reboot.ts";
@@ -70,6 +71,8 @@ export class RealExecutor implements Executor {
     const { confirmsEachTask } = this.run.setup;
     const asksFirst = confirmsEachTask && isReadOnly(call.task);
     if (asksFirst && !(await barrier.confirm(host, [], false))) return skipped(SKIPPED);
+
+    await refuseIfHalfMade(call);
 
     for (let plans = 0; plans < MOST_PLANS; plans++) {
       // What is shown at a prompt, or only listed, has been read.

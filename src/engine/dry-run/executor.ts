@@ -1,5 +1,5 @@
 import { Unread, Unreadable } from "../../base/values/value.ts";
-import { isReversible, kindOf } from "../../changes/change.ts";
+import { isReversible, kindOf, traitsOf } from "../../changes/change.ts";
 import { OverlaidHost } from "../../changes/overlay.ts";
 import type { UndoResult } from "../../journal/events.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
@@ -100,7 +100,8 @@ export class DryRunExecutor implements Executor {
     if (!isReversible(record.change)) return { outcome: "irreversible" };
     const onHost = new ChangeOnHost(this.run, record);
     const overlay = this.state.overlay(targetOf(record));
-    const drift = await onHost.compare(false, overlay);
+    const undoneInPart = record.undoIntent !== undefined && traitsOf(record.change).unread !== undefined;
+    const drift = await onHost.compare(undoneInPart, overlay);
     const result = await onHost.resultWithoutUndo(drift, force);
     if (!result) kindOf(onHost.change).predictUndo?.(overlay, onHost.change, drift);
     return result ?? { outcome: "restored" };

@@ -48,6 +48,15 @@ describe.each(MANAGERS)("%s", (manager) => {
     },
   );
 
+  test("does not pass on a resume for a package whose script failed", async () => {
+    const plays = [{ hosts: "all", on_failure: "keep", tasks: [bench.task({ name: "fails-late" })] }];
+    await lab.operator.write("/root/kept.yaml", JSON.stringify(plays));
+    await bench.runbook(["apply", "/root/kept.yaml", "-i", `${manager},`, "--yes"], 1);
+    expect(await bench.runbook(["resume", "--yes"], 1)).toContain("script");
+    await bench.host.sh("touch /run/mended");
+    await bench.runbook(["resume", "--yes"]);
+  });
+
   test("fails while another program holds the lock, and changes nothing", async () => {
     const other = bench.install("waits");
     await untilWaiting();
@@ -177,4 +186,16 @@ test("apt fails when a repository cannot be reached, though apt-get exits with 0
   await host.sh("echo 'deb http://127.0.0.1:9/none ./' >>/etc/apt/sources.list");
   const apply = await write(task({ update_cache: true, update_cache_retries: 1 }));
   expect(await runbook([...apply, "--yes"], 1)).toContain("Failed to fetch");
+});
+
+test("zypper's undo does not move an old edit over a file that was written since", async () => {
+  const { reset, install, host, write, task, runbook } = benchFor(lab, "zypper");
+  await reset();
+  await install("demo");
+  await host.sh("echo mine >/etc/demo.conf");
+  await runbook([...(await write(task({ name: "demo", state: "absent" }))), "--yes"]);
+  await host.sh("echo theirs >/etc/demo.conf");
+  expect(await runbook(["rollback", "--yes"], 3)).toContain("/etc/demo.conf has been written since");
+  expect(await runbook(["rollback", "--yes", "--force"])).toContain("/etc/demo.conf.runbook-");
+  expect(await host.sh("cat /etc/demo.conf /etc/demo.conf.runbook-*")).toBe("mine\ntheirs");
 });

@@ -15,6 +15,10 @@ const NAMES = [
   "mounts",
   "kernel",
   "partial",
+  "again",
+  "owners",
+  "taken",
+  "remount",
 ];
 const OLD_HASH = "$6$oldsalt$OldOldOldOldOldOldOldOldOldOld";
 const NEW_HASH = "$6$newsalt$NewNewNewNewNewNewNewNewNewNew";
@@ -272,4 +276,70 @@ test.concurrent("what cannot come back whole is never taken to be back", async (
   expect(await host.sh("id -Gn ann; id -Gn bob; findmnt -no OPTIONS /mnt/to | cut -c1-2")).toBe(
     "ann dev\nbob web\nro",
   );
+});
+
+test.concurrent("what failed after its line was written is not taken to be done, or back", async () => {
+  const host = lab.host("again");
+  await host.sh(`useradd -m -p '${OLD_HASH}' ann; chage -d 100 ann
+    mkdir /home/ann/disk; mount -t tmpfs -o uid=1000 disk /home/ann/disk; mount -o remount,ro /home/ann/disk`);
+  const look = "getent shadow ann; find /home/ann -printf '%U %p\\n' | sort";
+  const before = await host.sh(look);
+  const tasks = [{ user: { name: "ann", password: NEW_HASH } }, { user: { name: "ann", uid: 3000 } }];
+  await lab.operator.write("/root/again.yaml", stringify([{ hosts: "all", on_failure: "keep", tasks }]));
+  await runbook(host, ["apply", "/root/again.yaml", "-i", "again,"], 1);
+  expect(await runbook(host, ["resume"], 1)).toContain("may have left out the owners");
+  await host.sh("mount -o remount,rw /home/ann/disk; chown -R --from=1000 3000 /home/ann");
+  await runbook(host, ["resume"], 0);
+
+  await host.sh("mount -o remount,ro /home/ann/disk; ln -s /bin/false /usr/local/sbin/chage");
+  await rollback(host, 3);
+  expect(await rollback(host, 0, "--dry-run")).not.toContain("already as it was");
+  await rollback(host, 3);
+  await host.sh("mount -o remount,rw /home/ann/disk; rm /usr/local/sbin/chage");
+  await rollback(host);
+  expect(await host.sh(look)).toBe(before);
+});
+
+test.concurrent("a new uid is taken back in a new home too, and lost set-id bits are named", async () => {
+  const host = lab.host("owners");
+  await host.sh(`useradd -m ann; install -d -o ann /srv/ann; install -o ann -m 4755 /dev/null /srv/ann/program
+    ln -s nowhere /srv/ann/link; chown -h 3000 /srv/ann/link`);
+  const look = "find /home/ann /srv/ann -printf '%U %m %p\\n' | sort";
+  const before = await host.sh(look);
+  expect(await apply(host, [{ user: { name: "ann", uid: 3000, home: "/srv/ann" } }])).toContain(
+    "set-id bits",
+  );
+  expect(await rollback(host, 3)).toContain("/srv/ann/program had the mode 4755");
+  await host.sh("chmod 4755 /srv/ann/program");
+  await rollback(host);
+  expect(await host.sh(look)).toBe(before);
+});
+
+test.concurrent("a number that a colleague's account has got is not shared with one that comes back", async () => {
+  const host = lab.host("taken");
+  await host.sh("useradd -N ann; useradd -N -o -u 1000 twin; groupadd dev");
+  await apply(host, [
+    { user: { name: "ann", state: "absent" } },
+    { group: { name: "dev", state: "absent" } },
+  ]);
+  await host.sh("useradd -o -u 1000 zoe");
+  expect(await rollback(host, 3)).toMatch(
+    /zoe has been given the number 1000 in .etc.group.*in .etc.passwd/s,
+  );
+  await host.sh("userdel zoe");
+  await rollback(host);
+  expect(await host.sh("id -u ann; getent group dev")).toBe("1000\ndev:x:1000:");
+});
+
+test.concurrent("a remount fails if the kernel passed over an option", async () => {
+  const host = lab.host("remount");
+  await host.sh(`mkdir /mnt/a /mnt/b; mount -t tmpfs -o noatime a /mnt/a; mount --bind /mnt/a /mnt/b
+    mount -o remount,ro /mnt/a`);
+  const remount = (path: string, opts: string, exit: number) =>
+    apply(host, [{ mount: { path, opts, state: "remounted" } }], exit);
+  expect(await remount("/mnt/b", "bind,rw", 1)).toContain("still mounted with ro");
+  expect(await remount("/mnt/a", "relatime", 1)).toContain("still mounted with noatime");
+  expect(await remount("/mnt/a", "mode=0700", 1)).toContain("does not change the mode");
+  await remount("/mnt/a", "rw,nodev,mode=1777,size=1m", 0);
+  await rollback(host);
 });

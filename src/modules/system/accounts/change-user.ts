@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { type Command, sh } from "../../../base/shell.ts";
+import { sh } from "../../../base/shell.ts";
 import type { PlannedSetting } from "../../../changes/setting/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
 import { accountOf, type Row } from "./database.ts";
-import { requireFree, setMembership } from "./group-changes.ts";
+import { expectFree, requireFree, setMembership } from "./group-changes.ts";
+import { type Repairs, repairsFor } from "./home-repairs.ts";
 import { aboutUser, requireGroup, valueOfUser } from "./new-user.ts";
 import { accountSetting, inTurn } from "./setting.ts";
 import { membersOf, type Tables } from "./tables.ts";
@@ -24,27 +24,8 @@ export interface ChangedUser {
   old: Row;
   row: Row;
   movesHome: boolean;
-  /** Gives files their owner again after an undo. */
-  repairs: Command[];
-}
-
-/**
- * usermod gives the files of a home that have the old number the new one. On the way back it would also take
- * those that had the new number all along.
- */
-async function repairsFor(host: HostReader, old: Row, row: Row): Promise<Command[]> {
-  const { home } = accountOf(old);
-  const repairs = ([2, 3] as const).map(async (column) => {
-    const [from = "", to = ""] = [old[column], row[column]];
-    if (from === to) return [];
-    const [test, mark] = column === 2 ? ["-user", ""] : ["-group", ":"];
-    const listing = await host.run(sh`[ ! -d ${home} ] || exec find ${`${home}/`} ${test} ${to} -print0`);
-    const paths = outputOf(listing, `list ${home}`).split("\0").slice(0, -1);
-    return paths.map(
-      (path) => sh`{ [ ! -e ${path} ] || chown -h --from=${mark + from} ${mark + to} ${path}; }`,
-    );
-  });
-  return (await Promise.all(repairs)).flat();
+  /** Completes and checks the undo of what usermod does to files. */
+  repairs: Repairs;
 }
 
 export async function inspectChangedUser(
@@ -63,7 +44,7 @@ export async function inspectChangedUser(
     if (type !== "absent") throw new TaskFailure(`cannot move ${from}: ${to} exists already`);
     if (!parentExists) throw new TaskFailure(`cannot move ${from}: ${posix.dirname(to)} does not exist`);
   }
-  return { old, row, movesHome, repairs: await repairsFor(host, old, row) };
+  return { old, row, movesHome, repairs: await repairsFor(host, old, row, movesHome) };
 }
 
 export function changeUser(
@@ -84,20 +65,31 @@ export function changeUser(
     sh`usermod ${changed.flatMap(({ flag, at }) => [flag, to[at] ?? ""])} ${extras} -- ${name}`;
   const words = changed.map(({ what, at }) => `${what} ${old[at] || "none"} → ${row[at] || "none"}`);
   const isRenumbered = old[2] !== row[2] || old[3] !== row[3];
+  const caveats = [
+    movesHome && "the home is moved",
+    isRenumbered && "its files in the home get the new number",
+    repairs.setIdFiles > 0 &&
+      `the set-id bits of ${repairs.setIdFiles} of them are lost, even after a rollback`,
+  ];
   const setting = accountSetting(tables, {
     ...aboutUser(name),
     from: valueOfUser(old),
     to: valueOfUser(row),
     summary: words.join(", "),
-    caveat: movesHome
-      ? "the home is moved"
-      : isRenumbered
-        ? "its files in the home get the new number"
-        : undefined,
+    caveat: caveats.filter(Boolean).join(", and ") || undefined,
     apply: usermod(row),
-    restore: inTurn([usermod(old), ...repairs]),
+    restore: inTurn([
+      ...(old[2] === row[2] ? [] : [expectFree(tables, "passwd", old)]),
+      sh`{ [ "$(${aboutUser(name).read})" = ${valueOfUser(old)} ] || ${usermod(old)}; }`,
+      ...repairs.commands,
+    ]),
     // The names of a user's files are not for the journal.
-    secretRestore: repairs.length > 0,
+    secretRestore: repairs.namesFiles,
+    unread: movesHome
+      ? "the move of the home"
+      : isRenumbered
+        ? "the owners of the files in the home"
+        : undefined,
     encloses: movesHome || isRenumbered,
   });
   return [setting];

@@ -1,5 +1,5 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { sh } from "../../../base/shell.ts";
+import { type Command, sh } from "../../../base/shell.ts";
 import { ABSENT, type PlannedSetting } from "../../../changes/setting/change.ts";
 import type { Row } from "./database.ts";
 import { accountSetting } from "./setting.ts";
@@ -13,6 +13,12 @@ export function requireFree(tables: Tables, table: "passwd" | "group", id: numbe
   if (holder === undefined) return;
   const kind = table === "passwd" ? "UID" : "GID";
   throw new TaskFailure(`${holder} has the ${kind} ${id} already; non_unique: true shares it`);
+}
+
+/** Comes before an undo that gives the row's number back, which the next new account is likely to have got. */
+export function expectFree(tables: Tables, table: "passwd" | "group", [name = "", , id = ""]: Row): Command {
+  const sharers = tables.local(table).flatMap(([other = "", , held]) => (held === id ? other : []));
+  return sh`expect_free ${table} ${id} ${name} ${sharers}`;
 }
 
 /** `ofUser` marks its password as useradd does, which shows where there is no /etc/gshadow. */
@@ -48,7 +54,9 @@ export function renumberGroup(tables: Tables, row: Row, gid: number): PlannedSet
     to: `${gid}`,
     summary: `gid ${old} → ${gid}`,
     apply: sh`groupmod -o -g ${gid} -- ${name}`,
-    restore: bystander ? undefined : sh`groupmod -o -g ${old} -- ${name}`,
+    restore: bystander
+      ? undefined
+      : sh`${expectFree(tables, "group", row)} && groupmod -o -g ${old} -- ${name}`,
     caveat: bystander && `an undo would move ${bystander[0]} too, who has the gid ${gid} already`,
   });
 }
@@ -63,7 +71,7 @@ export function removeGroup(tables: Tables, row: Row, force: boolean): PlannedSe
     to: ABSENT,
     summary: `removed, gid ${gid}${members && `, with the members ${members}`}`,
     apply: sh`groupdel ${force ? ["-f"] : []} -- ${name}`,
-    restore: sh`restore_group ${name} ${gid} ${members} ${password} ${administrators}`,
+    restore: sh`${expectFree(tables, "group", row)} && restore_group ${name} ${gid} ${members} ${password} ${administrators}`,
     secretRestore: true,
   });
 }

@@ -51,6 +51,7 @@ export function changePassword(tables: Tables, args: UserArgs): PlannedSetting[]
     apply: sh`set_password ${name} ${hash} ${isNew ? [] : day}`,
     restore: sh`set_password ${name} ${old} ${day}`,
     secretRestore: true,
+    unread: "the date of the password",
   });
   return [setting];
 }

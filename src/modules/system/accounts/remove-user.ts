@@ -8,7 +8,7 @@ import { outputOf } from "../../commands/result.ts";
 import { removal } from "../../files/common/paths.ts";
 import { accountOf, type Row, rowsIn } from "./database.ts";
 import { makesOwnGroups, readDefaults } from "./defaults.ts";
-import { removeGroup } from "./group-changes.ts";
+import { expectFree, removeGroup } from "./group-changes.ts";
 import { aboutUser, MAIL_FOLDERS, useradd, valueOfUser } from "./new-user.ts";
 import { ageingOf, setAgeing } from "./password.ts";
 import { accountSetting, inTurn } from "./setting.ts";
@@ -114,7 +114,7 @@ export function removeUser(
   ]);
   // As a system user, it gets no new mailbox and no new ranges of subordinate ids. Only its line in /etc/passwd
   // is compared, so it must not stay half made: the next rollback would take it to be back.
-  const restore = sh`${useradd(row, ["-r", "-o", "-l"])} && { ${rest} || { remove_user ${name} -f; false; }; }`;
+  const restore = sh`${expectFree(tables, "passwd", row)} && ${useradd(row, ["-r", "-o", "-l"])} && { ${rest} || { remove_user ${name} -f; false; }; }`;
   const account = accountSetting(tables, {
     ...aboutUser(name),
     from: valueOfUser(row),

@@ -58,3 +58,34 @@ expect_row() {
   echo "the line of $2 in /etc/$1 is not as it was" >&2
   return 1
 }
+
+# HOME FROM TO, each a uid, or a colon and a gid.
+renumber() { [ ! -d "$1" ] || chown -hR --from="$2" -- "$3" "$1/"; }
+
+# PATH FROM TO. The same for one path, which may be a link that leads nowhere.
+give_back() { { [ ! -e "$1" ] && [ ! -L "$1" ]; } || chown -h --from="$2" -- "$3" "$1"; }
+
+# FROM TO
+expect_moved() {
+  [ -e "$1" ] || [ ! -e "$2" ] || return 0
+  printf 'the home did not move from %s to %s; finish that by hand, and roll back again\n' "$1" "$2" >&2
+  return 1
+}
+
+# PATH MODE. Root does not set these bits itself, since the user may have put another program there.
+expect_mode() {
+  [ -f "$1" ] && [ "$(stat -c %a -- "$1")" != "$2" ] || return 0
+  printf '%s had the mode %s, and lost it with its owner; check it, set that with chmod, and roll back again\n' "$1" "$2" >&2
+  return 1
+}
+
+# TABLE NUMBER [NAME...]. Fails if the number has gone to an account other than those that had it.
+expect_free() {
+  table=$1 number=$2 && shift 2
+  while IFS=: read -r holder _ held _ || [ -n "$holder" ]; do
+    [ "$held" = "$number" ] || continue
+    for known; do [ "$holder" != "$known" ] || continue 2; done
+    printf '%s has been given the number %s in /etc/%s; give it another, and roll back again\n' "$holder" "$number" "$table" >&2
+    return 1
+  done <"/etc/$table"
+}
