@@ -108,13 +108,14 @@ export class Batch {
       const all = new Set([...left, ...this.hosts.filter((one) => this.status(one).lost)]);
       return { all, ofPlay: matched.filter((one) => all.has(one)) };
     };
+    const takesPart = (one: string) => !this.status(one).lost && this.status(one).out !== "ended";
     const position = {
       play: this.play,
       node,
       allHosts: hosts,
-      playHosts: () => hosts.filter((one) => !hasLeftRun(run.state, one) && !this.status(one).lost),
+      playHosts: () => hosts.filter((one) => !hasLeftRun(run.state, one) && takesPart(one)),
       lostHosts: () => (lost ??= findLost()),
-      batchHosts: () => this.hosts.filter((one) => !this.status(one).lost),
+      batchHosts: () => this.hosts.filter(takesPart),
     };
     return new Variables(run.site, host, position, frame.locals?.get(host));
   }

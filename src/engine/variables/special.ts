@@ -80,6 +80,8 @@ const SPECIAL: Record<string, Special> = {
   ansible_diff_mode: notKept,
   ansible_config_file: ({ site }) => site.options.config?.file ?? null,
   ansible_playbook_python: notKept,
+  ansible_current_hosts: inPlay(notKept),
+  ansible_failed_hosts: inPlay(notKept),
   ansible_search_path: inPlay(({ folders }) => [...folders]),
   play_hosts: inPlay((scope) => scope.get("ansible_play_batch")),
   environment: ({ position: { node } }) => (node?.kind === "task" ? node.environment : undefined),

@@ -212,7 +212,7 @@ describe("handlers", () => {
 });
 
 describe("special variables", () => {
-  test.each(["ansible_playbook_python", "ansible_diff_mode", "inventory_file"])(
+  test.each(["ansible_playbook_python", "ansible_diff_mode", "ansible_failed_hosts", "inventory_file"])(
     "%s is an error even behind a default, unless it is given",
     async (name) => {
       const at = fakeWorkspace().write([echo(`{{ ${name} | default('none') }}`)]);
@@ -221,6 +221,16 @@ describe("special variables", () => {
       expect(at.log()).toEqual(["given"]);
     },
   );
+
+  test("a host that end_host has ended is not among the play's hosts, until the next play", async () => {
+    const hosts = echo("{{ (ansible_play_hosts + ['/'] + ansible_play_batch) | join(' ') }}");
+    const at = fakeWorkspace(2).write([
+      play("all", [{ meta: "end_host", when: "inventory_hostname == 'node1'" }, hosts]),
+      play("all", [{ ...hosts, when: "inventory_hostname == 'node2'" }]),
+    ]);
+    await at.apply();
+    expect(at.logs()).toEqual([[], ["node2 / node2", "node1 node2 / node1 node2"]]);
+  });
 
   test("role_name is the playbook's own outside a role", async () => {
     const at = fakeWorkspace().write([{ include_role: { name: "{{ role_name }}" } }], {
