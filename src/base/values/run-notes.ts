@@ -13,6 +13,9 @@ export type RunNote =
   /** `async_status` has seen the job's end. */
   | { kind: "job"; id: string };
 
+/** In a task's `ansible_facts`: the key of those whose names are their variables', with `ansible_` or without. */
+export const AS_WRITTEN = "@as-written";
+
 export const noteKey = (note: RunNote): string => `@${JSON.stringify(note)}`;
 
 const isText = (value: unknown) => typeof value === "string";

@@ -45,7 +45,7 @@ export class HostFacts {
     const { subsets } = this.memory;
     for (const group of groupsWith((name) => subsets.has(subsetOf(name)), subsets.has("network")))
       this.need(group);
-    return [...this.memory.gathered.keys()].map(String);
+    return [...new Set([...this.memory.gathered.keys(), ...this.memory.bareFacts.keys()])].map(String);
   }
 
   /** A fact that has the same name on every host, or one that a task has set. */
@@ -74,10 +74,18 @@ export class HostFacts {
     return this.memory.gathered.get(name);
   }
 
+  /** By its key in `ansible_facts`. */
+  keyed(name: string): Value | undefined {
+    const { bareFacts } = this.memory;
+    return bareFacts.has(name) ? bareFacts.get(name) : (this.named(name) ?? this.ofInterface(name));
+  }
+
   /** What a module such as `service_facts` has set is a variable without the prefix too. */
   unprefixed(name: string): Value | undefined {
     if (name === "module_setup") return this.named(name);
-    const value = FACT_NAMES.has(name) ? undefined : this.memory.gathered.get(name);
+    const { gathered, bareFacts, prefixedFacts } = this.memory;
+    if (bareFacts.has(name)) return bareFacts.get(name);
+    const value = FACT_NAMES.has(name) || prefixedFacts.has(name) ? undefined : gathered.get(name);
     const isInterface =
       value instanceof Map && (value.has("ipv4") || (value.has("device") && value.has("mtu")));
     return isInterface ? undefined : value;

@@ -1,6 +1,7 @@
-import { noteKey, noteOf, type RunNote } from "../../base/values/run-notes.ts";
+import { AS_WRITTEN, noteKey, noteOf, type RunNote } from "../../base/values/run-notes.ts";
 import type { Dict, Key, Value } from "../../base/values/value.ts";
 import type { Addition } from "../../inventory/growing.ts";
+import { factOfVariable } from "../../modules/system/facts/names.ts";
 import type { HostMemory, Site } from "./site.ts";
 
 type Layer = "facts" | "vars";
@@ -56,6 +57,16 @@ function mark(memory: HostMemory, name: string, { hidden, dependsOn }: Origin): 
   else memory.dependsOn.delete(name);
 }
 
+/** Each fact is a variable too, and stays hidden whatever other facts a later task sets. */
+function markFacts({ hiddenFacts }: HostMemory, facts: Dict, hidden?: boolean): void {
+  const written = facts.get(AS_WRITTEN);
+  const variables = written instanceof Map ? [...written.keys()].map(String) : undefined;
+  for (const name of variables?.map((one) => factOfVariable(one) ?? one) ?? [...facts.keys()].map(String)) {
+    if (hidden) hiddenFacts.add(name);
+    else hiddenFacts.delete(name);
+  }
+}
+
 /** The hosts and the variable that one of a task's facts or vars is for. */
 function targetOf(site: Site, host: string, layer: Layer, key: Key) {
   const note = noteOf(key);
@@ -91,6 +102,7 @@ export function remember(site: Site, host: string, outcome: Learnt): void {
         if (target.layer === "facts") memory.learn(set);
         else memory.learn(undefined, set);
         mark(memory, target.name, outcome);
+        if (target.name === "ansible_facts" && value instanceof Map) markFacts(memory, value, outcome.hidden);
       }
     }
   }

@@ -1,11 +1,12 @@
 import type { Place } from "../../base/errors/problem.ts";
 import { Secrets } from "../../base/secrets.ts";
+import { AS_WRITTEN } from "../../base/values/run-notes.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { type Addition, GrowingInventory } from "../../inventory/growing.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import { matchHosts } from "../../inventory/pattern.ts";
 import type { Route } from "../../journal/events.ts";
-import type { FactGroup } from "../../modules/system/facts/names.ts";
+import { FACT_NAMES, type FactGroup, factOfVariable } from "../../modules/system/facts/names.ts";
 import type { RunConfig } from "../../playbook/config/settings.ts";
 import type { OnFailure, Play } from "../../playbook/model.ts";
 import { Sources } from "../../playbook/sources.ts";
@@ -37,6 +38,10 @@ export class HostMemory {
   readonly vars: Dict = new Map();
   /** `ansible_facts`. */
   readonly gathered: Dict = new Map();
+  /** Those that one of Ansible's modules has named without `ansible_`. A `port` is no `ansible_port`. */
+  readonly bareFacts: Dict = new Map();
+  /** Those of `gathered` that one has named with it. An `ansible_tier` does not hide the inventory's `tier`. */
+  readonly prefixedFacts = new Set<string>();
   /** Whether a play allows its facts to be read, and then the groups of them that have been. */
   gathering?: "allowed" | ReadonlySet<FactGroup>;
   /** From the plays that allow its facts: the subsets that may be gathered, and the folder of `ansible_local`. */
@@ -46,6 +51,8 @@ export class HostMemory {
   clearedAt?: string;
   /** The variables that came of a `no_log` task. */
   readonly hidden = new Set<string>();
+  /** The keys of `ansible_facts` that did. */
+  readonly hiddenFacts = new Set<string>();
   /** In a dry run: variables that were read after a planned change, with the task that planned it. */
   readonly dependsOn = new Map<string, string>();
   readonly findings: string[] = [];
@@ -67,6 +74,9 @@ export class HostMemory {
   /** `step` is that of the `meta: clear_facts`. A later play gathers them afresh, and records them apart. */
   clearFacts(step: string): void {
     this.gathered.clear();
+    this.bareFacts.clear();
+    this.prefixedFacts.clear();
+    this.hiddenFacts.clear();
     this.gathering = undefined;
     this.subsets = new Set();
     this.clearedAt = step;
@@ -76,7 +86,24 @@ export class HostMemory {
     for (const [name, value] of vars ?? []) this.vars.set(name, value);
     for (const [name, value] of facts ?? []) {
       if (name !== "ansible_facts" || !(value instanceof Map)) this.facts.set(name, value);
-      else for (const [fact, content] of value) this.gathered.set(fact, content);
+      else for (const [fact, content] of value) this.learnFact(`${fact}`, content);
+    }
+  }
+
+  private learnFact(fact: string, content: Value): void {
+    if (fact !== AS_WRITTEN || !(content instanceof Map)) {
+      this.gathered.set(fact, content);
+      this.prefixedFacts.delete(fact);
+      if (!FACT_NAMES.has(fact)) this.bareFacts.delete(fact);
+      return;
+    }
+    for (const [variable, value] of content) {
+      const name = factOfVariable(`${variable}`);
+      if (name === undefined) this.bareFacts.set(variable, value);
+      else {
+        this.gathered.set(name, value);
+        this.prefixedFacts.add(name);
+      }
     }
   }
 }

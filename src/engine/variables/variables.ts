@@ -198,7 +198,7 @@ export class Variables implements Scope {
       : factName === undefined
         ? this.facts.unprefixed(name)
         : this.facts.named(factName);
-    if (fact !== undefined) return fact;
+    if (fact !== undefined) return this.readFact(factName ?? name, fact);
     const ofHost = variablesOf(site.inventory, this.host);
     // A login goes on without its password, since a key or -k may do.
     if (!ofHost.has(name) && !PASSWORD_VARIABLES.has(name)) this.refuseLostPassword(name);
@@ -214,6 +214,7 @@ export class Variables implements Scope {
       site.extraVars,
       node?.params,
       memory.facts,
+      memory.bareFacts,
       memory.vars,
       node?.vars,
       memory.playFiles.get(play?.hostVariableFiles),
@@ -358,8 +359,13 @@ export class Variables implements Scope {
   allFacts(): Dict {
     return lazyDict(
       () => this.facts.names(),
-      (name) => this.facts.named(name) ?? this.facts.ofInterface(name),
+      (name) => this.readFact(name, this.facts.keyed(name)),
     );
+  }
+
+  private readFact(name: string, value: Value | undefined): Value | undefined {
+    if (value !== undefined && this.memory.hiddenFacts.has(name)) this.noteHidden(name, value);
+    return value;
   }
 
   private miss(host: string): void {

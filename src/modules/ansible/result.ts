@@ -1,5 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { holdsKey } from "../../base/secrets.ts";
+import { AS_WRITTEN } from "../../base/values/run-notes.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { readAnswer, says } from "../../changes/ansible/answer.ts";
 import { hunks } from "../../changes/path/hunks.ts";
@@ -9,7 +10,7 @@ import type { Plan } from "../module.ts";
 
 /** A host may not say how it is to be reached, or as whom. */
 const CONNECTION_FACT =
-  /^(host|port|user|connection|password|private_key_file|(ssh(?!_host_key)|become|sudo|su)(_.*)?|.*_interpreter)$/;
+  /^ansible_(host|port|user|connection|password|private_key_file|(ssh(?!_host_key)|become|sudo|su)(_.*)?|.*_interpreter)$/;
 
 /** Throws if the answer is no result, or says that the host could not be reached. */
 export function resultIn(answer: string): Dict {
@@ -27,10 +28,8 @@ export function resultIn(answer: string): Dict {
 function factsIn(result: Dict): Dict | undefined {
   const given = result.get("ansible_facts");
   if (!(given instanceof Map) || says(result, "failed")) return undefined;
-  const named = [...given].map(
-    ([name, value]) => [String(name).replace(/^ansible_(?!local$)/, ""), value] as const,
-  );
-  return new Map([["ansible_facts", new Map(named.filter(([name]) => !CONNECTION_FACT.test(name)))]]);
+  const kept = new Map([...given].filter(([name]) => !CONNECTION_FACT.test(String(name))));
+  return new Map([["ansible_facts", new Map([[AS_WRITTEN, kept]])]]);
 }
 
 export function planOf(result: Dict): Plan {

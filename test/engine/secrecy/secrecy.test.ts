@@ -43,6 +43,23 @@ describe("a no_log value", () => {
     expect(exposed(at, ...shown)).not.toMatch(ANY_SPELLING);
   });
 
+  test.each(["ansible_kernel", "ansible_facts.kernel", "hostvars.node1.ansible_kernel"])(
+    "that is a fact is hidden as %s, also once other facts have been set",
+    async (name) => {
+      const show = { debug: { msg: `it is {{ ${name} }}` } };
+      const tasks = (no_log) => [
+        { setup: { filter: "ansible_kernel" }, no_log },
+        { setup: { filter: "ansible_system" } },
+        show,
+      ];
+      for (const hides of [false, true]) {
+        const { code, events } = await fakeWorkspace().write(tasks(hides), { gather_facts: false }).apply();
+        const { displays } = events.findLast(({ type }) => type === "task-finished");
+        expect([code, displays[0].text.startsWith("it is")]).toEqual([0, !hides]);
+      }
+    },
+  );
+
   test("that cannot be read again keeps a resume from going on", async () => {
     const at = fakeWorkspace().write(
       [
