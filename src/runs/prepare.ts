@@ -13,6 +13,7 @@ import { configuredPasswords } from "../playbook/config/passwords.ts";
 import type { Configured } from "../playbook/config/read.ts";
 import { originOf } from "../playbook/config/settings.ts";
 import { parseExtraVars, resolveInputs } from "../playbook/inputs.ts";
+import { hiddenPlugins } from "../playbook/load/ansible/hidden-plugins.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../playbook/load/load.ts";
 import type { OnFailure, Playbook } from "../playbook/model.ts";
 import { isBuiltIn } from "../playbook/paths.ts";
@@ -124,7 +125,8 @@ export async function prepare(name: string, typed: PlaybookFlags, runner: Asking
   const passwords = configured ? configuredPasswords(configured.source, runner.passwords) : runner.passwords;
   const siteFlags = { ...flags, inventory: named.paths.length > 0 ? named.paths : undefined };
   const site = await siteFor({ playbook, sources, inventory }, given, siteFlags, { ...runner, passwords });
-  const notices = noticesOf(sources, [...(configured?.warnings ?? []), ...named.missing]);
+  const warnings = [...(configured?.warnings ?? []), ...named.missing, ...hiddenPlugins(sources)];
+  const notices = noticesOf(sources, warnings);
   return { playbook, sources, site, configured, notices };
 }
 

@@ -2,9 +2,11 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } fro
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { heedsCheckMode } from "../../src/modules/ansible/check-mode.ts";
 import { listPlaybooks } from "../../src/playbook/catalogue.ts";
 import { lint } from "../../src/playbook/lint/lint.ts";
 import { supportOf } from "../../src/playbook/lint/support.ts";
+import { finderFor } from "../../src/playbook/load/ansible/modules.ts";
 import { loadPlaybook } from "../../src/playbook/load/load.ts";
 import { Sources } from "../../src/playbook/sources.ts";
 import { leavesOf } from "../../src/playbook/walk.ts";
@@ -35,6 +37,16 @@ for (const [name, text] of Object.entries({
   "site/ansible.cfg": "[defaults]\r\nlibrary = modules\r\n",
   "site/modules/deep/configured.sh": "",
   "own/library/ping.py": "",
+  "same/lookup_plugins/env.py": "",
+  "same/filter_plugins/text.py": [
+    "class FilterModule:",
+    "    def filters(self):",
+    "        return dict(",
+    "            whisper=lambda text: text.lower(),",
+    "            basename=self.basename)",
+    "    def basename(self, path):",
+    "        return {'first': path}",
+  ].join("\r\n"),
 })) {
   mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), text, { mode: 0o755 });
@@ -115,6 +127,29 @@ test("a module of the playbook's own wins over a built-in one, as in Ansible", a
   expect(await refusalsOf(() => load(tasks, { beside: "own", program: "none" }))).toEqual([
     expect.stringContaining('the playbook has a module "ping" of its own'),
   ]);
+});
+
+test("a filter may be a lambda, and lint warns of a plugin that a built-in one hides", () => {
+  const playbook = load("- debug: { msg: '{{ 1 | whisper }}' }", { beside: "same" });
+  expect(playbook.plugins).toEqual(["filter whisper"]);
+  expect(lint(playbook).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^the built-in filter basename is used, .*text.py$/),
+    expect.stringMatching(/^the built-in lookup env is used, .*env.py$/),
+  ]);
+});
+
+test.each([
+  ["modules", "tally", true],
+  ["modules", "iptables", true],
+  ["modules", "in_shell", false],
+  ["action", "twice", false],
+])("a preview may run %s/%s in check mode: %s", (kind, name, heeds) => {
+  const sources = new Sources();
+  sources.pluginOwners.add(join(folder, "play"));
+  vi.stubEnv("RUNBOOK_ANSIBLE", `${folder}/ansible-playbook`);
+  const plugin = finderFor(sources).find(kind, name);
+  expect(plugin).toBeDefined();
+  expect(heedsCheckMode(kind === "action" ? { action: plugin } : { module: plugin })).toBe(heeds);
 });
 
 test("module_defaults under a short name reach the module that it leads to", () => {

@@ -33,7 +33,9 @@ function fileIn(folder: string, kind: Kind, name: string): string | undefined {
   const paths = files.map((file) => join(folder, file));
   if (kind === "filter" || kind === "test") {
     // One file holds many, in a mapping that only running it would give for certain.
-    const key = new RegExp(`["']${name}["']\\s*[:\\]]|[(,]\\s*${name}\\s*=\\s*[\\w.]+\\s*[,)]`);
+    const key = new RegExp(
+      `["']${name}["']\\s*[:\\]]|[(,]\\s*${name}\\s*=\\s*(?:[\\w.]+\\s*[,)]|lambda\\b|(?:functools\\.)?partial\\()`,
+    );
     return paths.find((path) => key.test(/^class (?:Filter|Test)Module\b.*/ms.exec(textOf(path))?.[0] ?? ""));
   }
   const isNamed = (path: string) => basename(path).replace(/\.\w+$/, "") === name;

@@ -7,6 +7,7 @@ import type { PlannedAnsible } from "../../changes/ansible/change.ts";
 import { toText } from "../../template/index.ts";
 import { mapping } from "../fields.ts";
 import { type Context, defineModule, type Module, type Plan } from "../module.ts";
+import { heedsCheckMode } from "./check-mode.ts";
 import type { Plugin, PluginFinder } from "./finder.ts";
 import { diffIn, planOf, resultIn } from "./result.ts";
 import { type HostJob, runOnHost } from "./run.ts";
@@ -73,6 +74,11 @@ async function look(job: HostJob, { host }: Context): Promise<Dict> {
   return resultIn(await runOnHost(job, { read, change: read }));
 }
 
+async function check(found: AnsibleModule, args: Dict, context: Context): Promise<Dict> {
+  if (heedsCheckMode(found)) return look(jobOf(found, args, context, true), context);
+  return new Map(Object.entries({ changed: false, skipped: true, msg: `${found.name} has no check mode` }));
+}
+
 function subjectOf(name: string, args: Dict): string {
   const value = SUBJECTS.map((key) => args.get(key)).find(
     (one) => typeof one === "string" || Array.isArray(one),
@@ -94,8 +100,7 @@ async function planFor(found: AnsibleModule, name: string, args: Dict, context: 
   const checks = task.checkMode ?? dryRun;
   if (task.onlyReads && !checks) return planOf(await look(jobOf(found, args, context, false), context));
   const job = jobOf(found, args, context, false);
-  const checked =
-    dryRun || checks || task.asks ? await look(jobOf(found, args, context, true), context) : undefined;
+  const checked = dryRun || checks || task.asks ? await check(found, args, context) : undefined;
   if (checked && task.checkMode) return planOf(checked);
   if (checked && dryRun) {
     if (says(checked, "skipped")) throw new NoPreview(`Ansible's ${name} has no check mode`);

@@ -11,6 +11,7 @@ import { isBuiltIn, pathFrom, playbookName } from "../paths.ts";
 import { namesAddedBy } from "../regrouping.ts";
 import type { Sources } from "../sources.ts";
 import { shortName } from "./action.ts";
+import { hiddenPlugins } from "./ansible/hidden-plugins.ts";
 import { withSitePlugins } from "./ansible/plugins.ts";
 import { type Context, inherit, merged, topContext } from "./context.ts";
 import { convertInput } from "./declared-input.ts";
@@ -143,7 +144,7 @@ function readPlaybook(path: string, sources: Sources, extraVars: Dict): Omit<Loa
     affectedNames:
       detecting.plays.length > 0 ? affectedNames([...detecting.plays, ...fixing.plays], session.usage) : [],
     usage: session.usage,
-    warnings: session.warnings,
+    warnings: [...session.warnings, ...hiddenPlugins(sources)],
   });
 }
 

@@ -29,7 +29,7 @@ function fromPlugin(name: string): Lookup | undefined {
   };
 }
 
-const LOOKUPS = new Catalogue<Lookup>(
+export const LOOKUPS = new Catalogue<Lookup>(
   "lookup",
   {
     ...variableLookups,

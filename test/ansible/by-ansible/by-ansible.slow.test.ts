@@ -28,7 +28,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
       odd: "é\n\t\"'\\ \u{1f600}\u0085",
       kinds: [1, "1", 1.5, null, true, "no"],
     };
-    const facts = { rack: "x3000", ansible_slot: 4, ansible_host: "web2" };
+    const facts = { rack: "x3000", ansible_slot: 4, ansible_host: "web2", port: 80, version: 7 };
     const { run, apply } = await play(
       [
         {
@@ -40,6 +40,7 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
         },
         holds("a.value == given", "a.user == 'alice'", "a.colour == 'red'", "a is not changed"),
         holds("rack == 'x3000'", "ansible_slot == 4", "ansible_facts.slot == 4"),
+        holds("port == 80", "ansible_facts.port == 80", "slot is undefined", "ansible_version.major == 2"),
         {
           echo_info: "value=1",
           register: "b",
@@ -57,6 +58,14 @@ describe.each(Object.entries(VERSIONS))("with ansible-core %s", (version, conda)
     expect(code, stdout).toBe(0);
     expect(events.filter(({ type }) => type === "intent")).toEqual([]);
     expect(await leftOver()).toBe("");
+  });
+
+  test("a module in shell, which would ignore check mode, is not run for a preview", async () => {
+    const { run, apply, log } = await play([{ in_shell: null }, { in_shell: null, check_mode: true }]);
+    expect((await run(...apply, "--dry-run")).statuses).toEqual(["unknown", "unknown"]);
+    expect(await log()).toEqual([]);
+    expect((await run(...apply, "--yes")).statuses).toEqual(["changed", "skipped"]);
+    expect(await log()).toEqual(["shell"]);
   });
 
   test("a dry run shows check mode, and says unknown where there is none", async () => {
