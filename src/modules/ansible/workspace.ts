@@ -38,7 +38,7 @@ const CORE_SECTIONS =
 
 /** The folder is removed even if `runbook` is killed. Only the answer reaches standard output. */
 const WRAPPER = `trap 'rm -rf -- "$2"' EXIT; trap exit TERM PIPE
-"$1" -i "$2/inventory.yml" "$2/task.yml" </dev/null >&2; cat -- "$2/answer" 2>/dev/null`;
+RUNBOOK_GROUP=$$ "$1" -i "$2/inventory.yml" "$2/task.yml" </dev/null >&2; cat -- "$2/answer" 2>/dev/null`;
 
 /** In flow style, which is JSON but for the tag that keeps Ansible from rendering a text. */
 function yamlOf(value: Value): string {

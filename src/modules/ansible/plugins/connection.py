@@ -54,7 +54,11 @@ def end_with(link):
     try:
         link.recv(1)
     finally:
-        os.killpg(0, signal.SIGTERM)
+        # Newer Ansibles give a worker a group of its own, and may wait for ever once only that has ended.
+        try:
+            os.killpg(int(os.environ["RUNBOOK_GROUP"]), signal.SIGTERM)
+        finally:
+            os.killpg(0, signal.SIGTERM)
 
 
 def encoded(data):
