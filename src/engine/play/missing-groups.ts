@@ -1,7 +1,7 @@
 import type { Problem } from "../../base/errors/problem.ts";
 import { distance } from "../../base/errors/suggest.ts";
 import type { Play } from "../../playbook/model.ts";
-import { isTemplate } from "../../template/index.ts";
+import { isTemplate, textsIn } from "../../template/index.ts";
 import type { Site } from "../variables/site.ts";
 
 // A group that a play names and the inventory lacks counts as empty, unless it is likely a typo.
@@ -19,6 +19,8 @@ function namesBoth(pattern: string, name: string, real: string): boolean {
   const terms = pattern.split(/[\s,:]+/);
   return ["", "!"].some((sign) => terms.includes(sign + name) && terms.includes(sign + real));
 }
+
+const namesIn = (pattern: string) => pattern.split(/[\s,:!&[]+/);
 
 const withoutNumbers = (name: string) => name.replace(/\d+/g, "0");
 
@@ -63,13 +65,12 @@ export function asTypo(
     };
   if (site.options.config?.needsEveryGroup)
     return { message, place: play.place, hint: "host_pattern_mismatch is set to error" };
-  const isSpeltOut = play.hosts
-    .replace(/\{\{.*?\}\}/gs, " ")
-    .split(/[\s,:!&[]+/)
-    .includes(name);
+  const isSpeltOut = namesIn(play.hosts.replace(/\{\{.*?\}\}/gs, " ")).includes(name);
   if (readsHosts && !hasHosts && !isSpeltOut)
     return { message, place: play.place, hint: "the name comes from hostvars" };
-  return readsGiven && !isSpeltOut
+  // An earlier play may have passed it on as a fact.
+  const isPassedOn = readsHosts && textsIn(site.extraVars).flatMap(namesIn).includes(name);
+  return (readsGiven || isPassedOn) && !isSpeltOut
     ? { message, place: play.place, hint: "the name comes from -e" }
     : undefined;
 }

@@ -46,7 +46,9 @@ export function checkSecrets(started: RunStarted | undefined, given: Dict): Dict
     if (value === undefined) {
       throw new Refusal({
         message: `the secret "${promptedName(name)}" is not the one that run ${started.run} was started with`,
-        hint: "nothing was done; give the value that it had then, even if it has been replaced since",
+        hint: hashes.has(name)
+          ? "nothing was done; give the value that it had then, even if it has been replaced since"
+          : "nothing was done; the run was given none, so leave it out",
       });
     }
     checked.set(name, value);

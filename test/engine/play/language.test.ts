@@ -34,6 +34,15 @@ describe("a group that the inventory lacks", () => {
     expect([code, summary.reason]).toEqual([1, "No play has a host."]);
   });
 
+  test("stops the run if it came from -e by way of a fact", async () => {
+    const playbook = [
+      play("node1", [{ set_fact: { spared: "{{ given }}" } }]),
+      play("all:!{{ hostvars.node1.spared }}", [note("it")]),
+    ];
+    const { at, code, summary } = await apply(playbook, { extraVars: ["given=databases"] });
+    expect([code, at.logs(), summary.reason]).toEqual([1, [[], []], expect.stringContaining('"databases"')]);
+  });
+
   test.each(["rack1:rack2", "node2:node_2"])(
     "may be a sibling or another spelling, as in %s",
     async (hosts) => {
