@@ -45,6 +45,7 @@ const fields = {
   creates: text("Make no request if this path exists.").optional(),
   removes: text("Make the request only if this path exists.").optional(),
   ...accessFields,
+  use_netrc: flag("Take a login from the user's .netrc.").default(true),
   unix_socket: text("Connect to this socket instead.").optional(),
 };
 
@@ -95,6 +96,7 @@ function request(args: Args): Command {
       args.follow_redirects === "safe" ? onlyReads(method) : !/^(no|False)/.test(args.follow_redirects),
     ],
     ...accessOptions(args),
+    ["netrc-optional", args.use_netrc],
     ["unix-socket", args.unix_socket],
   ]);
 }
