@@ -38,8 +38,8 @@ export class ConnectionPool {
   /** Connects only once the result is used. */
   user({ route, passwords = {}, environment, seconds }: Destination): HostUser {
     const { become, from: _, ...target } = route;
-    const { name, address, local, port, user, privateKey, sshArgs } = target;
-    const key = [name, address, local, port, user, privateKey, sshArgs].join("\0");
+    const { name, address, local, port, user, privateKey, sshArgs, connectSeconds } = target;
+    const key = [name, address, local, port, user, privateKey, sshArgs, connectSeconds].join("\0");
     const host =
       this.hosts.get(key) ??
       new Host({ ...target, password: passwords.login }, this.transport, {

@@ -17,6 +17,7 @@ export interface Route {
   user?: string;
   privateKey?: string;
   sshArgs?: string;
+  connectSeconds?: number;
   /** The user that sudo switches to. */
   become?: string;
   /** The machine whose way to the host this is, if not that of the run's first command. */

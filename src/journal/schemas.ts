@@ -31,6 +31,7 @@ export const routeSchema: z.ZodType<Route> = z.object({
   user: text.optional(),
   privateKey: text.optional(),
   sshArgs: text.optional(),
+  connectSeconds: number.optional(),
   become: text.optional(),
   from: text.optional(),
 });

@@ -199,6 +199,7 @@ export interface Task extends Common {
   remoteUser?: string;
   become?: Templated<boolean>;
   becomeUser?: string;
+  becomeMethod?: string;
   checkMode?: Templated<boolean>;
   diff?: Templated<boolean>;
   /** A duration. */

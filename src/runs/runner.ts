@@ -99,7 +99,7 @@ export function accessFor(
     ...{ clock, reconnectSeconds },
     forks: typed?.forks ? forks : (options.config?.forks ?? forks),
     transport: connectSeconds
-      ? { connect: (target) => transport.connect({ ...target, connectSeconds }) }
+      ? { connect: (target) => transport.connect({ connectSeconds, ...target }) }
       : transport,
   };
 }

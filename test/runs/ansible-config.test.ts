@@ -131,6 +131,42 @@ test.each([
   expect((await at.apply()).code).toBe(needsSudo ? 0 : 1);
 });
 
+test.each(["ansible_private_key", "ansible_ssh_private_key"])(
+  "%s fails the task, and is not shown",
+  async (name) => {
+    const at = workspace("").writeBeside("host_vars/node1", { [name]: "the key itself" });
+    const { code, stdout } = await at.apply();
+    expect([code, at.logs()]).toEqual([1, [[]]]);
+    expect(stdout).toContain(`${name} is set, which is not supported`);
+    expect(stdout).not.toContain("the key itself");
+  },
+);
+
+test("a host's timeout and PKCS#11 provider win over the settings", async () => {
+  const at = workspace("[defaults]\ntimeout = 42\n[ssh_connection]\npkcs11_provider = /a.so");
+  at.writeBeside("host_vars/node1", { ansible_ssh_timeout: 7, ansible_ssh_pkcs11_provider: "/b.so" });
+  expect((await routeOf(at)).sshArgs).toMatch(/^-o '?PKCS11Provider=\/b.so'?$/);
+  expect(new Set(at.host.logins.map(({ connectSeconds }) => connectSeconds))).toEqual(new Set([7]));
+  const { code, stdout } = await at.writeBeside("host_vars/node1", { ansible_ssh_timeout: "soon" }).apply();
+  expect([code, stdout]).toEqual([1, expect.stringContaining("ansible_ssh_timeout must be a number")]);
+});
+
+test.each([
+  ["sudo", true, 0],
+  ["su", true, 1],
+  ["su", false, 0],
+])("a template that gives become_method %s, with become %s", async (method, become, code) => {
+  const at = workspace("", [note("a", { become, become_method: "{{ method }}", vars: { method } })]);
+  const run = await at.apply();
+  expect([run.code, at.logs()]).toEqual([code, [code ? [] : ["a"]]]);
+  expect(run.stdout.includes('become_method "su" is not supported')).toBe(code === 1);
+});
+
+test("ignore_errors on an include does not reach its tasks", async () => {
+  const at = workspace("", [{ include_tasks: "more.yml", ignore_errors: true }, note("after")]);
+  expect([(await at.writeBeside("more.yml", [fails]).apply()).code, at.logs()]).toEqual([1, [[]]]);
+});
+
 test("a playbook with a header is neither stopped nor redirected", async () => {
   for (const config of [
     LOGIN,

@@ -14,7 +14,7 @@ import { Variables } from "../variables/variables.ts";
 import { countFrom, flagOf, inKeyword, secondsOf, textOf } from "./values.ts";
 
 type Keywords = Partial<
-  Pick<Task, "delegateTo" | "connection" | "remoteUser" | "port" | "become" | "becomeUser">
+  Pick<Task, "delegateTo" | "connection" | "remoteUser" | "port" | "become" | "becomeUser" | "becomeMethod">
 >;
 
 /** The first of these `ansible_*` variables that is set. As in Ansible, the name with `ssh_` or `sudo_` goes first. */
@@ -41,8 +41,9 @@ function sshArgumentsOf(scope: Variables): string | undefined {
     toText(scope.find(`ansible_${name}`) ?? configured ?? "");
   const wish = config && connection(scope, "ssh_host_key_checking", "host_key_checking");
   const checksKeys = wish === undefined ? (config?.checksHostKeys ?? true) : toBool(wish);
+  const provider = given("ssh_pkcs11_provider", config?.pkcs11Provider);
   const parts = [
-    config?.pkcs11Provider && `-o ${quote(`PKCS11Provider=${config.pkcs11Provider}`)}`,
+    provider && `-o ${quote(`PKCS11Provider=${provider}`)}`,
     given("ssh_args", config?.sshArgs),
     !checksKeys && "-o StrictHostKeyChecking=no",
     given("ssh_common_args", config?.sshCommonArgs),
@@ -66,7 +67,7 @@ function inSshArgs(scope: Variables, option: "user" | "port"): string | undefine
 function refuseUnsupported(scope: Variables, becomes: boolean, isLocal: boolean): void {
   if (!scope.site.options.config) return;
   const applies = (name: string) =>
-    /^(become|sudo)_/.test(name) ? becomes : !(isLocal && /^ssh_/.test(name));
+    /^(become|sudo)_/.test(name) ? becomes : !(isLocal && /^(ssh_|private_key)/.test(name));
   const why = refusedVariable((name) => (applies(name) ? connection(scope, name) : undefined));
   if (why) throw new TaskFailure(why);
 }
@@ -88,8 +89,10 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
   }
   const wish = connection(scope, "become");
   const becomes = wish === undefined ? (flagOf("become", task.become, own) ?? options.become) : toBool(wish);
-  const method = (becomes && connection(scope, "become_method")) || "sudo";
-  if (!/^(ansible\.builtin\.)?sudo$/.test(method))
+  const method =
+    (becomes && (connection(scope, "become_method") ?? textOf("become_method", task.becomeMethod, own))) ||
+    "sudo";
+  if (!/^(ansible\.(builtin|legacy)\.)?sudo$/.test(method))
     throw new TaskFailure(`become_method "${method}" is not supported; use sudo`);
   refuseUnsupported(scope, becomes, kind.endsWith("local"));
   const become = becomes
@@ -106,6 +109,9 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
     countFrom(1, "port", task.port, own)?.toString();
   if (port !== undefined && !/^\d{1,5}$/.test(port))
     throw new TaskFailure(`ansible_port must be a number, not ${port}`);
+  const seconds = connection(scope, "ssh_timeout");
+  if (seconds !== undefined && !/^[1-9]\d{0,4}$/.test(seconds))
+    throw new TaskFailure(`ansible_ssh_timeout must be a number of seconds from 1 to 99999, not ${seconds}`);
   const route = {
     name,
     address: connection(scope, "ssh_host", "host") ?? name,
@@ -119,6 +125,7 @@ function routeOf(task: Keywords, own: Variables): { route: Route; scope: Variabl
       config?.user,
     privateKey: connection(scope, "ssh_private_key_file", "private_key_file") ?? options.privateKey,
     sshArgs: sshArgumentsOf(scope),
+    ...(seconds !== undefined && { connectSeconds: Number(seconds) }),
     become,
   };
   return { route, scope };
@@ -177,6 +184,13 @@ export const destinationOfChange = (site: Site, { intent }: ChangeRecord) =>
   destinationAt(site, intent.route, intent.seconds);
 
 /** Only the keywords that say how to log in, for work that is on the host's behalf but not the task's. */
-export function loginOf({ connection, remoteUser, port, become, becomeUser }: Keywords): Keywords {
-  return { connection, remoteUser, port, become, becomeUser };
+export function loginOf({
+  connection,
+  remoteUser,
+  port,
+  become,
+  becomeUser,
+  becomeMethod,
+}: Keywords): Keywords {
+  return { connection, remoteUser, port, become, becomeUser, becomeMethod };
 }

@@ -25,14 +25,16 @@ function loginFor({ position: { play, node } }: Variables) {
 
 /** A keyword may wait for these very facts, as `become: "{{ ansible_user_id != 'root' }}"` does. It is left out. */
 function destinationFor(scope: Variables): Destination {
-  const { connection, remoteUser, port, become, becomeUser } = loginFor(scope);
+  const { connection, remoteUser, port, become, becomeUser, becomeMethod } = loginFor(scope);
   const isKnown = (written: string | number | boolean = "") =>
     ifKnown(() => renderDeep(written, scope)) !== undefined;
   const login = {
     ...(isKnown(connection) && { connection }),
     ...(isKnown(remoteUser) && { remoteUser }),
     ...(isKnown(port) && { port }),
-    ...(isKnown(become) && isKnown(becomeUser) && { become, becomeUser }),
+    ...(isKnown(become) &&
+      isKnown(becomeUser) &&
+      isKnown(becomeMethod) && { become, becomeUser, becomeMethod }),
   };
   try {
     return destinationOf(login, scope);

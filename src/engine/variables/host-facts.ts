@@ -23,7 +23,7 @@ export class FactsNeeded extends Error {
 
 /** Settings that a template may test for. Asking whether they name an interface could need the login that they are for. */
 const SETTINGS =
-  /^(host|port|user|password|connection|timeout|managed|private_key_file|(ssh|become|sudo|python|shell|remote|play|parent|loop|index|failed)(_.*)?)$/;
+  /^(host|port|user|password|connection|timeout|managed|private_key(_file)?|(ssh|become|sudo|python|shell|remote|play|parent|loop|index|failed)(_.*)?)$/;
 
 /** One host's facts, as expressions read them. */
 export class HostFacts {

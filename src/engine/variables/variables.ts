@@ -99,7 +99,8 @@ const MAGIC: Record<string, (scope: Variables) => Value | undefined> = {
 
 export const MAGIC_NAMES = [...Object.keys(MAGIC), ...SPECIAL_NAMES];
 const OF_INVENTORY = new Set(["groups", "group_names", "hostvars"]);
-const LOGIN_VARIABLE = /^ansible_(ssh_|become|sudo_|(host|port|user|password|connection|private_key_file)$)/;
+const LOGIN_VARIABLE =
+  /^ansible_(ssh_|become|sudo_|(host|port|user|password|connection|private_key(_file)?)$)/;
 const VOLATILE = new Set(["ansible_play_hosts", "ansible_play_batch"]);
 
 /** One host's variables, in Ansible's order of precedence. Only what an author wrote is rendered. */

@@ -10,7 +10,7 @@ import type { Plan } from "../module.ts";
 
 /** A host may not say how it is to be reached, or as whom. */
 const CONNECTION_FACT =
-  /^ansible_(host|port|user|connection|password|private_key_file|(ssh(?!_host_key)|become|sudo|su)(_.*)?|.*_interpreter)$/;
+  /^ansible_(host|port|user|connection|password|private_key(_file)?|(ssh(?!_host_key)|become|sudo|su)(_.*)?|.*_interpreter)$/;
 
 /** Throws if the answer is no result, or says that the host could not be reached. */
 export function resultIn(answer: string): Dict {

@@ -58,7 +58,12 @@ const RULES: Rule[] = [
     "put the program in PATH as ssh, and add --transport ssh",
     "ssh_executable",
   ],
-  ["ANSIBLE_PRIVATE_KEY", isEmpty, "name the key's file with --private-key, or add it to an SSH agent"],
+  [
+    "ANSIBLE_PRIVATE_KEY",
+    isEmpty,
+    "name the key's file with --private-key, or add it to an SSH agent",
+    "private_key ssh_private_key",
+  ],
   ["ANSIBLE_PRECEDENCE defaults.precedence", lists(PRECEDENCE), "variables have Ansible's usual precedence"],
   [
     "ANSIBLE_PLAYBOOK_VARS_ROOT defaults.playbook_vars_root",
@@ -89,6 +94,8 @@ const RULES: Rule[] = [
   ["defaults.plugin_filters_cfg", isEmpty, "no module can be barred"],
 ];
 
+const shown = (name: string, text: string) => (/private_key$/i.test(name) ? "" : ` to "${text}"`);
+
 /** An error at the setting's line, or about its variable. */
 export function problemAt({ name, place }: Setting, what: string, hint?: string): Problem {
   return { message: `${place ? name : `$${name}`} ${what}`, place, hint };
@@ -100,7 +107,7 @@ export function refusedVariable(textOf: (name: string) => string | undefined): s
     for (const name of variables?.split(" ") ?? []) {
       const text = textOf(name);
       if (text !== undefined && !accepts({ name, text, folder: "" }))
-        return `ansible_${name} is set to "${text}", which is not supported; ${why}`;
+        return `ansible_${name} is set${shown(name, text)}, which is not supported; ${why}`;
     }
   }
   return undefined;
@@ -110,7 +117,6 @@ export function refusedSettings(config: AnsibleConfig): Problem[] {
   return RULES.flatMap(([names, accepts, why]) => {
     const setting = config.setting(names);
     if (!setting || accepts(setting)) return [];
-    const value = setting.name === "ANSIBLE_PRIVATE_KEY" ? "" : ` to "${setting.text}"`;
-    return problemAt(setting, `is set${value}, which is not supported`, why);
+    return problemAt(setting, `is set${shown(setting.name, setting.text)}, which is not supported`, why);
   });
 }

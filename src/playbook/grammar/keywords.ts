@@ -75,7 +75,9 @@ export const INHERITED = {
   ...STEP,
   become: templated(flag("Run through sudo.")),
   become_user: text("The user to become; root by default."),
-  become_method: plugin(["sudo"], "How to become another user.", "or log in as that user, with remote_user"),
+  become_method: templated(
+    plugin(["sudo"], "How to become another user.", "or log in as that user, with remote_user"),
+  ),
   remote_user: text("The user to log in as."),
   port: templated(count(1, "The port of the host's SSH server.")),
   connection: templated(

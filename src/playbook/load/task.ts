@@ -170,6 +170,7 @@ export function readTask(
     connection: settings.connection === "smart" ? "ssh" : settings.connection,
     remoteUser: settings.remote_user,
     become: settings.become,
+    becomeMethod: settings.become_method,
     becomeUser: settings.become_user,
     checkMode: settings.check_mode,
     diff: settings.diff,

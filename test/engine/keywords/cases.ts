@@ -52,7 +52,7 @@ export const INHERITED = {
   ...STEP,
   become: { value: true, beside: { remote_user: "ann" }, task: echoing("$(whoami)"), effect: logged("root") },
   become_user: { value: "bob", beside: { become: true }, task: echoing("$(whoami)"), effect: logged("bob") },
-  become_method: { value: "sudo", fixed: true, inert: "sudo is the only method" },
+  become_method: { value: "sudo", inert: "sudo is the only method" },
   remote_user: { value: "ann", task: echoing("$(whoami)"), effect: logged("ann") },
   port: { value: 2222, effect: { text: holding('"port":2222') } },
   debugger: { value: "never", fixed: true, inert: "there is no debugger" },
