@@ -26,7 +26,11 @@ for (const [name, text] of Object.entries({
   broken: "#!/bin/sh\necho No module named ansible >&2; exit 1",
   "python/ansible/modules/iptables.py": documented("options: { chain: {} }"),
   "python/ansible/modules/set_stats.py": "",
-  "python/ansible/modules/dnf.py": documented("options: { name: {} }"),
+  "python/ansible/modules/dnf.py": documented("options: { name: {}, list: {} }"),
+  "python/ansible/modules/package.py": documented("options: { name: {}, state: {} }"),
+  "python/ansible/modules/apt_repository.py": documented("options: { repo: {} }"),
+  "python/ansible_collections/ansible/windows/plugins/modules/win_shell.py": "",
+  "python/ansible_collections/acme/packaged/roles/wall/tasks/main.yml": "- iptables:",
   "python/ansible/modules/file.py": documented(
     "extends_documentation_fragment: files\noptions: { path: { aliases: [dest] }, state: { choices: [file, odd] } }",
   ),
@@ -84,6 +88,10 @@ test.each([
   ["- file: { dest: /a, sparkle: yes }", "ansible.builtin.file", "none"],
   ["- file: { path: /a, access_time: '202001010101.00' }", "ansible.builtin.file", "none"],
   ["- dnf: { name: [vim, '@tools'] }", "ansible.builtin.dnf", "none"],
+  ["- package: list=vim", "ansible.builtin.package", "none"],
+  ["- apt_repository: repo=ppa:acme/tools", "ansible.builtin.apt_repository", "none"],
+  ["- ansible.windows.win_shell: dir a=b", "ansible.windows.win_shell", "none"],
+  ["- import_role: { name: acme.packaged.wall }", "ansible.builtin.iptables", "none"],
   ["- file: { path: /a, state: odd }", "ansible.builtin.file", "none"],
 ])("goes to Ansible: %s", (tasks, module, undo) => {
   expect(supportIn(load(tasks)).ansible).toMatchObject([{ module, undo }]);
@@ -96,6 +104,8 @@ test.each([
   ["- acme.toys.thing:", /Ansible has no collection acme.toys/],
   ["- new_info:", /no module "new_info"/],
   ["- unchecked:", /no module "unchecked"/],
+  ["- package: lst=vim", /"lst" is not one that is supported/],
+  ["- import_role: { name: acme.packaged.well }", /there is no role/],
   ["- set_stats:", /"set_stats"/],
   ["- tally:\n  whn: a", /did you mean "when"\?/],
   ["- tally:\n  iptables:", /two modules/],

@@ -197,3 +197,17 @@ an imported playbook:
   files: { sub/other.yaml: "- { hosts: all, vars: { x: own, y: own }, tasks: [ping: ] }" }
   play: { id: "1", folder: /no-such-site/sub, vars: { x: import, y: own } }
   nodes: [{ when: [go], tags: [t], vars: {} }]
+a closer in a template's string:
+  tasks: |
+    - command: "docker inspect -f {{ '{{.Id}}' }} {{ name }} chdir=/"
+    - set_fact: a={{ '}} b=c' }} d="{{ e[\"f\"] }}"
+  nodes:
+    - args: { cmd: "docker inspect -f {{ '{{.Id}}' }} {{ name }}", chdir: / }
+    - args: { a: "{{ '}} b=c' }}", d: '{{ e["f"] }}' }
+the host's package manager as the action:
+  tasks: |
+    - action: "{{ ansible_pkg_mgr }} name=vim state=absent"
+    - action: { module: "{{ ansible_facts['pkg_mgr'] }}", name: vim }
+  nodes:
+    - { module: package, args: { use: "{{ ansible_pkg_mgr }}", name: vim, state: absent } }
+    - { module: package, args: { use: "{{ ansible_facts['pkg_mgr'] }}", name: vim } }

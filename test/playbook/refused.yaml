@@ -311,3 +311,24 @@ keywords that cannot be honoured together:
     5: "copy" must be a mapping of arguments
     7: poll: 0 is for command and shell
     8: end_role stands outside any role
+ignore_errors on an include that has templates of its own:
+  tasks: |
+    - { include_tasks: a.yaml, ignore_errors: true }
+    - { include_tasks: a.yaml, ignore_errors: true, when: go }
+    - { include_tasks: "{{ a }}", ignore_errors: true }
+  files: { a.yaml: "- ping:" }
+  errors: |
+    4: include_tasks does not take "ignore_errors"
+    5: include_tasks does not take "ignore_errors"
+a template for a module's name:
+  tasks: |
+    - action: "{{ tool }} name=vim"
+    - { action: "{{ ansible_pkg_mgr }} name=vim", module_defaults: { package: { state: absent } } }
+  errors: |
+    3: the module's name cannot be a template
+    4: the module's name cannot be a template
+include among plays:
+  playbook: |
+    - include: other.yaml
+  errors: |
+    1: this is no play: it has no "hosts" (write import_playbook

@@ -92,7 +92,7 @@ export class PluginFinder {
     return this.pluginsOf(collection, "modules") !== undefined;
   }
 
-  private rootOf(collection: string): string | undefined {
+  rootOf(collection: string): string | undefined {
     return [...this.folders("collections"), ...this.ansible.pythonPath]
       .map((folder) => join(folder.replace(/\/ansible_collections\/?$/, ""), "ansible_collections"))
       .map((folder) => join(folder, ...collection.split(".")))

@@ -123,7 +123,7 @@ async function planFor(found: AnsibleModule, name: string, args: Dict, context: 
 
 /** What stands for one of Ansible's modules in a task. `found` is absent on a machine that has only taken the run over. */
 export function ansibleModule(name: string, found: AnsibleModule | undefined, onlyReads: boolean): Module {
-  return defineModule({
+  const module = defineModule({
     name,
     summary: "Is run by the site's Ansible.",
     example: "",
@@ -143,4 +143,8 @@ export function ansibleModule(name: string, found: AnsibleModule | undefined, on
         ? { result: { changed: true, failed: code !== 0, msg: "its result was lost" } }
         : planOf(resultIn(`${stdout}`)),
   });
+  // Roles for several systems have these behind a condition.
+  return /^ansible\.windows\.win_(command|shell)$/.test(name)
+    ? { ...module, freeForm: "_raw_params" }
+    : module;
 }

@@ -71,7 +71,7 @@ export const anyPackage = defineModule({
       throw new TaskFailure(`the package manager "${manager}" is not supported: use command, with an undo`);
     const { args, problems } = readArguments(
       module,
-      new Map([...options, ["name", name ?? null], ["state", state ?? null]]),
+      new Map([["name", name ?? null], ["state", state ?? null], ...options]),
     );
     if (problems.length > 0) throw new TaskFailure(problems.map(({ message }) => message).join("; "));
     return module.plan(args, await module.inspect(args, context));

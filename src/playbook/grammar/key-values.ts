@@ -5,7 +5,27 @@ interface Word {
 }
 
 const CLOSERS: Record<string, string> = { "{{": "}}", "{%": "%}", "{#": "#}" };
+/** Keeps a text full of open quotes from being read to its end for each tag. */
+const LOOK_AHEAD = 2000;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** Where the tag that opens before `from` closes. A closer in a string, as in `{{ '{{.Id}}' }}`, is not its own. */
+function closingOf(text: string, closer: string, from: number): number {
+  const first = text.indexOf(closer, from);
+  if (first < 0 || closer === "#}") return first;
+  let quote: string | undefined;
+  for (let at = from; at < Math.min(text.length, first + LOOK_AHEAD); at++) {
+    const character = text.charAt(at);
+    if (quote === undefined) {
+      if (text.startsWith(closer, at)) return at;
+      // In a quoted value, a string's own quotes are escaped.
+      if (character === "\\") at++;
+      else if (character === '"' || character === "'") quote = character;
+    } else if (character === quote) quote = undefined;
+    else if (character === "\\") at++;
+  }
+  return first;
+}
 
 /** Splits at spaces and newlines, but not inside quotes or template tags. Quotes stay in the words. */
 function splitWords(text: string): { words: Word[]; balanced: boolean } {
@@ -17,7 +37,7 @@ function splitWords(text: string): { words: Word[]; balanced: boolean } {
     const character = text.charAt(at);
     const closer = CLOSERS[text.slice(at, at + 2)];
     if (closer && !unclosed.has(closer)) {
-      const end = text.indexOf(closer, at + 2);
+      const end = closingOf(text, closer, at + 2);
       if (end < 0) unclosed.add(closer);
       else at = end + 1;
     } else if ((character === '"' || character === "'") && text[at - 1] !== "\\") {

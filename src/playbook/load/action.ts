@@ -60,6 +60,9 @@ function overriding(at: Located, name: string, site: SiteModules): Module | unde
   );
 }
 
+const PACKAGE_MANAGER =
+  /^\s*(?:module=)?(\{\{\s*(?:ansible_pkg_mgr|ansible_facts(?:\.pkg_mgr|\[(?:'pkg_mgr'|"pkg_mgr")\]))\s*\}\})(?=\s|$)/;
+
 /** `local_action: copy src=a`, or a mapping with the key `module`. */
 function indirect(
   entry: Located,
@@ -68,9 +71,16 @@ function indirect(
   const line = entry.get("module") ?? entry;
   if (typeof line.value !== "string")
     return entry.refuse(`${entry.label} names no module`, "start it with one");
-  const [, name = "", rest = ""] = /^\s*(?:module=)?(\S*)\s*(.*)$/s.exec(line.value) ?? [];
+  // The older way to write `package`, whose module_defaults would not apply to it.
+  const text = site.hasDefaults
+    ? line.value
+    : line.value.replace(PACKAGE_MANAGER, "ansible.builtin.package use=$1");
+  const [, name = "", rest = ""] = /^\s*(?:module=)?(\S*)\s*(.*)$/s.exec(text) ?? [];
   if (isTemplate(name))
-    return line.refuse("the module's name cannot be a template", "write a task for each, with when");
+    return line.refuse(
+      "the module's name cannot be a template",
+      "use package, or write a task for each, with when",
+    );
   const byAnsible = isAction(name) ? overriding(line, name, site) : site.module(name);
   if (!isAction(name) && !byAnsible) return refuseUnknown(line, name, site);
   return {

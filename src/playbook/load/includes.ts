@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { isTemplate } from "../../template/index.ts";
-import { type Given, readKeywords } from "../grammar/keyword-kinds.ts";
+import { flag, type Given, readKeywords, refuseKeyword } from "../grammar/keyword-kinds.ts";
 import { INCLUDE, INCLUDE_ROLE, INCLUDE_TASKS } from "../grammar/keywords.ts";
-import { withPlaceholders } from "../lint/templates.ts";
+import { holdsTemplate, withPlaceholders } from "../lint/templates.ts";
 import type { Include, Included, Node } from "../model.ts";
 import type { Action, IsHandled } from "./action.ts";
 import { type Context, commonOf, inherit, merged, mergedRoleVariables, PlayState } from "./context.ts";
@@ -53,6 +53,24 @@ function checkRoleOptions(at: Located, role: Options, include: Include): void {
   }
 }
 
+/**
+ * In Ansible it covers only errors in the include's own templates. It is taken where there are none, so that it
+ * does nothing there either.
+ */
+function checkIgnoreErrors(at: Located, action: string, include: Include): void {
+  const { when, loop, target, runOnce, noLog } = include;
+  const entry = at.get("ignore_errors");
+  if (!entry) return;
+  if (
+    when.length > 0 ||
+    loop ||
+    [target, runOnce, noLog, entry.value].some((one) => holdsTemplate(one ?? null))
+  )
+    refuseKeyword(entry, entry.key, INCLUDE, action);
+  else if (flag("").read(entry))
+    entry.warn('"ignore_errors" does not reach the included tasks, as in Ansible', "put it under apply");
+}
+
 export function readInclude(
   at: Located,
   action: Action,
@@ -63,7 +81,7 @@ export function readInclude(
     at,
     INCLUDE,
     action.name,
-    (entry) => isHandled(entry) || isLookupLoop(entry),
+    (entry) => isHandled(entry) || isLookupLoop(entry) || entry.key === "ignore_errors",
   );
   const loop = loopOf(at, given);
   const isRole = action.name === "include_role";
@@ -104,6 +122,7 @@ export function readInclude(
       return included;
     },
   };
+  checkIgnoreErrors(at, action.name, include);
   if (role) checkRoleOptions(call.at, role, include);
 
   if (isTemplate(call.target)) at.session.usage.incomplete = true;

@@ -51,8 +51,10 @@ export function readPlay(at: Located, id: string, outer: Context): Play | undefi
   if (!(at.value instanceof Map)) return at.mustBe("a play", 'a play is a mapping with "hosts" and "tasks"');
   if ((at.get("hosts")?.value ?? null) === null) {
     const isPlay = at.children().some(({ key }) => key === "hosts" || (key in PLAY && !(key in TASK)));
-    if (!isPlay)
-      return at.refuse('this is no play: it has no "hosts"', 'tasks go under the "tasks" of a play');
+    const hint = at.get("include")
+      ? "write import_playbook in place of include"
+      : 'tasks go under the "tasks" of a play';
+    if (!isPlay) return at.refuse('this is no play: it has no "hosts"', hint);
     at.refuse('the play has no "hosts"', "name a group, a host or all");
   }
   const defaults = Object.entries(at.session.sources.config?.play ?? {}).filter(

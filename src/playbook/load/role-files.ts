@@ -5,7 +5,7 @@ import type { Given } from "../grammar/keyword-kinds.ts";
 import type { IMPORT_ROLE } from "../grammar/keywords.ts";
 import type { RolePlace } from "../model.ts";
 import { pathFrom } from "../paths.ts";
-import { findCollection } from "./ansible/collections.ts";
+import { findCollection, installedCollection } from "./ansible/collections.ts";
 import { type Context, merged } from "./context.ts";
 import { findFile, readVariableFile } from "./files.ts";
 import type { Located } from "./located.ts";
@@ -19,13 +19,14 @@ export type RoleOptions = Given<typeof IMPORT_ROLE>;
 function inCollection(
   at: Located,
   given: string,
-  { playFolder, files, settings }: Context,
+  { settings }: Context,
+  rootOf: (collection: string) => string | undefined,
 ): RolePlace | undefined {
   const { sources } = at.session;
   const [, named, name = given] = /^(\w+\.\w+)\.(\w+)$/.exec(given) ?? [];
   if (!/^\w+$/.test(name)) return undefined;
   for (const collection of named ? [named] : (settings.collections ?? [])) {
-    const root = findCollection(sources, collection, [dirname(files.at(-1) ?? ""), playFolder]);
+    const root = rootOf(collection);
     const path = root && sources.find([`${root}/roles/${name}`], { folder: true, optional: true });
     if (path) return { name, path, collection };
   }
@@ -33,10 +34,12 @@ function inCollection(
 }
 
 export function findRole(at: Located, name: string, context: Context): RolePlace | undefined {
-  const ofCollection = inCollection(at, name, context);
-  if (ofCollection) return ofCollection;
   const { sources } = at.session;
-  const { playFolder, roles } = context;
+  const { playFolder, roles, files } = context;
+  const ofCollection = inCollection(at, name, context, (collection) =>
+    findCollection(sources, collection, [dirname(files.at(-1) ?? ""), playFolder]),
+  );
+  if (ofCollection) return ofCollection;
   const folders = [
     `${playFolder}/roles`,
     ...sources.folders.roles,
@@ -48,6 +51,9 @@ export function findRole(at: Located, name: string, context: Context): RolePlace
     sources.pluginOwners.add(found);
     return { name: basename(found), path: found };
   }
+  // Last, since it starts Ansible.
+  const installed = inCollection(at, name, context, (collection) => installedCollection(sources, collection));
+  if (installed) return installed;
   if (/^\w+\.\w+\.\w+$/.test(name))
     return at.refuse(
       `there is no role "${name}"`,

@@ -5,7 +5,9 @@ import { apt } from "../../../src/changes/packages/managers/apt.ts";
 import { compareDebianVersions } from "../../../src/changes/packages/managers/debian-version.ts";
 import { dnf } from "../../../src/changes/packages/managers/dnf.ts";
 import { differenceOf } from "../../../src/changes/packages/state.ts";
+import { readArguments } from "../../../src/modules/arguments.ts";
 import { armored, readKeys } from "../../../src/modules/packages/keys/openpgp.ts";
+import { anyPackage } from "../../../src/modules/packages/package.ts";
 import { sectionsOf, withSection } from "../../../src/modules/packages/repositories/sections.ts";
 import { KEYS } from "../../lab/packages/hosts.ts";
 
@@ -101,4 +103,10 @@ test("a .repo file loses only the section that goes", () => {
   expect(withSection(sections, [a])).toBe("# Ours\r\n# About b\r\n[b]\r\nenabled=0");
   expect(withSection(sections, [], "[c]\n")).toMatch(/enabled=0\n\[c\]\n$/);
   expect(withSection(sections, [a, b])).toBe("");
+});
+
+test("package passes on the manager's other name for name", async () => {
+  const { args } = readArguments(anyPackage, new Map(Object.entries({ use: "apt", pkg: "vim" })));
+  const host = new Proxy({}, { get: () => () => Promise.reject(new Error("the host is asked")) });
+  await expect(anyPackage.inspect(args, { host, task: {} })).rejects.toThrow("the host is asked");
 });

@@ -1,5 +1,7 @@
+import { Refusal } from "../../../base/errors/problem.ts";
 import { pathFrom } from "../../paths.ts";
 import type { Sources } from "../../sources.ts";
+import { finderFor } from "./modules.ts";
 
 /** The folder of a collection such as `acme.tools`. Finding it needs no Ansible, so Python's packages are not searched. */
 export function findCollection(
@@ -19,4 +21,10 @@ export function findCollection(
     ),
   );
   return sources.find(candidates, { folder: true });
+}
+
+/** Also among the Python packages of the site's Ansible, which is asked where those are. */
+export function installedCollection(sources: Sources, collection: string): string | undefined {
+  const finder = finderFor(sources);
+  return finder instanceof Refusal ? undefined : finder?.rootOf(collection);
 }

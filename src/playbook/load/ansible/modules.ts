@@ -32,6 +32,9 @@ const NEVER_HANDED_ON = [
 /** Where Ansible has the modules that are built in here. */
 const HOMES = ["ansible.builtin", "ansible.posix", "kubernetes.core", "community.general"];
 
+/** Ansible's `package` passes its other options on to one of these. */
+const PACKAGE_MODULES = ["ansible.builtin.apt", "ansible.builtin.dnf", "community.general.zypper"];
+
 const onlyReads = (name: string) => /_(info|facts)$/.test(name);
 
 /** Undefined if this machine has no Ansible. Only what is not built in leads here. */
@@ -82,6 +85,10 @@ export class SiteModules {
   ) {
     const own = task.get("collections")?.oneOrMany();
     this.collections = own?.map(({ value }) => toText(value)) ?? context.settings.collections ?? [];
+  }
+
+  get hasDefaults(): boolean {
+    return this.context.moduleDefaults.size > 0 || this.task.get("module_defaults") !== undefined;
   }
 
   find(name: string): AnsibleModule | undefined {
@@ -148,14 +155,24 @@ export function handedToAnsible(
   const { effect } = module;
   if (effect === "none" || effect === "runs" || NEVER_HANDED_ON.includes(module.name)) return undefined;
   const { problems } = readArguments(module, args, holdsTemplate);
-  const refused = problems.flatMap(({ key }) => key ?? []);
+  const isRefused = (one: [string, Value]) =>
+    readArguments(module, new Map([one])).problems.some(({ key }) => key === module.rest);
+  const refused = problems.flatMap(({ key }) =>
+    key !== undefined && key === module.rest
+      ? [...args].filter(isRefused).map(([name]) => name)
+      : (key ?? []),
+  );
   if (refused.length === 0) return undefined;
 
   const finder = finderAt(at);
   const named = (home: string) => finder && findAnsibleModule(finder, `${home}.${module.name}`);
   const found = HOMES.reduce<AnsibleModule | undefined>((first, home) => first ?? named(home), undefined);
   if (found?.module) {
-    const options = documentedOptions(found.finder, found.module.file);
+    const others = module.name === "package" ? PACKAGE_MODULES : [];
+    const files = [found.module, ...others.flatMap((name) => found.finder.find("modules", name) ?? [])];
+    const options = new Map(
+      files.reverse().flatMap(({ file }) => [...documentedOptions(found.finder, file)]),
+    );
     const isChoice = (key: string) =>
       allows(options.get(key), args.get(key) ?? null) || OWN_VALUES[key]?.test(toText(args.get(key) ?? ""));
     if (![...args.keys()].every((key) => options.has(key))) return undefined;
