@@ -28,6 +28,9 @@ export function hostsInRole(groups: Groups, name: string): string[] | undefined 
   return [...new Set(names.flatMap((other) => groups.get(other) ?? []))];
 }
 
+/** The names of roles that a pattern can use on this site, whether or not its inventory has them. */
+export const roleNamesOf = (groups: Groups) => ROLE_NAMES.filter((name) => hostsInRole(groups, name));
+
 /**
  * The groups that a site lacks for `groups['masters']` and the like to work. Only a site with masters
  * gains empty ones, since `workers` and `storage` are common names in inventories of other kinds.

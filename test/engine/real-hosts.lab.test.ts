@@ -147,9 +147,9 @@ test.concurrent("bad input exits 2 before any host is contacted", async () => {
   expect(await refusal("--dryrun")).toContain("--dry-run");
   await at.write([
     { hosts: "all", tasks: [note("one")] },
-    { hosts: "wokers", tasks: [note("two")] },
+    { hosts: "alll", tasks: [note("two")] },
   ]);
-  expect(await refusal("-y")).toMatch(/"wokers" matches no host.*fix.yaml:\d+/s);
+  expect(await refusal("-y")).toMatch(/"alll" matches no host.*fix.yaml:\d+/s);
   expect(await at.log()).toEqual([]);
 });
 

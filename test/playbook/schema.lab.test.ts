@@ -43,7 +43,7 @@ const BAD = [
     "{ block: [{ ping: , become: perhaps }] }",
     "{ ping: , retries: many }",
     "{ ping: , timeout: soon }",
-    "{ meta: clear_facts }",
+    "{ meta: clear_fact }",
   ].map((task) => playbookText({ tasks: `- ${task}` })),
   "- tasks: []",
   "- { hosts: all, on_failure: undo }",

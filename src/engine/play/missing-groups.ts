@@ -1,5 +1,6 @@
 import type { Problem } from "../../base/errors/problem.ts";
 import { distance } from "../../base/errors/suggest.ts";
+import { roleNamesOf } from "../../inventory/roles.ts";
 import type { Play } from "../../playbook/model.ts";
 import { isTemplate, textsIn } from "../../template/index.ts";
 import type { Site } from "../variables/site.ts";
@@ -48,6 +49,7 @@ export function asTypo(
   const { groups, hosts } = site.givenInventory;
   const real = [
     ...groups.keys(),
+    ...roleNamesOf(groups),
     ...hosts.keys(),
     "localhost",
     ...play.addedBefore.filter((one) => !isTemplate(one)),

@@ -34,6 +34,14 @@ describe("a group that the inventory lacks", () => {
     expect([code, summary.reason]).toEqual([1, "No play has a host."]);
   });
 
+  test("is refused if it is a near miss of another name for a role", async () => {
+    const at = fakeWorkspace(2)
+      .write([play("all", [note("first")]), play("Managment_Worker", [])])
+      .writeBeside("site.ini", "[workers]\nnode1\n");
+    const { code, stderr } = await at.apply({ inventory: [join(at.folder, "site.ini")] });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('did you mean "Management_Worker"')]);
+  });
+
   test("stops the run if it came from -e by way of a fact", async () => {
     const playbook = [
       play("node1", [{ set_fact: { spared: "{{ given }}" } }]),
