@@ -88,7 +88,9 @@ test("generated tasks give Ansible's results and files, and roll back", {
 test("each of Ansible's facts has the same value here, or is known to be lacking", async () => {
   const { ansible, runbook } = await underBoth(
     caseOf({
-      given: `ip link add br-x type bridge || ip link add br-x type veth peer name other; ip link set br-x up
+      given: `ip link add br-x type bridge || ip link add br-x type veth peer name other
+# A link-local address would appear a second later, between the two runs.
+ip link set br-x addrgenmode none; ip link set br-x up
 ip address add 10.252.9.1/24 dev br-x; ip address add 10.252.9.2/24 dev br-x; ip address add 10.252.8.1/24 dev br-x label br-x:1
 ip address add fd00::1/64 dev br-x nodad && ip route add default via fd00::2 dev br-x || :
 mkdir -p /mnt/data; mount -t tmpfs -o size=1m /dev/data /mnt/data || :
