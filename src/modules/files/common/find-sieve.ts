@@ -28,11 +28,11 @@ function byName({ patterns, excludes, use_regex, hidden }: Criteria): string[] {
 
 /** With a minute to spare, since the two programs round in different directions. */
 function byAge({ age, age_stamp }: Criteria): string[] {
-  if (age === undefined) return [];
-  const test = `-${age_stamp.charAt(0)}min`;
-  if (age < 0) return ["!", test, `+${Math.ceil(-age / 60) + 1}`];
+  // Not every find has -amin and -cmin. One that lacks a test exits with 1, which would read as nothing found.
+  if (age === undefined || age_stamp !== "mtime") return [];
+  if (age < 0) return ["!", "-mmin", `+${Math.ceil(-age / 60) + 1}`];
   const minutes = Math.floor((age - 1) / 60) - 1;
-  return minutes < 0 ? [] : [test, `+${minutes}`];
+  return minutes < 0 ? [] : ["-mmin", `+${minutes}`];
 }
 
 function bySize({ size }: Criteria): string[] {
