@@ -30,3 +30,7 @@ function toShell(value: Interpolation): string {
 export function sh(parts: TemplateStringsArray, ...values: Interpolation[]): Command {
   return shellCode(String.raw({ raw: parts }, ...values.map(toShell)));
 }
+
+/** Runs each command if the one before it has worked. */
+export const allOf = ([first = sh`:`, ...rest]: Command[]): Command =>
+  rest.reduce((all, command) => sh`${all} && ${command}`, first);

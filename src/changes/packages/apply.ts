@@ -1,4 +1,4 @@
-import { type Command, sh } from "../../base/shell.ts";
+import { allOf, sh } from "../../base/shell.ts";
 import type { Output } from "../../host/reader.ts";
 import { commandOutcome, type Outcome, type ReceiptId, readReceipt, runOnce } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
@@ -18,8 +18,6 @@ import {
   spell,
   versionOf,
 } from "./state.ts";
-
-export const allOf = (commands: Command[]) => sh`${commands.map((one) => sh`${one} &&`)} :`;
 
 const NO_OUTPUT: Output = { code: 1, stdout: Buffer.alloc(0), stderr: Buffer.alloc(0), cut: [] };
 

@@ -1,10 +1,10 @@
-import { sh, shellCode } from "../../base/shell.ts";
+import { allOf, sh, shellCode } from "../../base/shell.ts";
 import { commandOutcome, type Outcome, type ReceiptId, readReceipt, runOnce } from "../../host/receipt.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { Drift, EarlierUndo } from "../kind.ts";
 import type { OverlaidHost } from "../overlay.ts";
 import { firstFew } from "../path/inspect/report.ts";
-import { allOf, withScriptFailures } from "./apply.ts";
+import { withScriptFailures } from "./apply.ts";
 import type { Package, PackagesChange, Transaction } from "./change.ts";
 import { displacedFiles, editedFiles, rewrittenFiles } from "./config-files.ts";
 import { MANAGERS } from "./managers/index.ts";

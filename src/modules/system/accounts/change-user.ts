@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { sh } from "../../../base/shell.ts";
+import { allOf, sh } from "../../../base/shell.ts";
 import type { PlannedSetting } from "../../../changes/setting/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { accountOf, type Row } from "./database.ts";
 import { expectFree, requireFree, setMembership } from "./group-changes.ts";
 import { type Repairs, repairsFor } from "./home-repairs.ts";
 import { aboutUser, requireGroup, valueOfUser } from "./new-user.ts";
-import { accountSetting, inTurn } from "./setting.ts";
+import { accountSetting } from "./setting.ts";
 import { membersOf, type Tables } from "./tables.ts";
 import type { UserArgs } from "./user-fields.ts";
 
@@ -78,7 +78,7 @@ export function changeUser(
     summary: words.join(", "),
     caveat: caveats.filter(Boolean).join(", and ") || undefined,
     apply: usermod(row),
-    restore: inTurn([
+    restore: allOf([
       ...(old[2] === row[2] ? [] : [expectFree(tables, "passwd", old)]),
       sh`{ [ "$(${aboutUser(name).read})" = ${valueOfUser(old)} ] || ${usermod(old)}; }`,
       ...repairs.commands,

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { sh } from "../../../base/shell.ts";
+import { allOf, sh } from "../../../base/shell.ts";
 import { ABSENT, type PlannedSetting } from "../../../changes/setting/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { lookUp, type Row } from "./database.ts";
 import { type Defaults, freeNumber, makesOwnGroups } from "./defaults.ts";
 import { addGroup, requireFree } from "./group-changes.ts";
 import { passwordCaveat, setAgeing, wantedAgeing } from "./password.ts";
-import { accountSetting, inTurn } from "./setting.ts";
+import { accountSetting } from "./setting.ts";
 import type { Tables } from "./tables.ts";
 import type { UserArgs } from "./user-fields.ts";
 
@@ -92,7 +92,7 @@ export function addUser(
     to: valueOfUser(row),
     summary: `new, uid ${uid}, gid ${gid}, home ${home}, shell ${shell || "none"}${hash === undefined ? "" : ", with a password"}`,
     caveat: passwordCaveat(args),
-    apply: inTurn([
+    apply: allOf([
       useradd(row, [...(system ? ["-r"] : []), ...(non_unique ? ["-o"] : [])]),
       ...(hash === undefined
         ? []

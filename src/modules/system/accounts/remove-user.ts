@@ -1,5 +1,5 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { type Command, sh } from "../../../base/shell.ts";
+import { allOf, type Command, sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
 import { ABSENT } from "../../../changes/setting/change.ts";
 import { printBytes } from "../../../host/bytes.ts";
@@ -11,7 +11,7 @@ import { makesOwnGroups, readDefaults } from "./defaults.ts";
 import { expectFree, removeGroup } from "./group-changes.ts";
 import { aboutUser, MAIL_FOLDERS, useradd, valueOfUser } from "./new-user.ts";
 import { ageingOf, setAgeing } from "./password.ts";
-import { accountSetting, inTurn } from "./setting.ts";
+import { accountSetting } from "./setting.ts";
 import { membersOf, type Tables } from "./tables.ts";
 import type { UserArgs } from "./user-fields.ts";
 
@@ -105,7 +105,7 @@ export function removeUser(
   for (const group of groups) tables.setMember(group, name, false);
   tables.set("passwd", name, null);
   tables.set("shadow", name, null);
-  const rest = inTurn([
+  const rest = allOf([
     sh`set_password ${name} ${hash} ${day}`,
     ...setAgeing(name, ageingOf(shadow ?? [])),
     ...groups.map((group) => sh`gpasswd -a ${name} -- ${group} >/dev/null`),

@@ -18,10 +18,6 @@ export function accountSetting(tables: Tables, setting: Omit<PlannedSetting, "ki
   });
 }
 
-/** Runs each command if the one before it has worked. */
-export const inTurn = (commands: Command[]): Command =>
-  commands.reduce((all, command) => sh`${all} && ${command}`);
-
 const textLike = (form: RegExp, expected: string) => (help: string) =>
   field("text", help, expected, (value) => {
     const given = text(help).schema.safeParse(value).data;
