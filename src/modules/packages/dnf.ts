@@ -84,7 +84,7 @@ function solverOptions(args: Args): string[] {
 /** Those of the names that an installed package has or provides. Only dnf can weigh a range of versions. */
 async function installedOf(host: HostReader, specs: string[]): Promise<string[]> {
   const tests = specs.map((spec, at) => {
-    const byDnf = sh`[ -n "$copy" ] || use_copy bare; [ -n "$(run_dnf -q --disablerepo='*' repoquery --installed --whatprovides ${spec})" ]`;
+    const byDnf = sh`[ -n "$copy" ] || use_copy bare; found=$(run_dnf -q --disablerepo='*' repoquery --installed --whatprovides ${spec}) || exit; [ -n "$found" ]`;
     const byRpm = sh`rpm -q --quiet -- ${spec} || rpm -q --quiet --whatprovides -- ${spec}`;
     return sh`if ${/[<>=]/.test(spec) ? byDnf : byRpm}; then echo ${at}; fi;`;
   });

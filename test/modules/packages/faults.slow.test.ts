@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { keys, type Lab, startLab, until } from "../../lab/lab.ts";
 import { packageHost, setUpPackages } from "../../lab/packages/hosts.ts";
 import { benchFor } from "./bench.ts";
@@ -198,4 +198,15 @@ test("zypper's undo does not move an old edit over a file that was written since
   expect(await runbook(["rollback", "--yes"], 3)).toContain("/etc/demo.conf has been written since");
   expect(await runbook(["rollback", "--yes", "--force"])).toContain("/etc/demo.conf.runbook-");
   expect(await host.sh("cat /etc/demo.conf /etc/demo.conf.runbook-*")).toBe("mine\ntheirs");
+});
+
+test("dnf does not call a package absent when it could not look", async () => {
+  const { host, reset, runbook, write, task } = benchFor(lab, "dnf");
+  await reset();
+  await host.sh(
+    `printf '#!/bin/sh\\necho no database >&2; exit 1\\n' >/usr/local/bin/dnf; chmod +x /usr/local/bin/dnf`,
+  );
+  onTestFinished(() => host.sh("rm /usr/local/bin/dnf"));
+  const remove = task({ name: "demo >= 1.0", state: "absent" });
+  expect(await runbook([...(await write(remove)), "--yes"], 1)).toContain("no database");
 });
