@@ -49,7 +49,7 @@ export function receiptName({ id, undo, part, step }: ReceiptId): string {
 }
 
 /** The change, and the try at its undo or 0, that a receipt's name stands for. */
-export function tryNamed(name: string): { id: number; undo: number } | undefined {
+export function parseReceiptName(name: string): { id: number; undo: number } | undefined {
   const [, id, undo = 0] = /^(\d+)(?:\.undo(\d+))?(?:\.\w+)?$/.exec(name) ?? [];
   return id === undefined ? undefined : { id: Number(id), undo: Number(undo) };
 }

@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
-import { storeOf, tryNamed } from "../receipt.ts";
+import { parseReceiptName, storeOf } from "../receipt.ts";
 import type { HostUser } from "../user.ts";
 
 /**
@@ -15,7 +15,7 @@ export async function fence(
   const begun = stdout
     .toString()
     .split("\n")
-    .flatMap((name) => tryNamed(name) ?? []);
+    .flatMap((name) => parseReceiptName(name) ?? []);
   return { begun, isKept: /^kept$/m.test(stdout.toString()) };
 }
 

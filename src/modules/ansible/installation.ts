@@ -53,7 +53,7 @@ export function makePrivateFolder(): string {
   return mkdtempSync(join(tmpdir(), "runbook-ansible-"));
 }
 
-function isProgram(path: string): boolean {
+function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -67,7 +67,7 @@ function findProgram(): string | undefined {
   if (chosen === "none") return undefined;
   if (chosen) return resolve(chosen);
   const folders = PATH.split(":").filter((folder) => folder.startsWith("/"));
-  return folders.map((folder) => join(folder, "ansible-playbook")).find(isProgram);
+  return folders.map((folder) => join(folder, "ansible-playbook")).find(isExecutable);
 }
 
 /** Ansible answers without the site's configuration, so nothing that it names can run. */
