@@ -67,13 +67,13 @@ test("every --help has an example", () => {
 });
 
 test("the journal line on the storage page passes its check", () => {
-  const [line] = blocksOf("docs/storage.md", "json");
+  const [line] = blocksOf("docs/development/storage.md", "json");
   const { crc, ...event } = JSON.parse(line);
   expect(crc32(JSON.stringify(event)).toString(16)).toBe(crc);
 });
 
 test("the module on the architecture page plans a change only where one is needed", async () => {
-  const [source] = blocksOf("docs/architecture.md", "ts");
+  const [source] = blocksOf("docs/development/architecture.md", "ts");
   const module = new Function("defineModule", "text", "sh", source.replace(/export const \w+ =/, "return"))(
     defineModule,
     text,

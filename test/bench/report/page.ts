@@ -38,7 +38,7 @@ ${targetsTable(results)}
 
 ${timesTable(results)}
 
-All run on one [lab](lab.md), whose hosts have a real \`sshd\` and keep their files on the machine's disk, so \`fsync\` has its real cost. A time is a whole process, connecting included: the median of three runs for \`runbook\` and the floor, and one run for each other peer. \`runbook\` has its defaults, with the journal, locks, receipts and backups on.
+All run on one [lab](development/lab.md), whose hosts have a real \`sshd\` and keep their files on the machine's disk, so \`fsync\` has its real cost. A time is a whole process, connecting included: the median of three runs for \`runbook\` and the floor, and one run for each other peer. \`runbook\` has its defaults, with the journal, locks, receipts and backups on.
 
 | Work | Is | A run counts if |
 |---|---|---|
