@@ -40,7 +40,7 @@ async function bundled(name: Program): Promise<[string, string]> {
 
 /** The lab that every tool is timed on. */
 export class BenchLab {
-  private constructor(readonly lab: Lab) {}
+  constructor(readonly lab: Lab) {}
 
   static async open(hosts: number, peers: boolean): Promise<BenchLab> {
     const lab = await startLab({

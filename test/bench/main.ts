@@ -9,6 +9,7 @@ import { LabError } from "../lab/machine/process.ts";
 import { BenchLab } from "./bench-lab.ts";
 import { type BenchOptions, exec, probes, repair, scale } from "./parts/comparisons.ts";
 import { delay } from "./parts/delay.ts";
+import { health } from "./parts/health.ts";
 import { incident } from "./parts/incident.ts";
 import { simulated } from "./parts/simulated.ts";
 import { startup } from "./parts/startup.ts";
@@ -21,7 +22,17 @@ import type { Figures, Results } from "./results.ts";
 type Part = keyof Figures;
 
 /** The quick parts come first, so that a fault shows before Ansible has had its minutes. */
-const PARTS: Part[] = ["startup", "incident", "delay", "simulated", "scale", "exec", "probes", "repair"];
+const PARTS: Part[] = [
+  "startup",
+  "incident",
+  "health",
+  "delay",
+  "simulated",
+  "scale",
+  "exec",
+  "probes",
+  "repair",
+];
 const COMPARISONS: Part[] = ["exec", "probes", "repair"];
 const FULL_SIZE = 50;
 const KEPT = join(checkout, "dist/bench");
@@ -54,6 +65,7 @@ async function measure(parts: Part[], options: BenchOptions): Promise<Results> {
   const measures: { [Name in Part]: () => Promise<Figures[Name]> } = {
     startup: async () => startup(),
     incident,
+    health,
     delay: async () => delay(await openLab()),
     simulated: async () => simulated(await openLab(), most.simulated),
     scale: async () => scale(await openLab(), most.real),

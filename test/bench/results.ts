@@ -24,6 +24,12 @@ export interface Figures {
   delay: { milliseconds: number; read: number; edit: number };
   startup: { node: number[]; runbook: number[] };
   incident: { connections: number; restored: number; finished: number; finishedLocally: number };
+  health: Record<"masters" | "workers" | "storage", number> & {
+    /** The playbooks whose subjects the site has, and those whose subjects it lacks. */
+    present: string[];
+    absent: string[];
+    samples: Record<"diagnose" | "exec", Sample[]>;
+  };
 }
 
 /** All that a run measured: enough to draw the page again. */

@@ -20,9 +20,22 @@ const growthRows = (kind: string, { few, many }: Growth) =>
     `${rounded(peakOf(samples))} MB`,
   ]);
 
+function healthSection({ masters, workers, storage, present, absent, samples }: Figures["health"]): string {
+  const names = (playbooks: string[]) => playbooks.map((name) => `\`${name}\``).join(", ");
+  return `## The health check
+
+\`runbook diagnose\` with no message takes ${rounded(secondsOf(samples.diagnose))} s on a healthy site of ${masters} masters, ${workers} workers and ${storage} storage nodes. \`runbook exec\` of \`uname -sn\` takes ${rounded(secondsOf(samples.exec))} s on the same nodes. Each is a whole process, and the median of ${samples.exec.length} runs taken in turns. A run counts only if the API answers and every check comes to the verdict in this table.
+
+| Playbooks | Verdict | What the site has |
+|---|---|---|
+| ${names(present)} | Ruled out | The masters run real HAProxy, keepalived, etcd and API servers. The masters and workers run kubelet and containerd, with no pods. Every node runs chrony |
+| ${names(absent)} | Not installed | It has no GCP routes service, Ceph, HAProxy pod, Patroni or Unbound. These checks search for their subject and stop there, so they take longer on a site that has it |
+| \`octavia-timeouts\` | Not for this inventory | It has no OpenStack hosts |`;
+}
+
 /** The whole of docs/performance.md. It needs every part's figures. */
 export function pageOf(results: Results): string {
-  const { scale, simulated, delay, startup, incident } = results.figures as Figures;
+  const { scale, simulated, delay, startup, incident, health } = results.figures as Figures;
   const milliseconds = (times: number[]) => `${Math.round(median(times) * 1000)} ms`;
   return `# Performance
 
@@ -73,6 +86,8 @@ A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each ro
 
 The lab's CSM site has real HAProxy, etcd, API servers and kubectl, and hung kubectl processes hold all of HAProxy's ${incident.connections} connections (a real site has 750). The clock starts with \`runbook apply haproxy-exhaustion --yes\`. A new \`kubectl get nodes\` starts every 250 ms, and the first that lists the nodes stops the clock. The whole run, verifying included, takes ${rounded(incident.finished)} s with the three masters as [keepers](handover.md#keepers), and ${rounded(incident.finishedLocally)} s with \`--local\`. Each is the median of five, taken in turns on one site.
 
+${healthSection(health)}
+
 ## Running it
 
 It needs what the lab needs, \`micromamba\`, and an otherwise idle machine. Ansible takes most of the time.
@@ -80,7 +95,7 @@ It needs what the lab needs, \`micromamba\`, and an otherwise idle machine. Ansi
 | Command | Does |
 |---|---|
 | \`npm run bench\` | Measures everything, and rewrites this page |
-| \`npm run bench -- probes exec\` | Only these parts, of \`probes\`, \`repair\`, \`exec\`, \`scale\`, \`simulated\`, \`delay\`, \`startup\` and \`incident\` |
+| \`npm run bench -- probes exec\` | Only these parts, of \`probes\`, \`repair\`, \`exec\`, \`scale\`, \`simulated\`, \`delay\`, \`startup\`, \`incident\` and \`health\` |
 | \`npm run bench -- --hosts 5\` | Another size than 50. \`scale\` goes up to 5 times as many hosts, and \`simulated\` to 100 times |
 | \`npm run bench -- --no-peers\` | Only \`runbook\` and the floor |
 | \`npm run bench -- --redraw\` | Rewrites this page from the last whole run, kept in \`dist/bench/whole.json\` |

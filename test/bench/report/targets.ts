@@ -1,5 +1,6 @@
 import {
   type Comparison,
+  type Figures,
   type Growth,
   median,
   peakOf,
@@ -71,9 +72,14 @@ function roundTrips(task: string, milliseconds: number, trips: number, limit: nu
   return { measure, figure: trips.toFixed(1), bar: String(limit), holds: Math.round(trips) <= limit };
 }
 
+function healthCheck({ masters, workers, storage, samples }: Figures["health"]): Target {
+  const measure = `A health check of ${masters + workers + storage} nodes: time against one \`exec\``;
+  return bounded(measure, secondsOf(samples.diagnose) / secondsOf(samples.exec), "at most", 4, "×");
+}
+
 /** The performance targets that these results can be checked against. */
 export function targetsOf({ figures }: Results): Target[] {
-  const { probes, repair, exec, scale, simulated, delay, startup, incident } = figures;
+  const { probes, repair, exec, scale, simulated, delay, startup, incident, health } = figures;
   const slowdown = startup && median(startup.runbook) / median(startup.node);
   return [
     probes && comparison("20 probes", probes, { ansible: 40, mitogen: 15, floor: 2 }),
@@ -93,6 +99,7 @@ export function targetsOf({ figures }: Results): Target[] {
         1.25,
         "×",
       ),
+    health && healthCheck(health),
   ].flatMap((bars) => bars || []);
 }
 
