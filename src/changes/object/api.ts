@@ -9,7 +9,7 @@ import { listAt, textAt } from "./json.ts";
 import { type Collection, collectionPath, isCore, labelOf, pathOf, type Ref } from "./metadata.ts";
 import { type Write, writeCommand } from "./write.ts";
 
-export const REQUEST_SECONDS = 30;
+const REQUEST_SECONDS = 30;
 const PAGE_SIZES = [250, 25, 1];
 
 /** A request that did not succeed. */

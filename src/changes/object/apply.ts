@@ -18,7 +18,7 @@ export const apiOf = (user: HostUser, { client }: ObjectChange, seconds?: number
   new Api((command) => user.run(command), shellCode(client.text), seconds);
 
 /** Marks the object that this very change created, for when the server's answer is lost. */
-export const creatorOf = ({ run, id }: ReceiptId) => `runbook-${run}-${id}`;
+const creatorOf = ({ run, id }: ReceiptId) => `runbook-${run}-${id}`;
 
 export const hasBackup = ({ final, action }: ObjectChange) => final === undefined || action === "edit";
 

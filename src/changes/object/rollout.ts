@@ -105,7 +105,7 @@ export const conditionOf = (object: Dict, type: string) =>
 
 export const isPodReady = (pod: Dict) => textAt(conditionOf(pod, "Ready"), "status") === "True";
 
-export const isOwnedBy = (owner: Dict, object: Dict) => textAt(controllerOf(object), "uid") === uidOf(owner);
+const isOwnedBy = (owner: Dict, object: Dict) => textAt(controllerOf(object), "uid") === uidOf(owner);
 
 /** A StatefulSet waits for ever for a pod of an old template that never gets ready. */
 export function holdsUpRollout(workload: Dict, pod: Dict): boolean {

@@ -42,7 +42,7 @@ export async function compareEntries(host: HostReader, { path, entries }: TreeCh
 const isFolder = (path: string) => sh`[ -d ${path} ]`;
 
 /** How a path differs from what it should be. */
-export function difference(path: string, now: PathState, expected: PathState): string {
+function difference(path: string, now: PathState, expected: PathState): string {
   if (now.type === "absent") return `${path} is missing`;
   if (expected.type === "absent") return `${path} is there`;
   if (now.type !== expected.type) return `${path} is a ${now.type}`;
@@ -63,7 +63,7 @@ export function differences(
 }
 
 /** A file that is back as a copy is no longer one with its other names. */
-export function lostLinks({ path, entries }: TreeChange, now: Tree): string[] {
+function lostLinks({ path, entries }: TreeChange, now: Tree): string[] {
   return entries
     .filter(
       ({ name, links }) =>

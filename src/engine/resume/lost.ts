@@ -13,8 +13,7 @@ export class Lost extends Unreadable {
 }
 
 /** The advice where another resume would stop at the same place. */
-export const NO_RESUME =
-  "Roll the run back, or apply the playbook again to go on from how the hosts are now.";
+const NO_RESUME = "Roll the run back, or apply the playbook again to go on from how the hosts are now.";
 
 /** It stops the run and leaves the step open, so that no keyword ignores it and nothing is rolled back. */
 export class CannotResume extends TaskFailure {

@@ -7,7 +7,7 @@ import { lastErrorLine } from "../commands/program-output.ts";
 import { HAS_ONLY_READER_KEY } from "./client.ts";
 import functions from "./units.sh?raw";
 
-export const UNIT_STATES = ["running", "failed", "stopped", "stopping"] as const;
+const UNIT_STATES = ["running", "failed", "stopped", "stopping"] as const;
 
 /** One daemon as systemd sees it. */
 export const unitSchema = z.object({

@@ -37,7 +37,7 @@ export function certificatesIn(pem: Buffer | string): X509Certificate[] | undefi
 
 export const startOf = (x509: X509Certificate) => Date.parse(x509.validFrom) / 1000;
 export const endOf = (x509: X509Certificate) => Date.parse(x509.validTo) / 1000;
-export const timeOf = (seconds: number) => `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
+const timeOf = (seconds: number) => `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
 
 /** Programs write a name's parts in different orders. Node gives no text for an empty name. */
 const nameOf = (name: string | undefined) => (name ?? "").split("\n").sort().join(",");

@@ -84,7 +84,7 @@ async function readKubeconfigs(host: HostReader, records: HostRecord[], denial: 
 }
 
 /** With `~/` expanded. */
-export async function fromHome(host: HostReader, patterns: string[]): Promise<string[]> {
+async function fromHome(host: HostReader, patterns: string[]): Promise<string[]> {
   const { home } = await host.identity();
   return [...new Set(patterns.map((pattern) => pattern.replace(/^~(?=\/)/, () => home)))];
 }

@@ -43,7 +43,7 @@ export type Resolution = { steps: Step[]; offered: string } | { steps?: undefine
 
 const MOST_PLANS = 4;
 
-export const failureOf = (output: Output, msg: string): Result => ({
+const failureOf = (output: Output, msg: string): Result => ({
   ...commandResult(output, { strip: false }),
   failed: true,
   changed: false,

@@ -21,7 +21,7 @@ function withoutMode(acl: string): string {
 }
 
 /** From the pax header that starts an archive: records of `LENGTH KEY=VALUE\n`. Undefined if tar made none. */
-export function parseArchive(archive: Buffer): Xattrs | undefined {
+function parseArchive(archive: Buffer): Xattrs | undefined {
   if (archive.toString("latin1", 257, 262) !== "ustar" || archive.toString("latin1", 156, 157) !== "x")
     return;
   const end = BLOCK + Number.parseInt(archive.toString("latin1", 124, 135), 8);

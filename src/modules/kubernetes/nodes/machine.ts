@@ -3,7 +3,7 @@ import { toJson } from "../../../base/values/value.ts";
 import { field } from "../../fields.ts";
 
 /** What tells one host from another. A text is empty where the host does not say. */
-export const machineSchema = z.object({
+const machineSchema = z.object({
   hostname: z.string(),
   machine_id: z.string(),
   uuid: z.string(),

@@ -68,5 +68,3 @@ export function parseNode(object: Dict, usualTaints: string[] = []) {
       .map(({ address }) => plainAddress(address)),
   };
 }
-
-export type Node = ReturnType<typeof parseNode>;

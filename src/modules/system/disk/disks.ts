@@ -9,7 +9,7 @@ import { outputOf } from "../../commands/result.ts";
 import source from "./disk.sh?raw";
 import { isBelow, rawPath, recordsOf, shown, word } from "./names.ts";
 
-export const FUNCTIONS = library(source);
+const FUNCTIONS = library(source);
 const ANSWER_SECONDS = 10;
 /** A read-only overlay is how composefs shows an image. */
 const IMAGE_TYPES = ["squashfs", "erofs", "iso9660", "udf", "cramfs", "romfs", "overlay"];

@@ -73,7 +73,7 @@ const FACTS = new Map(
   ),
 );
 
-export const FACT_GROUPS = Object.keys(TABLE).filter((group): group is FactGroup => group !== "lacking");
+const FACT_GROUPS = Object.keys(TABLE).filter((group): group is FactGroup => group !== "lacking");
 export const DMI_NAMES = DMI.split(/\s+/);
 
 /** The keys of `ansible_facts`, but for those of the host's interfaces. */

@@ -3,7 +3,7 @@ import { escaped } from "./fstab.ts";
 import { isBind, type Mount } from "./table.ts";
 
 /** The options that every kind of mount has, each with whether the kernel is then to list a word. */
-export function wantedFlags(opts: string): Map<string, boolean> {
+function wantedFlags(opts: string): Map<string, boolean> {
   const wanted = new Map<string, boolean>();
   const words = opts.split(",");
   for (const word of words) {

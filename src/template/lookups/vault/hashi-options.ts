@@ -4,7 +4,7 @@ import { toText } from "../../python/text.ts";
 import type { Scope } from "../../scope.ts";
 import { environmentVariable, readEnvironment } from "../outside.ts";
 
-export const CREDENTIALS = ["token", "password", "secret_id", "jwt"];
+const CREDENTIALS = ["token", "password", "secret_id", "jwt"];
 
 export const HASHI_OPTIONS = [
   ...["secret", "return_format", "as", "url", "namespace", "ca_cert", "cacert", "validate_certs", "timeout"],
