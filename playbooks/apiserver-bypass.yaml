@@ -4,11 +4,20 @@ description: >-
   It gives you kubectl back while HAProxy is full or down, and repairs nothing.
 outcome: contains
 notes: |
-  Each master tries its own API server first, then the others'. It takes the first that is ready, at an
-  address that the server's certificate covers.
+  Use it when `kubectl` times out and `runbook diagnose` says that requests stop at HAProxy. After the run, give
+  `kubectl` the new file on any master: `kubectl --kubeconfig /root/admin-direct.conf get nodes`.
 
-  The copy holds the admin key. It has mode 0600, and its content is in no diff, output or journal.
-  `runbook rollback` removes it.
+  ## What it does
+
+  Each master looks for an API server that is ready, at an address that the server's certificate covers. It tries its own
+  server first, and then those of the other masters. It writes a copy of the admin kubeconfig that points at that server,
+  and makes a request with the copy.
+
+  The copy holds the admin key, so it has mode 0600. Its content appears in no diff, output or journal.
+
+  ## What cannot be undone
+
+  Everything can be undone: `runbook rollback` removes the copy.
 
 inputs:
   kubeconfig: { type: string, default: "", help: "The admin kubeconfig on the masters, if it is not in a usual place" }

@@ -11,34 +11,40 @@ symptoms:
   - "Unable to connect to the server: unexpected EOF"
   - "write tcp 10.0.0.2:6443: write: broken pipe"
 notes: |
-  The cure is OpenShift 4.5, or a 4.4.z with the fix for Red Hat bug 1802534. Its routes service stops leading a
-  master's own clients to the local API server while a downfile, `VIP.down`, exists. With the older service this
-  playbook refuses to go on. Any outage of the API gives the same errors, so the routes decide. Run it with
-  `-u core -b`.
+  On OpenShift, add `-u core -b` to both commands. Any outage of the API gives the errors above, so the playbook judges by
+  the masters' routes.
 
-  | To | Add |
-  |---|---|
-  | Mend the routes and restart nothing | `--skip-tags restart` |
-  | Restart every API server in turn, those that are not ready first | `--force` |
+  ## What it does
 
-  | The API server | Is |
-  |---|---|
-  | Gives no answer in `request_timeout` | Restarted |
-  | Is ready, or answers that a check fails | Restarted only under `--force` |
-  | Is shutting down, or not listening | Only waited for: it may be draining, and a second SIGTERM ends it at once |
+  1. It repairs the routes for the virtual IP on each master. It starts a stopped routes service, removes a forgotten
+     downfile, and leads clients away from an API server that is not ready. The downfile, `VIP.down`, tells the routes
+     service to send this master's own clients to the other masters. Add `--skip-tags restart` to do only this step.
+  2. It restarts each API server that gives no answer within `request_timeout`, one at a time and with its downfile in
+     place. The server gets its pod's whole grace period to shut down: 135 seconds, or 160 in OpenShift 4.22.
+  3. It checks that reads through the balancer succeed.
 
-  A restart needs a running kubelet and every other master ready. The server gets its pod's whole grace period: 135
-  seconds, or 160 in OpenShift 4.22. If it does not come back, the run stops and the downfile stays, so that its
-  clients keep using the other masters; `runbook rollback` removes it.
+  A server that answers is restarted only with `--force`, which restarts every server in turn, those that are not ready
+  first. If a server is shutting down or is not listening, the playbook only waits for it. Such a server may be finishing
+  its requests, and a second SIGTERM would end it at once.
 
-  The rules are read from the nft table `gcp-vips` (OpenShift 4.18 and later), or else from iptables.
+  ## What cannot be undone
 
-  A restart cannot be undone, and a long request such as a watch still ends when the old process exits. A rollback
-  leaves the routes service running, since stopping it drops every rule. A downfile does not steer clients on other
-  hosts: the balancer's health check does.
+  A restart cannot be undone, and a long request such as a watch ends when the old process exits. A rollback leaves the
+  routes service running, because stopping it would drop every rule.
 
-  In the lab, etcd, kube-apiserver, kubectl, systemd, nft, iptables and conntrack are real. GCP's balancer, the
-  routes service, its watcher and crictl are stand-ins, and systemd restarts the API server in the kubelet's place.
+  ## When it stops
+
+  - The routes service is too old to know downfiles. Upgrade to OpenShift 4.5, or to a 4.4.z with the fix for Red Hat bug
+    1802534. That upgrade is also the cure.
+  - The master's kubelet is not running, or another master is not ready. A restart would not be safe.
+  - An API server does not come back. Its downfile stays, so that its clients keep using the other masters.
+    `runbook rollback` removes the file.
+
+  ## Limits
+
+  A downfile does not steer clients on other hosts, which depend on the balancer's health check. The playbook reads the
+  rules from the nft table `gcp-vips` (OpenShift 4.18 and later), or else from iptables. It has not been tried on GCP or
+  with OpenShift's real routes service.
 
 inputs:
   grace: { type: duration, default: 135s, min: 1, help: "How long an API server may take to shut down, if its pod allows less" }

@@ -17,26 +17,38 @@ symptoms:
   - "https://10.0.0.2:6443: context deadline exceeded (Client.Timeout exceeded while awaiting headers)"
   - "degraded_webhook.go x509: certificate signed by unknown authority"
 notes: |
-  No root cause is known, and restarting the API server does not help. The drained server stays broken, and the
-  cluster runs on the others until `runbook rollback` puts it back.
+  On OpenShift, add `-u core -b` to both commands.
 
-  HAProxy is looked for on the group `balancers`, or on `masters` if there is no such group, and its layout is
-  learnt as in `haproxy-exhaustion`. The servers that it has in service are read directly from one master; one that
-  it has found dead, such as a left-over `bootstrap`, does not count. A server is bad if two reads fail. The good
-  servers' reads go to etcd, so they also show that etcd has its quorum. If nothing is found, reads through
-  the API's address must all succeed, or the run fails. On OpenShift, add `-u core -b`.
+  ## What it does
 
-  | HAProxy has | The server is | Its connections |
-  |---|---|---|
-  | An admin socket, or a master socket | Drained, until HAProxy is next reloaded | Are cut, so that its clients move; in old workers only through a master socket. That cannot be undone |
-  | Neither | Marked `disabled` in the file, with a reload | Stay in the old worker until they end |
+  1. It finds HAProxy on the group `balancers`, or on `masters` if there is no such group. It learns HAProxy's files and
+     sockets from the running process.
+  2. From one master, it reads directly from each API server that HAProxy has in service. A server is bad if two reads fail.
+     A server that HAProxy has found dead, such as a left-over `bootstrap`, does not count. The reads reach etcd, so they
+     also show that etcd has its quorum.
+  3. It takes the bad server out of each HAProxy in turn. If HAProxy has an admin or master socket, the server is drained
+     until the next reload, and its connections are cut so that its clients move. Otherwise the server is marked `disabled`
+     in the file and HAProxy is reloaded, and open connections stay until they end.
+  4. It checks that reads through the balancer succeed.
+  5. It saves and removes the stale webhooks that you name, as in `-e remove_webhooks=multus.openshift.io`.
 
-  A webhook is stale if it answers with a certificate that its `caBundle` does not vouch for. Removing one ends
-  the x509 errors, not the timeouts, and takes away a policy check, so each must be named:
-  `-e remove_webhooks=multus.openshift.io`. Its owner may create it again.
+  A webhook is stale if its `caBundle` does not vouch for the certificate that it answers with. Removing one ends the x509
+  errors but not the timeouts, and it takes away a policy check. The webhook's owner may create it again.
 
-  In the lab, HAProxy, etcd, kube-apiserver, kubectl and iptables are real. Dropping one API server's packets to
-  etcd stands in for the unknown fault, kubectl for Multus, and a TLS listener for a webhook.
+  ## What cannot be undone
+
+  Connections that were cut stay cut. Add `-e cut_connections=false` to leave them open. `runbook rollback` puts the server
+  and the webhooks back, and keeps the saved copies of the webhooks.
+
+  ## When it stops
+
+  If no server is bad but a read through the API's address fails, the run fails and changes nothing.
+
+  ## Limits
+
+  No root cause is known, and restarting the API server does not help. The drained server stays broken while the cluster
+  runs on the others. Connections in HAProxy's old workers can be cut only through a master socket. The playbook has been
+  tried only on an imitation of the fault.
 
 inputs:
   cut_connections: { type: bool, default: true, help: Move the bad server's clients by cutting their connections }
@@ -47,10 +59,10 @@ inputs:
   apiserver_port: { type: int, default: 6443, min: 1, max: 65535, help: The port of the API servers }
   kubeconfig: { type: string, default: "", help: "The admin kubeconfig on the masters, if it is not in a usual place" }
   backend: { type: string, default: "", help: "HAProxy's backend for the API servers, in place of the one that is learnt" }
-  haproxy_config: { type: list, default: [], help: "Its configuration files and folders, likewise" }
-  haproxy_unit: { type: string, default: "", help: "Its systemd unit, likewise" }
-  stats_socket: { type: string, default: "", help: "Its stats socket, likewise" }
-  master_socket: { type: string, default: "", help: "Its master socket, likewise" }
+  haproxy_config: { type: list, default: [], help: "HAProxy's configuration files and folders, in place of those that are learnt" }
+  haproxy_unit: { type: string, default: "", help: "HAProxy's systemd unit, in place of the one that is learnt" }
+  stats_socket: { type: string, default: "", help: "HAProxy's stats socket, in place of the one that is learnt" }
+  master_socket: { type: string, default: "", help: "HAProxy's master socket, in place of the one that is learnt" }
 
 detect:
   - name: Find the API

@@ -17,46 +17,59 @@ symptoms:
   - "monclient(hunting): authenticate timed out after"
   - "RADOS timed out (error connecting to the cluster)"
 notes: |
-  It looks at the storage nodes and the hosts of the group `ceph`, with the units of cephadm or of packages. It does
-  not use `ceph orch`, which needs a quorum and a manager. One host must have the `ceph` command and an administrator's
-  key. If `ceph` hangs, the monitors that have failed are started first, and the rest is judged once they have a quorum.
-  If a host is unreachable, the others are still repaired, and the run fails. When it is back, apply the playbook again.
+  It works on the storage nodes and the group `ceph`, with the systemd units of cephadm or of packages. One host must have
+  the `ceph` command and an administrator's key.
 
-  | The daemon | Done |
-  |---|---|
-  | Has failed, or is crashing in a loop | Its start limit is reset, and it is started |
-  | Has run for `patience`, and Ceph does not count it as up | It is restarted, if Ceph says that it may stop |
-  | Is named by `-e restart=osd.3`, as for a slow OSD or a metadata server with no clients | The same |
-  | Was stopped cleanly or is disabled, was marked out by hand, or has `noout` on itself or its host | Nothing, unless `restart` names it. Somebody may have meant that |
-  | Is a monitor that answers outside the quorum, or runs while the monitors' clocks differ | Nothing, unless `restart` names it. The fault is in the network or the clocks |
-  | Is masked, destroyed, kept down by `noup`, on a host in maintenance, or named by `leave` | Nothing, even with `restart` or `--force` |
+  ## What it does
 
-  | It stops if | Because |
-  |---|---|
-  | A daemon dies again | A restart does not cure it. Its log and the kernel's complaints about drives are shown. A resume does not start it again. Mend it and apply the playbook again, or go on with the others by `leave` |
-  | `ok-to-stop` says no until `settle` is over, or the daemon is the only manager | Data or the quorum would be lost for a time |
-  | A daemon runs, and there is no quorum, or its host has no key to ask with | Ceph cannot say that it may stop. CSM's `client.ro` is key enough |
-  | The hosts are of two clusters | Their daemons have the same names |
+  1. It brings back the monitors. If `ceph` hangs, it starts the monitors that have failed, and judges the rest once they
+     have a quorum.
+  2. It brings back the managers, OSDs and metadata servers, one at a time. It sets `noout` while a running OSD restarts.
+  3. It shows each new crash, saves its report in the folder `reports` on the host that it names, and archives it. The
+     crashes of a daemon that is still down are not archived.
+  4. It names every health code that is left, muted ones included.
 
-  The run fails if a daemon that Ceph needs is still down, a placement group is inactive or short of a copy, or an
-  error is raised. If it can do nothing about these, the check fails too, so `diagnose` does not suggest the fix. Every
-  other code, muted ones included, is named as not fixed, and fails nothing. It does not measure OSDs' latency, or
-  restart gateways and cephadm's other services. It never zaps, purges, or marks an OSD in or out.
+  A daemon that has failed, or crashes in a loop, has its start limit reset and is started. A daemon that has run for
+  `patience` and still does not count as up is restarted, if Ceph says that it may stop. To restart a slow OSD or a metadata
+  server with no clients, name it: `-e restart=osd.3`. Once a daemon is up, the playbook sends it a request, unless it is a
+  manager or a monitor that was started without a quorum.
 
-  cephadm may take ten minutes to notice a restart. So `CEPHADM_FAILED_DAEMON` fails the run only if it names a daemon
-  that Ceph does not count as up, or one of those other services.
+  These daemons are left alone unless `restart` names them:
 
-  A crash is archived only after it has been shown, and its report saved in `reports` on the host that is named. The
-  crashes of a daemon that is still down stay new.
+  - The daemon was stopped cleanly, is disabled, was marked out by hand, or has `noout` on itself or its host. Somebody may
+    have meant that.
+  - The daemon is a monitor that answers outside the quorum, or that runs while the monitors' clocks differ. The fault is
+    in the network or the clocks.
 
-  Each daemon is sent a request once it is up, but for a manager, and a monitor that was started without a quorum.
+  A daemon that is masked, destroyed, kept down by `noup`, on a host in maintenance or named by `leave` is never touched,
+  even with `restart` or `--force`.
 
-  A restart and an archived crash have no undo. `noout` is set while a running OSD restarts, and then gets its earlier
-  value, also after a failure. If the run is killed meanwhile, `resume` or `rollback` does that.
+  ## What cannot be undone
 
-  In the lab, Ceph 16.2 and systemd are real, with OSDs that keep their data in memory. One host has Debian's units. On
-  the other two, units with cephadm's names and folders stand in for cephadm and its containers, and a disabled
-  target for its maintenance mode. The lab posts crash reports in the place of `ceph-crash`.
+  Starting or restarting a daemon cannot be undone, and neither can archiving a crash. `noout` gets its earlier value back,
+  also after a failure. If the run is killed while `noout` is set, `runbook resume` or `runbook rollback` sets it back.
+
+  ## When it stops
+
+  - A daemon dies again. The run shows its log and the kernel's complaints about drives, and a resume does not start it
+    again. Repair it and apply the playbook again, or name it in `leave` to go on with the others.
+  - `ok-to-stop` still says no after `settle`, or the daemon is the only manager. Data or the quorum would be lost for a time.
+  - A daemon is running, and Ceph cannot be asked whether it may stop, because there is no quorum or its host has no key.
+    CSM's `client.ro` key is enough.
+  - The hosts belong to two clusters, whose daemons have the same names.
+
+  If a host is unreachable, the others are repaired and the run fails. Apply the playbook again when the host is back.
+
+  The run also fails if, at the end, a daemon that Ceph needs is down, a placement group is inactive or short of a copy, or
+  Ceph reports an error. If the playbook can do nothing about these, its check fails and `diagnose` does not suggest it. No
+  other code fails the run. cephadm may take ten minutes to notice a restart, so `CEPHADM_FAILED_DAEMON` counts only if it
+  names a daemon that is not up, or another of cephadm's services.
+
+  ## Limits
+
+  It does not measure the latency of OSDs, or restart gateways and cephadm's other services. It never zaps or purges an OSD,
+  or marks one in or out. It does not use `ceph orch`, which needs a quorum and a manager. It has not been tried with the
+  real cephadm and its containers.
 
 inputs:
   restart: { type: list, default: [], pattern: &daemon '(mon|mgr|osd|mds)\.[\w.-]+', help: "Daemons to restart even if they are up, or may be down on purpose" }

@@ -14,50 +14,59 @@ symptoms:
   - "remote error: tls: expired certificate"
   - "part of the existing bootstrap client certificate in /etc/kubernetes/kubelet.conf is expired"
 notes: |
-  This is for clusters that kubeadm laid out in `/etc/kubernetes`, as CSM's are. etcd and each program of the control
-  plane may be a systemd unit or a static pod. The masters need `openssl`, and for the fix `kubeadm`, `kubectl` and
-  `curl`. It works with no quorum and no API. The new certificates last a year and have RSA keys, unless
-  `kubeadm_config` says otherwise: the cluster's own ConfigMap is not read.
+  It is for clusters that kubeadm laid out in `/etc/kubernetes`, as CSM's are. It works with no quorum and no API, and etcd
+  and the control plane may be systemd units or static pods. The masters need `openssl`, and for the fix `kubeadm`, `kubectl`
+  and `curl`.
 
-  | It looks at | Which is due if | The fix |
-  |---|---|---|
-  | kubeadm's certificates and kubeconfigs | It ends within `warn` | Renews them |
-  | What etcd and the API server serve | It ends within `warn` | Restarts the server |
-  | The controller manager and the scheduler | It started before its kubeconfig was written | Restarts it |
-  | The kubeconfigs in `copies`, on every node | It is this cluster's, and ends within `warn` | Replaces the certificate and key, if they are an older administrator's |
-  | The kubelet's client certificate | It has expired | Signs a new one, and restarts the kubelet |
-  | CSM's Secrets `kube-etcdbackup-etcd` and `etcd-client-cert`, if a master has `/etc/cray` | It ends within `warn` | Replaces the certificate and key, and restarts vmagent |
+  ## What it does
 
-  A kubeconfig in `user_copies` gets the new key only if it has the very certificate that was renewed, and its key.
-  Others are named. No host gets a kubeconfig that it did not have. Copies outside the inventory, as on laptops, are
-  yours to replace. A kubelet's own `kubelet.crt` is not looked at, since by default nothing checks it.
+  A certificate is due if it ends within `warn`, which is 30 days by default.
 
-  Servers that are down are restarted first. Those that work follow one at a time, each once the last is back. A
-  lone master's API is away for its restart. A host that is down holds up only the restarts that need it, and `resume`
-  brings it through later. A static pod that has been crashing can take five minutes to be tried again.
+  1. It renews kubeadm's certificates and kubeconfigs that are due. The new certificates last a year and have RSA keys,
+     unless `kubeadm_config` says otherwise. The cluster's own ConfigMap is not read.
+  2. On every node, it puts the new certificate and key into the kubeconfigs in `copies`, if they are due and hold an older
+     administrator's certificate of this cluster. A kubeconfig in `user_copies` is updated only if it holds the very
+     certificate that was renewed, and its key. The run names the others. No host gets a kubeconfig that it did not have.
+  3. If a kubelet's client certificate has expired, it signs a new one and restarts that kubelet.
+  4. It restarts the etcd members and API servers that are down. It also restarts each controller manager and scheduler that
+     started before its kubeconfig was written.
+  5. If a master has `/etc/cray`, it renews CSM's Secrets `kube-etcdbackup-etcd` and `etcd-client-cert` when they are due,
+     and restarts vmagent.
+  6. It restarts the working etcd members and API servers that still serve a due certificate, each once the last is back.
 
-  | It stops if | Because |
-  |---|---|
-  | An authority has expired | kubeadm does not renew one, and nothing that it signs would be trusted |
-  | A due certificate's authority has no key on that master, or another authority signed it | kubeadm would pass it over, or sign it with the wrong one |
-  | A master's clock, or that of a node with something due, is more than `max_skew` from this machine's, or a certificate is not yet valid | The clock may be the whole fault, and the new dates would be wrong |
-  | A master with something due has no kubeadm, or no master is in the run | Nothing could sign |
-  | Another etcd member does not serve, or no other API server does | Restarting one that works could take the cluster down |
-  | A static pod's kubelet does not run | Nothing would start the pod again |
+  With a single master, the API is down during its restart. A static pod that has been crashing can take five minutes to be
+  tried again. A host that is down holds up only the restarts that need it, and `runbook resume` finishes that host later.
 
-  The first four change nothing on any host, and the check fails with the cause. Clocks that are all wrong together,
-  this machine's included, go unnoticed. An authority that ends within `warn` does not stop the renewal, but the run
-  then fails and names it. So it does for an old issue of the authority in a kubeconfig, and for a certificate under
-  another key of those Secrets.
+  ## What cannot be undone
 
-  A rollback restores every file and Secret, and restarts the control plane on them. If they have expired, that brings
-  the outage back. It too refuses to restart a server that works while the others do not. It does not restart a kubelet
-  or vmagent again. The backups on each host hold the old keys.
+  A rollback does not restart a kubelet or vmagent again. It does restore every file and Secret, and restarts the control
+  plane on them. **If the old certificates have expired, a rollback brings the outage back.** Like the fix, it refuses to
+  restart a working server while the others are down. The backups on each host hold the old keys.
 
-  In the lab, kubeadm 1.24 and 1.34, etcd, the control plane of 1.34, HAProxy and systemd are real, and so are one
-  master's kubelet and static pods. Those run the host's programs in a busybox image. A sleeping pod stands in for
-  vmagent, a wrapper of `date` for a wrong clock, and `openssl s_server` for an API server that has not loaded its new
-  certificate or is the last to serve. No etcd backup job runs.
+  ## When it stops
+
+  In these cases the check fails with the cause, and no host is changed:
+
+  - A certificate authority has expired. kubeadm does not renew one.
+  - The authority of a due certificate has no key on that master, or another authority signed the certificate. kubeadm would
+    skip it, or sign it with the wrong authority.
+  - The clock of a master, or of a node with something due, is more than `max_skew` from this machine's, or a certificate is
+    not yet valid. The clock may be the whole fault, and the new dates would be wrong.
+  - A master with something due has no kubeadm, or no master is in the run.
+
+  The run stops before a restart in these cases:
+
+  - Another etcd member does not serve, or no other API server does. Restarting a working one could take the cluster down.
+  - The kubelet of a static pod is not running, so nothing would start the pod again.
+
+  If an authority ends within `warn`, the certificates are renewed, and the run then fails and names the authority. It does
+  the same for an old issue of the authority in a kubeconfig, and for a certificate under another key of the two Secrets.
+
+  ## Limits
+
+  You must replace copies outside the inventory yourself, such as those on laptops. The playbook does not look at a kubelet's
+  own `kubelet.crt`, since by default nothing checks it. It cannot notice clocks that are all wrong together with this
+  machine's. It has not been tried with the real vmagent or etcd backup job.
 
 inputs:
   warn: { type: duration, default: 30d, max: 300d, help: A certificate that ends within this time is due }

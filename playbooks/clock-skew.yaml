@@ -11,40 +11,49 @@ symptoms:
   - "System clock wrong by"
   - "NodeClockNotSynchronising"
 notes: |
-  | chronyd | Is |
+  The fix needs chrony 4. Do not leave the time server out with `--limit`. The time server is the node that the others name
+  as a `server`.
+
+  ## What it does
+
+  It repairs one node at a time, and starts with the time server.
+
+  | What it finds | What it does |
   |---|---|
-  | Is enabled and stopped, or does not answer | Started, or restarted |
-  | Follows no source though one answers, or has not noticed that the clock was set | Restarted |
-  | Has an offset that it can slew away within `settle`, at a second in twelve | Waited for |
-  | Has a larger offset | Told to step the clock |
+  | chronyd is enabled but stopped, or does not answer. | It starts or restarts chronyd. |
+  | chronyd follows no source though one answers, or has not noticed that the clock was set. | It restarts chronyd. |
+  | chronyd can slew the offset away within `settle`, at one second in twelve. | It waits. |
+  | The offset is larger. | It tells chronyd to step the clock. |
 
-  chronyd learns that a clock was set only at its next poll. So the check asks the sources itself if a node differs
-  from most others, is the only one checked, or is a time server that follows none of them.
+  Starting chronyd can step the clock too, through `makestep` or `initstepslew`, so the playbook first measures the offset to
+  every source. If a step may follow, or the offset cannot be measured, you must type `step` to go on, even with `--yes`.
+  With no terminal, the run refuses unless you give `-e allow_step=true`. It asks in the same way before it brings back a
+  time server whose clients may then step, because they have an unlimited `makestep` or have never been synchronised.
 
-  A start steps the clock too, through `makestep` or `initstepslew`, so the offset to every source is measured first.
-  If a step may follow, or that cannot be measured, you are shown it and must type `step`, also under `--yes`. With no
-  terminal the run refuses, unless it has `-e allow_step=true`. The same holds for a time server whose return may
-  make its clients step: those with an unlimited `makestep`, or that have never been synchronised.
+  chronyd learns that a clock was set only at its next poll. The check therefore asks the sources itself if a node differs
+  from most others, is the only node checked, or is a time server that follows no source.
 
-  A node with another time daemon, or with chrony not enabled, is no incident unless its clock is more than
-  `max_difference` from most others. A time server that reaches no source and serves its own clock is none either,
-  though all the nodes may then agree and be wrong. The time server is the node that others name as a `server`, so
-  do not leave it out with `--limit`.
+  ## What cannot be undone
 
-  | It stops if | Because |
-  |---|---|
-  | A step is not allowed, or has grown since it was | Programs do not expect the time to jump |
-  | chronyd follows no source and none answers | A restart would not help |
-  | chronyd refuses its configuration | It would not start. No configuration is edited: on CSM, `csm_ntp.py` writes it anew |
-  | A time server with no source is far from most nodes | They would all be set to its time. `-e trust_server=true` goes on |
-  | A clock is far off and chrony does not keep it | There is no daemon to repair |
+  A step of the clock and a restart of chronyd cannot be undone. A rollback stops a chronyd that the run started.
 
-  It stops at the first node that fails. A rollback stops a chronyd that the run started. A step and a restart have no
-  undo. Ceph's warning may outlast the skew by 15 minutes, and no monitor is restarted. The fix needs chrony 4.
+  ## When it stops
 
-  In the lab, chrony 4.3 and systemd are real, and chronyd runs with `-x`, so it never sets the machine's clock. A
-  node's wrong clock is faketime around its `chronyd` and `date`. A wrapper of `chronyc makestep` takes that away, and
-  stands in for the step. No real step or slew has been tested.
+  The run stops at the first node that fails, and in these cases:
+
+  - You have not allowed a step, or the step has grown since you allowed it.
+  - chronyd follows no source, and none answers. A restart would not help.
+  - chronyd refuses its configuration. The playbook edits no configuration. On CSM, `csm_ntp.py` writes a new one.
+  - A time server with no source is far from most nodes, which would all be set to its time. If the server is right, add
+    `-e trust_server=true`.
+  - A clock is far off, and chrony does not keep it.
+
+  ## Limits
+
+  A node with another time daemon, or with chrony not enabled, counts only if its clock is more than `max_difference` from
+  most others. A time server that reaches no source and serves its own clock does not count, so all the nodes may agree and
+  be wrong. Ceph's warning may outlast the skew by 15 minutes, and the playbook restarts no monitor. No step or slew of a
+  real clock has been tested.
 
 inputs:
   allow_step: { type: bool, default: false, help: Step clocks without asking }

@@ -10,55 +10,65 @@ symptoms:
   - "etcdserver: no space"
   - "alarm:NOSPACE"
 notes: |
-  The database fills again unless what wrote so much stops, or `--quota-backend-bytes` is raised. This is for
-  the etcd of Kubernetes, on the masters or the hosts of the group `etcd`, and for the services' clusters that
-  run as pods. That of Kubernetes may be a systemd unit, a static pod or a part of k3s. The check needs `curl` on
-  those hosts, or `etcdctl` where etcd's HTTP gateway is off. The fix needs `etcdctl` on each, outside any pod.
+  The etcd of Kubernetes is looked for on the masters, or on the group `etcd`. It may be a systemd unit, a static pod or a
+  part of k3s. The check needs `curl` on those hosts, or `etcdctl` if etcd's HTTP gateway is off. The fix needs `etcdctl` on
+  each, outside any pod, and works while the API is down. If etcd's authentication is on, `pki` must give the certificate of
+  a user with the role `root`.
 
-  The services' clusters are those of a StatefulSet, as CSM's `cray-bss-bitnami-etcd`, and those of etcd-operator.
-  The first master that has kubectl runs the same steps inside their pods, whose image needs `sh` and `etcdctl`.
-  They come after the etcd of Kubernetes, whose fix needs neither the API nor kubectl. Without those, the run says
-  that the pods were not looked at. A cluster that cannot be asked, or whose members or alarms stand in the way, does
-  not hold up the others, and makes the run exit 1. `-e in_pods=false` leaves them all out. `endpoint`, `pki`, `snapshots` and `without_alarm` are
-  not for them.
+  ## What it does
 
-  A database at or over its quota is the incident even with no alarm, as after `alarm disarm` by hand: the next
-  write fails. The quota is read from etcd's metrics with `curl`, and the check says so where it could not be.
-  With etcd's authentication on, `pki` must give the certificate of a user with the role `root`.
+  It acts if the NOSPACE alarm is raised, or if a database is at its quota with no alarm, as after `alarm disarm` by hand. It
+  reads the quota from etcd's metrics with `curl`, and says so if it could not.
 
-  | It stops if | Because |
-  |---|---|
-  | The alarm is not raised and no database is at its quota, also under `--force`, or that has ended before a step | Nothing calls for the step. `--force -e without_alarm=true` goes on without it |
-  | There is another alarm | `alarm disarm` would clear a CORRUPT alarm too |
-  | A member does not serve | Defragmenting blocks a second one. Run `etcd-rejoin` first, or bring its pod back |
-  | A member is a learner | etcd does not defragment one |
-  | The members are not one cluster | Each half has its own data and alarms |
-  | A member's host is not in the run, or its pod is not found | That member would stay full, and raise the alarm again |
-  | A pod was replaced while the prompt was open | The step was planned for another one |
-  | A disk has no room for the snapshot, or for the rewritten database | etcd would be worse off |
-  | The live keys alone fill the quota | The alarm would come straight back. It stays armed |
+  1. It saves a snapshot.
+  2. It drops the history of the keys. Every key keeps its value.
+  3. It defragments the followers one at a time, and then the leader.
+  4. It disarms the alarm. As a check, it puts and deletes a key under `/runbook/`.
+  5. It does the same for each full etcd cluster of a service, such as CSM's `cray-bss-bitnami-etcd`.
 
-  Where another alarm, a member or a host stands in the way, the check fails and says what must come first, so
-  `diagnose` does not suggest the fix.
+  A service's cluster runs as the pods of a StatefulSet or of etcd-operator. The first master that has kubectl runs the steps
+  inside those pods, whose image needs `sh` and `etcdctl`. Without kubectl or the API, the run says that it did not look at
+  the pods. A cluster that cannot be asked or repaired does not hold up the others, but the run exits 1. Add
+  `-e in_pods=false` to leave them all out. `endpoint`, `pki`, `snapshots` and `without_alarm` do not apply to them.
 
-  Online defragmentation has faults before etcd 3.4.38, 3.5.23 and 3.6.5, and CSM 1.5 has 3.5.0. Those of your
-  version are named before the first change, and again at each member's prompt.
+  After an interruption, both `runbook resume` and a new `apply` go on, and neither overwrites the snapshot.
 
-  There is no undo. Every key keeps its value, but its older revisions are gone, so clients that watch from
-  one must list again. The snapshot has them, and the cluster's secrets, so it stays on etcd's own volume, which
-  CSM encrypts: in `member/snapshots` of the first host's data folder, where etcd does not look. A rollback keeps
-  it. Delete it when it is no longer needed, and move it before you clear that folder for a restore. A
-  service's snapshot is in the same place in the pod that the run names. It takes room for the database twice over,
-  which a volume of 3 GiB does not have: name another folder with `pod_snapshots`. A pod of etcd-operator with no
-  volume loses the snapshot when it ends.
+  ## What cannot be undone
 
-  After an interruption, `resume` and a new `apply` both go on, and neither overwrites the snapshot. The last
-  check puts and deletes a key under `/runbook/`.
+  None of the steps can be undone. The older revisions of every key are gone, so a client that watches from one must list
+  again.
 
-  In the lab, etcd 3.5 and 3.4 and systemd are real, with a quota of 4 MiB. A loop of `etcdctl put` stands in for
-  Kubernetes, a mount namespace for a pod, and a configuration file in k3s's place for k3s. The services'
-  clusters are real etcd 3.5 and 3.3 in real pods (`npm run demo -- etcd-nospace-pods`). Busybox with Debian's etcd
-  stands in for their images, a shared hosts file for cluster DNS, and a labelled pod for etcd-operator.
+  The snapshot has those revisions, and also the cluster's secrets. It therefore stays on etcd's own volume, which CSM
+  encrypts, in `member/snapshots` of the first host's data folder. A rollback keeps it. Delete it when you no longer need it,
+  and move it before you clear that folder for a restore.
+
+  A service's snapshot is in the same place, in the pod that the run names. The volume must hold the database twice over. A
+  volume of 3 GiB cannot, so name another folder with `pod_snapshots`. A pod with no volume loses the snapshot when it ends.
+
+  ## When it stops
+
+  - There is no alarm and no database is at its quota, even with `--force`. This is checked again before each step. To go on
+    anyway, add `--force -e without_alarm=true`.
+  - There is another alarm. Disarming would clear a CORRUPT alarm too.
+  - A member does not serve, and defragmenting would block a second one. Run [`etcd-rejoin`](etcd-rejoin.md) first, or bring
+    the member's pod back.
+  - A member is a learner, which etcd does not defragment.
+  - The members are not one cluster.
+  - A member's host is not in the run, or its pod is not found. That member would stay full and raise the alarm again.
+  - A pod was replaced while the prompt was open.
+  - A disk has no room for the snapshot or for the rewritten database.
+  - The live keys alone fill the quota. The alarm would come straight back, so it stays armed.
+
+  If another alarm, a member or a host is in the way, the check fails and says what must come first. `diagnose` then does not
+  suggest this playbook.
+
+  ## Limits
+
+  The database fills again unless you stop what writes so much, or raise `--quota-backend-bytes`.
+
+  Online defragmentation has known faults before etcd 3.4.38, 3.5.23 and 3.6.5, and CSM 1.5 has 3.5.0. The run names the
+  faults of your version before the first change, and again at each member's prompt. The playbook has not been tried with
+  the real k3s, etcd-operator or services' images.
 
 inputs:
   max_fill: { type: int, default: 95, min: 1, max: 100, help: Stay armed if a member still uses this percentage of its quota }

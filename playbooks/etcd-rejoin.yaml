@@ -25,52 +25,64 @@ symptoms:
   - "database file (member/snap/db index 3) does not match with snapshot"
   - "freepages: failed to get all reachable pages"
 notes: |
-  It looks at the masters and the hosts of the group `etcd`. It replaces a member only on evidence that its data
-  is lost or damaged, or when `-e replace=HOST` says so. The evidence is the fatal line of the unit's latest run,
-  which is shown. The member is started once more first, as it now is, and only that run counts.
+  It looks at the masters and the group `etcd`, where etcd must be a systemd unit. If etcd's authentication is on, `pki` must
+  give the certificate of a user with the role `root`.
 
-  | The member | Done |
-  |---|---|
-  | Has crashed on lost or damaged data | It is started, and replaced if it crashes so again |
-  | Is stopped, was killed, has just started, or its data or unit has changed since it crashed | It is started and given `patience`. If it crashes, that run is judged |
-  | Has been removed from the cluster that wrote its data | Its data is set aside, and it is added and started |
-  | Has been added, and has no data yet | It is started |
-  | Has data with no sign of damage, but the cluster has never seen it start, or does not list it and did not write that data | Nothing, not even a start. It may hold data that the cluster lacks |
-  | Has the name and addresses of another member, which serves | Nothing. Both members are named |
-  | Has crashed on anything else: a wrong flag, a full disk, a bad certificate, a port in use | Nothing. The cause is named |
-  | Finds no data, and the search below leaves a doubt | Nothing. The volume or folder is named |
-  | Runs, but is cut off, hangs, is stopped by a signal, lacks a quorum or has its peer address closed | Nothing. The cause is named |
-  | Is masked, has `--force-new-cluster`, was dropped by a member that has, or serves a cluster of its own | Nothing. The cause is named |
-  | Is a learner that knows its leader | Nothing. That is no fault |
-  | Is a static pod or a part of k3s | Nothing. Use the procedure of kubeadm, OpenShift or k3s |
+  ## What it does
 
-  An empty folder is weak evidence. Data counts as lost only if `--data-dir` is set, no volume is missing (one in
-  fstab or a mount unit at or above the folder, or any in crypttab), and the member's log is neither in a folder
-  that the unit's earlier runs named nor anywhere on the local disks. That search looks for etcd's `*.wal` files in
-  a folder of any name, as one that `--wal-dir` once gave. It takes `find`, and must end within 15 seconds.
-  It does not see a disk that none of those files names and that is not mounted, or what a mount hides.
+  1. It starts the member once more as it is, and gives it `patience` to come back. This is enough for a member that was
+     stopped or killed, or that has been added and has no data yet.
+  2. If the member now crashes on lost or damaged data, the playbook shows the fatal line of its log and replaces it. It
+     saves a snapshot, removes the member, sets its data aside, adds it again and starts it. A member that the cluster has
+     already removed has its data set aside, and is added and started.
+  3. As a check, it puts and deletes a key under `/runbook/`.
 
-  With etcd's authentication on, `pki` must give the certificate of a user with the role `root`. If etcd refuses
-  the certificate, the check fails and says so.
+  To replace a member with no such evidence, add `-e replace=HOST`. That never touches a member that serves. After an
+  interruption, both `runbook resume` and a new `apply` go on.
 
-  Where it can do nothing, the check fails with the cause, so `diagnose` does not suggest the fix. After an
-  interruption at any point, `resume` and a new `apply` both go on.
+  An empty data folder is weak evidence, because the data may only be somewhere else. The data counts as lost only if all of
+  these hold:
 
-  Nothing is removed unless all the other members serve at that moment, and the broken host can reach them.
-  A cluster that has lost its quorum for good needs a restore from a snapshot, which this does not do. It also
-  stops at a CORRUPT alarm, if the unit's `--initial-cluster` is out of date, if its state cannot be edited
-  to `existing`, or if the disk has no room for a new copy of the data.
-  `replace` lifts none of these, and never touches a member that serves.
+  - `--data-dir` is set.
+  - No volume is missing. That means one in fstab or a mount unit at or above the folder, or any volume in crypttab.
+  - The member's `*.wal` files are not in a folder that the unit's earlier runs named, or anywhere else on the local disks.
+    This search needs `find`, and must end within 15 seconds.
 
-  The replacement has no undo, since etcd never takes a removed member back. The old data stays in the data
-  folder as `member.broken-N`, with a snapshot of the cluster that is saved first; delete it when it is no longer
-  needed. A rollback only puts the unit files back, and leaves the member running. The last check puts and
-  deletes a key under `/runbook/`.
+  ## What cannot be undone
 
-  A new member may replay the log of a recent overflow, and raise the NOSPACE alarm again. The run says so,
-  and `etcd-nospace` clears it.
+  The replacement cannot be undone, since etcd never takes a removed member back. The old data stays in the data folder as
+  `member.broken-N`, and so does the snapshot. Delete them when you no longer need them. A rollback only puts the unit files
+  back, and leaves the member running.
 
-  In the lab, etcd 3.5 and 3.4 and systemd are real. The damage is an overwritten write-ahead log.
+  ## When it stops
+
+  In these cases the check fails with the cause, nothing is changed, and `diagnose` does not suggest this playbook:
+
+  - The member crashed on something else, such as a wrong flag, a full disk, a bad certificate or a port in use.
+  - It runs, but is cut off, hangs, is stopped by a signal, lacks a quorum or has its peer address closed.
+  - Its data shows no damage, but the cluster has never seen it start, or neither lists it nor wrote that data. It may hold
+    data that the cluster lacks, so it is not even started.
+  - It finds no data, but the data may be elsewhere. The message names the volume or folder.
+  - It has the name and addresses of another member, which serves.
+  - It is masked, has `--force-new-cluster`, was dropped by a member with that flag, or serves a cluster of its own.
+  - It is a static pod or a part of k3s. Use the procedure of kubeadm, OpenShift or k3s.
+  - etcd refuses the certificate that the check uses.
+
+  No member is removed in these cases, even with `replace`:
+
+  - Another member does not serve at that moment, or the broken host cannot reach it.
+  - There is a CORRUPT alarm.
+  - The unit's `--initial-cluster` is out of date, or its cluster state cannot be edited to `existing`.
+  - The disk has no room for a new copy of the data.
+
+  ## Limits
+
+  A cluster that has lost its quorum for good needs a restore from a snapshot, which this playbook does not do. A learner
+  that knows its leader is not treated as a fault. The search for lost data cannot see what a mount hides, or a disk that is
+  neither mounted nor named in those files.
+
+  A new member may replay the log of a recent overflow, and raise the NOSPACE alarm again. The run says so, and
+  [`etcd-nospace`](etcd-nospace.md) clears it.
 
 inputs:
   replace: { type: list, default: [], help: "Hosts whose member is replaced if it does not serve, with no evidence that its data is bad" }

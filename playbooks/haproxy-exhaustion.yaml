@@ -15,33 +15,48 @@ symptoms:
   - 'couldn''t get current server API group list: Get "https://10.252.1.2/api?timeout=32s": EOF'
   - "Error from server (BadRequest): the server rejected our request for an unknown reason"
 notes: |
-  The leak goes on until its source is fixed. The run ends by naming what started the processes; on CSM that
-  is usually a goss test that waits for the weave-net DaemonSet. Until then, schedule `kubectl-cleanup`.
+  If you need `kubectl` before the fix is done, add `-e bypass=true`. The run then starts as
+  [`apiserver-bypass`](apiserver-bypass.md) does.
 
-  | Found | Done |
-  |---|---|
-  | A limit is full on any HAProxy | That limit is raised on every one, and the processes are killed |
-  | The global limit is full, mostly of other traffic | It is raised, and nothing is killed |
-  | More than `normal` processes on a node | The processes are killed, and HAProxy is left as it is |
-  | Neither, and the API answers | Nothing |
-  | Neither, and it does not | Nothing, and the run fails with where the request stops |
+  ## What it does
 
-  HAProxy is looked for on the group `balancers`, or on `masters` if there is no such group. Its files, sockets,
-  unit and the proxy for the kubeconfig's address are learnt from the running process; an input overrides each.
-  With no socket, its connections are counted.
+  1. If a connection limit is full on any HAProxy, it raises that limit on all of them for 24 hours. It reloads one HAProxy
+     at a time, and never restarts one, because HAProxy also carries etcd's clients.
+  2. It kills the stuck kubectl processes on the masters and workers. The prompt shows each one's age, user and terminal.
+  3. It waits for the connections to fall, and checks that the API answers.
+  4. It names what started the processes. On CSM that is usually a goss test that waits for the weave-net DaemonSet.
 
-  A server's limit goes up to `maxconn`. One that the servers share (of a `bind` line, a frontend or `global`) goes
-  up to their sum, and one from `defaults` is overridden in the API's own section. A limit that is already higher
-  stays. So does every limit of an HAProxy in a container, or of one that nothing can reload: the run says so, and
-  the kill alone makes room. After 24 hours `runbook expire` puts the old limit back, if the connections fit under it.
+  If no limit is full but a node has more than `normal` such processes, it only kills them. If the global limit is full
+  mostly of other traffic, it only raises the limit. It spares a kubectl that was started at a terminal, or directly by
+  `ssh`, in the last 15 minutes, unless you add `-e terminal_age=0`.
 
-  HAProxy also carries etcd's clients, so it is reloaded, one host at a time, and never restarted. A server that
-  was drained through a socket stays drained. If a reload
-  fails, that host's file is restored and the other hosts' are left alone. The kill does not depend on any of
-  this: it reaches every node that answers, and the run then fails for the HAProxy that was down or not changed.
+  HAProxy is looked for on the group `balancers`, or on `masters` if there is no such group. Its files, sockets, unit and
+  API proxy are learnt from the running process, and an input overrides each. If it has no socket, its connections are
+  counted.
 
-  The kill cannot be undone. Its list shows each process's age, user and terminal. A kubectl that was started at
-  a terminal, or directly by `ssh`, in the last 15 minutes is spared, unless you add `-e terminal_age=0`.
+  A server's limit goes up to `maxconn`. A limit that the servers share, on a `bind` line, a frontend or `global`, goes up
+  to their sum. A limit from `defaults` is overridden in the API's own section. A higher limit is never lowered, and a server
+  that was drained through a socket stays drained.
+
+  ## What cannot be undone
+
+  The kill cannot be undone. `runbook rollback` puts the old limit back. After 24 hours `runbook expire` does so too, if the
+  connections fit under it.
+
+  ## When it stops
+
+  - It finds neither a full limit nor stuck processes, and yet the API does not answer. The run fails, and says where a
+    request stops.
+  - A reload fails. That host's file is restored, and the other hosts' files are left alone. The kill still reaches every
+    node that answers, and the run then fails. The same happens if an HAProxy is down.
+  - A host has more than `max_kills` such processes. None is killed there.
+
+  ## Limits
+
+  The leak goes on until you fix its source. Until then, schedule [`kubectl-cleanup`](kubectl-cleanup.md).
+
+  The playbook cannot raise the limits of an HAProxy in a container, or of one that nothing can reload. The run says so, and
+  the kill alone makes room.
 
 inputs:
   maxconn: { type: int, default: 2500, min: 1, max: 1000000, help: The raised limit of connections to each API server }
@@ -56,10 +71,10 @@ inputs:
   bypass_kubeconfig: { type: string, default: /root/admin-direct.conf, help: Where the bypass kubeconfig goes }
   apiserver_port: { type: int, default: 6443, min: 1, max: 65535, help: The port of the API servers }
   backend: { type: string, default: "", help: "HAProxy's backend for the API servers, in place of the one that is learnt" }
-  haproxy_config: { type: list, default: [], help: "Its configuration files and folders, likewise" }
-  haproxy_unit: { type: string, default: "", help: "Its systemd unit, likewise" }
-  stats_socket: { type: string, default: "", help: "Its stats socket, likewise" }
-  master_socket: { type: string, default: "", help: "Its master socket, likewise" }
+  haproxy_config: { type: list, default: [], help: "HAProxy's configuration files and folders, in place of those that are learnt" }
+  haproxy_unit: { type: string, default: "", help: "HAProxy's systemd unit, in place of the one that is learnt" }
+  stats_socket: { type: string, default: "", help: "HAProxy's stats socket, in place of the one that is learnt" }
+  master_socket: { type: string, default: "", help: "HAProxy's master socket, in place of the one that is learnt" }
 
 detect:
   - name: Find the API

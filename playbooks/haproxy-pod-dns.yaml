@@ -9,29 +9,35 @@ symptoms:
   - "dial tcp: lookup api-int: no such host"
   - "Container haproxy-monitor failed liveness probe, will be restarted"
 notes: |
-  This is for OpenShift 4 on premises: bare metal, vSphere, OpenStack, oVirt or Nutanix. Log in as `core`; the
-  playbook uses sudo. The pod's namespace is read from /etc/kubernetes/manifests/haproxy.yaml. A master without
-  that file has no such pod, and is passed over.
+  It is for OpenShift 4 on premises: bare metal, vSphere, OpenStack, oVirt or Nutanix. Add `-u core` to both commands. The
+  playbook uses sudo by itself.
 
-  A pod counts as stale if its resolv.conf fails to resolve the API's name and the node's succeeds. Files that only
-  differ are left alone.
+  ## What it does
 
-  | Found | Done |
-  |---|---|
-  | The manifest copies the node's file when the monitor starts (4.5.15 to 4.7), and the monitor runs | The monitor is stopped, and kubelet starts it again |
-  | Any other stale pod | The pod is removed, and kubelet makes a new one. Connections through that HAProxy are cut |
-  | The node cannot resolve the name either | Nothing: repair the node's name server or its resolv.conf first |
-  | The pod fails with the same settings as the node | Nothing: the name server answers only at times |
+  A pod is stale if its resolv.conf cannot resolve the API's name and the node's file can. Files that merely differ are left
+  alone. The pod's namespace is read from `/etc/kubernetes/manifests/haproxy.yaml`, and a master without that file is skipped.
 
-  Before each master, its kubelet must be running, and `others` of the other masters must have a ready API server.
-  The run stops at the first master that does not recover, and does not begin if one could not be checked. To go on
-  without a master that is down, add `--limit '!NAME' -e others=1`. A restart cannot be undone, and no file of the
-  node changes.
+  1. It renews each stale pod, one master at a time. In OpenShift 4.5.15 to 4.7, the pod's monitor copies the node's file
+     when it starts. If that monitor is running, the playbook only stops it, and kubelet starts it again. Otherwise it
+     removes the pod, and kubelet makes a new one.
+  2. It checks that the containers stay up for `hold`, and makes a request through that HAProxy.
 
-  Before 4.5.15 the same race can come back when a node boots; upgrade to end it.
+  ## What cannot be undone
 
-  In the lab, HAProxy, runc and dnsmasq are real. `crictl`, kubelet's restart loop, the monitor and the API servers are
-  stand-ins, and HAProxy names its backend `api-int`, so that a failed lookup ends it.
+  A restart cannot be undone, and removing a pod cuts the connections through its HAProxy. No file of the node is changed.
+
+  ## When it stops
+
+  - The node cannot resolve the name either. Repair the node's name server or its resolv.conf first.
+  - The pod fails with the same settings as the node. The name server then answers only at times.
+  - The master's kubelet is not running, or fewer than `others` of the other masters have a ready API server.
+  - A master could not be checked. To go on without one that is down, add `--limit '!NAME' -e others=1`.
+  - A master does not recover. The remaining masters are left alone.
+
+  ## Limits
+
+  Before OpenShift 4.5.15, the fault can come back whenever a node boots. Upgrade to end it. The playbook has not been tried
+  on a real OpenShift cluster.
 
 inputs:
   namespace: { type: string, default: "", help: "The HAProxy pods' namespace, if not the manifest's" }

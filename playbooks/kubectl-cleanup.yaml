@@ -4,15 +4,26 @@ description: >-
   It is made to run unattended, and never touches HAProxy.
 outcome: contains
 notes: |
-  The processes come back until what starts them is fixed, so run this on a schedule:
+  The processes come back until you fix what starts them, so put the playbook on a schedule:
 
   ```sh
   runbook schedule add kubectl-cleanup --every 15m
   ```
 
-  A process younger than `min_age` is spared, since someone may be watching a real rollout. One at a terminal
-  must also be older than `terminal_age`. More than `max_kills` on one host is not the usual leak: none is killed
-  there, and the run fails.
+  ## What it does
+
+  It kills the `kubectl rollout status` processes on the masters and workers. It spares those younger than `min_age`, since
+  someone may be watching a real rollout. A process at a terminal must also be older than `terminal_age`.
+
+  If HAProxy is already full, run [`haproxy-exhaustion`](haproxy-exhaustion.md) instead.
+
+  ## What cannot be undone
+
+  The kill cannot be undone.
+
+  ## When it stops
+
+  If a host has more than `max_kills` such processes, this is not the usual leak. None is killed there, and the run fails.
 
 inputs:
   min_age: { type: duration, default: 15m, help: Spare processes younger than this }

@@ -13,31 +13,46 @@ symptoms:
   - "NotReady"
 caused_by: { root-disk-full: same_host, certs-expired: any_host, vip-lost: any_host }
 notes: |
-  The nodes are read through the first master that answers. A host counts as a node only if it has that node's address
-  and machine ID, so the inventory may name it in any way. Running containers outlive both restarts. On CSM, look at
-  `sonar-jobs-watcher` after a restart of containerd. Pods that do not start on a Ready node are not this incident.
+  It reads the nodes through the first master that answers. It matches a host to a node by address and machine ID, so the
+  inventory may name the host in any way.
 
-  | It restarts nothing if | Because |
-  |---|---|
-  | The node is Ready, also under `--force` | Nothing calls for it |
-  | The node is cordoned, or has a taint that a person gave it | Somebody is working on it. `usual_taints` names the taints that a node always has |
-  | More than one node is down, and more than `max_down` percent | They most likely share a cause |
-  | No master can list the nodes | The API comes first |
-  | No host that answers is provably that node | It may be off or cut off: see [`pods-terminating`](pods-terminating.md) |
-  | A disk of kubelet's is out of space or inodes | Run `root-disk-full` first |
-  | kubelet's client certificate has expired | Run `certs-expired` first |
-  | kubelet's API address takes no connection | Run `vip-lost` first |
-  | kubelet is masked, or is no systemd unit, as in k3s | It is not this playbook's to start |
+  ## What it does
 
-  containerd is restarted only if it is the node's runtime, is not masked, and has `KillMode=process` or has stopped:
-  otherwise its containers would end with it. If a node stays down, the run stops before the next one, and shows the
-  end of kubelet's log. The last resort is [`rolling-reboot`](rolling-reboot.md) with `--limit`.
+  It repairs one node at a time. Running containers outlive both restarts.
 
-  A node counts as mended once it has been Ready for `steady`, has renewed its Lease, and its kubelet answers through
-  the API server. One that is Ready without the rest fails the run, and keeps its containerd. A restart has no undo, and a rollback stops nothing.
+  1. It restarts kubelet.
+  2. If the node is still not Ready, it restarts containerd, and then kubelet again. It does so only if containerd is the
+     node's runtime, is not masked, and either has stopped or has `KillMode=process`. Otherwise the containers would end.
+  3. It checks that the node stays Ready for `steady`, renews its Lease, and answers through the API server. A node that is
+     Ready but fails the rest fails the run, and its containerd is not restarted.
 
-  In the lab, Kubernetes, kubelet, containerd and the pods are real. Plain files stand in for the kernel settings that
-  kubelet demands. An edit of the Node stands in for another runtime.
+  On CSM, look at `sonar-jobs-watcher` after a restart of containerd.
+
+  ## What cannot be undone
+
+  A restart cannot be undone. A rollback stops nothing.
+
+  ## When it stops
+
+  It restarts nothing in these cases:
+
+  - The node is Ready, even with `--force`.
+  - The node is cordoned, or has a taint that a person gave it, so somebody is working on it. List the taints that your nodes
+    always have in `usual_taints`.
+  - Several nodes are down, and they are more than `max_down` percent of all. They most likely share a cause.
+  - No master can list the nodes. Repair the API first.
+  - No host that answers is provably that node. It may be off or cut off: see [`pods-terminating`](pods-terminating.md).
+  - One of kubelet's disks is out of space or inodes. Run [`root-disk-full`](root-disk-full.md) first.
+  - kubelet's client certificate has expired. Run [`certs-expired`](certs-expired.md) first.
+  - kubelet's API address takes no connection. Run [`vip-lost`](vip-lost.md) first.
+  - kubelet is masked, or is not a systemd unit, as in k3s.
+
+  If a node stays down, the run shows the end of kubelet's log and stops before the next node. The last resort is
+  [`rolling-reboot`](rolling-reboot.md) with `--limit`.
+
+  ## Limits
+
+  It does nothing for pods that fail to start on a Ready node.
 
 inputs:
   max_down: { type: int, default: 50, min: 0, max: 100, help: Refuse if more than this percentage of the nodes is down }

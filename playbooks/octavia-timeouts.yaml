@@ -7,33 +7,39 @@ symptoms:
   - "error: update acceptor rejected docker-registry-1: watch closed before Until timeout"
   - "watch closed before Until timeout"
 notes: |
-  The inventory needs one of these groups, or both:
+  The inventory needs one or both of these groups:
 
-  | Group | Hosts |
-  |---|---|
-  | `openstack` | One host where the `openstack` command works. It may be `localhost` |
-  | `amphorae` | The balancer's VMs, with SSH and sudo. An active/standby pair has two |
+  - `openstack` holds one host where the `openstack` command works. It may be `localhost`.
+  - `amphorae` holds the balancer's virtual machines, with SSH and sudo. An active/standby pair has two.
 
-  | Cloud | Done | Lasts |
-  |---|---|---|
-  | Rocky (OpenStack 14) or later | The listener's timeouts are set through the API | For good: this cures it |
-  | Queens, or no `openstack` group | haproxy.cfg is edited and reloaded on each amphora in turn | Until the next update or failover of the balancer |
+  ## What it does
 
-  On Queens, only a custom `haproxy_template` on the controllers makes it last. Connections that are already open
-  keep the old limit, and failed deployments must be started again.
+  1. On Rocky (OpenStack 14) or later, it sets the listener's timeouts through Octavia's API. That is a lasting cure.
+  2. On Queens, or with no `openstack` group, it edits haproxy.cfg on each amphora in turn and reloads HAProxy. That lasts
+     until the balancer's next update or failover. To make it last on Queens, give the controllers a custom `haproxy_template`.
+  3. It holds a silent connection for a little longer than the old limit, to prove the new one. The silence is at most 85
+     seconds, because kube-apiserver itself closes a connection with no request after 90.
 
-  It changes nothing if several listeners fit, the balancer is not `ACTIVE`, one amphora of a pair is missing, or
-  the API does not answer from `client`.
+  ## What cannot be undone
 
-  The incident is ruled out only on timeouts that are in force. The check fails if the credentials see no listener
-  at all, the listener is not `ACTIVE`, one amphora of a pair was not read, or an amphora's file is newer than its
-  HAProxy. `--force` loads such a file.
+  Everything can be undone: `runbook rollback` puts the old timeouts back.
 
-  The proof takes a little longer than the old limit. kube-apiserver itself closes a connection with no request
-  after 90 seconds, so the silence is at most 85.
+  ## When it stops
 
-  In the lab, HAProxy and its systemd units are real, with a limit of 2 seconds for 50. The `openstack` command,
-  Octavia's controllers, keepalived and the API server are stand-ins.
+  It changes nothing if several listeners fit, the balancer is not `ACTIVE`, one amphora of a pair is missing, or the API
+  does not answer from the host `client`.
+
+  The check fails if it cannot be sure which timeouts are in force:
+
+  - The credentials see no listener at all.
+  - The listener is not `ACTIVE`.
+  - One amphora of a pair was not read.
+  - An amphora's file is newer than its running HAProxy. With `--force`, the playbook loads that file.
+
+  ## Limits
+
+  Connections that are already open keep the old limit, and you must start failed deployments again. The playbook has not
+  been tried on a real OpenStack cloud.
 
 inputs:
   timeout: { type: duration, default: 500s, min: 1, max: 24d, help: How long a connection may be silent }

@@ -12,39 +12,52 @@ symptoms:
   - "PostgresqlReplicationLag"
   - 'could not write lock file "postmaster.pid"'
 notes: |
-  This is for the clusters of Zalando's Postgres operator, as on CSM: pods labelled `application=spilo`, with the
-  container `postgres`. The first master that has kubectl does the work. On a healthy site the check is one list of
-  pods and one `kubectl exec`, however many clusters there are.
+  It is for the clusters of Zalando's Postgres operator, as on CSM. Their pods have the label `application=spilo` and a
+  container named `postgres`. The first master that has kubectl does the work. The fix needs PostgreSQL 10 or later.
 
-  A replica is rebuilt if it does not run, does not stream, or has more than `max_lag` left to replay, and gets no
-  further for `observe`. The lag is that of its replay. `patronictl list` shows none for a replica that receives the
-  log and does not replay it, or for one that has lost its stream while nothing is written.
+  ## What it does
 
-  | It rebuilds nothing if | Because |
-  |---|---|
-  | The cluster has no leader, or the leader does not run | The replica may be the best copy. Such a cluster needs a person, and often a restore |
-  | A member does not answer, names another leader, or takes writes beside it | The leader may be the wrong one |
-  | The replica runs and is ahead of the leader, or holds another database | It may hold the only copy of some writes |
-  | The replica still advances | It may catch up, and a new copy would be no faster |
-  | Its replay is paused or set to be late, or Patroni is paused | Someone meant that. From PostgreSQL 14 on, Patroni resumes a paused replay by itself |
-  | Its replay waits for a query on it, such as a dump | It goes on when the query ends. Before PostgreSQL 13, only a wait for a lock or a buffer is seen |
-  | Another member is being rebuilt | Only one copy is given up at a time |
-  | Its volume cannot hold the leader's databases | The new copy would fail. Empty the logs in `pg_log`, or enlarge the volume |
-  | It is a standby cluster | No write can prove the new copy |
-  | Its pod or the leader's was replaced, the leader changed, or the replica recovered, while the prompt was open | The answer was to another question |
+  1. It looks for replicas that do not run, do not stream, or have more than `max_lag` left to replay. It watches each for
+     `observe`, to see that it gets no further. `patronictl list` can show no lag for such a replica, if the replica receives
+     the log without replaying it, or has lost its stream while nothing is written.
+  2. It has Patroni erase each stuck replica in turn, and copy the leader's data to it. If a copy fails, the cause is in the
+     pod's log.
+  3. It commits a transaction that only puts a message in the log, and checks that the replica has it.
 
-  Where no replica can be rebuilt, the check fails with what it saw, so `diagnose` does not suggest the fix. Otherwise
-  the run rebuilds those that it can, and exits 1 if any cluster is still unwell. It deletes no pod, and nothing in
-  `pg_wal`: the leader drops its old log by itself at its next checkpoints.
+  It deletes no pod, and nothing in `pg_wal`. The leader drops its old log by itself at its next checkpoints.
 
-  There is no undo. The replica's data is erased, and until the copy ends the cluster has one copy fewer. A former
-  leader that does not run, or that the new one has overtaken, may hold writes that it never passed on. They are lost,
-  and the prompt warns of it. In strict synchronous mode with no other replica, writes wait for that time. If the copy
-  fails, its cause is in the pod's log. The last check commits a transaction that only puts a message in the log, and
-  reads its status on the replica. It needs PostgreSQL 10 or later.
+  ## What cannot be undone
 
-  In the lab, Kubernetes, Patroni 3.0 and PostgreSQL 15 are real, and Patroni keeps its state in Kubernetes. A
-  StatefulSet with the operator's labels stands in for the operator, and Debian's programs for the Spilo image.
+  The rebuild cannot be undone. The replica's data is erased, and the cluster has one copy fewer until the rebuild ends. In
+  strict synchronous mode with no other replica, writes wait for that time.
+
+  A former leader that does not run, or that the new leader has overtaken, may hold writes that it never passed on. **Those
+  writes are lost**, and the prompt warns of it.
+
+  ## When it stops
+
+  A replica is not rebuilt in these cases:
+
+  - The cluster has no leader, or the leader does not run. The replica may be the best copy. Such a cluster needs a person,
+    and often a restore.
+  - A member does not answer, names another leader, or takes writes beside the leader. The leader may be the wrong one.
+  - The replica runs and is ahead of the leader, or holds another database. It may have the only copy of some writes.
+  - The replica still advances. It may catch up, and a new copy would be no faster.
+  - Its replay is paused or delayed on purpose, or Patroni is paused. From PostgreSQL 14 on, Patroni resumes a paused replay
+    by itself.
+  - Its replay waits for a query, such as a dump, and will go on when the query ends. Before PostgreSQL 13, the playbook sees
+    only a wait for a lock or a buffer.
+  - Another member is being rebuilt.
+  - Its volume cannot hold the leader's databases. Empty the logs in `pg_log`, or enlarge the volume.
+  - The cluster is a standby cluster, where no write can prove the new copy.
+  - While the prompt was open, its pod or the leader's was replaced, the leader changed, or the replica recovered.
+
+  If no replica can be rebuilt, the check fails with what it saw, and `diagnose` does not suggest this playbook. Otherwise
+  the run rebuilds those that it can, and exits 1 if any cluster is still unhealthy.
+
+  ## Limits
+
+  It has not been tried with the real operator or its Spilo image.
 
 inputs:
   cluster: { type: string, default: "", help: "The name of one cluster, such as keycloak-postgres. By default, all of them" }

@@ -10,33 +10,47 @@ symptoms:
   - "TaintManagerEviction Marking for deletion Pod"
   - "Terminating"
 notes: |
-  A node that is only cut off still runs its pods, and a second copy of one can corrupt its data. So a failed login
-  proves nothing, and one of these must prove that the node is off:
+  A node that is only cut off still runs its pods, and a second copy of a pod can corrupt its data. A failed login therefore
+  proves nothing. Give one of these proofs that the node is off:
 
-  | Proof | How |
-  |---|---|
-  | Its BMC says so | Give `bmc_password`, best in a file: `-e @bmc.yaml`. A master asks `NODE-mgmt` with `ipmitool`, as on CSM. `-e bmcs=NODE=ADDRESS` names another BMC, and that it is the right one is your word |
-  | It has the taint `node.kubernetes.io/out-of-service` | Whoever set it has vouched for that. From 1.26 on, Kubernetes then frees the pods itself |
-  | You have seen it | `-e powered_off=NODE`, with the node's name in Kubernetes. `--yes` and `--force` are not that word |
+  - Let the playbook ask the node's BMC. Put `bmc_password` in a file, and add `-e @bmc.yaml`. A master then asks `NODE-mgmt`
+    with `ipmitool`, as on CSM. `-e bmcs=NODE=ADDRESS` names another BMC, and you must be sure that it is the right one.
+  - Give the node the taint `node.kubernetes.io/out-of-service`. From 1.26 on, Kubernetes then frees the pods itself.
+  - If you have seen that the node is off, add `-e powered_off=NODE`, with its name in Kubernetes. `--yes` and `--force` do
+    not count as proof.
 
-  | It leaves a node's pods if | Because |
-  |---|---|
-  | There is no proof | It may only be cut off |
-  | Its BMC says that it has power, whatever else says that it is off | It may still write |
-  | A host of the inventory answers with its name or address, or its kubelet still reports | It is not off. Run [`node-notready`](node-notready.md) |
-  | It is Ready | Its kubelet ends its pods. A pod that is stuck there has another cause |
-  | `--limit` does not name it, by its node name or address | It is outside the run |
+  ## What it does
 
-  Only the pods that the check listed are deleted, each by its UID, so a new pod of the same name is safe, on a resume
-  too. Kubernetes marks a dead node's pods five minutes after it falls silent; for any that it marks later, run this
-  again. Finalizers outlast a forced deletion. They are named and never removed, and the run fails while they hold a pod.
+  1. It deletes by force the Terminating pods that the check listed. It deletes each by its UID, so a new pod of the same
+     name is safe, on a resume too.
+  2. It waits until each StatefulSet has a new pod of the same name that is ready. Kubernetes waits six minutes before it
+     detaches a dead node's volumes.
 
-  The run ends once each StatefulSet has a new pod of the same name that is ready. Kubernetes waits six minutes before
-  it detaches a dead node's volumes. Nothing is unmapped by force, and the node is not powered on or off. A deletion has
-  no undo.
+  Kubernetes marks a dead node's pods five minutes after the node falls silent. Run the playbook again for any that it marks
+  later.
 
-  In the lab, Kubernetes, kubelet, containerd, the pods and `ipmitool` are real. The BMC is OpenIPMI's simulator, with
-  a file for its power sensor. The lab has no volumes that attach.
+  ## What cannot be undone
+
+  The deletion of a pod cannot be undone.
+
+  ## When it stops
+
+  It leaves a node's pods alone in these cases:
+
+  - There is no proof that the node is off.
+  - The BMC says that the node has power. That outweighs every other proof.
+  - A host of the inventory answers with the node's name or address, or its kubelet still reports. Run
+    [`node-notready`](node-notready.md) instead.
+  - The node is Ready. A pod that is stuck there has another cause.
+  - `--limit` names the node neither by its node name nor by its address.
+
+  Finalizers outlast a forced deletion. The playbook names them and never removes them, and the run fails while they hold a
+  pod.
+
+  ## Limits
+
+  It unmaps no volume by force, and does not power the node on or off. It has not been tried with a real BMC, or with volumes
+  that attach.
 
 inputs:
   bmc_password: { type: string, default: "", secret: true, help: "The BMCs' password. Without it, none is asked" }

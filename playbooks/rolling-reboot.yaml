@@ -3,42 +3,57 @@ description: >-
   Checks that the site can spare a host, drains it, reboots it, and waits until all is as well as before. Storage
   nodes go first, then workers, then masters.
 notes: |
-  This is planned work, so `diagnose` leaves it out. `--dry-run` tries the gates and shows the order, and `--limit`
-  chooses the hosts. Within each kind the highest host name goes first. The machine that runs `runbook` goes last, and
-  the run then [says how to go on](../reboots.md#the-machine-that-runs-runbook). A host is taken for a node only if it has
-  that node's address and machine ID.
+  This is planned work, so `diagnose` never suggests it. The dry run tries the safety checks and shows the order. Add
+  `--limit` to choose the hosts.
 
-  The gates are tried before each cordon. All but those of Patroni and BGP, which a drain may upset, are tried again
-  before each reboot. Either try is repeated if a prompt or a resume has come between. They look at the whole site under
-  `--limit` too, and `--force` opens none. A gate for what the site lacks is skipped and named. One that cannot be read refuses.
+  ## What it does
 
-  | It refuses if | Because |
-  |---|---|
-  | BSS or `grub.cfg` has `metal.no-wipe` off or `rd.live.overlay.reset` on, or BSS has no `metal.no-wipe` | The next boot would wipe the disks. The running kernel's value is 0 after every rebuild, and counts only for kexec |
-  | No master's `cray` command can ask BSS, or `/metal/recovery` has no `grub.cfg` | That cannot be ruled out |
-  | The host, or a master, is the installer (PIT) | It would not come back as it is |
-  | Another master or storage node does not answer, or another node is not Ready and not out of service | Two would be down |
-  | It is not clear which node the host is, or two hosts are one machine | The wrong one could be drained |
-  | etcd is not healthy, or the host's API server is ready and another master's is not | The API could be lost |
-  | There are several masters, and none has a ready API server at `own_apiserver` | That cannot be ruled out |
-  | Ceph is not healthy, or says that it cannot spare the host's daemons | Data could become unavailable. Muted codes and flags do not count |
-  | A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails | The site is not well. `skip_gates` leaves these out, and Ceph's |
-  | A Postgres leader is still on the node after its switchover | The drain would end it. Move it, and `runbook resume` |
-  | A pod has no controller, or a disruption budget blocks for `drain_timeout` | No pod is deleted by force. Mend that, and `runbook resume` |
-  | The node has been uncordoned, or has pods again | They would be killed |
+  Among the hosts of one kind, the highest name goes first. The machine that runs `runbook` goes last, and the run
+  [says how to go on](../reboots.md#the-machine-that-runs-runbook) before that reboot. For each host, it takes these steps:
 
-  Postgres leaders are moved before the drain; one with no replica on another node is evicted. `emptyDir` volumes are lost.
-  A node that is not Ready cannot end
-  its pods, so it is only cordoned. Ceph's `noout` is set while a host with its daemons is down. A cordon or a `noout`
-  that was there before stays.
+  1. It runs the safety checks, or gates, that are listed under "When it stops".
+  2. It cordons the node, moves its Postgres leaders to replicas on other nodes, and drains it. A leader with no such replica
+     is evicted. A node that is not Ready cannot end its pods, so it is only cordoned.
+  3. It runs the gates again, except those for Patroni and BGP, which a drain may upset.
+  4. It reboots the host. If the host has Ceph daemons, `noout` is set while it is down.
+  5. It waits for the API server, etcd, the node, CFS and Ceph. It then lifts `noout` and the cordon, unless they were there
+     before, and waits for the workloads and Postgres.
 
-  A host that does not come back stops the run, with its cordon and `noout` in force; it is not power-cycled.
-  `runbook resume` goes on, and `runbook rollback` lifts those two. A reboot, an eviction and the move of a leader have
-  no undo. With one master, or fewer than three etcd members, the API is down during a reboot of theirs.
-  Where the API servers refuse anonymous requests to `/readyz`, one counts as ready once it answers at all.
+  With one master, or fewer than three etcd members, the API is down while such a host reboots.
 
-  In the lab, Kubernetes, kubelet, containerd, the pods and etcd are real, and each host's systemd shuts it down. The lab
-  boots it again, on the same kernel. `cray`, `goss` and `grub.cfg` are stand-ins. Patroni and Ceph are Debian's.
+  ## What cannot be undone
+
+  A reboot, an eviction and the move of a Postgres leader cannot be undone. The contents of `emptyDir` volumes are lost.
+
+  ## When it stops
+
+  The gates look at the whole site, even with `--limit`, and `--force` opens none. They run again after a prompt or a resume.
+  A gate for something that the site lacks is skipped and named. A gate that cannot be read stops the run, as do these cases:
+
+  - **The next boot would wipe the disks.** BSS or `grub.cfg` has `metal.no-wipe` off or `rd.live.overlay.reset` on, or BSS
+    has no `metal.no-wipe`. The running kernel's value is 0 after every rebuild, so it counts only for kexec.
+  - A wipe cannot be ruled out, because no master's `cray` command can ask BSS, or `/metal/recovery` has no `grub.cfg`.
+  - The host, or a master, is the installer (PIT), which would not come back as it is.
+  - Another master or storage node does not answer, or another node is neither Ready nor marked out of service.
+  - It is not clear which node the host is, or two hosts are one machine. A host is matched to its node by address and
+    machine ID.
+  - etcd is not healthy, or this host's API server is ready and another master's is not.
+  - There are several masters, and none has a ready API server at `own_apiserver`. A server that refuses anonymous requests
+    to `/readyz` counts as ready once it answers at all.
+  - Ceph is not healthy, or says that it cannot spare the host's daemons. Muted codes and flags do not count.
+  - A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails. `skip_gates` can
+    leave out these gates and Ceph's.
+  - A Postgres leader is still on the node after its switchover. Move it, and then run `runbook resume`.
+  - A pod has no controller, or a disruption budget blocks the drain for `drain_timeout`. No pod is deleted by force. Remove
+    the obstacle, and then run `runbook resume`.
+  - The node has been uncordoned, or has pods again.
+
+  If a host does not come back, the run stops with its cordon and `noout` in force. It does not power-cycle the host. Run
+  `runbook resume` once the host is up, or `runbook rollback` to lift the cordon and `noout`.
+
+  ## Limits
+
+  It has not been tried with the real BSS, CFS or goss, or on hardware that really boots.
 
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }

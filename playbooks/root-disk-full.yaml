@@ -15,42 +15,47 @@ symptoms:
   - "NodeHasDiskPressure"
   - "node.kubernetes.io/disk-pressure"
 notes: |
-  Only files below `/var/log` are touched, and the plan lists each. They go in this order, and the disk is measured
-  again before every file:
+  The nodes need no free room for this, but the machine that runs `runbook` needs some for the journal. If its own disk is the
+  full one, put `RUNBOOK_STATE_DIR=/dev/shm/runbook` before the command. To check more disks, name them:
+  `-e also=/var/lib/kubelet,/var/lib/containerd`.
 
-  | Step | Logs | Are |
-  |---|---|---|
-  | `deleted` | Deleted, but still open, so that they take room | Emptied |
-  | `rotated` | Such as `messages-20240131`, the largest first. For inodes, the oldest first | Removed, or emptied if still open |
-  | `journal` | journald's archived files, the oldest first | Removed |
-  | `current` | In use, if one takes 1% of the disk | Emptied |
+  ## What it does
 
-  `-e steps=deleted,rotated` allows only those. Audit logs and login records stay, unless you give another `spare`.
-  So do links, other mounts, files with a second name, and files that are neither compressed nor text. If rsyslog
-  still writes to a deleted or rotated log, it is restarted.
+  It touches only files below `/var/log`, and the plan lists each one. It measures the disk again before every file, and stops
+  once the disk is under `target`. It frees four kinds of log, in this order:
 
-  Whatever else fills a disk is only named: etcd's data, `/root`, container images. What floods a log is not
-  stopped. If it is kubelet, CSM's manual restarts it. A node's `DiskPressure` is not checked, and may last some
-  minutes longer. Other disks are checked only if you name them, as in `-e also=/var/lib/kubelet,/var/lib/containerd`.
-  A read-only image, such as a squashfs, is always full and is no incident.
+  1. `deleted`: It empties logs that are deleted but still open.
+  2. `rotated`: It removes rotated logs such as `messages-20240131`, or empties them if they are still open. The largest go
+     first, or the oldest if the disk is short of inodes.
+  3. `journal`: It removes journald's archived files, the oldest first.
+  4. `current`: It empties each log in use that takes 1% of the disk or more.
 
-  | It fails if | Because |
-  |---|---|
-  | The disk is not under `target` once the logs are freed | The rest is for you to judge. The message names it |
-  | The full disk does not hold `/var/log` | Deleting logs would free nothing there, so they stay |
-  | At the rate seen during `watch`, the disk would be full again within 30 such periods | Something still floods it |
-  | A file cannot be written there, or the full disk is read-only | The disk has another fault |
-  | `/`, `/var` or `/var/log` itself does not answer | Its mount hangs. No other mount is touched |
-  | `target` is above `full_at` | The disk would still count as full |
+  To allow only some kinds, add `-e steps=deleted,rotated`. Audit logs and login records stay, unless you change `spare`. Links,
+  other mounts, files with a second name, and files that are neither compressed nor text always stay.
 
-  There is no undo. The last 64 KiB of each emptied log, and of the first 20 plain ones that are removed, are saved
-  in `/run/log-tails.*` until the host restarts.
+  If rsyslog still writes to a deleted or rotated log, the playbook restarts it. Finally it watches the disk for `watch`, and
+  writes a test file.
 
-  The nodes need no free room. The machine that runs `runbook` needs some for the journal, so if its own disk is
-  the full one, put `RUNBOOK_STATE_DIR=/dev/shm/runbook` before the command.
+  ## What cannot be undone
 
-  In the lab, rsyslog, logrotate and journald are real. A small tmpfs stands in for the disk, a loop of `logger` for
-  kubelet's flood, and a locked folder for a hung mount.
+  The logs cannot be brought back. The last 64 KiB of each emptied log, and of the first 20 plain logs that are removed, are
+  kept in `/run/log-tails.*` until the host restarts.
+
+  ## When it stops
+
+  - The disk is not under `target` once the logs are freed. The message names what else fills it, such as etcd's data, `/root`
+    or container images.
+  - The full disk does not hold `/var/log`. Deleting logs would free nothing there, so they stay.
+  - The disk is filling so fast that it would be full again within 30 times `watch`. Something still floods it.
+  - The full disk is read-only, or the test file cannot be written. The disk has another fault.
+  - `/`, `/var` or `/var/log` does not answer, because its mount hangs.
+  - `target` is above `full_at`, so the disk would still count as full.
+
+  ## Limits
+
+  It does not stop the program that floods a log. If that is kubelet, CSM's manual says to restart it. It does not check a
+  node's `DiskPressure`, which may last some minutes longer. A read-only image such as a squashfs is always full, and is not
+  reported. The playbook has been tried on a tmpfs, and not on a real disk.
 
 inputs:
   full_at: { type: int, default: 85, min: 1, max: 100, help: A disk is full from this percentage of its blocks or inodes }

@@ -12,41 +12,52 @@ symptoms:
   - "Host api-gw-service-nmn.local not found: 3(NXDOMAIN)"
   - "lookup spire-postgres-pooler.spire.svc.cluster.local: Try again"
 notes: |
-  This is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that answers,
-  which needs `kubectl` and `bash`. While the API is down, it cannot be checked.
+  It is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that answers, which
+  needs `kubectl` and `bash`. It cannot check Unbound while the Kubernetes API is down.
 
-  | Found | Done |
-  |---|---|
-  | A job of the manager has run for longer than `hung_after` | It is deleted, and the manager is run once. Younger jobs stay |
-  | The records are empty, lack `internal_name`, or have an entry that Unbound refuses | The manager is run, and the pods are restarted |
-  | The records cannot be decoded | They are emptied first, since the manager stops at them too |
-  | No forwarder of a zone answers, and Unbound answers but resolves nothing there | With `-e forwarders=ADDRESS,...` they are replaced. Otherwise the zone is dropped for 24 hours |
-  | The records are good, but the pods are down or answer without them | The pods are restarted |
+  ## What it does
 
-  The site's own names do not resolve while a zone is dropped. `runbook expire` brings it back once its forwarders
+  The manager is the job that writes Unbound's records. The playbook takes only the steps that are needed.
+
+  1. If a job of the manager has run for longer than `hung_after`, it deletes that job and runs the manager once.
+  2. If the records are empty, lack `internal_name`, or have an entry that Unbound refuses, it runs the manager. If they
+     cannot be decoded, it empties them first, since the manager would stop at them too.
+  3. If no forwarder of a zone answers and Unbound resolves nothing there, it replaces the forwarders with those of
+     `-e forwarders=ADDRESS,...`. If you give none, it drops the zone for 24 hours.
+  4. It restarts the pods if the records or forwarders were repaired, or if the pods are down or answer without the records.
+  5. It looks a name up.
+
+  The site's own names do not resolve while a zone is dropped. `runbook expire` brings the zone back once its forwarders
   answer. Put a new forwarder in `customizations.yaml` too, or the next upgrade brings the old one back.
 
-  | It stops if | Because |
-  |---|---|
-  | One of `forwarders` does not resolve names | It would be no better |
-  | The manager is suspended | Somebody chose that. It is not run |
-  | The manager fails, or the records are still not good after it | New pods would not get ready, and the old ones may still have good records |
-  | The manager writes the bad entry again | It comes from Kea, SLS or SMD, and must be mended there. Until then, `-e suspend_manager=true` suspends the manager and takes only that entry out |
-  | Every pod is ready, and the resolver's address is silent | The fault is on the way to the pods |
-  | The records have gone bad, or a forwarder has come back, while a question waited | The plan is out of date |
-  | The ConfigMap's value has changed since it was read | The edit would overwrite that |
+  ## What cannot be undone
 
-  A deleted job and what the manager writes have no undo. A rollback sets back only the key that was edited, resumes
-  the manager and restarts the pods. The manager replaces the whole ConfigMap whenever a record changes, and after that a
-  rollback or an expiry reports a conflict. With `--force`, either then sets back that one key.
+  The deletion of a job cannot be undone, and neither can what the manager writes. A rollback sets back only the key of the
+  ConfigMap that was edited, resumes the manager and restarts the pods.
 
-  It does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or use TLS.
-  A forwarder that answers, if only with an error, counts as alive. While Unbound itself is silent no forwarder counts
-  as dead, since a firewall may let only the pods through. So if both are down, the first run brings the pods back and
-  fails, and a second mends the forwarder.
+  The manager replaces the whole ConfigMap whenever a record changes. After that, `runbook rollback` and `runbook expire`
+  report a conflict. With `--force`, either one sets back that one key.
 
-  In the lab, Kubernetes, the pods, the CronJob and Unbound, as resolver and as forwarder, are real. Scripts stand in for
-  the manager and the pods' entry point, a file for Kea, SLS and SMD, and a UDP relay for the Service.
+  ## When it stops
+
+  - One of `forwarders` does not resolve names.
+  - The manager is suspended. Somebody chose that, so the playbook does not run it.
+  - The manager fails, or the records are still bad after it. New pods would not get ready, and the old ones may still have
+    good records.
+  - The manager writes the bad entry again. The entry comes from Kea, SLS or SMD, and you must correct it there. Until then,
+    `-e suspend_manager=true` suspends the manager and takes only that entry out.
+  - Every pod is ready, but the resolver's address is silent. The fault is on the way to the pods.
+  - While the prompt was open, the records went bad, a forwarder came back, or the ConfigMap's value changed.
+
+  ## Limits
+
+  It does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or use TLS. A
+  forwarder that answers with an error counts as alive.
+
+  While Unbound itself is silent, no forwarder counts as dead, since a firewall may let only the pods through. If both are
+  down, the first run brings the pods back and fails, and a second run repairs the forwarder.
+
+  The playbook has not been tried with CSM's real manager, Kea, SLS or SMD.
 
 inputs:
   forwarders: { type: list, default: [], pattern: '[0-9a-fA-F.:]+(@[0-9]+)?', help: "The addresses to use in place of dead forwarders. With none, their zone is dropped for a day" }

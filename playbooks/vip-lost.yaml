@@ -13,41 +13,50 @@ symptoms:
   - 'Could not connect to the endpoint URL: "http://rgw-vip.nmn/"'
   - "Keepalived_vrrp: Entering FAULT STATE"
 notes: |
-  The addresses are read from keepalived's configuration on the groups `masters`, `storage` and `balancers`. On CSM they
-  are the API's and `rgw-vip`. The hosts need `ip`, `ss`, `bash` and `curl`. What looks wrong is looked at again once
-  keepalived has had time to mend it.
+  It reads the addresses from keepalived's configuration on the groups `masters`, `storage` and `balancers`. On CSM they are
+  the API's address and `rgw-vip`. The hosts need `ip`, `ss`, `bash` and `curl`.
 
-  | Found | Done |
+  ## What it does
+
+  If something looks wrong, it first gives keepalived time to repair it, and looks again. It edits no configuration.
+
+  | What it finds | What it does |
   |---|---|
-  | No holder | HAProxy is started, and then keepalived, on the members whose HAProxy came up |
-  | The holder's HAProxy is stopped | It is started |
-  | A killed keepalived has left the address behind | Once another member holds it, it is removed, and that keepalived is started |
-  | Several holders whose keepalived runs | keepalived is stopped on all but the best, or all but those in `keep` |
+  | No host holds the address. | It starts HAProxy, and then keepalived wherever HAProxy came up. |
+  | The holder's HAProxy is stopped. | It starts that HAProxy. |
+  | A killed keepalived has left the address behind. | Once another host holds the address, it removes this copy and starts that keepalived. |
+  | Several hosts hold the address and run keepalived. | It stops keepalived on all but the best holder, or all but those in `keep`. |
 
-  The first three are cures. The last only contains the fault, since the hosts that were stopped cannot take over, and
-  a reboot starts their keepalived again. Let IP protocol 112 through or make the configurations agree, and then start
-  keepalived there. The holder announces itself with `arping`; without it, clients take up to a minute to follow.
+  It then makes a request through the address. The holder announces itself with `arping`. Without that program, clients take
+  up to a minute to follow.
 
-  | It refuses if | Because |
-  |---|---|
-  | A host that the run cannot see answers for the address | That host holds it. It is unreachable, left out by `--limit`, or not in the inventory |
-  | The holder that is to stay does not answer ARP, at the moment when another is to give the address up | The other may be the last holder by now |
-  | To stop keepalived would drop another address | That one has no other holder |
-  | The only holder's HAProxy is masked, frozen, not listening, has no unit or does not start | The last holder is never dropped. To move the address yourself, stop keepalived there |
-  | keepalived is disabled or masked on every member, or runs and does not take the address | Somebody chose that, or its interface or tracking script fails |
+  The first three repairs are cures. The last only contains the fault: the stopped hosts cannot take over, and a reboot starts
+  their keepalived again. Let IP protocol 112 through or make the configurations agree, and then start keepalived there.
 
-  If a member cannot be seen and nothing answers for the address, the others are started. The run then exits 1, since
-  that member may come back with the address. Run it again when it does.
+  ## What cannot be undone
 
-  A rollback puts back every service and address, and so brings the fault back. A failure undoes nothing by itself.
-  Connections to a host that gave the address up are lost. No configuration is edited.
+  Connections to a host that gave the address up are lost. `runbook rollback` puts back every service and address, and so
+  brings the fault back. A failed run undoes nothing by itself.
 
-  An HAProxy that listens counts as live, even with no working server. That alone is no finding, but it fails the
-  request that follows a fix. An address that haproxy.cfg has no frontend for needs no HAProxy, unless the unit has
-  failed and the file has no frontend at all.
+  ## When it stops
 
-  In the lab, keepalived, HAProxy, systemd, nft and arping are real. Small web servers stand in for Ceph's gateways, and
-  in the tests for the API servers.
+  - A host that the run cannot see answers for the address. It is unreachable, left out by `--limit`, or not in the inventory.
+  - The holder that is to stay does not answer ARP when another is about to give the address up. The other may be the last
+    holder by now.
+  - Stopping keepalived would drop another address that has no other holder.
+  - The only holder's HAProxy is masked, frozen, not listening, has no unit or does not start. The playbook never takes the
+    address from its last holder. To move the address yourself, stop keepalived there.
+  - keepalived is disabled or masked on every host, which somebody chose.
+  - keepalived runs and does not take the address, because its interface or tracking script fails.
+
+  If one host cannot be seen and nothing answers for the address, the playbook starts the others and exits 1. That host may
+  come back with the address, so run the playbook again when it does.
+
+  ## Limits
+
+  An HAProxy that listens counts as live even if it has no working server. That alone is not reported, but it fails the request
+  that follows a fix. An address with no frontend in haproxy.cfg needs no HAProxy, unless the unit has failed and the file has
+  no frontend at all. The playbook has not been tried with Ceph's real gateways.
 
 inputs:
   keep: { type: list, default: [], help: "Of several holders, the hosts to keep. By default, the best" }

@@ -36,6 +36,22 @@ test.each(new Sources().list("built-in:").filter((name) => name.endsWith(".yaml"
   },
 );
 
+test("every playbook's page has the same sections, in the order that an outage needs", () => {
+  const shape =
+    /^(Symptoms; )?Run it; What it does; What cannot be undone; (When it stops; )?(Limits; )?Inputs$/;
+  const odd = readdirSync(new URL("playbooks", docs)).filter((name) => {
+    const headings = page(`playbooks/${name}`).match(/(?<=^## ).*/gm);
+    return !shape.test(headings.join("; "));
+  });
+  expect(odd).toEqual([]);
+});
+
+test("the headings of a playbook's notes are headings on a terminal", () => {
+  const playbook = 'notes: "First.\\n\\n## Limits\\n\\nFew."\nplays: [{ hosts: all, tasks: [ping: ] }]';
+  const lines = draw(explainProcedure(procedureOf(load({ playbook })), "site"), styleFor({}, {}));
+  expect(lines.join("\n")).toContain("Notes\nFirst.\n\nLimits\nFew.\n");
+});
+
 test.each(modules.map((module) => [module.name, module]))("the example of %s loads", (_, module) => {
   const [task] = load({ tasks: referenceOf(module).example }).plays[0].nodes;
   expect(task.module).toBe(module);

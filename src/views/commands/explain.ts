@@ -82,12 +82,14 @@ function referenceIntroduction({ summary, effect, aliases }: ModuleReference): s
   return [summary, effect, ...(aliases.length > 0 ? [`Also spelt ${aliases.join(", ")}.`] : [])].join(" ");
 }
 
-/** Paragraphs, lists, tables and code, so that notes fit a terminal of any width. */
+/** Headings, paragraphs, lists, tables and code, so that notes fit a terminal of any width. */
 function notesBlocks(markdown: string): Block[] {
   const parts = markdown.trim().match(/^```.*?^```$|\S.*?(?=\n\s*\n|(?!.))/gms) ?? [];
   return parts.flatMap((part, index): Block[] => {
     const lines = part.split("\n");
-    const gap = index > 0 ? [item("")] : [];
+    const heading = /^#+ (.*)$/.exec(part)?.[1];
+    if (heading) return [{ kind: "heading", text: heading }];
+    const gap = index > 0 && !parts[index - 1]?.startsWith("#") ? [item("")] : [];
     if (part.startsWith("```")) return [...gap, ...codeBlocks(lines.slice(1, -1).join("\n"))];
     if (!part.startsWith("|")) return [...gap, item(part.replace(/\n(?![-*] |\d+\. )\s*/g, " "))];
     const [columns = [], , ...rows] = lines.map((line) =>
@@ -119,10 +121,30 @@ export function explainModule(reference: ModuleReference): Block[] {
   ];
 }
 
+/** A playbook's page, in the order that an outage needs. Its steps are left to `runbook explain`. */
 export function procedurePage(procedure: Procedure): string {
-  const { name, title = name, notes } = procedure;
-  const page = toMarkdown(`${name}: ${title}`, [...procedureBlocks(procedure), ...nextCommands(name)]);
-  return notes ? `${page}\n## Notes\n\n${notes.trim()}\n` : page;
+  const { name, title = name, description, outcome, symptoms, alerts, causedBy, inputs, notes } = procedure;
+  const markdown = (blocks: Block[]) => toMarkdown(name, blocks).replace(/^.*\n/, "").trim();
+  const about = [description, outcome && OUTCOMES[outcome]].filter(Boolean).join(" ");
+  const causes = causedBy.map((cause) => `[\`${cause}\`](${cause}.md)`);
+  const signs = [
+    markdown(codeBlocks(symptoms.join("\n"))),
+    alerts.length > 0 && `These alerts may fire: ${alerts.map((alert) => `\`${alert}\``).join(", ")}.`,
+    causes.length > 0 && `Another fault can cause this one: see ${causes.join(", ")}.`,
+  ].filter(Boolean);
+  const parts = [
+    `# ${name}: ${title}`,
+    about,
+    ...(signs.length > 0 ? ["## Symptoms", ...signs] : []),
+    markdown(nextCommands(name)),
+    notes?.trim(),
+    ...(inputs.length > 0
+      ? ["## Inputs", "Set an input with `-e NAME=VALUE`.", markdown(parameterTable(inputs))]
+      : []),
+    `\`runbook explain ${name}\` prints every step with its commands. The playbook has been tested only in \
+[a lab](../development/playbook-labs.md), and not on a production site.`,
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
 function moduleSection(reference: ModuleReference): string {
