@@ -93,7 +93,7 @@ async function demo(name: string, flags: Flags): Promise<void> {
   }
   const incident: Incident = (await import(join(folder, `${name}.ts`))).default;
   heading("1. Booting the lab");
-  const reproduction = await incident({ full: flags.full ?? false, standIn });
+  const reproduction = await incident({ full: flags.full ?? false, standIn, shell: flags.shell });
   try {
     await play(reproduction, flags);
   } finally {

@@ -5,6 +5,8 @@ export interface DemoOptions {
   full: boolean;
   /** Without conda-forge's programs. An incident that needs them ignores this, and fails to fetch them. */
   standIn: boolean;
+  /** A person will use the lab's shell, so it also needs what the README's first steps use. */
+  shell?: boolean;
 }
 
 /** A healthy lab that is ready to be broken. */
