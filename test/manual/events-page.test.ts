@@ -4,7 +4,7 @@ import { FORMAT } from "../../src/journal/events.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const source = read("src/journal/events.ts").replace(/\/\*\*.*?\*\//gs, "");
-const [, page] = read("docs/monitoring.md").split("## JSON events");
+const page = read("docs/events.md");
 const found = (text, pattern) => [...text.matchAll(pattern)].map(([, part]) => part);
 const aliasOf = (name) => new RegExp(`export type ${name} =(.*?);`, "s").exec(source)?.[1] ?? name;
 

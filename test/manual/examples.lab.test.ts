@@ -7,7 +7,7 @@ import { commandsOf } from "./pages.ts";
 let reproduction;
 let operator;
 beforeEach(async () => {
-  reproduction = await exhaustion({ full: false, standIn: true });
+  reproduction = await exhaustion({ full: false, standIn: true, shell: true });
   operator = reproduction.operator ?? reproduction.lab.operator;
   await reproduction.cause();
 });
@@ -35,16 +35,17 @@ async function follow(commands) {
   return shown;
 }
 
-test("the tutorial works as it is written", async () => {
+test("the tutorial works as it is written, and an alert then starts its playbook", async () => {
   const shown = await follow(commandsOf("docs/tutorial.md"));
   expect(shown.filter((text) => text.includes("Nothing to fix"))).toHaveLength(1);
   expect(shown.at(-4)).toMatch(/ncn-w001.*300.*ncn-w002.*7200/s);
+
+  // The page's first command is for a real site.
+  const alerted = await follow(commandsOf("docs/alerts.md").slice(1));
+  expect(alerted.join()).toMatch(/not in --allow.*Fixed: keepalive.*alert IdleConn.*Scheduled respond/s);
 });
 
-test("so do the README's commands for an outage", async () => {
-  const commands = commandsOf("README.md").filter(({ line }) => line.startsWith("runbook"));
-  const shown = await follow(
-    commands.map((one) => ({ ...one, code: one.line.includes("diagnose") ? 1 : 0 })),
-  );
-  expect(shown.join()).toMatch(/confirmed.*Plan.*Done.*Rolled back.*runbook-kubectl-cleanup/is);
+test("so do the README's first steps", async () => {
+  const shown = await follow(commandsOf("README.md").filter(({ line }) => !line.startsWith("npm")));
+  expect(shown.join()).toMatch(/confirmed.*Plan.*Done.*Ready.*INC-4711.*Rolled back/is);
 });

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
 import { sh } from "../../src/base/shell.ts";
@@ -40,20 +40,23 @@ test("every command in the manual exists, with the flags that it is given", () =
     const words = line.replace(/"[^"]*"|'[^']*'/g, "text").split(/\s+/);
     const top = program.commands.find((one) => one.name() === words[0]);
     const command = top?.commands.find((one) => one.name() === words[1]) ?? top;
-    return !command || words.some((word) => /^-./.test(word) && !flagsOf(command).includes(word));
+    return (
+      !command || words.some((word) => /^-./.test(word) && !["--help", ...flagsOf(command)].includes(word))
+    );
   });
   expect(lines.length).toBeGreaterThan(30);
   expect(wrong).toEqual([]);
 });
 
-test("the manual names every command, every flag of apply and every playbook", () => {
+test("the manual names every command and every flag of apply", () => {
   const apply = program.commands.find((one) => one.name() === "apply");
   const names = [...program.commands.map((one) => `\`${one.name()}`), ...flagsOf(apply)];
   expect(names.filter((name) => !textOf("docs/commands.md").includes(name))).toEqual([]);
-  const pages = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
-    name.endsWith(".md"),
-  );
-  expect(pages.filter((page) => !textOf("README.md").includes(`(docs/${page})`))).toEqual([]);
+});
+
+test("the index links to every page", () => {
+  const pages = PAGES.filter((page) => !page.endsWith("README.md")).map((page) => relative("docs", page));
+  expect(pages.filter((page) => !textOf("docs/README.md").includes(`](${page})`))).toEqual([]);
 });
 
 test("every --help has an example", () => {

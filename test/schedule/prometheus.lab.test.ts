@@ -43,7 +43,7 @@ test("promtool accepts the metrics, whatever the playbook is called", async () =
 
 test("the manual lists the metrics, and the rules use no others", () => {
   const written = new Set(text.match(/^runbook_\w+/gm));
-  expect(namesIn("docs/monitoring.md")).toEqual(written);
+  expect(namesIn("docs/metrics.md")).toEqual(written);
   expect([...written]).toEqual(expect.arrayContaining([...namesIn("docs/alerts.yaml")]));
 });
 

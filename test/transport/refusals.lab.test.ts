@@ -158,8 +158,8 @@ test("sudo names an account that expired after the login", async () => {
 // Rundeck itself is not here: `step` does what its manual says of a script step over SSH.
 describe("the Rundeck recipe of the docs, on an sshd with no AcceptEnv", () => {
   const step = async (...args: string[]) => {
-    const page = readFileSync(join(checkout, "docs/monitoring.md"), "utf8");
-    const script = /\*\*From Rundeck.*?```sh\n(.*?)```/s.exec(page)[1];
+    const page = readFileSync(join(checkout, "docs/automation.md"), "utf8");
+    const script = /## From Rundeck.*?```sh\n(.*?)```/s.exec(page)[1];
     await lab.host("ncn-m001").write("/tmp/step.sh", script, 0o755);
     const command = quote(["/tmp/step.sh", ...args].map(quote).join(" "));
     const ssh = "ssh -F /dev/null -o SendEnv=RD_OPTION_HOSTS ncn-m001";
