@@ -18,5 +18,7 @@ export const LIMITS = {
 } as const;
 
 export function formatBytes(bytes: number): string {
-  return bytes >= MiB ? `${Math.round((bytes / MiB) * 10) / 10} MiB` : `${bytes} bytes`;
+  if (bytes < 1024) return `${bytes} bytes`;
+  const power = Math.min(4, Math.floor(Math.log2(bytes) / 10));
+  return `${Math.round((bytes / 1024 ** power) * 10) / 10} ${"KMGT"[power - 1]}iB`;
 }

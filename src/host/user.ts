@@ -7,6 +7,7 @@ import type { Become } from "../transport/transport.ts";
 import { checksum } from "./bytes.ts";
 import type { Host } from "./host.ts";
 import { parseLook } from "./paths/path-info.ts";
+import { sumOf } from "./paths/sum.ts";
 import { isPlainProgram, plainWords } from "./plain-programs.ts";
 import type { HostReader, Identity, Invocation, LookOptions, Output, PathInfo } from "./reader.ts";
 import { BE_FRUGAL, Hung, neverBegan, shortageBehind, within } from "./request.ts";
@@ -170,7 +171,7 @@ export class HostUser implements HostReader {
 
     const { info, rest } = parseLook(written, stdout);
     if (info.type !== "file") return info;
-    if (!content) return sum ? { ...info, sum: await this.sumOf(info.path) } : info;
+    if (!content) return sum ? { ...info, sum: await sumOf(this, info.path, "sha256") } : info;
     if (!rest) throw new TaskFailure(`${info.path} changed while it was read`);
     if ((info.size ?? 0) > most || cut.length > 0) {
       throw new TaskFailure(
@@ -178,13 +179,6 @@ export class HostUser implements HostReader {
       );
     }
     return { ...info, content: rest, sum: checksum(rest) };
-  }
-
-  private async sumOf(path: string): Promise<string> {
-    const { stdout, stderr } = await this.lookInto(path, sh`sha256sum <${path}`);
-    const [sum] = /^[\da-f]{64}/.exec(stdout.toString()) ?? [];
-    if (!sum) throw new TaskFailure(`cannot read ${path}: ${stderr.toString().trim()}`);
-    return sum;
   }
 
   lookInto(path: string, code: Command, store?: string): Promise<Output> {

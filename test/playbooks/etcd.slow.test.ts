@@ -257,7 +257,7 @@ describe("etcd-rejoin", () => {
     await withUnit("--initial-cluster-state=new", "", refuses("does not spell out --initial-cluster-state"));
     await withUnit("--name=ncn-m003", "", refuses("does not spell out --name"));
     await withUnit("--name", "--wal-dir=/var/lib/etcd/member/wal --name", refuses("its log is outside"));
-    await withFullDisk(third, refuses("which has 0.1 MiB free"));
+    await withFullDisk(third, refuses("which has 100 KiB free"));
     expect(await members()).toBe(before);
     expect(await asideCount()).toBe(0);
   });
@@ -457,7 +457,7 @@ describe("etcd-nospace", () => {
   test("a member with no room is not defragmented, and live keys that fill the quota keep the alarm", async () => {
     await etcd.fill("/live/$n");
     await withFullDisk(second, async () => {
-      expect(await nospace(["-e", "max_fill=15"], 1)).toMatch(/cannot defragment ncn-m002: .* 0\.1 MiB free/);
+      expect(await nospace(["-e", "max_fill=15"], 1)).toMatch(/cannot defragment ncn-m002: .* 100 KiB free/);
     });
     expect(await runbook(["resume", "--yes"], 1)).toContain("so the alarm stays");
     expect(await output("alarm list")).toContain("NOSPACE");

@@ -1,6 +1,7 @@
 import { sh } from "../../base/shell.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import type { PackagesChange } from "./change.ts";
-import { type Host, type Manager, rowsOf, textOf } from "./managers/manager.ts";
+import { type Host, type Manager, rowsOf } from "./managers/manager.ts";
 
 export interface EditedFile {
   path: string;
@@ -13,7 +14,7 @@ export interface EditedFile {
 export async function editedFiles(host: Host, manager: Manager, names: string[]): Promise<EditedFile[]> {
   if (names.length === 0) return [];
   const listing = await host.run(sh`${manager.functions}edited_files ${names}`);
-  return rowsOf(textOf(listing, "read the packages' configuration files")).map(
+  return rowsOf(outputOf(listing, "read the packages' configuration files")).map(
     ([flags = "", sum = "", path = ""]) => ({
       path,
       sum,
@@ -26,7 +27,7 @@ export async function editedFiles(host: Host, manager: Manager, names: string[])
 export async function displacedFiles(host: Host, manager: Manager, edited: PackagesChange["edited"]) {
   if (edited.length === 0) return { aside: [], lost: [] };
   const finds = edited.map(({ sum, path }) => sh`find_edited ${sum} ${path};`);
-  const places = textOf(
+  const places = outputOf(
     await host.run(sh`${manager.functions}${finds}`),
     "read the configuration files",
   ).split("\n");
@@ -48,6 +49,6 @@ export async function rewrittenFiles(
   if (aside.length === 0) return [];
   const looks = aside.map((path) => sh`if_not_shipped ${path} ${names};`);
   return rowsOf(
-    textOf(await host.run(sh`${manager.functions}${looks}`), "read the configuration files"),
+    outputOf(await host.run(sh`${manager.functions}${looks}`), "read the configuration files"),
   ).flat();
 }

@@ -1,7 +1,8 @@
 import { type Command, sh } from "../../base/shell.ts";
 import type { Output } from "../../host/reader.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import type { Transaction } from "./change.ts";
-import { type Host, type Manager, type Step, textOf } from "./managers/manager.ts";
+import type { Host, Manager, Step } from "./managers/manager.ts";
 
 const END = "\nrunbook-end-of-simulation\n";
 
@@ -15,7 +16,7 @@ export const complaintOf = (manager: Manager, output: Output) =>
   `exit code ${output.code}`;
 
 function read(manager: Manager, whole: Output): Simulation {
-  const [said = "", offered] = textOf({ ...whole, code: 0 }, "read the simulation").split(END);
+  const [said = "", offered] = outputOf({ ...whole, code: 0 }, "read the simulation").split(END);
   const output = { ...whole, stdout: Buffer.from(said) };
   const steps = offered === undefined ? undefined : manager.steps(output);
   if (steps) return { steps, offered: offered ?? "" };

@@ -4,6 +4,7 @@ import { type Command, sh, shellCode } from "../../base/shell.ts";
 import { parseJson } from "../../base/values/parse.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { lastErrorLine } from "../commands/program-output.ts";
+import { parseParagraphs } from "../services/systemctl.ts";
 import { HAS_ONLY_READER_KEY } from "./client.ts";
 import functions from "./units.sh?raw";
 
@@ -49,12 +50,7 @@ function holdOf({ LoadState, UnitFileState, Maintenance }: Properties): Unit["ho
 }
 
 export function parseSurvey(text: string): Survey {
-  const [host = {}, ...daemons] = text
-    .split("\n\n")
-    .map(
-      (paragraph): Properties =>
-        Object.fromEntries([...paragraph.matchAll(/^(\w+)=(.*)$/gm)].map((row) => row.slice(1))),
-    );
+  const [host = {}, ...daemons] = parseParagraphs(text);
   const fsid = host.Fsid || null;
   const units = daemons
     .filter((one) => one.LoadState !== "not-found" && (!one.Fsid || !fsid || one.Fsid === fsid))

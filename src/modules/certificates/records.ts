@@ -2,8 +2,8 @@ import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { library } from "../../host/shell.ts";
-import { outputOf } from "../commands/result.ts";
 import source from "./records.sh?raw";
 
 export const RECORD_FUNCTIONS = library(source);

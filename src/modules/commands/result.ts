@@ -1,4 +1,3 @@
-import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { Unreadable } from "../../base/values/value.ts";
 import type { Output } from "../../host/reader.ts";
@@ -38,19 +37,4 @@ export function timesOf(span?: Span): Result {
     end: spell(ended),
     delta: Math.floor(took / 3_600_000) + spell(took).slice(13),
   };
-}
-
-/** The whole standard output of one of our own commands. `doing` completes "cannot ...". */
-export function outputOf(output: Output, doing: string): string {
-  if (output.code !== 0) {
-    throw new TaskFailure(
-      `cannot ${doing}: ${output.stderr.toString().trim() || `exit code ${output.code}`}`,
-    );
-  }
-  if (output.cut.includes("stdout")) {
-    throw new TaskFailure(
-      `cannot ${doing}: the answer passed the limit of ${formatBytes(output.stdout.length)}`,
-    );
-  }
-  return output.stdout.toString();
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { ALGORITHMS } from "../../host/paths/sum.ts";
 import { field } from "../fields.ts";
-import { ALGORITHMS, isUrl } from "./download.ts";
+import { isUrl } from "./download.ts";
 
 export interface Checksum {
   algorithm: string;

@@ -10,8 +10,6 @@ import source from "./download.sh?raw";
 /** Up to this size a download comes here, for its diff, and is fetched only once. */
 const SMALL_BYTES = 1024 * 1024;
 
-export const ALGORITHMS = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
-
 export const isUrl = (text: string) => /^(https?|ftp|file):\//i.test(text);
 
 /** An address for the plan and the journal. A query may hold a token. */
@@ -100,12 +98,4 @@ export async function download(
   const missing = sums.find(([, sum]) => !sum);
   if (missing) throw new TaskFailure(`the host's ${missing[0]}sum gave no sum of the download`);
   return { ...reply, size: Number(told.get("size")), sums: new Map(sums) };
-}
-
-/** The sum of a file on the host. */
-export async function sumOf(host: HostReader, path: string, algorithm: string): Promise<string> {
-  const { stdout, stderr } = await host.lookInto(path, sh`${algorithm}sum <${path}`);
-  const [sum] = /^[\da-f]{32,}/.exec(stdout.toString()) ?? [];
-  if (!sum) throw new TaskFailure(`cannot read ${path}: ${stderr.toString().trim()}`);
-  return sum;
 }

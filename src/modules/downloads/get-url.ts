@@ -5,6 +5,7 @@ import { sh } from "../../base/shell.ts";
 import { credentialsInLine } from "../../base/text/credentials.ts";
 import { Unread, Unreadable } from "../../base/values/value.ts";
 import type { PlannedPath, Stream } from "../../changes/path/change.ts";
+import { sumOf } from "../../host/paths/sum.ts";
 import type { HostReader, PathInfo } from "../../host/reader.ts";
 import { type ArgsOf, duration, field, flag, mapping, text, textList } from "../fields.ts";
 import {
@@ -26,7 +27,7 @@ import {
   withoutPassword,
 } from "../network/curl.ts";
 import { type Checksum, checksumField, sumInList } from "./checksum.ts";
-import { type Download, download, fetching, isUrl, printBody, shownUrl, sumOf } from "./download.ts";
+import { type Download, download, fetching, isUrl, printBody, shownUrl } from "./download.ts";
 
 const { ca_path: _, ...access } = accessFields;
 

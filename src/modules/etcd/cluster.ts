@@ -1,8 +1,9 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader, Shell } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
-import { type Access, type Client, formatSize, withEtcdctl } from "./etcdctl.ts";
+import { outputOf } from "../../host/replies/output.ts";
+import { type Access, type Client, withEtcdctl } from "./etcdctl.ts";
 import {
   alarmsOf,
   clientUrl,
@@ -194,7 +195,7 @@ export function healthyOthers({ members, own }: Cluster, doing: string): Serving
 export function requireRoom({ room, installation }: Cluster, bytes: number, doing: string): void {
   if (room === undefined || room >= bytes) return;
   throw new TaskFailure(
-    `cannot ${doing}: its disk is too full. That takes ${formatSize(bytes)} in ${installation.data_dir}, which has ${formatSize(room)} free`,
+    `cannot ${doing}: its disk is too full. That takes ${formatBytes(bytes)} in ${installation.data_dir}, which has ${formatBytes(room)} free`,
   );
 }
 

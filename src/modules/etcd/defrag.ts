@@ -1,9 +1,10 @@
+import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import { duration, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { healthyOthers, readCluster, requireAlarm, requireRoom, servingOwn } from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
-import { formatSize, requireEtcdctl } from "./etcdctl.ts";
+import { requireEtcdctl } from "./etcdctl.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
 
 export const etcdDefrag = defineModule({
@@ -31,7 +32,7 @@ safe to repeat. Returns the size \`before\`.`,
     healthyOthers(cluster, doing);
     requireRoom(cluster, own.in_use ?? own.size, doing);
     requireEtcdctl(cluster.client, doing);
-    const pause = `${own.name} serves nobody while its ${formatSize(own.size)} are rewritten`;
+    const pause = `${own.name} serves nobody while its ${formatBytes(own.size)} are rewritten`;
     const othersServe = cluster.members
       .filter((member) => member !== own && !member.learner)
       .map(({ name, url }) => sh`must_serve ${url ?? ""} ${name} &&`);

@@ -72,7 +72,3 @@ export function requireEtcdctl({ etcdctl }: Client, doing: string): void {
   if (etcdctl === null)
     throw new TaskFailure(`cannot ${doing}: this host has no etcdctl. Install it in /usr/local/bin`);
 }
-
-export function formatSize(bytes: number): string {
-  return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MiB` : `${(bytes / 2 ** 30).toFixed(2)} GiB`;
-}

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Table } from "../../base/display.ts";
-import { causeIn, formatSize, parseAnswer } from "./etcdctl.ts";
+import { formatBytes } from "../../base/limits.ts";
+import { causeIn, parseAnswer } from "./etcdctl.ts";
 import { isLoopback } from "./survey/installation.ts";
 import { type Listed, listSchema, type MemberList } from "./survey/member-list.ts";
 
@@ -160,7 +161,7 @@ export function tableOf(members: Member[]): Table {
       name,
       id,
       leader ? `${state}, leads` : state,
-      ...[size, in_use, quota].map((bytes) => (bytes === null ? "-" : formatSize(bytes))),
+      ...[size, in_use, quota].map((bytes) => (bytes === null ? "-" : formatBytes(bytes))),
       alarms.join(" ") || "-",
     ]),
   };

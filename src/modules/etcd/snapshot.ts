@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import type { PlannedCommand } from "../../changes/command/change.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { type Cluster, isServing, readCluster, WAL_BYTES } from "./cluster.ts";
-import { formatSize, requireEtcdctl } from "./etcdctl.ts";
+import { requireEtcdctl } from "./etcdctl.ts";
 import { lostQuorum } from "./members.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
 import { roomIn } from "./survey/survey.ts";
@@ -45,7 +46,7 @@ export function planSnapshot(
   const needed = 2 * source.size + (isGiven ? 0 : WAL_BYTES);
   if (room !== undefined && room < needed) {
     throw new TaskFailure(
-      `cannot ${DOING}: there is too little room in ${folder}. It takes ${formatSize(needed)}, and ${formatSize(room)} are free. Name another folder for it, with -e ${cluster.pod ? "pod_" : ""}snapshots=FOLDER in the built-in playbooks`,
+      `cannot ${DOING}: there is too little room in ${folder}. It takes ${formatBytes(needed)}, and ${formatBytes(room)} are free. Name another folder for it, with -e ${cluster.pod ? "pod_" : ""}snapshots=FOLDER in the built-in playbooks`,
     );
   }
   const save: PlannedCommand = {
@@ -54,7 +55,7 @@ export function planSnapshot(
       `etcdctl snapshot save ${path}`,
       sh`umask 077 && mkdir -p -- ${folder} && ctl ${source.url} ${SAVE_SECONDS} snapshot save ${path}`,
     ),
-    evidence: { text: `${formatSize(source.size)} from ${source.name}, with the cluster's secrets` },
+    evidence: { text: `${formatBytes(source.size)} from ${source.name}, with the cluster's secrets` },
   };
   return { ...saved, changes: [save] };
 }

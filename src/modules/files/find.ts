@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import { LIMITS } from "../../base/limits.ts";
 import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
+import { sumOf } from "../../host/paths/sum.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { firstMatch, pythonRegex, toText } from "../../template/index.ts";
-import { outputOf } from "../commands/result.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
@@ -179,8 +180,7 @@ async function containing(
 
 async function withChecksum(host: HostReader, entry: Entry, algorithm: string): Promise<Entry> {
   if ((entry.bits & 0o170000) !== KINDS.isreg) return entry;
-  const sum = outputOf(await host.run(sh`exec ${`${algorithm}sum`} <${entry.path}`), `read ${entry.path}`);
-  return { ...entry, checksum: sum.split(" ")[0] };
+  return { ...entry, checksum: await sumOf(host, entry.path, algorithm) };
 }
 
 export const find = defineModule({

@@ -2,7 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh, shellCode } from "../../base/shell.ts";
 import { Unreadable } from "../../base/values/value.ts";
 import type { HostReader, Identity, PathInfo } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, flag } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";

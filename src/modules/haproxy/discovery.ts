@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { parseProperties } from "../services/systemctl.ts";
 import {
   type ApiProxies,
   type FileSection,
@@ -78,10 +79,9 @@ async function checkNoneIsDue(host: HostReader, wanted: Wanted, { config, unit }
   ]);
   const sources = config.length > 0 ? config : usual.code === 0 ? [USUAL_CONFIG] : [];
   const layout = sources.length > 0 ? await layoutOf(host, wanted, sources) : undefined;
-  if (!layout && !/^(ActiveState=(failed|activating)|UnitFileState=enabled)$/m.test(`${shown.stdout}`))
-    return;
+  const { ActiveState: state = "", UnitFileState } = parseProperties(`${shown.stdout}`);
+  if (!layout && !["failed", "activating"].includes(state) && UnitFileState !== "enabled") return;
   const [socket] = statsSockets(layout?.sections ?? []);
-  const state = /^ActiveState=(.+)$/m.exec(`${shown.stdout}`)?.[1];
   throw new TaskFailure(
     `HAProxy does not answer${socket ? ` at ${socket}` : ""}: it is not running${state ? `, and the unit ${unit || "haproxy"} is ${state}` : ""}`,
   );
@@ -170,11 +170,10 @@ export async function controlOf(
     host.run(atProcess(sh`in_container ${main.pid}`)),
     host.run(sh`grep '^Max open files' /proc/${worker.pid}/limits`),
   ]);
-  const mainPid = Number(/^MainPID=(\d+)$/m.exec(`${shown.stdout}`)?.[1]);
+  const { MainPID, CanReload } = parseProperties(`${shown.stdout}`);
   // One that was started by hand runs in sshd's or cron's service, and reloading that would be of no use.
-  const isOwn = mainPid === main.pid || service.includes("haproxy");
-  const unit =
-    given || (isOwn && /^CanReload=yes$/m.test(`${shown.stdout}`) ? service.replace(/\.service$/, "") : "");
+  const isOwn = Number(MainPID) === main.pid || service.includes("haproxy");
+  const unit = given || (isOwn && CanReload === "yes" ? service.replace(/\.service$/, "") : "");
   const [soft = Infinity, hard = Infinity] = `${limits.stdout}`.match(/\d+/g)?.map(Number) ?? [];
   const unchangeable =
     contained.code === 0 || files.some(({ path }) => path.startsWith("/proc/"))

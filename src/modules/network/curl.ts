@@ -4,8 +4,8 @@ import { type Command, sh } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import { printBytes } from "../../host/bytes.ts";
 import type { Output } from "../../host/reader.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { toText } from "../../template/index.ts";
-import { outputOf } from "../commands/result.ts";
 import { type ArgsOf, flag, text } from "../fields.ts";
 
 /** A long option and its value. `true` is a switch; one that is false or undefined is left out. */

@@ -2,7 +2,7 @@ import { type Command, sh } from "../../base/shell.ts";
 import { LISTS } from "../../changes/packages/lists.ts";
 import { apt } from "../../changes/packages/managers/apt.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { type ArgsOf, integer } from "../fields.ts";
 import type { Plan } from "../module.ts";
 

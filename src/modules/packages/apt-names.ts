@@ -6,7 +6,7 @@ import { compareDebianVersions } from "../../changes/packages/managers/debian-ve
 import { rowsOf } from "../../changes/packages/managers/manager.ts";
 import { isRemnant } from "../../changes/packages/state.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { globRegex } from "../files/common/glob.ts";
 import { isPattern } from "./names.ts";
 

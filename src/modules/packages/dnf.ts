@@ -4,7 +4,7 @@ import { dnf as manager, nevra } from "../../changes/packages/managers/dnf.ts";
 import type { Step } from "../../changes/packages/managers/manager.ts";
 import { type Difference, isSameBuild } from "../../changes/packages/state.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { type ArgsOf, flag, integer, notBoth, oneOf, text, textList } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import { flagsOf, isPattern, isRpmFile, packageList, UNDO_NOTES } from "./names.ts";

@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { field, oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
 

@@ -6,7 +6,7 @@ import { apt, dpkgFormat } from "../../changes/packages/managers/apt.ts";
 import { rowsOf } from "../../changes/packages/managers/manager.ts";
 import { queryRpm } from "../../changes/packages/managers/rpm.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { packageList } from "./names.ts";

@@ -3,7 +3,7 @@ import { formatBytes } from "../../base/limits.ts";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import type { Api } from "../../changes/object/api.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { PodShell } from "../kubernetes/pods/shell.ts";
 import { CURL } from "./answers.ts";
 import type { Cluster, Member } from "./judge.ts";

@@ -2,7 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
 import { credentialsInLine } from "../../base/text/credentials.ts";
 import type { HostReader, Output } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 
 /** What `systemctl show` says of one unit. */
 export type Properties = Record<string, string>;
@@ -13,10 +13,16 @@ export function systemctlOutput(output: Output, doing: string): string {
   return outputOf(output, doing);
 }
 
+/** From what `systemctl show` printed for one unit, or other lines of KEY=VALUE. */
+export const parseProperties = (shown: string): Properties =>
+  Object.fromEntries([...shown.matchAll(/^(\w+)=(.*)$/gm)].map((row) => row.slice(1)));
+
+/** For several units, it prints a paragraph each. */
+export const parseParagraphs = (shown: string): Properties[] => shown.split("\n\n").map(parseProperties);
+
 export async function showUnit(host: HostReader, name: string): Promise<Properties> {
   const shown = await host.run(sh`exec systemctl show -- ${name}`);
-  const rows = systemctlOutput(shown, `read the state of ${name}`).matchAll(/^(\w+)=(.*)$/gm);
-  return Object.fromEntries([...rows].map((row) => row.slice(1)));
+  return parseProperties(systemctlOutput(shown, `read the state of ${name}`));
 }
 
 /** The credentials in a unit's environment, command lines, mount options and the like. */

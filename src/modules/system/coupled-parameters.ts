@@ -1,6 +1,6 @@
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 
 // The kernel overwrites some parameters when another is written, and does not put them back with it.
 

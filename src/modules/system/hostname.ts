@@ -1,6 +1,6 @@
 import { sh } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { field, oneOf } from "../fields.ts";
 import { openPlainly, planLines } from "../files/common/edit.ts";
 import { defineModule } from "../module.ts";

@@ -1,5 +1,5 @@
 import { sh } from "../../base/shell.ts";
-import { outputOf } from "../commands/result.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 

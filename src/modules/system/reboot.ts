@@ -2,8 +2,8 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh, shellCode } from "../../base/shell.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { visitUntilFound } from "../../host/visit.ts";
-import { outputOf } from "../commands/result.ts";
 import { type ArgsOf, duration, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 

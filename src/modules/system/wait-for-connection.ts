@@ -1,8 +1,8 @@
 import { sh } from "../../base/shell.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import { Unread, Unreadable } from "../../base/values/value.ts";
+import { outputOf } from "../../host/replies/output.ts";
 import { visitUntilFound } from "../../host/visit.ts";
-import { outputOf } from "../commands/result.ts";
 import { duration } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 

@@ -1,11 +1,12 @@
 import { type Command, sh } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Package } from "../change.ts";
 import { isRemnant, named } from "../state.ts";
 import source from "./apt.sh?raw";
 import common from "./common.sh?raw";
 import { compareDebianVersions } from "./debian-version.ts";
-import { type Manager, rowsOf, type Step, textOf } from "./manager.ts";
+import { type Manager, rowsOf, type Step } from "./manager.ts";
 
 const functions = library(common, source);
 
@@ -70,9 +71,9 @@ export const apt: Manager = {
     ];
     const showAuto = sh`dpkg --print-architecture && apt-mark ${noLists.map((one) => `-oDir::${one}`)} showauto`;
     const [listed, marked] = await Promise.all([host.run(list), marks ? host.run(showAuto) : undefined]);
-    const [native = "", ...automatic] = marked ? textOf(marked, "read apt's marks").split("\n") : [];
+    const [native = "", ...automatic] = marked ? outputOf(marked, "read apt's marks").split("\n") : [];
     const isAuto = new Set(automatic);
-    return rowsOf(textOf(listed, "list the packages")).flatMap(
+    return rowsOf(outputOf(listed, "list the packages")).flatMap(
       ([name = "", arch = "", version = "", status = ""]) => {
         const [selection, , state] = status.split(" ");
         if (state === "not-installed") return [];

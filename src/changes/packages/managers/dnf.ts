@@ -1,11 +1,12 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Action, Package } from "../change.ts";
 import { isSameBuild } from "../state.ts";
 import common from "./common.sh?raw";
 import source from "./dnf.sh?raw";
-import { type Manager, type Step, textOf } from "./manager.ts";
+import type { Manager, Step } from "./manager.ts";
 import rpm from "./rpm.sh?raw";
 import { FAILED_SCRIPTLET, rpmPackages, toErase, withoutZeroEpoch } from "./rpm.ts";
 
@@ -61,7 +62,7 @@ export const dnf: Manager = {
     const packages = await rpmPackages(host);
     if (!marks) return packages;
     const query = sh`run_dnf -q --disablerepo='*' repoquery --installed --qf '%{name}.%{arch} %{reason}'`;
-    const reasons = textOf(await host.run(sh`${functions}use_copy bare; ${query}`), "read dnf's marks");
+    const reasons = outputOf(await host.run(sh`${functions}use_copy bare; ${query}`), "read dnf's marks");
     const automatic = new Set(
       [...reasons.matchAll(/^(\S+) (?:weak-)?dependency$/gm)].map(([, name]) => name),
     );

@@ -1,4 +1,3 @@
-import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { Command } from "../../../base/shell.ts";
 import type { Output, Shell } from "../../../host/reader.ts";
 import type { Action, Package, Transaction } from "../change.ts";
@@ -45,13 +44,6 @@ export interface Manager {
   ): Promise<{ transaction?: Transaction; afterwards: Command[] }>;
   /** Matches the output of a package's script that failed, where the exit code may be 0. */
   failedScript?: RegExp;
-}
-
-/** The whole output of one of our own reads. `doing` completes "cannot ...". */
-export function textOf({ code, stdout, stderr, cut }: Output, doing: string): string {
-  if (code === 0 && !cut.includes("stdout")) return stdout.toString();
-  const cause = code === 0 ? "the answer is too long" : stderr.toString().trim() || `exit code ${code}`;
-  throw new TaskFailure(`cannot ${doing}: ${cause}`);
 }
 
 export const rowsOf = (text: string) => text.split("\n").flatMap((row) => (row ? [row.split("\t")] : []));

@@ -1,7 +1,8 @@
 import { sh } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import type { Package } from "../change.ts";
 import { named } from "../state.ts";
-import { type Host, type Restoration, rowsOf, textOf } from "./manager.ts";
+import { type Host, type Restoration, rowsOf } from "./manager.ts";
 
 /** rpm only warns when a script fails after its package is in place. */
 export const FAILED_SCRIPTLET = /^.*(scriptlet failed|lua script failed|Error in \S+ scriptlet).*$/m;
@@ -13,7 +14,7 @@ export async function queryRpm(host: Host, format: string, names: string[] = [])
   const output = await host.run(sh`LC_ALL=C rpm -qa --qf ${format} ${names}`);
   // rpm lists nothing, and exits with 0, when it cannot open its database.
   const failed = /^error:/m.test(output.stderr.toString());
-  return rowsOf(textOf(failed ? { ...output, code: 1 } : output, "read rpm's database"));
+  return rowsOf(outputOf(failed ? { ...output, code: 1 } : output, "read rpm's database"));
 }
 
 /** Signing keys are in rpm's database too, and are no packages. */

@@ -1,10 +1,11 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Action, Package } from "../change.ts";
 import { isSameBuild } from "../state.ts";
 import common from "./common.sh?raw";
-import { type Manager, type Step, textOf } from "./manager.ts";
+import type { Manager, Step } from "./manager.ts";
 import rpm from "./rpm.sh?raw";
 import { FAILED_SCRIPTLET, rpmPackages, toErase, withoutZeroEpoch } from "./rpm.ts";
 import source from "./zypper.sh?raw";
@@ -63,7 +64,7 @@ export const zypper: Manager = {
     const packages = await rpmPackages(host);
     if (!marks) return packages;
     const names = new Set(
-      textOf(await host.run(sh`${functions}automatic_names`), "read zypper's marks").split("\n"),
+      outputOf(await host.run(sh`${functions}automatic_names`), "read zypper's marks").split("\n"),
     );
     return packages.map((one) => (names.has(one.name) ? { ...one, auto: true } : one));
   },

@@ -1,6 +1,6 @@
 import { sh } from "../../../base/shell.ts";
 import type { Shell } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { DEFAULT_UNIT } from "../etcdctl.ts";
 import { type Installation, parseInstallation, portOf } from "./installation.ts";
 import { items, settingsInFile, settingsOf } from "./settings.ts";

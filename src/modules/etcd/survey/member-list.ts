@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { sh } from "../../../base/shell.ts";
 import type { Shell } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { type Client, causeIn, parseAnswer, withEtcdctl } from "../etcdctl.ts";
 
 /** A member that has never started has no name and no client URLs. */

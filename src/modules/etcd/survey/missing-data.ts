@@ -1,6 +1,6 @@
 import { sh, shellCode } from "../../../base/shell.ts";
 import type { Shell } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import type { Installation } from "./installation.ts";
 import type { LastRun } from "./last-run.ts";
 import functions from "./missing-data.sh?raw";

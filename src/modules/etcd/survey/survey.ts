@@ -2,7 +2,7 @@ import * as z from "zod";
 import { groupBy } from "../../../base/group.ts";
 import { type Command, sh, shellCode } from "../../../base/shell.ts";
 import type { Shell } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import functions from "./survey.sh?raw";
 
 /** A script that may call the functions of survey.sh. */

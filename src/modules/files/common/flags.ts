@@ -4,7 +4,7 @@ import type { Planned } from "../../../changes/change.ts";
 import type { PlannedPath } from "../../../changes/path/change.ts";
 import type { PlannedSetting } from "../../../changes/setting/change.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { type ArgsOf, field, flag, text } from "../../fields.ts";
 
 // What a path has beside its mode and owner: the flags of chattr, and its SELinux label.

@@ -3,7 +3,7 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { PlannedPath } from "../../../changes/path/change.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { expanding } from "../../commands/words.ts";
 import { field } from "../../fields.ts";
 import { attributesFor, type WantedAttributes } from "./attributes.ts";

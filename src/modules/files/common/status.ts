@@ -1,4 +1,5 @@
 import { octal } from "../../../host/path-state.ts";
+import { ALGORITHMS } from "../../../host/paths/sum.ts";
 import { oneOf } from "../../fields.ts";
 import type { Result } from "../../module.ts";
 
@@ -53,9 +54,6 @@ export function statusFields({ bits, ...rest }: Partial<Status> & { bits: number
   };
 }
 
-export const checksumAlgorithm = oneOf(
-  ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"],
-  "Which checksum.",
-)
+export const checksumAlgorithm = oneOf(ALGORITHMS, "Which checksum.")
   .alias("checksum", "checksum_algo")
   .default("sha1");

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 
 /** All that is in a folder of the host's, each folder before its content. No link in it is followed. */
 export async function treeOf(host: HostReader, folder: string): Promise<PathInfo[]> {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { jsonOutput } from "../../commands/program-output.ts";
-import { outputOf } from "../../commands/result.ts";
 import { duration, flag, integer, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { HEALTH_WORDS, type Health, healthShape, readyzFunctions } from "./readyz.ts";

@@ -1,9 +1,10 @@
 import { sh, shellCode } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { isUnreachable } from "../../../host/visit.ts";
-import { outputOf } from "../../commands/result.ts";
 import { flag } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
+import { parseParagraphs } from "../../services/systemctl.ts";
 import functions from "./kubelet.sh?raw";
 import { type Machine, plainAddress } from "./machine.ts";
 import { obstaclesOn } from "./obstacles.ts";
@@ -33,10 +34,8 @@ export function parseMachine(text: string): Machine {
 export const machineScript = sh`${shellCode(functions)}machine`;
 
 function parseUnits(text: string) {
-  const units = text.split("\n\n").flatMap((part) => {
-    const [id, load, state = "", kill_mode = ""] = ["Id", "LoadState", "ActiveState", "KillMode"].map(
-      (key) => valuesOf(part, key)[0],
-    );
+  const units = parseParagraphs(text).flatMap((unit) => {
+    const { Id: id, LoadState: load, ActiveState: state = "", KillMode: kill_mode = "" } = unit;
     if (!id || load === "not-found") return [];
     return [[id.replace(/\.service$/, ""), { state: load === "masked" ? load : state, kill_mode }] as const];
   });

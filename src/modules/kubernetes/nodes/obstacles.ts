@@ -1,6 +1,6 @@
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { connect } from "../../network/connect.ts";
 import { certificateDates } from "../api/client-certificate.ts";
 import { portOf } from "../api/request-evidence.ts";

@@ -1,5 +1,5 @@
 import { sh, shellCode } from "../../../base/shell.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { integer, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { clientFields, withClient } from "../api/kubectl.ts";

@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh, shellCode } from "../../../base/shell.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { lastErrorLine } from "../../commands/program-output.ts";
-import { outputOf } from "../../commands/result.ts";
 import { text } from "../../fields.ts";
 import { editConfig } from "../../haproxy/config/edit.ts";
 import { parseConfig, type Section, sectionsNamed } from "../../haproxy/config/parse.ts";

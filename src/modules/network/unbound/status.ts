@@ -6,7 +6,7 @@ import { Api } from "../../../changes/object/api.ts";
 import { countAt, textAt } from "../../../changes/object/json.ts";
 import { core } from "../../../changes/object/metadata.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { type ArgsOf, duration, text, textList } from "../../fields.ts";
 import { findClient } from "../../kubernetes/api/find-client.ts";
 import { type Context, defineModule, type Result } from "../../module.ts";

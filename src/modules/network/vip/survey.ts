@@ -2,8 +2,9 @@ import { BlockList, isIP } from "node:net";
 import * as z from "zod";
 import { sh, shellCode } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { text } from "../../fields.ts";
+import { parseProperties } from "../../services/systemctl.ts";
 import { frontendsOf, hasFrontends, isWildcard } from "./frontends.ts";
 import { virtualAddresses } from "./keepalived-config.ts";
 import script from "./survey.sh?raw";
@@ -55,7 +56,7 @@ export function isInNetwork(address: string, of: Assigned): boolean {
   return network.check(address, familyOf(address));
 }
 
-const propertyOf = (unit: string, name: string) => new RegExp(`^${name}=(.*)`, "m").exec(unit)?.[1] ?? "";
+const propertyOf = (unit: string, name: string) => parseProperties(unit)[name] ?? "";
 const isLoaded = (unit: string) => propertyOf(unit, "LoadState") === "loaded";
 const isMasked = (unit: string) => propertyOf(unit, "LoadState") === "masked";
 

@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { contentOf, inspectPath } from "../../files/common/paths.ts";
 import { curl } from "../../network/curl.ts";
 import { type PublicKey, readKeys } from "./openpgp.ts";

@@ -1,7 +1,7 @@
 import { sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import type { ArgsOf } from "../../fields.ts";
 import type { attributeFields } from "../../files/common/attributes.ts";
 import { openForEdit, planEdit } from "../../files/common/edit.ts";

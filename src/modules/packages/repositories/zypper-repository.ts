@@ -3,7 +3,7 @@ import { sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
 import { zypper } from "../../../changes/packages/managers/zypper.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { flagsOf } from "../names.ts";

@@ -3,7 +3,7 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import { parseJson } from "../../../base/values/parse.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 
 export type Table = "passwd" | "group" | "shadow" | "gshadow";
 

@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { WITH_SBIN } from "../checked-setting.ts";
 import { askFor, plannedRows, rowsIn, withPlanned } from "./database.ts";
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../base/group.ts";
 import { sh } from "../../../base/shell.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { flag, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { plannedRows, rowFor, rowsIn, withPlanned } from "./database.ts";

@@ -1,6 +1,6 @@
 import { type Command, sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { accountOf, type Row } from "./database.ts";
 
 /** What follows usermod in an undo. It writes /etc/passwd first, and a second call leaves the files as they are. */

@@ -4,7 +4,7 @@ import type { Planned } from "../../../changes/change.ts";
 import { ABSENT } from "../../../changes/setting/change.ts";
 import { printBytes } from "../../../host/bytes.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { removal } from "../../files/common/paths.ts";
 import { accountOf, type Row, rowsIn } from "./database.ts";
 import { makesOwnGroups, readDefaults } from "./defaults.ts";

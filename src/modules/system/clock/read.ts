@@ -2,8 +2,9 @@ import * as z from "zod";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
-import { outputOf } from "../../commands/result.ts";
+import { parseParagraphs } from "../../services/systemctl.ts";
 import source from "./chrony.sh?raw";
 import { type Config, parseConfig } from "./config.ts";
 
@@ -51,15 +52,12 @@ export interface Chrony {
 }
 
 function parseUnits(printed: string) {
-  const units = printed
-    .split("\n\n")
-    .map((block) => new Map([...block.matchAll(/^(\w+)=(.*)$/gm)].map(([, key, value]) => [key, value])))
-    .map((unit) => ({
-      id: unit.get("Id") ?? "",
-      isLoaded: unit.get("LoadState") === "loaded",
-      state: unit.get("ActiveState"),
-      isEnabled: unit.get("UnitFileState")?.startsWith("enabled") === true,
-    }));
+  const units = parseParagraphs(printed).map((unit) => ({
+    id: unit.Id ?? "",
+    isLoaded: unit.LoadState === "loaded",
+    state: unit.ActiveState,
+    isEnabled: unit.UnitFileState?.startsWith("enabled") === true,
+  }));
   const own = units.filter(({ id, isLoaded }) => id.startsWith("chrony") && isLoaded);
   return {
     own: own.find(({ state }) => state !== "inactive") ?? own.find(({ isEnabled }) => isEnabled) ?? own[0],

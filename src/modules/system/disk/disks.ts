@@ -3,9 +3,9 @@ import * as z from "zod";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../../base/shell.ts";
 import type { HostReader, Output } from "../../../host/reader.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import { TimedOut } from "../../../host/user.ts";
-import { outputOf } from "../../commands/result.ts";
 import source from "./disk.sh?raw";
 import { isBelow, rawPath, recordsOf, shown, word } from "./names.ts";
 

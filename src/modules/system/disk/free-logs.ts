@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { formatBytes } from "../../../base/limits.ts";
 import { type Command, sh } from "../../../base/shell.ts";
 import type { PlannedCommand } from "../../../changes/command/change.ts";
 import { library } from "../../../host/shell.ts";
@@ -11,7 +12,7 @@ import { excessOf, readDisks } from "./disks.ts";
 import source from "./free.sh?raw";
 import { isPacked, rotatedFrom } from "./log-names.ts";
 import { chooseText, classify, KINDS, type Kind, type Log, listFiles, nameOf } from "./logs.ts";
-import { formatSize, rawPath, word } from "./names.ts";
+import { rawPath, word } from "./names.ts";
 import { readOpenFiles } from "./open-files.ts";
 
 const FUNCTIONS = library(source);
@@ -44,12 +45,16 @@ function lineFor(log: Log, index: number): Command {
 function planStep(kind: Kind, logs: Log[], settings: Command): PlannedCommand[] {
   const [first] = logs;
   if (!first) return [];
-  const size = formatSize(logs.reduce((sum, { bytes }) => sum + bytes, 0));
+  const size = formatBytes(logs.reduce((sum, { bytes }) => sum + bytes, 0));
   const what =
     logs.length === 1
       ? `the ${NOUNS[kind]} ${nameOf(first)}`
       : `${logs.length} ${NOUNS[kind]}s, from ${nameOf(first)} on`;
-  const rows = logs.map((log) => [nameOf(log), formatSize(log.bytes), log.isEmptied ? "emptied" : "removed"]);
+  const rows = logs.map((log) => [
+    nameOf(log),
+    formatBytes(log.bytes),
+    log.isEmptied ? "emptied" : "removed",
+  ]);
   return [
     {
       kind: "command",

@@ -1,8 +1,9 @@
+import { formatBytes } from "../../../base/limits.ts";
 import { sh } from "../../../base/shell.ts";
 import { formatDuration } from "../../../base/text/duration.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { type Disk, type Mount, partsOf, readWithin } from "./disks.ts";
-import { formatSize, isBelow, recordsOf, shown, word } from "./names.ts";
+import { isBelow, recordsOf, shown, word } from "./names.ts";
 import { deletedAmong, readOpenFiles } from "./open-files.ts";
 
 /** What holds less than this part of what is used is not named. */
@@ -89,7 +90,7 @@ export async function findLargest(
 }
 
 export function describeUser({ path, amount, holder, rest }: User, unit: Unit): string {
-  const size = unit === "bytes" ? formatSize(amount) : `${amount} inodes`;
+  const size = unit === "bytes" ? formatBytes(amount) : `${amount} inodes`;
   const held = holder ? `, deleted but held open by ${holder}` : "";
   return `${rest ? "the rest of " : ""}${shown(path)} (${size}${held})`;
 }

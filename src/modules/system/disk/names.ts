@@ -33,8 +33,3 @@ export function shown(path: string): string {
     ? bytes.toString().replace(/[\p{Cc}\p{Cf}\\]/gu, (character) => escaped(rawPath(character), 16))
     : path.replace(/[^ -[\]-~]/g, (byte) => escaped(byte, 16));
 }
-
-export function formatSize(bytes: number): string {
-  const power = Math.min(4, Math.max(1, Math.floor(Math.log2(bytes) / 10)));
-  return `${Math.round((bytes / 1024 ** power) * 10) / 10} ${"KMGT"[power - 1]}iB`;
-}

@@ -1,8 +1,9 @@
+import { formatBytes } from "../../../base/limits.ts";
 import { duration, integer, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { type Disk, percentOf, readDisks } from "./disks.ts";
 import { describeUser, findLargest, type Unit } from "./largest.ts";
-import { formatSize, shown } from "./names.ts";
+import { shown } from "./names.ts";
 
 const percent = ({ bytes, inodes }: Disk) => Math.max(percentOf(bytes), percentOf(inodes));
 const fuller = ({ bytes, inodes }: Disk): Unit => (percentOf(inodes) > percentOf(bytes) ? "inodes" : "bytes");
@@ -17,7 +18,7 @@ function growthOf(now: Disk, before: Disk | undefined): number {
 function stateOf(disk: Disk): string {
   const mount = `${shown(disk.points[0] ?? "")}${disk.readOnly ? ", which is read-only," : ""}`;
   return fuller(disk) === "bytes"
-    ? `${mount} is ${percentOf(disk.bytes)}% full, of ${formatSize(disk.bytes.total)}.`
+    ? `${mount} is ${percentOf(disk.bytes)}% full, of ${formatBytes(disk.bytes.total)}.`
     : `${mount} has used ${percentOf(disk.inodes)}% of its ${disk.inodes.total} inodes.`;
 }
 

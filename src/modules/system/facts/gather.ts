@@ -2,7 +2,7 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import { credentialsInLine } from "../../../base/text/credentials.ts";
 import { type Data, type Dict, toValue } from "../../../base/values/value.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { expanding } from "../../commands/words.ts";
 import { common } from "./common.ts";
 import { devices } from "./devices.ts";

@@ -1,7 +1,7 @@
 import { sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { type Edit, openPlainly, planLines } from "../../files/common/edit.ts";
 
 /** The files of one folder that are read at boot. `own` is the module's, which may be missing. */

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { WITH_SBIN } from "../checked-setting.ts";
 import type { Place } from "./changes.ts";
 import { withoutLastSlash } from "./fstab.ts";

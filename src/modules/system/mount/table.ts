@@ -2,7 +2,7 @@ import * as z from "zod";
 import { sh } from "../../../base/shell.ts";
 import { parseJson } from "../../../base/values/parse.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../commands/result.ts";
+import { outputOf } from "../../../host/replies/output.ts";
 import { unescaped } from "./fstab.ts";
 
 const mountSchema = z.object({

@@ -4,7 +4,7 @@ import { sh } from "../../../../base/shell.ts";
 import { traitsOf } from "../../../../changes/change.ts";
 import type { PlannedPath } from "../../../../changes/path/change.ts";
 import type { PathInfo } from "../../../../host/reader.ts";
-import { outputOf } from "../../../commands/result.ts";
+import { outputOf } from "../../../../host/replies/output.ts";
 import type { Context, Result } from "../../../module.ts";
 import type { Account } from "../database.ts";
 import { resolveSafely } from "../home.ts";
