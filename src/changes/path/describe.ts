@@ -7,7 +7,7 @@ import type { Identity } from "../../host/reader.ts";
 import type { Description } from "../kind.ts";
 import { contentOf, type PathChange, type PlannedPath, streamOf } from "./change.ts";
 import { recordEntries } from "./entries.ts";
-import { hunks, reverseDiff } from "./hunks.ts";
+import { hunks, isCutShort, reverseDiff } from "./hunks.ts";
 import { firstFew } from "./inspect/report.ts";
 
 export function describePath(planned: PlannedPath, { umask }: Identity, withDiff: boolean): PathChange {
@@ -54,7 +54,9 @@ export function describePath(planned: PlannedPath, { umask }: Identity, withDiff
 
 function countLines(diff: string): string {
   const count = (sign: string) => diff.split("\n").filter((line) => line.startsWith(sign)).length;
-  return `+${count("+")} -${count("-")}`;
+  const counts = `+${count("+")} -${count("-")}`;
+  if (!isCutShort(diff)) return counts;
+  return counts === "+0 -0" ? "too large a change to show" : `at least ${counts}`;
 }
 
 function pathEffects({ before, after, written, diff, about, twin }: PathChange): string[] {

@@ -22,6 +22,9 @@ export function hunks(before: Buffer, after: Buffer): string | undefined {
     : text;
 }
 
+/** Whether `hunks` left some or all of the changed lines out. */
+export const isCutShort = (diff: string) => /^@@ (more than|the rest) /m.test(diff);
+
 /**
  * How `now` differs from what a recorded diff made of `old`; undefined if that cannot be told. A credential
  * that the diff added is not on record, and counts as unchanged if the rest of its line is.
