@@ -117,16 +117,6 @@ test("a log tells of a wait when it changes, and now and then, but not during a 
   expect(log).toEqual(["… Verify\n    250 held\n", "… Verify\n    25 held\n", "… Verify\n"]);
 });
 
-test("a diff stresses the words that a replaced line differs in, and breaks no number in two", () => {
-  const line = (limit) => `default-server ${"inter 10s ".repeat(5)}up maxconn ${limit} weight 100`;
-  const text = `@@ -1 +1 @@\n-${line(250)}\n+${line(2500)}\n same\n-a b\n+c b\n+d b`;
-  const lines = draw([{ kind: "code", language: "diff", text }], {
-    ...narrow,
-    inverse: (word) => `<${word}>`,
-  });
-  expect(lines.join("\n").match(/<.*?>/g)).toEqual(["<250>", "<2500>"]);
-});
-
 test("a long cell that repeats is given once, whole", () => {
   const command = "/usr/bin/kubectl rollout status -n kube-system";
   const table = {

@@ -26,6 +26,14 @@ export interface Item {
   body?: Block[];
 }
 
+export interface Code {
+  kind: "code";
+  text: string;
+  language?: "diff";
+  /** Of a diff: show this many lines, without their long unchanged stretches. */
+  abridgedTo?: number;
+}
+
 /**
  * Content, independent of the output format. A block holds raw text, and each format's
  * renderer escapes it, so no view can forget to.
@@ -34,7 +42,7 @@ export type Block =
   | Item
   | { kind: "heading"; text: string; note?: string; tone?: Tone; minor?: boolean }
   | { kind: "facts"; facts: { label: string; value: string }[] }
-  | { kind: "code"; text: string; language?: "diff" }
+  | Code
   /** `unbroken`: how many of the first columns hold names to copy, which stay whole on a narrow screen. */
   | { kind: "table"; table: Table; unbroken?: number }
   | { kind: "commands"; commands: { command: string; purpose: string }[] };

@@ -1,9 +1,10 @@
 import { type Block, type Item, MARKS } from "./blocks.ts";
-import { type CodeLine, codeLines } from "./code-lines.ts";
+import { codeLines } from "./code-lines.ts";
+import { drawCode } from "./draw-code.ts";
 import { narrowed, type Style } from "./style.ts";
 import { renderTable } from "./table.ts";
 import { hang, indent, oneLine, wrap } from "./text.ts";
-import { chunks, widthOf } from "./width.ts";
+import { widthOf } from "./width.ts";
 
 /** The note follows the text where it fits, and goes under it elsewhere. */
 function withNote(lines: string[], note: string | undefined, style: Style, paint: (line: string) => string) {
@@ -27,22 +28,6 @@ function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): s
   return [...head, ...indent(draw(body, narrowed(style, depth)), depth)];
 }
 
-/** A line that is too long goes on after a dotted bar, with all its spaces. */
-function drawCode({ tone, words }: CodeLine, style: Style): string[] {
-  const room = Math.max(style.width - 2, 20);
-  const rows = [""];
-  let used = 0;
-  for (const { text, highlighted } of words) {
-    for (const piece of chunks(text, room)) {
-      const painted = highlighted ? piece.replace(/\S+/, style.inverse) : piece;
-      const fits = used + widthOf(piece) <= room;
-      rows.push(fits ? rows.pop() + painted : painted);
-      used = (fits ? used : 0) + widthOf(piece);
-    }
-  }
-  return rows.map((text, index) => style.dim(index > 0 ? "┆ " : "│ ") + (tone ? style[tone](text) : text));
-}
-
 /** A command is never wrapped, so that it can be copied. */
 function drawCommands(commands: { command: string; purpose: string }[], style: Style): string[] {
   const widest = Math.max(...commands.map(({ command }) => command.length));
@@ -64,7 +49,7 @@ function drawBlock(block: Block, style: Style): string[] {
     case "item":
       return drawItem(block, style);
     case "code":
-      return codeLines(block.text, block.language).flatMap((line) => drawCode(line, style));
+      return codeLines(block).flatMap((line) => drawCode(line, style));
     case "table":
       return renderTable(block.table, style, block.unbroken);
     case "facts": {

@@ -1,7 +1,9 @@
 import type { Table } from "../../base/display.ts";
 import { groupBy, occurrences } from "../../base/group.ts";
 import { compareText, sortedBy } from "../../base/order.ts";
+import { startOf } from "../../base/text/cut.ts";
 import { type Block, type Item, item } from "./blocks.ts";
+import { diffLinesOf } from "./code-lines.ts";
 import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 
@@ -14,6 +16,7 @@ const SHOWN = {
   repeatedCell: 32,
   diffLines: 40,
   outputLines: 12,
+  outputLineLength: 1000,
 };
 const NUMBER = /\d+(?:\.\d+)*/g;
 
@@ -94,15 +97,14 @@ function shortenCode(block: Block, hint: string): Block[] {
   if (block.kind === "item")
     return [{ ...block, body: block.body?.flatMap((own) => shortenCode(own, hint)) }];
   if (block.kind !== "code") return [block];
+  if (block.language === "diff") {
+    const more = diffLinesOf(block.text).length - SHOWN.diffLines;
+    return [{ ...block, abridgedTo: SHOWN.diffLines }, ...(more > 0 ? [omitted(more, "line", hint)] : [])];
+  }
   const lines = block.text.trimEnd().split("\n");
-  const limit = block.language ? SHOWN.diffLines : SHOWN.outputLines;
-  const kept = block.language
-    ? lines.slice(0, limit)
-    : lines.slice(-limit).map((line) => line.slice(0, 1000));
-  const code = { ...block, text: kept.join("\n") };
-  if (lines.length <= limit) return [code];
-  const rest = omitted(lines.length - limit, "line", hint);
-  return block.language ? [code, rest] : [rest, code];
+  const kept = lines.slice(-SHOWN.outputLines).map((line) => startOf(line, SHOWN.outputLineLength));
+  const more = lines.length - kept.length;
+  return [...(more > 0 ? [omitted(more, "line", hint)] : []), { ...block, text: kept.join("\n") }];
 }
 
 /** Groups the hosts' blocks that differ at most in their numbers or rows, keeping each host's order. */
@@ -130,7 +132,7 @@ function tooManyToList(variants: SharedBlock[]): boolean {
 
 function heightOf(blocks: Block[]): number {
   return blocks.reduce((sum, block) => {
-    if (block.kind === "code") return sum + block.text.split("\n").length;
+    if (block.kind === "code") return sum + block.text.split("\n", block.abridgedTo).length;
     return sum + 1 + (block.kind === "item" ? heightOf(block.body ?? []) : 0);
   }, 0);
 }

@@ -17,14 +17,14 @@ const CODES = {
 export type Tone = keyof typeof CODES;
 
 /** A function for each tone, and the width to wrap at. */
-export type Style = Record<Tone, (text: string) => string> & { width: number };
+export type Style = Record<Tone, (text: string) => string> & { coloured: boolean; width: number };
 
 function makeStyle(coloured: boolean, width: number): Style {
   const painters = Object.entries(CODES).map(([tone, [on, off]]) => [
     tone,
     (text: string) => (coloured && text ? `\x1b[${on}m${text}\x1b[${off}m` : text),
   ]);
-  return { ...Object.fromEntries(painters), width };
+  return { ...Object.fromEntries(painters), coloured, width };
 }
 
 export function styleFor({ isTTY, columns }: Stream, env = process.env): Style {

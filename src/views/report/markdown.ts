@@ -1,5 +1,6 @@
 import type { Table } from "../../base/display.ts";
 import { type Block, type Item, MARKS } from "../layout/blocks.ts";
+import { type CodeLine, caretsUnder, codeLines, textOf } from "../layout/code-lines.ts";
 import { isNumeric } from "../layout/table.ts";
 import { indent, linesOf, oneLine } from "../layout/text.ts";
 
@@ -25,10 +26,16 @@ function literal(text: string): string {
 }
 
 /** The fence is longer than any run of backticks inside. */
-function fenced(text: string, language: string): string[] {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+function fenced(lines: string[], language: string): string[] {
+  const longest = (lines.join("\n").match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return [fence + language, ...linesOf(text), fence];
+  return [fence + language, ...lines, fence];
+}
+
+/** Markdown cannot highlight in a code block. Carets stand on a line whose sign is `?`, which no line of a diff has. */
+function withCarets({ spans, needsCarets }: CodeLine): string[] {
+  const carets = needsCarets && caretsUnder(spans);
+  return [textOf(spans), ...(carets ? [`?${carets.slice(1)}`] : [])];
 }
 
 function tableLines(table: Table): string[] {
@@ -63,14 +70,14 @@ function blockLines(block: Block): string[] {
     case "item":
       return itemLines(block);
     case "code":
-      return fenced(block.text, block.language ?? "text");
+      return fenced(codeLines(block).flatMap(withCarets), block.language ?? "text");
     case "table":
       return tableLines(block.table);
     case "facts":
       return block.facts.map(({ label, value }) => `- **${label}:** ${literal(value)}`);
     case "commands":
       return fenced(
-        block.commands.map(({ command, purpose }) => `${oneLine(command)}  # ${oneLine(purpose)}`).join("\n"),
+        block.commands.map(({ command, purpose }) => `${oneLine(command)}  # ${oneLine(purpose)}`),
         "sh",
       );
   }

@@ -41,8 +41,8 @@ function blockMarkup(block: Block): Markup {
     case "item":
       return itemMarkup(block);
     case "code": {
-      const lines = codeLines(block.text, block.language).map(({ tone, words }) => {
-        const line = words.map(({ text, highlighted }) => (highlighted ? html`<mark>${text}</mark>` : text));
+      const lines = codeLines(block).map(({ tone, spans }) => {
+        const line = spans.map(({ text, changed }) => (changed ? html`<mark>${text}</mark>` : text));
         return html`<span class="${tone}">${line}\n</span>`;
       });
       return html`<pre>${lines}</pre>`;
