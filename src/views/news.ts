@@ -7,6 +7,7 @@ import { foldHosts } from "../inventory/fold.ts";
 import type { Check } from "../journal/diagnosis.ts";
 import { FORMAT, type Summary } from "../journal/events.ts";
 import { findingsOf, type RunState, temporaryFixes } from "../journal/state.ts";
+import { eachHostNote } from "./layout/each-host.ts";
 import { formatTime, oneLine } from "./layout/text.ts";
 import { endingWords, totals } from "./run/outcome.ts";
 
@@ -17,6 +18,8 @@ interface Line {
   /** Folded into ranges. Absent where it is not about a host. */
   hosts?: string;
   text: string;
+  /** Says that a count in the text is each host's. It is shown in the chat text only. */
+  note?: string;
 }
 
 /** What `--notify` posts. */
@@ -43,10 +46,10 @@ export interface News {
 
 /** Each text once, with the hosts that it is true of. */
 function linesOf(said: { host?: string; text: string }[]): Line[] {
-  return [...groupBy(said, ({ text }) => text)].map(([text, same]) => ({
-    hosts: foldHosts(same.flatMap(({ host }) => host ?? [])) || undefined,
-    text,
-  }));
+  return [...groupBy(said, ({ text }) => text)].map(([text, same]) => {
+    const hosts = [...new Set(same.flatMap(({ host }) => host ?? []))];
+    return { hosts: foldHosts(hosts) || undefined, text, note: eachHostNote(text, hosts.length) };
+  });
 }
 
 /** Undefined unless the command changed something, failed or needs a person. `failures` are its tasks' last words. */
@@ -149,7 +152,9 @@ const defanged = (text: string) =>
 function listed(label: string, lines: Line[]): string[][] {
   const shown = lines
     .slice(0, MOST_LINES)
-    .map(({ hosts, text }) => defanged(hosts ? `${hosts}: ${text}` : text));
+    .map(
+      ({ hosts, text, note }) => defanged(hosts ? `${hosts}: ${text}` : text) + (note ? ` (${note})` : ""),
+    );
   const more = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];
   return [...shown, ...more].map((text, at) => [at === 0 ? label : "", text]);
 }

@@ -66,7 +66,7 @@ describe("a report", () => {
       ~ ncn-w[001-002]: /etc/pool.conf  +1 -1
 
       Changed, and cannot be undone
-      ~ ncn-w[001-002]: kill 1 processes
+      ~ ncn-w[001-002]: kill 1 processes  on each of 2 hosts
 
       Temporary
       ! Raise the pool  due 2026-03-01 11:00 UTC
@@ -75,7 +75,7 @@ describe("a report", () => {
       ✔ Wait  ncn-w[001-002]
 
       Measured
-      host            measure  first  last
+      on each of      measure  first  last
       ncn-w[001-002]  held       250     4
 
       Next
@@ -92,7 +92,7 @@ describe("a report", () => {
             │ @@ -1 +1 @@
             │ -pool 10
             │ +pool 200
-          ~ kill 1 processes  cannot be undone
+          ~ kill 1 processes  cannot be undone, on each of 2 hosts
           host      pid  tty  command
           ncn-w001   70  ?    sleep
           ncn-w002   71  ?    sleep

@@ -58,7 +58,8 @@ describe("a run, told", () => {
             │ @@ -1 +1 @@
             │ -pool 10
             │ +pool 200
-          ~ kill 1 processes  cannot be undone
+          ~ kill 1 processes  cannot be undone, on each of 6 hosts
+          on each of 6 hosts:
           pid  tty  command
             7  ?    sleep
       ? Check  unknown on ncn-w[001-006]
@@ -113,13 +114,13 @@ describe("a run, told", () => {
           it was edited since
           │ -pool 200
           │ +pool 7
-      ! ncn-w[001-002]: kill 1 processes  cannot be undone
+      ! ncn-w[001-002]: kill 1 processes  cannot be undone, on each of 2 hosts
 
       Still changed
       ~ ncn-w002: /etc/pool.conf  +1 -1, conflict, left as it is
 
       Changed, and cannot be undone
-      ~ ncn-w[001-002]: kill 1 processes
+      ~ ncn-w[001-002]: kill 1 processes  on each of 2 hosts
 
       Needs a person.  6s"
     `);
@@ -180,7 +181,7 @@ describe("with 5,000 hosts", () => {
     const script = new RunEvents().task("Ask", hosts.slice(0, 250), (_, index) =>
       index % 2 ? { status: "failed", message: word(index) } : {},
     );
-    expect(script.printed()).toContain("101 more, on ncn-w[050,052,…] (101 hosts)");
+    expect(script.printed()).toContain("101 more in all, on ncn-w[050,052,…] (101 hosts)");
     expect(
       script.end("failed", { failed: hosts.slice(0, 250).filter((_, index) => index % 2) }).printed(),
     ).toMatch(/248,\s*250\]/);

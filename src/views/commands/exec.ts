@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import { printable } from "../../base/text/printable.ts";
 import type { Answer, AnswerListener } from "../../journal/answer.ts";
 import { FORMAT } from "../../journal/events.ts";
 import type { Credentials } from "../../transport/transport.ts";
 import { type Block, codeBlocks, item, type Mark } from "../layout/blocks.ts";
+import { forEachHost } from "../layout/each-host.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { print, toJsonLines } from "../layout/output.ts";
 import { styleFor } from "../layout/style.ts";
@@ -46,9 +48,10 @@ function groupItem({ answer, hosts }: AnswerGroup): Block {
   const body = [...codeBlocks(stdout), ...errors, ...(advice ? [item(advice)] : [])];
   const text = [verdict, message].filter(Boolean).join(": ");
   const silent = stdout !== undefined && body.length === 0;
-  return text
-    ? item(text, { mark, hosts: hostRange(hosts), body })
-    : item(hostRange(hosts), { mark, body, note: silent ? "no output" : undefined });
+  if (text) return forEachHost(item(text, { mark, hosts: hostRange(hosts), body }), hosts.length);
+  // The names of hosts are no count, so they are put in last.
+  const answered = item("", { mark, body, note: silent ? "no output" : undefined });
+  return { ...forEachHost(answered, hosts.length), text: hostRange(hosts) };
 }
 
 /** Shows one command's answers: folded at the end, as lines when they come, or as JSON Lines. */
@@ -59,8 +62,8 @@ export class ExecScreen implements AnswerListener {
   private readonly canvas = plainCanvas(process.stderr);
   private readonly groups = new Map<string, AnswerGroup>();
   private readonly pending: Set<string>;
-  /** The hosts that a run holds and that have not been named yet, by what is said of the holder. */
-  private readonly held = new Map<string, string[]>();
+  /** The hosts that a run holds and that have not been named yet, with what is said of the holder. */
+  private readonly held: { host: string; message: string }[] = [];
   private heldTimer?: NodeJS.Timeout;
 
   constructor(
@@ -92,7 +95,7 @@ export class ExecScreen implements AnswerListener {
   }
 
   onHeld(host: string, message: string): void {
-    this.held.set(message, [...(this.held.get(message) ?? []), host]);
+    this.held.push({ host, message });
     this.heldTimer ??= setTimeout(() => this.printHeld(), GATHER_HELD_MILLISECONDS);
   }
 
@@ -128,8 +131,8 @@ export class ExecScreen implements AnswerListener {
   private printHeld(): void {
     clearTimeout(this.heldTimer);
     this.heldTimer = undefined;
-    for (const [message, hosts] of this.held) this.notice(`${hostRange(hosts)}: ${message}.`);
-    this.held.clear();
+    for (const [message, alike] of groupBy(this.held.splice(0), ({ message }) => message))
+      this.notice(`${hostRange(alike.map(({ host }) => host))}: ${message}.`);
   }
 
   private printLines(host: string, stream: "stdout" | "stderr", lines: string[]): void {

@@ -1,6 +1,7 @@
 import { groupBy } from "../../base/group.ts";
 import type { Check } from "../../journal/diagnosis.ts";
 import { type Block, item } from "../layout/blocks.ts";
+import { forEachHost } from "../layout/each-host.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { gapBlocks } from "./gaps.ts";
 
@@ -14,9 +15,10 @@ function noteBlocks(checks: Check[]): Block[] {
       .flatMap(({ results }) => results)
       .flatMap(({ host, displays = [] }) => displays.flatMap(({ text }) => (text ? { host, text } : []))),
   );
-  return [...groupBy(notes, ({ text }) => text)].map(([text, same]) =>
-    item(text, { hosts: hostRange([...new Set(same.map(({ host }) => host))]) }),
-  );
+  return [...groupBy(notes, ({ text }) => text)].map(([text, same]) => {
+    const hosts = [...new Set(same.map(({ host }) => host))];
+    return forEachHost(item(text, { hosts: hostRange(hosts) }), hosts.length);
+  });
 }
 
 /** The checks that found nothing in one item, and those that failed in one for each cause. */

@@ -4,6 +4,7 @@ import { compareText, sortedBy } from "../../base/order.ts";
 import { startOf } from "../../base/text/cut.ts";
 import { type Block, type Item, item } from "./blocks.ts";
 import { diffLinesOf } from "./code-lines.ts";
+import { forEachHost, onEachOf, tableHoldsCount } from "./each-host.ts";
 import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 
@@ -80,16 +81,19 @@ function withoutRepeats(rows: Table["rows"]): Table["rows"] {
 
 /** Tables with the same columns as one, with a column for the hosts if they differ. */
 function joinTables(variants: SharedBlock<Table>[], named: boolean, { abridge }: FoldOptions): Block[] {
-  const columns = [...(named ? ["host"] : []), ...(variants[0]?.block.columns ?? [])];
+  const hostsOfCount = variants.find(({ hosts, block }) => hosts.length > 1 && tableHoldsCount(block))?.hosts;
+  const hostColumn = hostsOfCount ? "on each of" : "host";
+  const columns = [...(named ? [hostColumn] : []), ...(variants[0]?.block.columns ?? [])];
+  const caption = hostsOfCount && !named ? [item(`${onEachOf(hostsOfCount.length)}:`)] : [];
   const rows = variants.flatMap(({ hosts, block }) => {
     const label = named ? [hostNames(hosts, abridge)] : [];
     return block.rows.map((row) => [...label, ...row]);
   });
-  if (!abridge) return [{ kind: "table", table: { columns, rows } }];
+  if (!abridge) return [...caption, { kind: "table", table: { columns, rows } }];
   const tables = variants.map(({ block }) => block);
   const shown = rows.length > SHOWN.wholeTable ? sampleRows(tables, rows) : rows;
   const rest = shown.length < rows.length ? [omitted(rows.length - shown.length, "row", abridge)] : [];
-  return [{ kind: "table", table: { columns, rows: withoutRepeats(shown) } }, ...rest];
+  return [...caption, { kind: "table", table: { columns, rows: withoutRepeats(shown) } }, ...rest];
 }
 
 /** Keeps the start of a diff, and the end of a command's output. */
@@ -162,9 +166,9 @@ export function foldBlocks(hosts: HostBlocks[], folding: FoldOptions): Block[] {
         hidden.push(shared);
         continue;
       }
-      const block = isNamed(shared)
-        ? { ...shared.block, hosts: hostNames(shared.hosts, abridge) }
-        : shared.block;
+      const own =
+        shared.block.kind === "item" ? forEachHost(shared.block, shared.hosts.length) : shared.block;
+      const block = isNamed(shared) ? { ...own, hosts: hostNames(shared.hosts, abridge) } : own;
       const shown = abridge ? shortenCode(block, abridge) : [block];
       if (isNamed(shared)) named += heightOf(shown);
       folded.push(...shown);
@@ -172,7 +176,7 @@ export function foldBlocks(hosts: HostBlocks[], folding: FoldOptions): Block[] {
   }
   if (hidden.length === 0) return folded;
   const others = hostNames([...new Set(hidden.flatMap(({ hosts }) => hosts))], abridge);
-  return [...folded, item(`${hidden.length} more, on ${others}`, { mark: "waiting", note: abridge })];
+  return [...folded, item(`${hidden.length} more in all, on ${others}`, { mark: "waiting", note: abridge })];
 }
 
 /** Folds things that each belong to a host. */

@@ -25,7 +25,7 @@ function linesOf(series: Series[]): Line[] {
   return [...groupBy(ofHosts, (own) => `${valuesOf(own)} ${own.name}`).values()]
     .map((equal) => ({
       ...equal[0],
-      label: `${equal[0].name} on ${foldHosts(equal.map(({ host }) => host))}`,
+      label: `${equal[0].name} on ${equal.length > 1 ? "each of " : ""}${foldHosts(equal.map(({ host }) => host))}`,
     }))
     .sort((a, b) => peak(b) - peak(a))
     .map((line) => ({ ...line, rank: seen(line.name) }))

@@ -2,6 +2,7 @@ import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import type { Origin } from "../../journal/events.ts";
 import { type Block, item, section } from "../layout/blocks.ts";
+import { eachHostNote } from "../layout/each-host.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { counted, formatTime, secondsBetween } from "../layout/text.ts";
@@ -18,7 +19,12 @@ export function titleOf({ title, playbook }: Report): string {
 const SHOWN_CAUSES = 5;
 
 function causeFacts({ causes = [] }: Report): string[][] {
-  const shown = causes.slice(0, SHOWN_CAUSES).map(({ text, hosts }) => `${text}, on ${hostRange(hosts)}`);
+  const shown = causes
+    .slice(0, SHOWN_CAUSES)
+    .map(
+      ({ text, hosts }) =>
+        `${text}, on ${eachHostNote(text, hosts.length) ? "each of " : ""}${hostRange(hosts)}`,
+    );
   const rest = causes.length - shown.length;
   return [...shown, ...(rest > 0 ? [`${rest} more, in the steps below`] : [])].map((text) => ["Cause", text]);
 }
