@@ -112,6 +112,8 @@ export class Simulation {
     return {
       location: "memory",
       ids: () => [RUN],
+      has: (id) => id === RUN,
+      footprint: () => undefined,
       read,
       readCopy: () => undefined,
       overview: () => overviewOf(RUN, read().state),

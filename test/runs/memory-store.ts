@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Exit, messageOf, Refusal } from "../../src/base/errors/problem.ts";
+import { footprintOf } from "../../src/journal/history/footprint.ts";
 import { overviewOf } from "../../src/journal/history/overview.ts";
 import { routesOf } from "../../src/journal/history/store.ts";
 import { decodeLines, encodeLine } from "../../src/journal/lines.ts";
@@ -24,6 +25,14 @@ export class MemoryStore {
 
   overview(id) {
     return overviewOf(id, this.read(id).state);
+  }
+
+  has(id) {
+    return this.runs.has(id);
+  }
+
+  footprint(id) {
+    return footprintOf(this.read(id).state, this.overview(id));
   }
 
   read(id) {
@@ -135,6 +144,8 @@ export class MemoryStore {
   }
 
   removeDrafts() {}
+
+  saveIndex() {}
 
   /** All that is stored, as text. */
   text() {

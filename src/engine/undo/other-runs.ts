@@ -1,9 +1,9 @@
 import { type Change, kindOf, overlap, traitsOf } from "../../changes/change.ts";
 import type { HostUser } from "../../host/user.ts";
 import type { UndoResult } from "../../journal/events.ts";
-import { awaitsUndo, type ChangeRecord, isInForce } from "../../journal/state.ts";
+import type { ChangeRecord } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
-import { type OtherChange, onSameHost } from "./history.ts";
+import { type OtherChange, otherRuns } from "./history.ts";
 import { type RealPath, realPaths } from "./real-paths.ts";
 
 // Two runs may change one thing, and be rolled back in either order. The later one found the earlier
@@ -13,8 +13,7 @@ import { type RealPath, realPaths } from "./real-paths.ts";
 export async function realPathsFor(run: Run, record: ChangeRecord, user: HostUser): Promise<RealPath> {
   const { path } = traitsOf(record.change);
   if (path === undefined) return String;
-  const others = onSameHost(run, record).flatMap(({ change }) => traitsOf(change).path ?? []);
-  return realPaths(user, path, others);
+  return realPaths(user, path, otherRuns(run).areas.pathsLike(record));
 }
 
 const isSame = (one: Change, other: Change, real: RealPath) =>
@@ -41,17 +40,16 @@ const reverses = (later: Change, earlier: Change, real: RealPath) =>
   !traitsOf(earlier).reload &&
   kindOf(later).reverses?.(later, earlier) === true;
 
-/** The changes of later runs that cover this one and are still in force, oldest first. */
-function laterChanges(run: Run, record: ChangeRecord, real: RealPath): OtherChange[] {
-  return onSameHost(run, record).filter(
-    (other) =>
-      other.intent.at > record.intent.at && awaitsUndo(other) && covers(other.change, record.change, real),
-  );
+/** The changes of later runs that cover this one and are still in force, newest first. */
+function* laterChanges(run: Run, record: ChangeRecord, real: RealPath): Generator<OtherChange> {
+  for (const other of otherRuns(run).later(record, real))
+    if (covers(other.change, record.change, real)) yield other;
 }
 
 /** The run to roll back first, for a change that is in conflict. */
 export function laterRun(run: Run, record: ChangeRecord, real: RealPath): string | undefined {
-  return laterChanges(run, record, real).at(-1)?.run;
+  const [last] = laterChanges(run, record, real);
+  return last?.run;
 }
 
 /**
@@ -59,14 +57,13 @@ export function laterRun(run: Run, record: ChangeRecord, real: RealPath): string
  * did nothing else, that one's undo will leave it so. Any other would bring this change back.
  */
 export function hiddenByLaterRun(run: Run, record: ChangeRecord, real: RealPath): UndoResult | undefined {
-  const [first, ...rest] = laterChanges(run, record, real);
-  if (!first) return undefined;
-  if (rest.length === 0 && reverses(first.change, record.change, real))
-    return { outcome: "unchanged", message: `run ${first.run} has set it back`, settledBy: first.run };
-  const later = (rest.at(-1) ?? first).run;
+  const [last, another] = laterChanges(run, record, real);
+  if (!last) return undefined;
+  if (!another && reverses(last.change, record.change, real))
+    return { outcome: "unchanged", message: `run ${last.run} has set it back`, settledBy: last.run };
   return {
     outcome: "conflict",
-    message: `run ${later} has changed it since, and undoing that would bring this change back; roll it back first`,
+    message: `run ${last.run} has changed it since, and undoing that would bring this change back; roll it back first`,
   };
 }
 
@@ -80,14 +77,10 @@ export async function wouldRevive(
   real: RealPath,
   isAsFound: (other: OtherChange) => Promise<boolean>,
 ): Promise<UndoResult | undefined> {
-  const { change, intent } = record;
-  const earlier = onSameHost(run, record).find(
-    (other) =>
-      other.intent.at < intent.at &&
-      !isInForce(other) &&
-      (other.undone?.at ?? "") > intent.at &&
-      covers(change, other.change, real),
-  );
+  const { change } = record;
+  const earlier = otherRuns(run)
+    .undoneSince(record, real)
+    .find((other) => covers(change, other.change, real));
   if (!earlier) return undefined;
   const { attributesOnly, reload } = traitsOf(earlier.change);
   const tellsAll =

@@ -1,11 +1,37 @@
 import { posix } from "node:path";
+import { groupBy } from "../../base/group.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostUser } from "../../host/user.ts";
 
 /** Gives a path without the links among its folders, as /usr/lib/x for /lib/x. Any other text stays. */
 export type RealPath = (path: string) => string;
 
-const isAtOrBelow = (path: string, other: string) => `${path}/`.startsWith(`${other}/`);
+export const isAtOrBelow = (path: string, other: string) =>
+  `${path}/`.startsWith(other.endsWith("/") ? other : `${other}/`);
+
+/** The path and the folders above it, from the top. The root is the empty text. */
+export function atOrAbove(path: string): string[] {
+  return [...path.matchAll(/\/|$/g)].map(({ index }) => path.slice(0, index));
+}
+
+/** Finds, among many paths, those that links could make the same as one, or put above or below it. */
+export class PathNames {
+  private readonly byLastName: Map<string, string[]>;
+  private readonly byAnyName: Map<string, { path: string }[]>;
+
+  constructor(given: Iterable<string>) {
+    const paths = [...given];
+    this.byLastName = groupBy(paths, (path) => posix.basename(path));
+    const names = paths.flatMap((path) => [...new Set(path.split("/"))].map((name) => ({ name, path })));
+    this.byAnyName = groupBy(names, ({ name }) => name);
+  }
+
+  like(path: string): string[] {
+    const above = path.split("/").flatMap((name) => this.byLastName.get(name) ?? []);
+    const below = this.byAnyName.get(posix.basename(path))?.map((one) => one.path) ?? [];
+    return [...new Set([...above, ...below])];
+  }
+}
 
 /** Whether `outer` could be another name of `inner`, or of a folder above it. */
 const mayHold = (outer: string, inner: string) =>

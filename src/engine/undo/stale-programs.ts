@@ -1,9 +1,10 @@
 import { groupBy } from "../../base/group.ts";
+import { sortedBy } from "../../base/order.ts";
 import { traitsOf } from "../../changes/change.ts";
 import type { Script } from "../../host/script.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
-import { type OtherChange, onSameHost } from "./history.ts";
+import { type OtherChange, otherRuns } from "./history.ts";
 
 /** A time at which a run, or its rollback, had a program read its files. */
 interface Load {
@@ -31,6 +32,16 @@ function loadsBy(by: OtherChange): Load[] {
   return found;
 }
 
+/** Of a program's loads, newest first, those back to the last that worked: it has replaced what earlier ones read. */
+function sinceLastGood(loads: Iterable<Load>): Load[] {
+  const found: Load[] = [];
+  for (const load of loads) {
+    found.push(load);
+    if (load.worked) break;
+  }
+  return found.reverse();
+}
+
 /**
  * A rollback repeats only the restarts and reloads that it undoes. Those of other runs, and of plays that
  * stay, may have taken up a file that is now restored. `restored` is a part of `ofHost`.
@@ -38,9 +49,9 @@ function loadsBy(by: OtherChange): Load[] {
 export function stalePrograms(run: Run, ofHost: ChangeRecord[], restored: ChangeRecord[]): StaleProgram[] {
   const edits = restored.filter(({ change }) => traitsOf(change).path && !traitsOf(change).attributesOnly);
   if (!edits[0]) return [];
-  const loads = [...onSameHost(run, edits[0]), ...ofHost.map((record) => ({ ...record, run: run.id }))]
-    .flatMap(loadsBy)
-    .sort((a, b) => a.at.localeCompare(b.at));
+  const others = otherRuns(run).loads(edits[0], loadsBy).flatMap(sinceLastGood);
+  const own = ofHost.flatMap((record) => loadsBy({ ...record, run: run.id }));
+  const loads = sortedBy([...others, ...own], ({ at }) => at);
   return [...groupBy(loads, ({ program }) => program).values()].flatMap((ofProgram) => {
     const lastGood = ofProgram.findLast(({ worked }) => worked)?.at ?? "";
     const loadOf = ({ intent, undone }: ChangeRecord) =>

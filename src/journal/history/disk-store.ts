@@ -6,11 +6,14 @@ import { codeOf, Exit, messageOf, Refusal } from "../../base/errors/problem.ts";
 import type { Json } from "../../base/values/value.ts";
 import type { RunEvent } from "../events.ts";
 import { encodeLine } from "../lines.ts";
+import { emptyState } from "../state.ts";
+import type { Footprint } from "./footprint.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { reasonToKeep } from "./retention.ts";
 import { readRetired, readRetiredInventory, remove, shrinkRetired } from "./retired-folder.ts";
 import { createFolder, readCopies, updateFolder } from "./run-files.ts";
-import { JOURNAL, RunFolder, readJournal, readOverview, readPart } from "./run-folder.ts";
+import { JOURNAL, RunFolder, readJournal, readPart } from "./run-folder.ts";
+import { RunIndex } from "./run-index.ts";
 import { type CopyName, type OpenRun, type Retired, RUN_ID, type RunFiles, type RunStore } from "./store.ts";
 import { versionOf } from "./versions.ts";
 
@@ -25,14 +28,34 @@ export function stateFolder(): string {
 
 /** Runs in a folder of this machine, each in a folder of its own. */
 export class DiskStore implements RunStore {
-  constructor(readonly location = stateFolder()) {}
+  private readonly index: RunIndex;
+
+  constructor(readonly location = stateFolder()) {
+    this.index = new RunIndex(location);
+  }
 
   ids(): string[] {
     return this.entries().filter((name) => RUN_ID.test(name));
   }
 
+  has(run: string): boolean {
+    return RUN_ID.test(run) && existsSync(this.folderOf(run));
+  }
+
   overview(run: string): Overview {
-    return readOverview(this.folderOf(run));
+    try {
+      return this.index.overview(run);
+    } catch {
+      return { ...overviewOf(run, emptyState()), ending: "damaged" };
+    }
+  }
+
+  footprint(run: string, since: string): Footprint | undefined {
+    return this.reading(run, () => this.index.footprint(run, since));
+  }
+
+  saveIndex(): void {
+    this.index.save(() => this.ids());
   }
 
   read(run: string) {

@@ -20,13 +20,18 @@ import type { Json } from "../../base/values/value.ts";
 import { JournalFile } from "../journal.ts";
 import { decodeLines } from "../lines.ts";
 import { type RunState, replay } from "../state.ts";
+import { type Footprint, footprintOf, footprintSchema } from "./footprint.ts";
 import { type Overview, overviewOf, overviewSchema } from "./overview.ts";
 import type { CopyName, OpenRun } from "./store.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const OVERVIEW = "overview.json";
 /** The cached overview is valid while the journal's size is unchanged. */
-const cacheSchema = z.object({ size: z.number(), overview: overviewSchema });
+const cacheSchema = z.object({
+  size: z.number(),
+  overview: overviewSchema,
+  footprint: footprintSchema.optional().catch(undefined),
+});
 
 /** `readFileSync` stops at 2 GiB, which a journal of the first release may pass. */
 export function readPart(path: string, from = 0, most = Number.POSITIVE_INFINITY): Buffer {
@@ -54,19 +59,27 @@ export function readJournal(folder: string): ReturnType<typeof decodeLines> & { 
   return { ...decoded, state: replay(decoded.events) };
 }
 
-export function readOverview(folder: string): Overview {
+/** What is known of a run without its journal. The cache of an earlier release has no footprint. */
+export interface RunDigest {
+  overview: Overview;
+  footprint?: Footprint;
+}
+
+function digestOf(run: string, state: RunState): RunDigest {
+  const overview = overviewOf(run, state);
+  return { overview, footprint: footprintOf(state, overview) };
+}
+
+/** From the folder's cache if that is current, unless `afresh`. Refuses as `readJournal` does. */
+export function readDigest(folder: string, { afresh } = { afresh: false }): RunDigest {
   const run = basename(folder);
   try {
-    const cache = parseJson(cacheSchema, readFileSync(join(folder, OVERVIEW), "utf8"));
-    if (cache?.size === statSync(join(folder, JOURNAL)).size) return cache.overview;
+    const cache = afresh ? undefined : parseJson(cacheSchema, readFileSync(join(folder, OVERVIEW), "utf8"));
+    if (cache?.size === statSync(join(folder, JOURNAL)).size && cache.overview.run === run) return cache;
   } catch {
     // Without the cache, the journal is read.
   }
-  try {
-    return overviewOf(run, readJournal(folder).state);
-  } catch {
-    return { ...overviewOf(run, replay([])), ending: "damaged" };
-  }
+  return digestOf(run, readJournal(folder).state);
 }
 
 /** Gives the descriptor that holds the lock. Refuses with exit code 4 if another process has it. */
@@ -117,10 +130,7 @@ export class RunFolder implements OpenRun {
   close(): void {
     this.journal.close();
     try {
-      const cache = {
-        size: this.journal.length,
-        overview: overviewOf(this.id, this.state),
-      };
+      const cache = { size: this.journal.length, ...digestOf(this.id, this.state) };
       writeFileSync(join(this.folder, OVERVIEW), JSON.stringify(cache), { mode: 0o600 });
     } catch {
       // It is only a cache.

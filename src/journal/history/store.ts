@@ -4,6 +4,7 @@ import type { Json } from "../../base/values/value.ts";
 import type { Route, RunEvent } from "../events.ts";
 import type { Journal } from "../journal.ts";
 import type { RunState } from "../state.ts";
+import type { Footprint } from "./footprint.ts";
 import type { Overview } from "./overview.ts";
 
 /** What a run keeps beside its journal. */
@@ -40,8 +41,11 @@ export interface RunStore {
   readonly location: string;
   /** Newest first. */
   ids(): string[];
+  has(run: string): boolean;
   /** A damaged run has the ending `damaged`. */
   overview(run: string): Overview;
+  /** May be undefined for a run that has made and undone no change `since` that time. */
+  footprint(run: string, since: string): Footprint | undefined;
   /** `length` is where its last whole line ends. */
   read(run: string): { events: RunEvent[]; state: RunState; length: number };
   /** The caller parses it by its own schema. */
@@ -75,10 +79,15 @@ export interface RunStore {
   shrink(run: Retired): void;
   /** Removes what a `create` that was killed has left. */
   removeDrafts(): void;
+  /** Keeps what has been read of many runs, so that later commands need not read it again. It never fails. */
+  saveIndex(): void;
 }
 
 /** What the engine needs of a store. */
-export type RunReader = Pick<RunStore, "location" | "ids" | "overview" | "read" | "readCopy" | "unwritable">;
+export type RunReader = Pick<
+  RunStore,
+  "location" | "ids" | "has" | "overview" | "footprint" | "read" | "readCopy" | "unwritable"
+>;
 
 export const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
 

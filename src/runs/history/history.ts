@@ -170,8 +170,7 @@ export class History {
   async find(name = "last", { forChange = true } = {}): Promise<string> {
     const { store } = this.access;
     // A run that was made here knows its own site.
-    const isOwn =
-      store.ids().includes(name) && !siteNoteOf(store, name)?.fetched && !isOfFirstRelease(store, name);
+    const isOwn = store.has(name) && !siteNoteOf(store, name)?.fetched && !isOfFirstRelease(store, name);
     if (isOwn) return name;
     const history = await this.askNamedSite();
     let oldest = history?.ids[NEWEST - 1] ?? "";
@@ -236,6 +235,7 @@ export class History {
     for (const history of this.sites.values()) await this.catchUp(history);
     this.warnOfUnasked();
     await this.operation.connections.close();
+    if (!this.options.dryRun) this.access.store.saveIndex();
   }
 
   /** A run's site as this machine reaches it. Undefined if the run's copy of the inventory is gone. */
@@ -281,7 +281,7 @@ export class History {
   }
 
   private refusePruned(run: string, history: SiteHistory): void {
-    if (history.isPruned(run) && !this.access.store.ids().includes(run))
+    if (history.isPruned(run) && !this.access.store.has(run))
       throw new Refusal({ message: `run ${run} has been pruned from the site's history, with its backups` });
   }
 

@@ -161,3 +161,13 @@ describe("a temporary play whose change a later play takes back", () => {
     ]);
   });
 });
+
+test("a later run that only stopped and started a service is named, as the service read this run's file", async () => {
+  const at = site([setLimit(2)]);
+  // It has run for a minute.
+  at.host.answers.unshift([/InactiveE/, (_, { out }) => out("60000\n")]);
+  const first = (await at.apply()).summary.run;
+  const second = (await at.write([queue("stopped"), queue("started")]).apply()).summary.run;
+  const { code, notices } = await at.rollback({ run: first });
+  expect([code, notices]).toMatchObject([3, [{ text: expect.stringContaining(`Run ${second} started`) }]]);
+});
