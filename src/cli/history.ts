@@ -1,15 +1,11 @@
 import { systemClock } from "../base/clock.ts";
-import { type Problem, Refusal } from "../base/errors/problem.ts";
+import { Refusal } from "../base/errors/problem.ts";
 import { DURATION_FORMS, parseDuration } from "../base/text/duration.ts";
 import { DiskStore } from "../journal/history/disk-store.ts";
 import { History, type HistoryOptions } from "../runs/history/history.ts";
-import { renderProblems } from "../views/problems.ts";
+import { printProblems } from "../views/problems.ts";
 import { access } from "./access.ts";
 import type { ConnectionFlags, HistoryFlags } from "./flags.ts";
-
-function warn(problem: Problem): void {
-  process.stderr.write(renderProblems([problem], process.stderr));
-}
 
 export function historyOptions(flags: HistoryFlags & ConnectionFlags): HistoryOptions {
   const given = process.env.RUNBOOK_KEEPER_TIMEOUT || undefined;
@@ -19,7 +15,7 @@ export function historyOptions(flags: HistoryFlags & ConnectionFlags): HistoryOp
       message: `RUNBOOK_KEEPER_TIMEOUT is "${given}"`,
       hint: `it must be ${DURATION_FORMS}`,
     });
-  return { ...flags, seconds: flags.timeout, patienceSeconds, warn };
+  return { ...flags, seconds: flags.timeout, patienceSeconds, warn: (problem) => printProblems([problem]) };
 }
 
 /** For a command that only reads the history. It answers at once, so it asks for nothing but with -k or -K. */

@@ -7,6 +7,18 @@ export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** How long running tasks have to end by themselves once the deadline has passed. */
 const DEADLINE_GRACE_SECONDS = 2;
 
+/** While `work` runs, a signal does not end the process, but aborts the `AbortSignal` that `work` is given. */
+export async function catchingSignals<T>(work: (stop: AbortSignal) => Promise<T>): Promise<T> {
+  const interruption = new AbortController();
+  const interrupt = () => interruption.abort();
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    return await work(interruption.signal);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+}
+
 /** Stops the operation at a signal, a closed output or its deadline. Gives the way to stop listening. */
 export function stopOnInterruption(operation: Operation, deadline?: number): () => void {
   let interrupts = 0;

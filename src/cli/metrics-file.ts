@@ -15,7 +15,7 @@ import { Exit, type ExitCode, messageOf, Refusal } from "../base/errors/problem.
 import { DiskStore } from "../journal/history/disk-store.ts";
 import { listRuns } from "../journal/history/store.ts";
 import { METRICS_START, type Metrics, metricsText } from "../views/metrics.ts";
-import { renderProblems } from "../views/problems.ts";
+import { printProblems } from "../views/problems.ts";
 import type { UnattendedFlags } from "./unattended.ts";
 
 type Outcome = Pick<Metrics, "summaries"> & { exitCode: ExitCode };
@@ -79,7 +79,7 @@ export async function withMetrics(
     try {
       if (metricsFile !== undefined && !dryRun) writeMetrics(metricsFile, { ...labels, schedule }, outcome);
     } catch (error) {
-      process.stderr.write(renderProblems([{ message: messageOf(error) }], process.stderr));
+      printProblems([{ message: messageOf(error) }]);
       process.exitCode ||= Exit.failed;
     }
   }

@@ -1,4 +1,4 @@
-import type { Problem } from "../base/errors/problem.ts";
+import { Exit, type Problem } from "../base/errors/problem.ts";
 import { groupBy } from "../base/group.ts";
 import { currentOrigin } from "../base/origin.ts";
 import { startOf } from "../base/text/cut.ts";
@@ -45,7 +45,7 @@ export interface News {
 }
 
 /** Each text once, with the hosts that it is true of. */
-function linesOf(said: { host?: string; text: string }[]): Line[] {
+function foldLines(said: { host?: string; text: string }[]): Line[] {
   return [...groupBy(said, ({ text }) => text)].map(([text, same]) => {
     const hosts = [...new Set(same.flatMap(({ host }) => host ?? []))];
     return { hosts: foldHosts(hosts) || undefined, text, note: eachHostNote(text, hosts.length) };
@@ -85,9 +85,9 @@ export function newsOfRun(
       hosts,
       headline: `${endingWords(summary).words}${counts && `: ${counts}`}.`,
     },
-    findings: isForward ? linesOf(findingsOf(state)) : [],
-    changes: linesOf(changes),
-    failures: linesOf([...(reason && exitCode !== 0 ? [{ text: reason }] : []), ...lost]),
+    findings: isForward ? foldLines(findingsOf(state)) : [],
+    changes: foldLines(changes),
+    failures: foldLines([...(reason && exitCode !== 0 ? [{ text: reason }] : []), ...lost]),
     temporary: temporaryFixes(state).map(({ name, due }) => ({ name, due })),
     ...{
       operator: command.operator ?? command.user,
@@ -112,6 +112,16 @@ export function newsOfProblems(
   };
 }
 
+/** For a `respond` that a signal has stopped. `lines` say how far it had come. */
+export function newsOfStop(about: Pick<News, "reason" | "next">, lines: { text: string }[]): News {
+  return {
+    ...{ ...NOTHING, ...currentOrigin(about.reason), ...about, command: "respond" },
+    ...{ result: "interrupted", exitCode: Exit.interrupted },
+    headline: "Stopped before it had finished. An alert may be unanswered.",
+    failures: lines.map(({ text }) => ({ text })),
+  };
+}
+
 /** For an alert whose incident was not fixed. */
 export function newsOfCheck(check: Check, about: Pick<News, "reason" | "exitCode" | "next">): News {
   const { playbook, title, verdict, findings, gaps } = check;
@@ -122,8 +132,8 @@ export function newsOfCheck(check: Check, about: Pick<News, "reason" | "exitCode
     headline: isConfirmed
       ? "Confirmed, and not fixed. It needs a person."
       : "An alert is firing, and the check could not look.",
-    findings: linesOf(findings),
-    failures: linesOf(
+    findings: foldLines(findings),
+    failures: foldLines(
       gaps.map(({ host, task, message }) => ({ host, text: task ? `"${task}": ${message}` : message })),
     ),
   };

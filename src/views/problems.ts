@@ -46,3 +46,11 @@ export function renderProblems(problems: Problem[], stream: Stream): string {
   const style = styleFor(stream);
   return problems.map((problem) => `${renderProblem(problem, style).join("\n")}\n`).join("\n");
 }
+
+export function printProblems(problems: Problem[]): void {
+  process.stderr.write(renderProblems(problems, process.stderr));
+}
+
+export function warn(message: string, hint?: string): void {
+  printProblems([{ message, hint, warning: true }]);
+}

@@ -8,7 +8,7 @@ import { type Fix, pendingBlocks } from "../../views/commands/expiry.ts";
 import { NO_SITE } from "../../views/commands/history.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
 import { newsOfProblems } from "../../views/news.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { printProblems } from "../../views/problems.ts";
 import {
   assumeFlag,
   type DrivingFlags,
@@ -42,7 +42,7 @@ function warnOfDamage(runs: Overview[]): void {
     hint: `runbook show ${run} says why`,
     warning: true,
   }));
-  process.stderr.write(renderProblems(problems, process.stderr));
+  printProblems(problems);
 }
 
 async function expireFixes(runner: CommandRunner, name: string | undefined, flags: Flags) {
@@ -63,7 +63,7 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
     isLate: () => process.uptime() >= (flags.deadline ?? Infinity),
     onPassedOver(some) {
       problems.push(...some);
-      process.stderr.write(renderProblems(some, process.stderr));
+      printProblems(some);
     },
   };
   let outcome: Awaited<ReturnType<typeof expireRuns>> = { exitCode: Exit.done, summaries: [] };

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Command } from "commander";
 import { Exit, type ExitCode, gravest } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
@@ -6,15 +7,20 @@ import { type Candidate, mayNameAlert, type Unloadable } from "../../playbook/di
 import { applyPlaybook, rehearsePlaybook } from "../../runs/apply.ts";
 import { type Alert, describeAlerts, readAlerts } from "../../runs/diagnose/alerts.ts";
 import { type Response, respond } from "../../runs/diagnose/respond.ts";
-import { needConsent } from "../../runs/runner.ts";
+import { needConsent, type Runner } from "../../runs/runner.ts";
 import type { SiteFlags } from "../../runs/site-flags.ts";
-import { alertBlocks, type Responded, respondedBlocks } from "../../views/commands/respond.ts";
+import {
+  alertBlocks,
+  type Responded,
+  respondedBlocks,
+  respondedLines,
+} from "../../views/commands/respond.ts";
 import { checkBlocks } from "../../views/diagnosis/diagnosis.ts";
 import { foldedCheckBlocks } from "../../views/diagnosis/folded-checks.ts";
 import type { Block } from "../../views/layout/blocks.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
-import { newsOfCheck, newsOfCheckAfter, newsOfProblems } from "../../views/news.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { newsOfProblems, newsOfStop } from "../../views/news.ts";
+import { printProblems } from "../../views/problems.ts";
 import { type AlertFlags, alertFlags, alertmanagerOf, respondersOf } from "../alert-flags.ts";
 import { applyLine } from "../diagnose/next.ts";
 import {
@@ -28,8 +34,9 @@ import {
   reasonFlag,
   variableFlags,
 } from "../flags.ts";
-import { SIGNALS } from "../interruptions.ts";
+import { catchingSignals } from "../interruptions.ts";
 import { withMetrics } from "../metrics-file.ts";
+import { tellOfResponses } from "../notify/responses.ts";
 import { type CommandRunner, withRunner } from "../runner.ts";
 import { withExpiry } from "../schedule/with-expiry.ts";
 import { withPruning } from "../schedule/with-pruning.ts";
@@ -63,55 +70,6 @@ function respondedOf({ check, summary, after, problems, waitsFor, exitCode }: Re
   return { playbook, result, run: summary?.run, after: after?.verdict, outsideLimit, waitsFor, exitCode };
 }
 
-/** A run has told its own news. */
-async function tellOf(
-  { notifier }: CommandRunner,
-  responses: Response[],
-  candidates: Candidate[],
-  next: (one: Response) => Summary["next"],
-) {
-  // A check often cannot look because of the very outage that another has confirmed.
-  const isExplained = responses.some(({ check }) => check.verdict === "confirmed");
-  for (const candidate of candidates) {
-    const { name: playbook } = candidate.playbook;
-    const response = responses.find((one) => one.candidate === candidate);
-    // It is a topic of its own, since the run's news, or its lack, comes before it each time.
-    if (!response || response.exitCode === Exit.done) await notifier?.tell(`${playbook} after`, undefined);
-    else if (response.after)
-      await notifier?.tell(
-        `${playbook} after`,
-        newsOfCheckAfter(response.after, {
-          reason: response.reason,
-          exitCode: response.exitCode,
-          run: response.summary?.run,
-          next: next(response),
-        }),
-      );
-
-    if (!response || response.exitCode === Exit.done) {
-      if (!response?.summary) await notifier?.tell(playbook, undefined);
-    } else if (response.problems) {
-      const { reason, exitCode } = response;
-      await notifier?.tell(
-        playbook,
-        newsOfProblems({ command: "respond", playbook, reason, exitCode }, response.problems),
-      );
-    } else if (
-      !response.summary &&
-      response.exitCode !== Exit.held &&
-      (response.check.verdict === "confirmed" || !isExplained)
-    )
-      await notifier?.tell(
-        playbook,
-        newsOfCheck(response.check, {
-          reason: response.reason,
-          exitCode: response.exitCode,
-          next: next(response),
-        }),
-      );
-  }
-}
-
 /** A playbook that does not load cannot check for its alert, which is a failure while that fires. */
 async function tellOfUnloadable(
   { notifier }: CommandRunner,
@@ -128,7 +86,34 @@ async function tellOfUnloadable(
   return [{ playbook, result: "unchecked", exitCode: Exit.failed }];
 }
 
-async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Command) {
+/** A run listens for signals once it has begun, and would miss one that came while its playbook was loading. */
+function stoppingAt(stop: AbortSignal, runner: Runner): Runner {
+  return {
+    ...runner,
+    watch(operation, secrets) {
+      if (stop.aborted) operation.stop();
+      return runner.watch?.(operation, secrets) ?? (() => {});
+    },
+  };
+}
+
+interface Outcome {
+  exitCode: ExitCode;
+  summaries: Summary[];
+  playbooks: Responded[];
+  next: Summary["next"];
+  /** Absent if Alertmanager had not answered. */
+  firing?: Alert[];
+}
+
+const NO_RESPONSE = { summaries: [], playbooks: [], next: [] };
+
+async function respondToAlerts(
+  runner: CommandRunner,
+  flags: Flags,
+  command: Command,
+  stop: AbortSignal,
+): Promise<Outcome> {
   const alertmanager = alertmanagerOf(flags);
   if (alertmanager.url.password) process.title = "runbook";
   const { candidates, allowed, unloadable } = respondersOf(flags);
@@ -138,12 +123,14 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
     message: `${name} does not load, so it can check for no alert: ${reason}`,
     warning: true,
   }));
-  process.stderr.write(renderProblems(broken, process.stderr));
-  const { firing, suppressed } = await readAlerts(alertmanager);
+  printProblems(broken);
+  const answer = await Promise.race([readAlerts(alertmanager), once(stop, "abort").then(() => undefined)]);
+  if (!answer) return { ...NO_RESPONSE, exitCode: Exit.interrupted };
+  const { firing, suppressed } = answer;
   if (flags.rehearse) {
     for (const { playbook, given } of allowed)
       await rehearsePlaybook(runner, playbook.file, { ...flags, given });
-    return { exitCode: Exit.done, responses: [], playbooks: [], next: [] };
+    return { ...NO_RESPONSE, exitCode: stop.aborted ? Exit.interrupted : Exit.done };
   }
   const alerts = [...groupBy(firing, ({ name }) => name)].map(([name, { length }]) => {
     const own = candidates.filter(({ playbook }) => playbook.alerts.includes(name));
@@ -155,17 +142,12 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
   });
   say(flags, [{ type: "alerts", firing: alerts, suppressed }], alertBlocks(alerts, suppressed));
 
-  const interruption = new AbortController();
-  const interrupt = () => interruption.abort();
-  for (const signal of SIGNALS) process.once(signal, interrupt);
   const lineFor = (candidate: Candidate) => applyLine(command, candidate, candidates, FOR_APPLY);
   const { responses, exitCode } = await respond(runner, candidates, firing, {
-    ...{
-      ...flags,
-      allowed,
-      signal: interruption.signal,
-      deadline: Math.min(flags.deadline ?? Infinity, CHECK_SECONDS),
-    },
+    ...flags,
+    allowed,
+    signal: stop,
+    deadline: Math.min(flags.deadline ?? Infinity, CHECK_SECONDS),
     onChecks(checks) {
       const confirmed = checks.filter(
         ({ verdict }) => verdict === "confirmed" || verdict === "not-applicable",
@@ -185,10 +167,10 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
       const maxRepeats = { ...(flags.maxRepeats ?? MAX_REPEATS), countsUndone: true };
       const options = { ...flags, given, maxRepeats, takesTurn: true, commandLine: () => lineFor(candidate) };
       const reason = flags.reason ? `${alert} (${flags.reason})` : alert;
-      return withExpiry({ ...runner, reason }, flags, (own) => applyPlaybook(own, playbook.file, options));
+      return withExpiry(stoppingAt(stop, { ...runner, reason }), flags, (own) =>
+        applyPlaybook(own, playbook.file, options),
+      );
     },
-  }).finally(() => {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
   });
 
   const nextFor = ({ candidate, check, summary, after, waitsFor, exitCode }: Response): Summary["next"] => {
@@ -197,13 +179,9 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
     if (summary || check.verdict !== "confirmed") return [];
     return [{ command: lineFor(candidate), purpose: waitsFor ? `if it outlasts ${waitsFor}` : "to fix it" }];
   };
-  process.stderr.write(
-    renderProblems(
-      responses.flatMap(({ problems = [] }) => problems),
-      process.stderr,
-    ),
-  );
-  if (exitCode !== Exit.interrupted) await tellOf(runner, responses, candidates, nextFor);
+  printProblems(responses.flatMap(({ problems = [] }) => problems));
+  if (runner.notifier && exitCode !== Exit.interrupted)
+    await tellOfResponses(runner.notifier, responses, candidates, nextFor);
   const playbooks = responses.map(respondedOf);
   for (const one of unloadable) {
     const names = alerts.flatMap(({ name, playbooks }) => (playbooks.includes(one.name) ? name : []));
@@ -215,26 +193,49 @@ async function respondToAlerts(runner: CommandRunner, flags: Flags, command: Com
       )),
     );
   }
-  const gravestCode = gravest([exitCode, ...playbooks.map((one) => one.exitCode)]);
-  process.exitCode = gravestCode;
-  return { exitCode: gravestCode, responses, playbooks, next: responses.flatMap(nextFor) };
+  return {
+    exitCode: gravest([exitCode, ...playbooks.map((one) => one.exitCode)]),
+    summaries: responses.flatMap(({ summary }) => summary ?? []),
+    playbooks,
+    next: responses.flatMap(nextFor),
+    firing,
+  };
 }
 
-async function respondOnce(
-  flags: Flags,
-  command: Command,
-): Promise<{ exitCode: ExitCode; summaries: Summary[] }> {
-  const { exitCode, responses, playbooks, next } = await withRunner(
-    flags,
-    (runner) => withPruning(runner, flags, () => respondToAlerts(runner, flags, command)),
-    { command: "respond" },
+/** Whoever stops an unattended `respond` is seldom the one who relies on it, so a stop is news. */
+async function tellOfStop({ notifier }: CommandRunner, { exitCode, playbooks, next, firing }: Outcome) {
+  const reason = firing?.length ? describeAlerts(firing) : undefined;
+  const lines = firing
+    ? respondedLines(playbooks, { stopped: true })
+    : [{ text: "Alertmanager had not answered yet." }];
+  await notifier?.tell(
+    "stopped",
+    exitCode === Exit.interrupted ? newsOfStop({ reason, next }, lines) : undefined,
   );
+}
+
+async function respondOnce(flags: Flags, command: Command): Promise<Outcome> {
+  const untilStopped = (runner: CommandRunner) =>
+    catchingSignals(async (stop) => {
+      const outcome = await respondToAlerts(runner, flags, command, stop);
+      process.exitCode = outcome.exitCode;
+      await tellOfStop(runner, outcome);
+      return outcome;
+    });
+  const outcome = await withRunner(
+    flags,
+    (runner) => withPruning(runner, flags, () => untilStopped(runner)),
+    {
+      command: "respond",
+    },
+  );
+  const { exitCode, playbooks, next } = outcome;
   say(
     flags,
     [{ type: "summary", exitCode, playbooks, next }],
-    respondedBlocks(playbooks, next, flags.dryRun === true),
+    respondedBlocks(playbooks, next, { dryRun: flags.dryRun, stopped: exitCode === Exit.interrupted }),
   );
-  return { exitCode, summaries: responses.flatMap(({ summary }) => summary ?? []) };
+  return outcome;
 }
 
 export function define(command: Command): void {

@@ -5,7 +5,7 @@ import type { Run } from "../../engine/run.ts";
 import type { RunEvent, Summary } from "../../journal/events.ts";
 import type { RunState } from "../../journal/state.ts";
 import { type News, newsOfProblems, newsOfRun, webhookBody } from "../../views/news.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { warn } from "../../views/problems.ts";
 import { urlOf } from "../secret-url.ts";
 import { isBadPost, Outbox } from "./outbox.ts";
 
@@ -23,10 +23,6 @@ export interface NotifyFlags {
 }
 
 export type Subject = Pick<News, "command" | "playbook">;
-
-function warn(message: string): void {
-  process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
-}
 
 /** What makes two pieces of news the same. Counts, times and ids differ from one run to the next. */
 function gistOf({ result, hosts, findings, changes, failures }: News): string {

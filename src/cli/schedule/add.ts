@@ -18,7 +18,7 @@ import { surveySchedule } from "../../schedule/survey.ts";
 import { systemd } from "../../schedule/systemd.ts";
 import { addedBlocks } from "../../views/commands/schedules.ts";
 import { print } from "../../views/layout/output.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { warn } from "../../views/problems.ts";
 import { respondersOf } from "../alert-flags.ts";
 import { openMetrics } from "../metrics-file.ts";
 import { urlOf } from "../secret-url.ts";
@@ -131,7 +131,7 @@ export async function addSchedule(
   if (prepared && lacksVaultPassword(prepared)) {
     const message = "the schedule has no Vault password, so a task that needs something encrypted will fail";
     const hint = "add it again with --vault-password-file FILE";
-    process.stderr.write(renderProblems([{ message, hint, warning: true }], process.stderr));
+    warn(message, hint);
   }
   const scheduler = flags.cron ? cron : systemd;
   const files = await scheduler.files(schedule, launch);

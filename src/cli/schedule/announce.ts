@@ -8,9 +8,9 @@ import type { Operator } from "../../journal/operator.ts";
 import type { Runner } from "../../runs/runner.ts";
 import { ownCommand } from "../../schedule/launch.ts";
 import { print } from "../../views/layout/output.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { warn } from "../../views/problems.ts";
 import { expiryBlocks } from "../../views/run/temporary.ts";
-import { SIGNALS } from "../interruptions.ts";
+import { catchingSignals } from "../interruptions.ts";
 import { findExpiry, fixesOf } from "./find-expiry.ts";
 import type { SuggestionFlags } from "./suggestion.ts";
 
@@ -58,22 +58,14 @@ export async function announceExpiry(
   flags: AnnounceFlags,
 ): Promise<void> {
   // A signal must neither lose the summary nor change the exit code.
-  const interruption = new AbortController();
-  const interrupt = () => interruption.abort();
-  for (const signal of SIGNALS) process.on(signal, interrupt);
-  try {
-    const { expiry, suggestion } = await look(run, history, flags, interruption.signal);
+  await catchingSignals(async (stop) => {
+    const { expiry, suggestion } = await look(run, history, flags, stop);
     view({ ...summary, expiry }, run.state);
-    const wantsOut = interruption.signal.aborted || summary.ending === "interrupted";
+    const wantsOut = stop.aborted || summary.ending === "interrupted";
     if (!suggestion || suggestion.secrets || !operator || yes || flags.json || wantsOut) return;
     if (!(await agrees(operator))) return;
     await runOwn(suggestion.args);
-    const after = await look(run, history, flags, interruption.signal);
+    const after = await look(run, history, flags, stop);
     print([{ kind: "heading", text: "Temporary" }, ...expiryBlocks(after.expiry)], process.stdout);
-  } catch (error) {
-    const message = `no schedule was added: ${messageOf(error)}`;
-    process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-  }
+  }).catch((error: unknown) => warn(`no schedule was added: ${messageOf(error)}`));
 }

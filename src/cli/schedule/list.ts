@@ -12,7 +12,7 @@ import { surveySchedules } from "../../schedule/survey.ts";
 import { NO_SITE } from "../../views/commands/history.ts";
 import { scheduleListBlocks } from "../../views/commands/schedules.ts";
 import { print, toJsonLines } from "../../views/layout/output.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { warn } from "../../views/problems.ts";
 import { unaskedBlocks } from "../../views/run/temporary.ts";
 import { openScreen } from "../../views/terminal/screen.ts";
 import { access } from "../access.ts";
@@ -32,8 +32,7 @@ async function inventoryOf({ inventory = [], local }: Flags) {
   } catch (error) {
     if (!(error instanceof Refusal) || inventory.length > 0) throw error;
     if (error instanceof NoInventory) return undefined;
-    const message = `the site was not asked for its schedules: ${error.message}`;
-    process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
+    warn(`the site was not asked for its schedules: ${error.message}`);
     return undefined;
   }
 }

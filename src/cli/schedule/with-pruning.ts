@@ -3,7 +3,7 @@ import { pruneSchedule } from "../../runs/prune.ts";
 import type { Runner } from "../../runs/runner.ts";
 import { missedBlocks } from "../../views/commands/pruning.ts";
 import { print } from "../../views/layout/output.ts";
-import { renderProblems } from "../../views/problems.ts";
+import { warn } from "../../views/problems.ts";
 import type { FixFlags, UnattendedFlags } from "../unattended.ts";
 
 /** Runs `work`, and then prunes the runs of the schedule that started it. A failure to prune is only a warning. */
@@ -22,8 +22,7 @@ export async function withPruning<T>(
           process.stderr,
         );
     } catch (error) {
-      const message = `old runs were not pruned: ${messageOf(error)}`;
-      process.stderr.write(renderProblems([{ message, warning: true }], process.stderr));
+      warn(`old runs were not pruned: ${messageOf(error)}`);
     }
   }
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../../base/group.ts";
 import { startOf } from "../../base/text/cut.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import type { Summary } from "../../journal/events.ts";
-import { type Block, item } from "../layout/blocks.ts";
+import { type Block, type Item, item, section } from "../layout/blocks.ts";
 import { counted } from "../layout/text.ts";
 import { nextBlocks } from "../run/outcome.ts";
 
@@ -65,17 +65,42 @@ const WORDS_AFTER: Record<string, string> = {
   unchecked: "Applied, and could not be checked again",
 };
 
-export function respondedBlocks(all: Responded[], next: Summary["next"], dryRun: boolean): Block[] {
-  const wordsOf = ({ result, after = "", outsideLimit, waitsFor }: Responded) => {
-    if (waitsFor) return `Confirmed, and waits for ${waitsFor}, which can cause it`;
-    if (dryRun && result === "done") return "Would be applied";
-    const words = WORDS_AFTER[after] ?? WORDS[result] ?? "Not fixed";
-    return outsideLimit ? `${words} (--limit left out ${foldHosts(outsideLimit)})` : words;
-  };
-  const lines = [...groupBy(all, wordsOf)].map(([words, same]) =>
+/** In a `respond` that was stopped, a playbook may have been allowed and not applied, or applied and not checked. */
+const WORDS_IF_STOPPED: Record<string, string> = {
+  confirmed: "Confirmed, and not fixed",
+  done: "Applied, and not checked again",
+};
+
+interface Circumstances {
+  dryRun?: boolean;
+  stopped?: boolean;
+}
+
+function wordsOf({ result, after, outsideLimit, waitsFor }: Responded, { dryRun, stopped }: Circumstances) {
+  if (waitsFor) return `Confirmed, and waits for ${waitsFor}, which can cause it`;
+  if (dryRun && result === "done") return "Would be applied";
+  const cutShort = stopped && !after ? WORDS_IF_STOPPED[result] : undefined;
+  const words = cutShort ?? WORDS_AFTER[after ?? ""] ?? WORDS[result] ?? "Not fixed";
+  return outsideLimit ? `${words} (--limit left out ${foldHosts(outsideLimit)})` : words;
+}
+
+/** One line for the playbooks that fared alike. */
+export function respondedLines(all: Responded[], circumstances: Circumstances): Item[] {
+  return [...groupBy(all, (one) => wordsOf(one, circumstances))].map(([words, same]) =>
     item(`${words}: ${same.map(({ playbook }) => playbook).join(", ")}.`, {
       mark: same.some(({ exitCode }) => exitCode !== 0) ? "warning" : "ok",
     }),
   );
-  return lines.length > 0 ? [{ kind: "heading", text: "For the alerts" }, ...lines, ...nextBlocks(next)] : [];
+}
+
+export function respondedBlocks(
+  all: Responded[],
+  next: Summary["next"],
+  circumstances: Circumstances,
+): Block[] {
+  return [
+    ...section("For the alerts", respondedLines(all, circumstances)),
+    ...(circumstances.stopped ? [{ kind: "heading", text: "Stopped.", tone: "yellow" } as const] : []),
+    ...nextBlocks(next),
+  ];
 }
