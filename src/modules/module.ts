@@ -128,6 +128,8 @@ export interface Module<F extends Fields = Fields, Facts = unknown> {
   irreversible?: true;
   /** For `runbook test`, which has no plan to look at: whether its undo is to do it again once the files are back. */
   reloads?(args: Dict): boolean;
+  /** For `runbook test`, which is given the result: why the module would have failed with it, if it would. */
+  failureIn?(args: ArgsOf<F>, result: Dict): string | undefined;
   /** Once its changes are made, it inspects and plans again, until nothing is left. The last plan gives the result. */
   readsBack?: true;
   /** The site's Ansible runs it. Its `rest` holds arguments, and sets no variables. */

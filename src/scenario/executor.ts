@@ -57,12 +57,23 @@ function outputOf(given: Dict): Output {
   return { code: Number(given.get("rc") ?? 0), stdout: stream("stdout"), stderr: stream("stderr"), cut: [] };
 }
 
+/** A result that its module would fail with is a failure, though the scenario does not say `failed`. */
+function judged({ task, args }: ModuleCall, given: Dict): Dict {
+  if (says(given, "skipped")) return given;
+  const code = toText(given.get("rc") ?? 0);
+  // As in Ansible, an exit code decides for any module that does not itself say whether it failed.
+  const byCode = code !== "0" && !given.has("failed") ? `it exited with ${code}` : undefined;
+  const msg = task.module.failureIn?.(args, given) ?? byCode;
+  return msg === undefined ? given : new Map([["msg", msg], ...given]).set("failed", true);
+}
+
 /** A command's result is made of its output by its own module, as in a real run. */
 function resultFor(call: ModuleCall, given: Dict): CallResult {
   const { task, keywords } = call;
   if (!runsCommand(task)) {
-    const changed = task.effect !== "reads" && task.effect !== "none" && !says(given, "failed");
-    return { result: resultOf({ changed: changed && !says(given, "skipped") }, given) };
+    const result = judged(call, given);
+    const changed = task.effect !== "reads" && task.effect !== "none" && !says(result, "failed");
+    return { result: resultOf({ changed: changed && !says(result, "skipped") }, result) };
   }
   if (keywords.job?.inBackground) {
     const job = { ansible_job_id: "scenario", results_file: "scenario", started: true, finished: false };

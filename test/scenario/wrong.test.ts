@@ -110,3 +110,34 @@ test("a name with its template left in fits no task, so it cannot stand under no
   const { shown } = await testOf([{ name, debug: {} }], { a: { expect: { exit: 0, not_ran: [name] } } });
   expect(shown).toContain("write the name as a run shows it");
 });
+
+test.each([
+  [{}, { status: 200 }, true],
+  [{}, { status: 500 }, false],
+  [{}, { status: "503", failed: false }, false],
+  [{ method: "POST" }, { status: 500 }, false],
+  [{ status_code: [200, 404] }, { status: 404 }, true],
+  [{ status_code: 201 }, { status: 200 }, false],
+  [{}, { json: {} }, true],
+])("a uri task with %j is judged by the status that it is given: %j", async (args, result, passes) => {
+  const task = {
+    name: "Ask",
+    uri: { url: "http://127.0.0.1/", ...args },
+    ...(args.method && { irreversible: true }),
+  };
+  const tested = await testOf([task], { a: { answers: [{ task: "Ask", result }], expect: { exit: 0 } } });
+  expect([tested.passed, tested.shown.includes(`Status code was ${result.status}`)]).toEqual([
+    passes,
+    !passes,
+  ]);
+});
+
+test("an exit code fails any task whose answer does not say otherwise", async () => {
+  const answering = (result: object) => ({ answers: [{ task: "Wait", result }], expect: { exit: 0 } });
+  const result = await testOf([{ name: "Wait", async_status: { jid: "j1" } }], {
+    a: answering({ rc: 0 }),
+    b: answering({ rc: 2 }),
+    c: answering({ rc: 2, failed: false }),
+  });
+  expect(verdicts(result)).toEqual([true, false, true]);
+});

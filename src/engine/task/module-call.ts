@@ -50,7 +50,7 @@ export const skipped = (reason: string): CallResult => ({
 export class ModuleCall {
   readonly task: Task;
   readonly host: Target;
-  private readonly args: ArgsOf<Fields>;
+  readonly args: ArgsOf<Fields>;
   private span?: Span;
 
   /** Throws `TaskFailure` if the module refuses the arguments. */

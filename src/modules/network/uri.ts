@@ -109,16 +109,19 @@ function asJson(body: string): Value | undefined {
   }
 }
 
-function resultOf({ url, status_code, return_content }: Args, output: Output): Result {
+function whyRefused({ status_code }: Args, status: number): string | undefined {
+  return status_code.includes(status)
+    ? undefined
+    : `Status code was ${status} and not [${status_code.join(", ")}]`;
+}
+
+function resultOf(args: Args, output: Output): Result {
+  const { url, return_content } = args;
   const response = readResponse(output);
-  const judged = (status: number, msg: string) =>
-    status_code.includes(status)
-      ? { status, msg, failed: false }
-      : {
-          status,
-          msg: `Status code was ${status} and not [${status_code.join(", ")}]: ${msg}`,
-          failed: true,
-        };
+  const judged = (status: number, msg: string) => {
+    const refused = whyRefused(args, status);
+    return { status, msg: refused ? `${refused}: ${msg}` : msg, failed: refused !== undefined };
+  };
   if (typeof response === "string") {
     const content = return_content ? "" : undefined;
     return {
@@ -167,5 +170,7 @@ export const uri = defineModule({
     const subject = `${args.method.toUpperCase()} ${withoutPassword(args.url)}`;
     return { result: { changed: false }, changes: [{ kind: "command", subject, script: request(args) }] };
   },
+  failureIn: (args, result) =>
+    result.has("status") ? whyRefused(args, Number(toText(result.get("status") ?? ""))) : undefined,
   conclude: (args, [output]) => (output ? resultOf(args, output) : {}),
 });
