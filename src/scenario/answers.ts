@@ -51,19 +51,23 @@ export class WrittenAnswers implements Answers {
   private readonly answers: Answer[];
   /** How often each answer has been given, by task and host. */
   private readonly uses = new Map<Answer, Map<string, Map<string, number>>>();
+  /** The hosts of each pattern. A step may regroup them, so they are matched anew for the next. */
+  private matched = { step: "", hosts: new Map<string, ReadonlySet<string>>() };
 
   constructor(
     private readonly setting: Setting,
-    private readonly isIn: (pattern: string, host: string) => boolean,
+    private readonly matching: (pattern: string) => string[],
   ) {
     this.answers = [...setting.inherited];
   }
 
   add(answers: Answer[]): void {
     this.answers.push(...answers);
+    this.matched.hosts.clear();
   }
 
   reply(request: Request): Reply | undefined {
+    if (request.step !== this.matched.step) this.matched = { step: request.step, hosts: new Map() };
     let reply: Reply | undefined;
     for (const answer of this.answers.filter((one) => this.isFor(one, request))) {
       const earlier = answer.replace ? undefined : reply;
@@ -79,7 +83,7 @@ export class WrittenAnswers implements Answers {
   }
 
   fact(host: string, name: string): Value | undefined {
-    const sets = this.setting.facts.filter(([pattern]) => this.isIn(pattern, host));
+    const sets = this.setting.facts.filter(([pattern]) => this.matching(pattern).includes(host));
     return sets.reduce((all, [, facts]) => merged(all, facts), new Map() as Dict).get(name);
   }
 
@@ -108,6 +112,12 @@ export class WrittenAnswers implements Answers {
       (item === undefined || fits(item, request.item)) &&
       (hosts === undefined || this.isIn(hosts, request.host))
     );
+  }
+
+  private isIn(pattern: string, host: string): boolean {
+    const hosts = this.matched.hosts.get(pattern) ?? new Set(this.matching(pattern));
+    this.matched.hosts.set(pattern, hosts);
+    return hosts.has(host);
   }
 
   /** Counts a use, and gives how many came before it. */

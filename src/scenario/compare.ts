@@ -40,6 +40,8 @@ function describe(entries: Entry[]): string {
 
 /** Holds one command's trace against what its scenario expects. */
 export class Comparison {
+  private readonly matched = new Map<string, ReadonlySet<string>>();
+
   constructor(
     private readonly expect: Expectation,
     private readonly trace: Trace,
@@ -64,7 +66,10 @@ export class Comparison {
   }
 
   private covers({ hosts }: Expected, { host }: Entry): boolean {
-    return hosts === undefined || this.matching(hosts).includes(host);
+    if (hosts === undefined) return true;
+    const matched = this.matched.get(hosts) ?? new Set(this.matching(hosts));
+    this.matched.set(hosts, matched);
+    return matched.has(host);
   }
 
   private ofList(list: TaskList, expected: Expected[] | undefined): Mismatch[] {
@@ -104,17 +109,18 @@ export class Comparison {
       const first = later.find((entry) => !differenceOf(one, entry)) ?? later[0];
       const together = later.filter(({ step }) => step === first?.step).map(({ host }) => host);
       const hosts = one.hosts === undefined ? [...new Set(together)] : this.matching(one.hosts);
+      const byHost = groupBy(later, ({ host }) => host);
       const found = hosts.flatMap((host) => {
-        const own = later.filter((entry) => entry.host === host);
+        const own = byHost.get(host) ?? [];
         return own.find((entry) => !differenceOf(one, entry)) ?? own[0] ?? [];
       });
-      const lacking = hosts.filter((host) => !found.some((entry) => entry.host === host));
+      const lacking = hosts.filter((host) => !byHost.has(host));
       if (lacking.length > 0 || found.length === 0)
         mismatches.push(this.notFound(list, one, entries, lacking));
       else mismatches.push(...this.ofDetails(one, found));
       for (const { host, order } of found) last.set(host, order);
       for (const entry of found) listed.add(entry);
-      if (found.length > 0) from = Math.min(...found.map(({ order }) => order));
+      if (found.length > 0) from = found.reduce((least, { order }) => Math.min(least, order), Infinity);
     }
     if (list === "ran" || mismatches.length > 0) return mismatches;
     const isNamed = (entry: Entry) => expected.some((one) => isFor(one, entry) && this.covers(one, entry));
@@ -127,7 +133,8 @@ export class Comparison {
   }
 
   private notFound(list: TaskList, one: Expected, entries: Entry[], hosts: string[]): Mismatch {
-    const isMeant = (entry: Entry) => isFor(one, entry) && (hosts.length === 0 || hosts.includes(entry.host));
+    const lacking = new Set(hosts);
+    const isMeant = (entry: Entry) => isFor(one, entry) && (lacking.size === 0 || lacking.has(entry.host));
     const [where, own] = [
       hosts.length > 0 ? ` on ${foldHosts(hosts)}` : "",
       this.trace.tasks.filter(isMeant),
@@ -186,10 +193,9 @@ export class Comparison {
         .map(([text, same]) => `${hostsOf(same.map(({ entry }) => entry))}: ${text}`)
         .join("\n");
     const lacking = expected.flatMap((one): Mismatch | [] => {
-      const seen = all.filter((found) => isMeant(one, found)).map(({ entry }) => entry.host);
-      const hosts =
-        one.hosts === undefined ? [] : this.matching(one.hosts).filter((host) => !seen.includes(host));
-      if (seen.length > 0 && hosts.length === 0) return [];
+      const seen = new Set(all.filter((found) => isMeant(one, found)).map(({ entry }) => entry.host));
+      const hosts = one.hosts === undefined ? [] : this.matching(one.hosts).filter((host) => !seen.has(host));
+      if (seen.size > 0 && hosts.length === 0) return [];
       return {
         message: `a finding is missing${hosts.length > 0 ? ` on ${foldHosts(hosts)}` : ""}`,
         expected: { text: one.says?.join("\n") ?? "a finding", place: one.place },

@@ -106,7 +106,7 @@ export class Tester {
     // Only a run that goes forward knows the hosts that it has added, and those with a finding.
     let site: Site | undefined;
     const matching = matcherFor(() => site);
-    const answers = new WrittenAnswers(scenario, (pattern, host) => matching(pattern).includes(host));
+    const answers = new WrittenAnswers(scenario, matching);
     const simulation = new Simulation(answers, scenario.flags.prompts);
     const { missing, reached, refused, included } = simulation.notes;
     const traces: Trace[] = [];

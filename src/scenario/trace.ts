@@ -56,6 +56,7 @@ export class Trace {
   summary?: Summary;
   private readonly started = new Map<string, TaskStarted & { order: number }>();
   private readonly changing = new Map<string, string[]>();
+  private readonly undoOf = new Map<string, Entry>();
   private order = 0;
 
   constructor(
@@ -74,7 +75,9 @@ export class Trace {
       const record = state.changes.get(event.id);
       if (!record) return;
       const key = keyOf(record.intent.step, record.intent.host);
-      this.changing.set(key, [...(this.changing.get(key) ?? []), subjectOf(record.change)]);
+      const subjects = this.changing.get(key) ?? [];
+      subjects.push(subjectOf(record.change));
+      this.changing.set(key, subjects);
     }
   }
 
@@ -101,14 +104,16 @@ export class Trace {
     const { task, step, host, play } = record.intent;
     const line = this.undoLines.get(id);
     const calls = line ? [line] : [];
-    const earlier = this.undos.find((one) => one.step === step && one.host === host);
+    const earlier = this.undoOf.get(keyOf(step, host));
     if (earlier) return void earlier.calls.push(...calls);
-    this.undos.push({
+    const entry: Entry = {
       subjects: [subjectOf(record.change)],
       ...{ task, play: plays.get(play)?.name ?? "", step, host, order: ++this.order, calls },
       ...{ status: "changed", ignored: false, madeChange: true, texts: [], findings: [], atOnce: 1 },
       place: this.details.get(keyOf(step, host))?.node?.place,
-    });
+    };
+    this.undos.push(entry);
+    this.undoOf.set(keyOf(step, host), entry);
   }
 }
 

@@ -5,7 +5,7 @@ import type { RunEvent, TaskFinished } from "../../journal/events.ts";
 import { advance, type ChangeRecord, emptyState } from "../../journal/state.ts";
 import type { Answers, Request } from "../answers.ts";
 import { type Reply, UNDO_OUTCOMES } from "../model.ts";
-import { Trace } from "../trace.ts";
+import { keyOf, Trace } from "../trace.ts";
 
 /** The engine adds these, or makes them of other fields. */
 const DERIVED =
@@ -13,7 +13,7 @@ const DERIVED =
 
 const dictIn = (value: Value | undefined): Dict => (value instanceof Map ? value : new Map());
 const unpackDict = (packed: Json | undefined) => dictIn(unpackValue(packed ?? null));
-const keyOf = (play: string, task: string, host: string) => JSON.stringify([play, task, host]);
+const taskKey = (play: string, task: string, host: string) => JSON.stringify([play, task, host]);
 
 interface RecordedStep {
   finished: TaskFinished;
@@ -67,6 +67,7 @@ export class JournalAnswers implements Answers {
   readonly withheld = new Set<string>();
   private readonly steps = new Map<string, Map<string, RecordedStep>>();
   private readonly asked = new Map<string, string[]>();
+  private readonly lost = new Set<string>();
   private readonly facts = new Map<string, Dict>();
 
   constructor(all: RunEvent[]) {
@@ -74,7 +75,8 @@ export class JournalAnswers implements Answers {
     const state = emptyState();
     const names = new Map<string, string>();
     const lastCommand = events.findLastIndex(({ type }) => type === "command-started");
-    let open: ChangeRecord[] = [];
+    // The changes of each step that has not finished, by step and host.
+    const open = new Map<string, ChangeRecord[]>();
     for (const [at, event] of events.entries()) {
       advance(state, event);
       if (event.type !== "undone" || at > lastCommand) this.trace.add(event, state);
@@ -84,16 +86,20 @@ export class JournalAnswers implements Answers {
           event.host,
           new Map([...(this.facts.get(event.host) ?? []), ...unpackDict(event.facts)]),
         );
-      if (event.type === "intent")
-        open.push(...event.changes.flatMap(({ id }) => state.changes.get(id) ?? []));
+      if (event.type === "intent") {
+        const changes = open.get(keyOf(event.step, event.host)) ?? [];
+        changes.push(...event.changes.flatMap(({ id }) => state.changes.get(id) ?? []));
+        open.set(keyOf(event.step, event.host), changes);
+      }
       if (event.type !== "task-finished") continue;
       const { play, step, host } = event;
-      const isOwn = ({ intent }: ChangeRecord) => intent.step === step && intent.host === host;
-      const key = keyOf(state.plays.get(play)?.name ?? "", names.get(step) ?? "", host);
+      if (event.status === "unreachable") this.lost.add(host);
+      const key = taskKey(state.plays.get(play)?.name ?? "", names.get(step) ?? "", host);
       const steps = this.steps.get(key) ?? new Map<string, RecordedStep>();
       if (event.status === "skipped") steps.delete(step);
-      else this.steps.set(key, steps.set(step, { finished: event, changes: open.filter(isOwn) }));
-      open = open.filter((record) => !isOwn(record));
+      else
+        this.steps.set(key, steps.set(step, { finished: event, changes: open.get(keyOf(step, host)) ?? [] }));
+      open.delete(keyOf(step, host));
     }
     // Each change is looked at only now, as its outcome and its undo come after its intent.
     for (const step of [...this.steps.values()].flatMap((steps) => [...steps.values()]))
@@ -101,7 +107,7 @@ export class JournalAnswers implements Answers {
   }
 
   reply({ task, play, step, host, index, hasLoop }: Request): Reply | undefined {
-    const key = keyOf(play, task, host);
+    const key = taskKey(play, task, host);
     const asked = [...new Set([...(this.asked.get(key) ?? []), step])];
     this.asked.set(key, asked);
     const recorded = [...(this.steps.get(key)?.values() ?? [])][asked.indexOf(step)];
@@ -122,10 +128,7 @@ export class JournalAnswers implements Answers {
   }
 
   fact(host: string, name: string): Value | undefined {
-    if (name === "unreachable") {
-      const wasLost = this.trace.tasks.some((entry) => entry.host === host && entry.status === "unreachable");
-      return (wasLost && !this.facts.has(host)) || undefined;
-    }
+    if (name === "unreachable") return (this.lost.has(host) && !this.facts.has(host)) || undefined;
     const value = this.facts.get(host)?.get(name);
     return value instanceof Unreadable ? undefined : value;
   }
