@@ -33,8 +33,8 @@ export async function runOnPattern(pattern: string, command: Command, flags: Exe
 
   const { user, privateKey, become, forks, timeLimit: seconds = LIMITS.taskSeconds } = flags;
   const site = new Site({ inventory, options: { user, privateKey, become }, passwords });
-  const operation = new Operation({ transport, forks, clock: systemClock }, ({ text }) =>
-    screen.notice(text),
+  const operation = new Operation({ transport, forks, clock: systemClock }, ({ text, hosts }) =>
+    screen.notice(text, hosts),
   );
   const stopListening = stopOnInterruption(operation);
   // As in a pipeline, a command ends when its reader has gone.

@@ -99,8 +99,8 @@ export class ExecScreen implements AnswerListener {
     this.heldTimer ??= setTimeout(() => this.printHeld(), GATHER_HELD_MILLISECONDS);
   }
 
-  notice(text: string): void {
-    this.canvas.write([item(text, { mark: "warning" })]);
+  notice(text: string, hosts: string[] = []): void {
+    this.canvas.write([item(text, { mark: "warning", hosts: hostRange(hosts) })]);
   }
 
   count(status: Status): number {
@@ -132,7 +132,10 @@ export class ExecScreen implements AnswerListener {
     clearTimeout(this.heldTimer);
     this.heldTimer = undefined;
     for (const [message, alike] of groupBy(this.held.splice(0), ({ message }) => message))
-      this.notice(`${hostRange(alike.map(({ host }) => host))}: ${message}.`);
+      this.notice(
+        `${message}.`,
+        alike.map(({ host }) => host),
+      );
   }
 
   private printLines(host: string, stream: "stdout" | "stderr", lines: string[]): void {
