@@ -35,8 +35,7 @@ function fixesIn(runs: Overview[]): Fix[] {
 
 const runsOf = (fixes: Fix[]) => [...new Set(fixes.map(({ run }) => run))];
 
-function warnOfDamage(runs: Overview[]): void {
-  const damaged = runs.filter(({ ending }) => ending === "damaged");
+function warnOfDamage(damaged: Overview[]): void {
   const problems = damaged.map(({ run }) => ({
     message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
     hint: `runbook show ${run} says why`,
@@ -54,7 +53,8 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
   const now = new Date().toISOString();
   // Newest first, so that a fix on top of another goes before it.
   const runs = only === undefined ? [...listRuns(store)] : [store.overview(only)];
-  warnOfDamage(runs);
+  const damaged = runs.filter(({ ending }) => ending === "damaged");
+  warnOfDamage(damaged);
   const fixes = fixesIn(runs);
   const due = runsOf(fixes.filter((fix) => fix.due <= now));
   const problems: Problem[] = [];
@@ -83,7 +83,7 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
     outcome,
     inForce,
     blocks: [
-      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps)),
+      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps || damaged.length > 0)),
       ...(history.foundNoSite && !only && !kept ? [NO_SITE] : []),
     ],
   };
