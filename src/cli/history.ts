@@ -25,11 +25,7 @@ export async function withHistory<T>(
 ): Promise<T> {
   const screen =
     flags.askPass || flags.askBecomePass
-      ? await (await import("../views/terminal/screen.ts")).openScreen({
-          json: true,
-          verbosity: 0,
-          diff: false,
-        })
+      ? await (await import("../views/terminal/screen.ts")).openScreen({ json: true })
       : undefined;
   const store = new DiskStore();
   const history = new History(

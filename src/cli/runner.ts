@@ -23,7 +23,7 @@ export async function withRunner<T>(
     flags.notify === undefined || !subject
       ? undefined
       : (await import("./notify/notifier.ts")).Notifier.open(flags.notify, flags, subject);
-  const { json = false, verbose: verbosity = 0, diff = false, yes, dryRun, forks, assume, reason } = flags;
+  const { json = false, verbose: verbosity = 0, diff, yes, dryRun, forks, assume, reason } = flags;
   const { view, operator, credentials, close } = await openScreen({ json, verbosity, diff });
   let history: History | undefined;
   let failure: unknown;

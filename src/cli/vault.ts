@@ -4,7 +4,7 @@ import { Keyring, useKeyring } from "../base/vault/keyring.ts";
 
 async function loadAtTerminal(passwords: Keyring): Promise<void> {
   const { openScreen } = await import("../views/terminal/screen.ts");
-  const { credentials, close } = await openScreen({ json: true, verbosity: 0, diff: false });
+  const { credentials, close } = await openScreen({ json: true });
   try {
     if (!credentials) {
       const hint = "put it in a file that only you can read, and name that with --vault-password-file";

@@ -39,7 +39,7 @@ async function inventoryOf({ inventory = [], local }: Flags) {
 
 async function keepersOf(flags: Flags, inventory: Inventory | undefined): Promise<Keepers> {
   const { user, become, privateKey, forks, timeout } = flags;
-  const screen = await openScreen({ json: flags.json === true, verbosity: 0, diff: false });
+  const screen = await openScreen({ json: flags.json === true });
   const { passwords } = await access(flags, screen.credentials).finally(screen.close);
   const loginSeconds = Math.max(timeout, historyOptions(flags).patienceSeconds ?? 0);
   // The logins have a time limit, so they ask nothing.

@@ -27,24 +27,24 @@ function closeHungUpTerminals(): void {
   for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
 }
 
-/** Picks how a run is shown: live on a terminal, as plain lines elsewhere, or as JSON Lines. */
-export async function openScreen(options: {
+interface ScreenOptions {
   json: boolean;
-  verbosity: number;
-  diff: boolean;
-}): Promise<Screen> {
+  verbosity?: number;
+  diff?: boolean;
+}
+
+/** Picks how a run is shown: live on a terminal, as plain lines elsewhere, or as JSON Lines. */
+export async function openScreen({ json, verbosity = 0, diff = false }: ScreenOptions): Promise<Screen> {
   const { stdout, stderr } = process;
   // A run must reach a safe stop even after its reader has gone.
   for (const stream of [stdout, stderr]) stream.off("error", ignore).on("error", ignore);
   process.off("exit", closeHungUpTerminals).on("exit", closeHungUpTerminals);
-  const redraws = stdout.isTTY && stdout.columns > 0 && process.env.TERM !== "dumb" && !options.json;
+  const redraws = stdout.isTTY && stdout.columns > 0 && process.env.TERM !== "dumb" && !json;
   const canvas = redraws ? liveCanvas() : plainCanvas(stdout);
-  const printer = new RunPrinter(canvas, options);
-  const view: View = options.json
-    ? jsonLines(stdout, options.verbosity > 0)
-    : (event, state) => printer.handle(event, state);
+  const printer = new RunPrinter(canvas, { verbosity, diff });
+  const view: View = json ? jsonLines(stdout, verbosity > 0) : (event, state) => printer.handle(event, state);
 
-  const terminal = stdout.isTTY && !options.json ? stdout : stderr;
+  const terminal = stdout.isTTY && !json ? stdout : stderr;
   if (!terminal.isTTY || !process.stdin.isTTY) return { view, close: canvas.close };
   const keyboard = new Keyboard(canvas, terminal);
   return {
