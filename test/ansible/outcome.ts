@@ -24,7 +24,7 @@ const CONTROL_FLOW = /^(meta|gather_facts|(include|import)_(tasks|role))$/;
 
 const VARYING = `start end stop delta elapsed atime mtime ctime inode dev backup_file blocks block_size version
   attributes attr_flags discovered_interpreter_python changed_when_result`;
-/** docs/ansible.md lists these as not returned. */
+/** docs/ansible-differences.md lists these as not returned. */
 const LEFT_OUT = "invocation diff exception warnings deprecations failed_when_suppressed_exception";
 
 /** Drops what is not compared. Why a task failed is said in each tool's own words. */

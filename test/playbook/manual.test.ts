@@ -58,7 +58,7 @@ test.each(modules.map((module) => [module.name, module]))("the example of %s loa
 });
 
 test("the language reference names every keyword, and its example is clean", () => {
-  const text = page("playbooks.md");
+  const text = ["playbooks", "inputs", "plays", "tasks", "roles"].map((name) => page(`${name}.md`)).join();
   const { PLAY, TASK, BLOCK, HANDLER, INDIRECT, INCLUDE_ROLE } = keywords;
   const all = [HEADER, INPUT, PLAY, TASK, BLOCK, HANDLER, INDIRECT, INCLUDE_ROLE].flatMap(Object.keys);
   // A with_ loop is named as its lookup.

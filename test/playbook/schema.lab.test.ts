@@ -73,7 +73,7 @@ test("so does the scenarios' schema", async () => {
   const folders = sources.list("playbooks").filter((name) => name.endsWith(".scenarios"));
   const good = [
     ...folders.flatMap((name) => filesIn(`playbooks/${name}`)),
-    ["manual", ...blocksOf("docs/testing.md", "yaml")],
+    ["manual", ...blocksOf("docs/scenarios.md", "yaml")],
   ];
   const bad = [
     "{ hosts: [a] }",
