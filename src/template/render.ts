@@ -130,9 +130,22 @@ function renderEncrypted(value: Encrypted, scope: Scope, renderPlain: typeof ren
   return value.form === "text" ? plain : renderPlain(plain, scope);
 }
 
-/** The same for a variable, where a part that no password opens is an error only once it is read. */
+const constants = new WeakMap<Dict | Value[], boolean>();
+
+/** Whether rendering would only copy the value. A large table is read by every host, so the answer is kept. */
+function isConstant(value: Value): boolean {
+  if (typeof value === "string") return !isTemplate(value) && value !== OMIT;
+  if (value instanceof Encrypted || value instanceof LazyDict) return false;
+  if (!Array.isArray(value) && !(value instanceof Map)) return true;
+  const answer = constants.get(value) ?? [...value.values()].every(isConstant);
+  constants.set(value, answer);
+  return answer;
+}
+
+/** As `renderDeep` for a variable, where a part that no password opens is an error only once it is read. */
 export function renderVariable(value: Value, scope: Scope): Value {
   if (typeof value === "string") return render(value, scope);
+  if (isConstant(value)) return value;
   if (!(value instanceof Encrypted))
     return evaluateTogether(scope, () => mapItems(value, (item) => renderPart(item, scope)));
   return renderEncrypted(value, scope, renderVariable);
