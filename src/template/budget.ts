@@ -8,9 +8,13 @@ export const TEXT_LIMIT = LIMITS.editedFileBytes;
 // Evaluation is synchronous, so one counter serves a template and the variables that it expands.
 let steps = 0;
 let depth = 0;
+let begun = 0;
+
+/** Tells one template's evaluation from the next. */
+export const budgetsBegun = () => begun;
 
 export function withinBudget<T>(work: () => T): T {
-  if (depth === 0) steps = 0;
+  if (depth === 0) [steps, begun] = [0, begun + 1];
   if (depth >= LIMITS.depth) fail(`variables refer to each other more than ${LIMITS.depth} levels deep`);
   depth++;
   try {

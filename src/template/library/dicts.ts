@@ -1,15 +1,20 @@
+import { groupBy } from "../../base/group.ts";
 import type { Dict, Value } from "../../base/values/value.ts";
 import { spend } from "../budget.ts";
 import { fail } from "../error.ts";
 import { itemOf } from "../python/access.ts";
-import { contains, equal } from "../python/compare.ts";
-import { asDict, dictOf, expected, isTrue, keyIn, read } from "../python/kinds.ts";
+import { equal } from "../python/compare.ts";
+import { asDict, dictOf, expected, isTrue, keyIn, members, read } from "../python/kinds.ts";
 import { toText } from "../python/text.ts";
+import { ValueSet } from "../python/value-set.ts";
 import { type Builtins, builtin, variadic } from "./builtin.ts";
 
 type ListMerge = (old: Value[], added: Value[]) => Value[];
 
-const without: ListMerge = (old, added) => old.filter((item) => !contains(added, item));
+const without: ListMerge = (old, added) => {
+  const present = new ValueSet(members(added));
+  return old.filter((item) => !present.has(item));
+};
 
 const LIST_MERGES = new Map<string, ListMerge>([
   ["replace", (_old, added) => added],
@@ -35,6 +40,18 @@ function merge(base: Dict, over: Dict, recursive: boolean, mergeLists: ListMerge
   return merged;
 }
 
+/** As `merge` from right to left where lists are replaced, but without a copy of the result for each dict. */
+function mergeMany(dicts: Dict[], recursive: boolean): Dict {
+  const entries = dicts.flatMap((dict) => [...dict]);
+  spend(entries.length);
+  const merged = dictOf(entries);
+  for (const [key, rivals] of recursive ? groupBy(entries, ([name]) => keyIn(merged, name)) : []) {
+    const inner = rivals.map(([, value]) => value).filter((value) => value instanceof Map);
+    if (inner.length > 1 && merged.get(key) instanceof Map) merged.set(key, mergeMany(inner, true));
+  }
+  return merged;
+}
+
 export const dictFilters: Builtins = {
   combine: variadic((first, others, named) => {
     const mergeLists = LIST_MERGES.get(toText(named.get("list_merge") ?? "replace"));
@@ -44,6 +61,7 @@ export const dictFilters: Builtins = {
       .flat()
       .filter((one) => one !== null)
       .map(asDict);
+    if (dicts.length > 2 && mergeLists === LIST_MERGES.get("replace")) return mergeMany(dicts, recursive);
     return dicts.length === 0
       ? new Map()
       : dicts.reduceRight((over, base) => merge(base, over, recursive, mergeLists));

@@ -4,6 +4,7 @@ import { fail } from "../error.ts";
 import { LazyDict } from "../lazy-dict.ts";
 import { equal, order } from "../python/compare.ts";
 import { asDict, asInteger, dictOf, expected, isTrue, isTuple, keyIn, members } from "../python/kinds.ts";
+import { dropTextIndex } from "../python/text-index.ts";
 import { type Builtin, type Builtins, builtin, type Named, variadic } from "./builtin.ts";
 
 function holds(value: Value, container: Value): boolean {
@@ -20,6 +21,7 @@ function refuseCircle(container: Value, added: Value): void {
 function listOf(value: Value, added: Value = null): Value[] {
   if (!Array.isArray(value) || isTuple(value)) return expected("a list", value);
   refuseCircle(value, added);
+  dropTextIndex(value);
   return value;
 }
 

@@ -3,18 +3,20 @@ import { spend } from "../budget.ts";
 import { Missing } from "../error.ts";
 import { itemOf, pathOf, sliceOf } from "../python/access.ts";
 import { operate } from "../python/arithmetic.ts";
-import { order, ValueSet } from "../python/compare.ts";
+import { order } from "../python/compare.ts";
 import {
   asInteger,
   characters,
   expected,
   isTrue,
+  isTuple,
   members,
   readMembers,
   readOperand,
   tuple,
 } from "../python/kinds.ts";
 import { formatAll, toText } from "../python/text.ts";
+import { ValueSet } from "../python/value-set.ts";
 import { type Builtins, builtin, variadic } from "./builtin.ts";
 
 /** Jinja sorts and compares text without regard to case, unless told otherwise. */
@@ -89,7 +91,10 @@ export const listFilters: Builtins = {
   max: extreme("largest", 1),
   sum: builtin("attribute? start?", (list, attribute = null, start = 0) => {
     if (typeof start === "string") expected("a number or a list to start from", start);
-    return members(list).reduce((total, item) => operate("+", total, pathOf(item, attribute)), start);
+    const terms = [start, ...members(list).map((item) => pathOf(item, attribute))];
+    // Adding lists one by one would copy the total each time.
+    if (terms.every((term) => Array.isArray(term) && !isTuple(term))) return terms.flatMap(members);
+    return terms.reduce((total, term) => operate("+", total, term));
   }),
   sort: builtin("reverse? case_sensitive? attribute?", sort),
   reverse: builtin("", (value) =>

@@ -14,6 +14,7 @@ import {
   readOperand,
 } from "./kinds.ts";
 import { refuseIfLacking } from "./lacking.ts";
+import { textIndexOf } from "./text-index.ts";
 
 export function equal(left: Value, right: Value): boolean {
   const a = readOperand(left);
@@ -75,7 +76,8 @@ export function contains(container: Value, item: Value): boolean {
     spend(container.length / 256);
     return container.includes(asString(item));
   }
-  return members(container).some((member) => equal(member, item));
+  const index = typeof item === "string" && Array.isArray(container) && textIndexOf(container);
+  return index ? index.has(item) : members(container).some((member) => equal(member, item));
 }
 
 export const COMPARISONS = {
@@ -88,32 +90,3 @@ export const COMPARISONS = {
   in: (a, b) => contains(b, a),
   "not in": (a, b) => !contains(b, a),
 } satisfies Record<string, (a: Value, b: Value) => boolean>;
-
-/** Values by Python's equality. Text is hashed, so that set operations on host names stay linear. */
-export class ValueSet {
-  private readonly hashed = new Set<string | number>();
-  private readonly others: Value[] = [];
-
-  constructor(values: readonly Value[] = []) {
-    for (const value of values) this.add(value);
-  }
-
-  private static hash(value: Value): string | number | undefined {
-    const plain = isNumeric(value) ? magnitude(value) : read(value);
-    return typeof plain === "string" || Number.isSafeInteger(plain) ? (plain as string | number) : undefined;
-  }
-
-  has(value: Value): boolean {
-    const hash = ValueSet.hash(value);
-    return hash === undefined ? contains(this.others, value) : this.hashed.has(hash);
-  }
-
-  /** True if the value is new. */
-  add(value: Value): boolean {
-    if (this.has(value)) return false;
-    const hash = ValueSet.hash(value);
-    if (hash === undefined) this.others.push(value);
-    else this.hashed.add(hash);
-    return true;
-  }
-}
