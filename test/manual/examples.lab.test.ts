@@ -47,5 +47,5 @@ test("the tutorial works as it is written, and an alert then starts its playbook
 
 test("so do the README's first steps", async () => {
   const shown = await follow(commandsOf("README.md").filter(({ line }) => !line.startsWith("npm")));
-  expect(shown.join()).toMatch(/confirmed.*Plan.*Done.*Ready.*INC-4711.*Rolled back/is);
+  expect(shown.join()).toMatch(/confirmed.*Plan.*Done.*Ready.*INC-4711.*Rolled back/s);
 });
