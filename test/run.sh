@@ -13,6 +13,8 @@ format=$?
 tsc
 types=$?
 
+# Tests that this machine cannot run are left out and listed. With 0, they fail.
+export RUNBOOK_LEAVE_OUT="${RUNBOOK_LEAVE_OUT:-1}"
 [ "${RUNBOOK_ALL_TESTS:-}" = 1 ] || set -- --project quick --project lab "$@"
 
 # Lab tests spend much of their time waiting, so there is one more worker than cores.
@@ -20,4 +22,4 @@ workers=$(node -p 'Math.min(os.availableParallelism() + 1, 8)')
 vitest run --maxWorkers "$workers" --reporter default --reporter json --outputFile.json "$report" "$@"
 tests=$?
 
-node test/lab/tally.js "$report" "$tests" "$format" "$types"
+node --import tsx test/suite/tally.ts "$report" "$tests" "$format" "$types"

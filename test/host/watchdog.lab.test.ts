@@ -14,16 +14,18 @@ const OLD_BASH = {
 };
 const CLAIM = { run: "r1", holder: "the test" };
 const PATIENT = { seconds: 60 };
-let lab;
-beforeAll(async () => {
-  lab = await startLab({ hosts: [...SHELLS, OLD_BASH] });
-  for (const shell of SHELLS) await useShell(lab.host(shell), shell);
-  await useShell(lab.host(OLD_BASH.name), "bash");
-  expect(await lab.host(OLD_BASH.name).sh("echo $BASH_VERSION")).toMatch(/^4\.4/);
-});
-afterAll(() => lab?.stop());
 
 describe.concurrent.each([...SHELLS, OLD_BASH.name])("under %s", (name) => {
+  // A lab for each shell, so that only the old bash needs conda-forge.
+  let lab;
+  beforeAll(async () => {
+    const old = name === OLD_BASH.name;
+    lab = await startLab({ hosts: [old ? OLD_BASH : name] });
+    await useShell(lab.host(name), old ? "bash" : name);
+    if (old) expect(await lab.host(name).sh("echo $BASH_VERSION")).toMatch(/^4\.4/);
+  });
+  afterAll(() => lab?.stop());
+
   const it = test.sequential;
   const machine = () => lab.host(name);
   let ids = 0;

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkout, startLab, until } from "./lab.ts";
+import { needLab } from "./machine/needs.ts";
 import { Running } from "./machine/process.ts";
 
 const owner = `
@@ -11,6 +12,7 @@ const owner = `
 
 /** A cgroup cannot go while it holds a process, so these paths stand for the processes too. */
 async function labInAnotherProcess() {
+  needLab();
   const args = ["--import", "tsx", "--input-type=module", "--eval", owner];
   const running = new Running(spawn(process.execPath, args, { cwd: checkout, detached: true }));
   await running.waitFor("]\n");

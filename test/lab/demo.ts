@@ -3,10 +3,9 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { styleText } from "node:util";
 import { Command } from "commander";
-import { micromambaAdvice } from "./cache/layers.ts";
 import type { Incident, Reproduction } from "./incident.ts";
 import type { LabHost } from "./lab.ts";
-import { hasProgram, requireLabMachine } from "./machine/needs.ts";
+import { machineHas, NEEDS, needLab } from "./machine/needs.ts";
 import { LabError, quote } from "./machine/process.ts";
 import { onPty } from "./terminal.ts";
 
@@ -86,10 +85,11 @@ async function play(reproduction: Reproduction, { shell }: Flags): Promise<void>
 async function demo(name: string, flags: Flags): Promise<void> {
   if (!names.includes(name))
     throw new LabError(`There is no incident "${name}". There are: ${names.join(", ")}.`);
-  requireLabMachine();
-  const standIn = flags.standIn || !hasProgram("micromamba");
+  needLab();
+  const standIn = flags.standIn || !machineHas("micromamba");
   if (standIn && !flags.standIn) {
-    console.log(`Real Kubernetes comes from conda-forge.\n${micromambaAdvice}\nGoing on with stand-ins.`);
+    const { what, advice } = NEEDS.micromamba;
+    console.log(`This machine lacks ${what}.\n${advice}\nThe demo uses stand-ins where it has them.`);
   }
   const incident: Incident = (await import(join(folder, `${name}.ts`))).default;
   heading("1. Booting the lab");

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { baseImage } from "./cache/layers.ts";
 import { checkout } from "./lab.ts";
+import { machineHas } from "./machine/needs.ts";
 
 export default async function setup(): Promise<void> {
   execFileSync(process.execPath, ["build/bundle.js"], { cwd: checkout, stdio: "inherit" });
-  await baseImage();
+  if (machineHas("namespaces")) await baseImage();
 }

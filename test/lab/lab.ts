@@ -6,6 +6,7 @@ import { baseImage, layersFor, maxHosts, type Packages } from "./cache/layers.ts
 import { LabHost, type RunOptions } from "./host.ts";
 import { type Files, formatDisk } from "./machine/disk.ts";
 import { Keeper } from "./machine/keeper.ts";
+import { needLab } from "./machine/needs.ts";
 import { nodeShares } from "./machine/node.ts";
 import { LabError, type Result, type Running } from "./machine/process.ts";
 import { hostsFile, identify, knownHostLines } from "./network.ts";
@@ -99,6 +100,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   // The keeper takes such mounts away only together with the memory that they are on.
   if (options.disks === "disk" && specs.some(({ rootSize }) => rootSize))
     throw new LabError("rootSize needs disks in memory");
+  needLab();
   const { base, system } = await baseImage();
   const plans = [];
   for (const [index, spec] of specs.entries()) {

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { hasSuite } from "./cache/layers.ts";
+import { hasSuite, needSuite } from "./cache/layers.ts";
 import { until } from "./lab.ts";
+import { machineHas, need } from "./machine/needs.ts";
 import { gossfile, gossPackages, gossPort } from "./site/goss.ts";
 import { apiServerRows } from "./site/haproxy.ts";
 import { type Site, type SiteOptions, startSite } from "./site/start.ts";
@@ -30,21 +31,21 @@ describe("a site with the newest programs", () => {
   afterAll(() => site?.stop());
   const holders = async (masters?: Site["nodes"]) => (await site.vipHolders(masters)).map(({ name }) => name);
 
-  test("runs etcd 3.5 unasked", async ({ skip }) => {
-    skip(!(await hasSuite(etcdVersions["3.5"])));
+  test("runs etcd 3.5 unasked", async () => {
+    await needSuite(etcdVersions["3.5"]);
     expect(await runningEtcd(site)).toBe("3.5");
     expect(await site.masters[0].sh("etcdctl version")).toContain("etcdctl version: 3.5.");
   });
 
-  test("runs HAProxy 3.0, which survives a reload", async ({ skip }) => {
-    skip(!(await hasSuite(haproxyVersions["3.0"])));
+  test("runs HAProxy 3.0, which survives a reload", async () => {
+    await needSuite(haproxyVersions["3.0"]);
     await site.masters[0].sh("systemctl reload haproxy");
     expect(await runningHaproxy(site)).toBe("3.0");
     expect(await apiServerRows(site.masters[0])).toHaveLength(3);
   });
 
-  test("leaks kubectl from goss, which gives up on a check and does not end it", async ({ skip }) => {
-    skip(!(await hasSuite(gossPackages)));
+  test("leaks kubectl from goss, which gives up on a check and does not end it", async () => {
+    await needSuite(gossPackages);
     const [master] = site.masters;
     await master.sh(`sed -i 's/timeout: .*/timeout: 500/' ${gossfile}; systemctl restart goss-servers`);
     expect(await master.sh(`curl -s 127.0.0.1:${gossPort}/healthz`)).toContain("timed out (500ms)");
@@ -87,21 +88,23 @@ describe("a site with the newest programs", () => {
 describe("a site with the oldest programs", () => {
   let site: Site;
   beforeAll(async () => {
-    site = await startSite({ ...small, etcdVersion: "3.4", haproxy: "2.2", userland: "sles" });
+    const userland = machineHas("micromamba") ? "sles" : "debian";
+    site = await startSite({ ...small, etcdVersion: "3.4", haproxy: "2.2", userland });
   });
   afterAll(() => site?.stop());
 
-  test("runs etcd 3.4", async ({ skip }) => {
-    skip(!(await hasSuite(etcdVersions["3.4"])));
+  test("runs etcd 3.4", async () => {
+    await needSuite(etcdVersions["3.4"]);
     expect(await runningEtcd(site)).toBe("3.4");
   });
 
-  test("runs HAProxy 2.2", async ({ skip }) => {
-    skip(!(await hasSuite(haproxyVersions["2.2"])));
+  test("runs HAProxy 2.2", async () => {
+    await needSuite(haproxyVersions["2.2"]);
     expect(await runningHaproxy(site)).toBe("2.2");
   });
 
   test("gives runbook's commands the userland of SLES", async () => {
+    need("micromamba");
     const versions = `echo "sh $BASH_VERSION"; "$SHELL" --version; timeout --version; stat --version; flock --version; ssh -V 2>&1; head -n 1 </dev/tcp/127.0.0.1/22`;
     const { code, stdout } = await site.lab.runbook(["exec", "-i", site.inventory, "masters", versions]);
     expect(code).toBe(0);
@@ -127,5 +130,9 @@ test("a suite that cannot be had falls back to the machine's own package, with a
   } finally {
     written.mockRestore();
   }
+  // On Debian this is a fetch that should have worked, so a test of that version fails and is not left out.
+  await expect(needSuite(packages)).rejects.toThrow(
+    machineHas("debian") ? "Malformed entry" : "Debian itself",
+  );
   expect((await (await tools(packages)).run(["haproxy", "-v"])).stdout).toMatch(/Proxy version/);
 });

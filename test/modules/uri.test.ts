@@ -8,12 +8,14 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { readArguments } from "../../src/modules/arguments.ts";
 import { uri } from "../../src/modules/network/uri.ts";
+import { need } from "../lab/machine/needs.ts";
 
 test.each([
   [{}, "ann:filed"],
   [{ use_netrc: false }, ""],
   [{ url_username: "bob", url_password: "given", force_basic_auth: true }, "bob:given"],
 ])("with a .netrc and %j, curl logs in as '%s'", async (given, login) => {
+  need("curl");
   const home = mkdtempSync(join(tmpdir(), "runbook-netrc-"));
   writeFileSync(join(home, ".netrc"), "machine 127.0.0.1 login ann password filed\n");
   const seen: string[] = [];

@@ -5,6 +5,7 @@ import { toMarkdown } from "../../src/views/report/markdown.ts";
 import { buildReport } from "../../src/views/report/model.ts";
 import { toPage } from "../../src/views/report/page.ts";
 import { reportBlocks } from "../../src/views/report/sections.ts";
+import { need } from "../lab/machine/needs.ts";
 import { type Tools, tools } from "../lab/tools.ts";
 import { edit, kill, RunEvents, runThatSays, workers } from "./run-events.ts";
 
@@ -45,6 +46,8 @@ const MARKUP = [
 let programs: Tools;
 let browser: Browser;
 beforeAll(async () => {
+  // Ubuntu has Chromium only as a snap.
+  need("debian");
   programs = await tools({ debian: ["chromium-headless-shell", "fonts-dejavu-core", "cmark-gfm"] });
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND"];
   browser = await chromium.launch({ executablePath: programs.path("chromium-headless-shell"), args });

@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
-import { hasProgram, requireLabMachine } from "../machine/needs.ts";
-import { LabError } from "../machine/process.ts";
+import { need, osRelease } from "../machine/needs.ts";
 import { cached } from "./cache.ts";
 
 export interface Packages {
@@ -18,15 +16,12 @@ export interface Packages {
 
 export const maxHosts = 512;
 
-export const micromambaAdvice =
-  "micromamba is not on PATH. It is one file, and this page says how to get it:\nhttps://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
-
 const basePackages = `base-files base-passwd bash bsdutils busybox catatonit coreutils curl dash debianutils
   diffutils findutils grep gzip hostname iproute2 jq libc-bin libstdc++6 login mawk mount ncurses-base
   ncurses-bin netbase openssh-client openssh-server openssl passwd procps python3 sed socat sudo systemd tar
   tzdata util-linux`.split(/\s+/);
 
-const ownSuite = () => /^VERSION_CODENAME=(\w+)/m.exec(readFileSync("/etc/os-release", "utf8"))?.[1];
+const ownSuite = () => osRelease("VERSION_CODENAME");
 const aptSystem = () => `${ownSuite()}-${process.arch}`;
 
 function debian(base: string, packages: string[], what: string): Promise<string> {
@@ -38,10 +33,10 @@ function debian(base: string, packages: string[], what: string): Promise<string>
   });
 }
 
-const suiteEntries = new Map<string, Promise<string | undefined>>();
+const suiteEntries = new Map<string, Promise<string | Error>>();
 
-/** The entry with another suite's packages, or nothing if they cannot be had. A process tries, and warns, once. */
-function fromSuite(base: string, suite: string, packages: string[]): Promise<string | undefined> {
+/** The entry with another suite's packages, or why they cannot be had. A process tries, and warns, once. */
+function fromSuite(base: string, suite: string, packages: string[]): Promise<string | Error> {
   const what = `${packages.join(", ")} of Debian ${suite}`;
   const fetch = async () =>
     cached({
@@ -52,26 +47,39 @@ function fromSuite(base: string, suite: string, packages: string[]): Promise<str
     });
   const warn = (error: Error) => {
     process.stderr.write(`lab: ${error.message.trim()}\nlab: falling back, without ${what}\n`);
-    return undefined;
+    return error;
   };
   const entry = suiteEntries.get(what) ?? fetch().catch(warn);
   suiteEntries.set(what, entry);
   return entry;
 }
 
-/** Whether the lab gives these packages from the suite that they name. A test of one version skips without. */
-export async function hasSuite({ suite, debian = [] }: Packages): Promise<boolean> {
-  if (suite === undefined || suite === ownSuite()) return true;
-  return (await fromSuite((await baseImage()).base, suite, debian)) !== undefined;
+async function suiteFailure({ suite, debian = [] }: Packages): Promise<Error | undefined> {
+  const { base } = await baseImage();
+  if (suite === undefined || suite === ownSuite()) return undefined;
+  const entry = await fromSuite(base, suite, debian);
+  return entry instanceof Error ? entry : undefined;
 }
 
-async function conda(base: string, specs: string[]): Promise<string> {
-  const doing = `fetching ${specs.join(", ")} from conda-forge`;
-  try {
-    return await cached({ kind: "conda", doing, script: "conda.sh", args: [base, ...specs.toSorted()] });
-  } catch (error) {
-    throw hasProgram("micromamba") ? error : new LabError(`${doing} failed: ${micromambaAdvice}`);
-  }
+/** Whether the lab gives these packages from the suite that they name, and not their fallback. */
+export const hasSuite = async (packages: Packages): Promise<boolean> => !(await suiteFailure(packages));
+
+/** For a test of one version. Debian's mirrors have every suite, so on Debian a failed fetch fails the test. */
+export async function needSuite(packages: Packages): Promise<void> {
+  const failure = await suiteFailure(packages);
+  if (!failure) return;
+  need("debian");
+  throw failure;
+}
+
+function conda(base: string, specs: string[]): Promise<string> {
+  return cached({
+    kind: "conda",
+    doing: `fetching ${specs.join(", ")} from conda-forge`,
+    needs: "micromamba",
+    script: "conda.sh",
+    args: [base, ...specs.toSorted()],
+  });
 }
 
 function inPlace(base: string, condaEntry: string, specs: string[]): Promise<string> {
@@ -86,7 +94,7 @@ function inPlace(base: string, condaEntry: string, specs: string[]): Promise<str
 
 /** The two cache entries under every host: Debian's files, and their configuration with the keys. */
 export async function baseImage(): Promise<{ base: string; system: string }> {
-  requireLabMachine();
+  need("namespaces");
   const base = await debian("-", basePackages, "a small Debian with sshd, systemd and Python");
   const system = await cached({
     kind: "system",
@@ -110,7 +118,7 @@ async function entriesFor(base: string, packages: Packages): Promise<string[]> {
     if (names.length === 0) return [];
     if (suite === undefined || suite === ownSuite()) return [await debian(base, names, names.join(", "))];
     const entry = await fromSuite(base, suite, names);
-    return entry === undefined ? entriesFor(base, fallback) : [entry];
+    return entry instanceof Error ? entriesFor(base, fallback) : [entry];
   };
   const fromConda = async () => {
     if (specs.length === 0) return [];

@@ -9,6 +9,7 @@ import { readArguments } from "../../../src/modules/arguments.ts";
 import { armored, readKeys } from "../../../src/modules/packages/keys/openpgp.ts";
 import { anyPackage } from "../../../src/modules/packages/package.ts";
 import { sectionsOf, withSection } from "../../../src/modules/packages/repositories/sections.ts";
+import { need } from "../../lab/machine/needs.ts";
 import { KEYS } from "../../lab/packages/hosts.ts";
 
 const output = (stdout: string, code = 0) => ({
@@ -21,6 +22,7 @@ const packages = (...lines: string[]) =>
   lines.map((line) => line.split(" ")).map(([name, arch, version]) => ({ name, arch, version }));
 
 test("versions are in the order that dpkg gives them", () => {
+  need("dpkg");
   const versions =
     "1.0~rc1 1.0 1.00 1.0-1 1.0-1+deb12u1 1.0a 1.0+b 1.0.1 1.10 1.9-2-3 1:0.1 0:1.0 20240101000000000001".split(
       " ",

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { hasSuite } from "../../lab/cache/layers.ts";
+import { needSuite } from "../../lab/cache/layers.ts";
 import { type SiteOptions, startSite } from "../../lab/site/start.ts";
 import { haproxyVersions } from "../../lab/site/versions.ts";
 import { CONFIG, HaproxyFixture } from "./fixture.ts";
@@ -14,8 +14,8 @@ const SITES: [string, SiteOptions][] = [
 // The API server and kubectl are the lab's stand-ins.
 test.for(SITES)(
   "the incident is fixed and rolled back on %s, with a socket and without",
-  async ([, options], { skip }) => {
-    if (options.haproxy && !(await hasSuite(haproxyVersions[options.haproxy]))) skip();
+  async ([, options]) => {
+    if (options.haproxy) await needSuite(haproxyVersions[options.haproxy]);
     const site = await startSite({
       ...options,
       apiservers: 0,
