@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { count } from "../../src/cli/flags.ts";
 import { checkout } from "../lab/lab.ts";
+import { UnmetNeed } from "../lab/machine/needs.ts";
 import { LabError } from "../lab/machine/process.ts";
 import { BenchLab } from "./bench-lab.ts";
 import { type BenchOptions, exec, probes, repair, scale } from "./parts/comparisons.ts";
@@ -73,6 +74,8 @@ async function measure(parts: Part[], options: BenchOptions): Promise<Results> {
     probes: async () => probes(await openLab(), options),
     repair: async () => repair(await openLab(), options),
   };
+  /** For each thing that the machine lacks, the parts that it stopped. */
+  const leftOut = new Map<string, Part[]>();
   try {
     for (const part of parts) {
       console.error(`${part}, after ${Math.round(process.uptime())} s`);
@@ -80,7 +83,9 @@ async function measure(parts: Part[], options: BenchOptions): Promise<Results> {
         Object.assign(results.figures, { [part]: await measures[part]() });
       } catch (error) {
         if (!(error instanceof LabError)) throw error;
-        console.error(`${part} failed: ${error.message}`);
+        const { message } = error;
+        if (error instanceof UnmetNeed) leftOut.set(message, [...(leftOut.get(message) ?? []), part]);
+        else console.error(`${part} failed: ${message}`);
         process.exitCode = 1;
       }
       keep("last", results);
@@ -88,6 +93,7 @@ async function measure(parts: Part[], options: BenchOptions): Promise<Results> {
   } finally {
     await bench?.lab.stop();
   }
+  for (const [why, names] of leftOut) console.error(`\nNot measured: ${names.join(", ")}.\n${why}`);
   return results;
 }
 
