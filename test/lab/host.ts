@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -115,8 +116,12 @@ export class LabHost {
 
   async readBytes(path: string): Promise<Buffer> {
     const cat = this.spawn(["cat", "--", path]);
-    const [content, complaint] = await Promise.all([buffer(cat.stdout), buffer(cat.stderr)]);
-    if (complaint.length > 0) throw new LabError(`${this.name}: ${complaint}`);
+    const [content, stderr, [code]] = await Promise.all([
+      buffer(cat.stdout),
+      buffer(cat.stderr),
+      once(cat, "close"),
+    ]);
+    if (code !== 0) throw new LabError(`${this.name}: could not read ${path}: ${stderr}`);
     return content;
   }
 

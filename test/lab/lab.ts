@@ -73,6 +73,16 @@ export class Lab {
     return this.#place(options).terminal(["runbook", ...args], options);
   }
 
+  /** Runs the steps that make a new lab ready. If they fail it stops the lab, which no caller has yet. */
+  async prepare<T>(steps: () => Promise<T>): Promise<T> {
+    try {
+      return await steps();
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+  }
+
   stop(): Promise<void> {
     return this.keeper.stop();
   }

@@ -11,6 +11,9 @@ export interface Identity {
 /** The address that a site's masters share. No host has it until one takes it. */
 export const virtualAddress = "10.252.1.2";
 
+/** The address of Ceph's gateways, which the storage nodes share. */
+export const gatewayAddress = "10.252.1.3";
+
 export function identify(name: string, index: number): Identity {
   if (index === 0) return { index, name, address: "10.252.0.10" };
   const place = index - 1;
@@ -43,7 +46,7 @@ export function hostsFile(self: Identity, all: Identity[]): string {
     ...(own ? [`127.0.0.1 ${own}`, `::1 ${own}`] : []),
     ...entries,
     line(virtualAddress, "kubeapi-vip.nmn kubeapi-vip"),
-    line("10.252.1.3", "rgw-vip.nmn rgw-vip"),
+    line(gatewayAddress, "rgw-vip.nmn rgw-vip"),
     line("10.252.1.4", "pit.nmn pit"),
     line("10.254.0.2", "sw-spine-001"),
     "",

@@ -6,7 +6,7 @@ import {
   podId,
   requestThrough,
   SITE_DNS,
-  startCluster,
+  startMasters,
 } from "../lab/incidents/haproxy-pod-dns/cluster.ts";
 import { type Lab, type LabHost, until } from "../lab/lab.ts";
 import { operatorAt } from "./operator.ts";
@@ -16,7 +16,7 @@ let first: LabHost;
 let second: LabHost;
 let third: LabHost;
 beforeAll(async () => {
-  lab = await startCluster();
+  lab = await startMasters();
   [first, second, third] = [lab.host("master-0"), lab.host("master-1"), lab.host("master-2")];
 });
 afterAll(() => lab?.stop());

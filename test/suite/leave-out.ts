@@ -1,4 +1,4 @@
-import { type RunnerTask, type RunnerTestSuite, TestRunner } from "vitest";
+import { type RunnerTask, type RunnerTaskResultPack, type RunnerTestSuite, TestRunner } from "vitest";
 import type { Need } from "../lab/machine/needs.ts";
 
 declare module "vitest" {
@@ -24,6 +24,9 @@ function leaveOut(task: RunnerTask, need: Need): RunnerTask[] {
 
 /** The vitest runner of `npm test`. A test or a set-up that throws `UnmetNeed` is left out, and does not fail. */
 export default class LeavingOutRunner extends TestRunner {
+  /** vitest adds this to a runner once it has made it. */
+  declare onTaskUpdate: (updates: RunnerTaskResultPack[], events: []) => Promise<void>;
+
   override onAfterRunTask(test: RunnerTask): void {
     const need = unmetNeedOf(test);
     if (need) leaveOut(test, need);

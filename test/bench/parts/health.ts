@@ -5,7 +5,7 @@ import { follows } from "../../lab/incidents/clock-skew/site.ts";
 import { type HostSpec, until } from "../../lab/lab.ts";
 import type { Files } from "../../lab/machine/disk.ts";
 import { identify } from "../../lab/network.ts";
-import { adminConf, Cluster } from "../../lab/site/kubernetes.ts";
+import { adminConf, KubeadmFiles } from "../../lab/site/kubernetes.ts";
 import { type Site, startSite } from "../../lab/site/start.ts";
 import { service } from "../../lab/site/units.ts";
 import { BenchLab, check, interleaved } from "../bench-lab.ts";
@@ -33,7 +33,7 @@ function chronyFiles(name: string): Files {
 
 export async function startHealthySite(): Promise<Site> {
   const masters = Array.from({ length: SIZE.masters }, (_, at) => identify(`ncn-m00${at + 1}`, at + 1));
-  const authority = (await Cluster.of(masters)).authority();
+  const authority = (await KubeadmFiles.of(masters)).authority();
   let index = 0;
   const customise = ({ name, packages, files, ...rest }: Required<HostSpec>): HostSpec => {
     const identity = identify(name, ++index);

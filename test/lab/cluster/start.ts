@@ -1,8 +1,8 @@
 import { type HostSpec, type Lab, type LabHost, type LabOptions, startLab } from "../lab.ts";
 import type { Files } from "../machine/disk.ts";
-import { LabError, type Result, until } from "../machine/process.ts";
+import { outputOf, type Result, until } from "../machine/process.ts";
 import { type Identity, identify } from "../network.ts";
-import { adminConf, apiserverReady, Cluster, kubectlFiles, nodeObject } from "../site/kubernetes.ts";
+import { adminConf, apiserverReady, KubeadmFiles, kubectlFiles, nodeObject } from "../site/kubernetes.ts";
 import { etcdVersions, type KubernetesVersion, kubernetesVersions } from "../site/versions.ts";
 import { apiserverFlags, componentConf, controllerFiles } from "./control-plane.ts";
 import { image, importImages, nodeFiles, otherImage, runtimePackages } from "./node.ts";
@@ -34,11 +34,11 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
   const nodes = Array.from({ length: options.nodes ?? 2 }, (_, index) =>
     identify(`ncn-w${String(index + 1).padStart(3, "0")}`, index + 2),
   );
-  const layout = await Cluster.of([master]);
+  const kubeadm = await KubeadmFiles.of([master]);
   const kubernetes = kubernetesVersions[version];
-  const kubeconfig = layout.kubeconfig(`${master.address}:6443`);
+  const kubeconfig = kubeadm.kubeconfig(`${master.address}:6443`);
   const client: Files = { ...kubectlFiles, [adminConf]: kubeconfig };
-  const component: Files = { [componentConf]: kubeconfig, ...layout.authority() };
+  const component: Files = { [componentConf]: kubeconfig, ...kubeadm.authority() };
 
   const masterSpec: HostSpec = {
     name: master.name,
@@ -46,10 +46,10 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
     packages: [etcdVersions["3.5"], kubernetes],
     files: {
       ...client,
-      ...layout.keys(master),
+      ...kubeadm.keys(master),
       // A lone member waits out most of an election timeout before it leads.
-      ...layout.etcd(master, ["--heartbeat-interval=50 --election-timeout=250"]),
-      ...layout.apiserver(master, [...apiserverFlags(version, pods), ...(options.apiserverFlags ?? [])]),
+      ...kubeadm.etcd(master, ["--heartbeat-interval=50 --election-timeout=250"]),
+      ...kubeadm.apiserver(master, [...apiserverFlags(version, pods), ...(options.apiserverFlags ?? [])]),
       ...(pods && { ...component, ...controllerFiles }),
     },
   };
@@ -77,15 +77,12 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LabClu
     kubectl: (args, { input = "", on = cluster.master } = {}) =>
       on.start(["kubectl", `--kubeconfig=${adminConf}`, ...args], { input }).done,
   };
-  try {
+  return lab.prepare(async () => {
     const importing = pods ? cluster.nodes.map((node) => node.sh(whenContainerdIsUp + importImages)) : [];
     await Promise.all([apiserverReady(cluster.master), ...importing]);
     await (pods ? startPods(cluster) : registerNodes(cluster, version));
     return cluster;
-  } catch (error) {
-    await lab.stop();
-    throw error;
-  }
+  });
 }
 
 const whenContainerdIsUp = "systemctl start containerd\n";
@@ -94,8 +91,7 @@ async function registerNodes({ nodes, kubectl }: LabCluster, version: Kubernetes
   const items = nodes.map(({ name }) => nodeObject(name, version));
   if (items.length > 0) {
     const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
-    const { code, stderr } = await kubectl(["create", "--validate=false", "-f", "-"], { input });
-    if (code !== 0) throw new LabError(`Could not register the nodes: ${stderr}`);
+    await outputOf("Registering the nodes", kubectl(["create", "--validate=false", "-f", "-"], { input }));
   }
   // 1.24 is ready before it has made this namespace.
   await until(async () => (await kubectl(["get", "namespace/default"])).code === 0, "the default namespace");

@@ -173,7 +173,7 @@ export class Tenant {
 
   private async allWrites(): Promise<string[]> {
     const lines = await this.cluster.master.sh(
-      `grep -F '"sourceIPs":["${this.host.address}"]' ${AUDIT.log} || :`,
+      `grep -F '"sourceIPs":["${this.host.address}"]' ${AUDIT.log} || [ $? = 1 ]`,
     );
     return lines
       .split("\n")
@@ -227,7 +227,7 @@ export async function startTenants(count: number, options: ClusterOptions = {}) 
     ],
   });
   const { lab, master, nodes } = cluster;
-  try {
+  return lab.prepare(async () => {
     await master.sh(`setsid -f kubectl --kubeconfig ${adminConf} proxy >/dev/null 2>&1`);
     await until(async () => (await master.run(`curl -sf ${PROXY}/version`)).code === 0, "kubectl proxy");
     const tenants = hosts.map(
@@ -240,8 +240,5 @@ export async function startTenants(count: number, options: ClusterOptions = {}) 
     }
     await Promise.all(tenants.map((tenant) => tenant.build()));
     return { lab, tenants };
-  } catch (error) {
-    await lab.stop();
-    throw error;
-  }
+  });
 }

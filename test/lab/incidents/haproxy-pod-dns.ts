@@ -1,8 +1,8 @@
 import type { Incident } from "../incident.ts";
-import { makeStale, requestThrough, startCluster } from "./haproxy-pod-dns/cluster.ts";
+import { makeStale, requestThrough, startMasters } from "./haproxy-pod-dns/cluster.ts";
 
 const incident: Incident = async () => {
-  const lab = await startCluster();
+  const lab = await startMasters();
   const master = lab.host("master-1");
   return {
     lab,

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import { cacheFolder } from "../cache/cache.ts";
-import { finished, LabError, Running } from "./process.ts";
+import { finished, LabError, outputOf, Running } from "./process.ts";
 
 /** The lab's share of the machine: its cgroup, its disks and its switch. See keeper.sh. */
 export class Keeper {
@@ -51,17 +51,20 @@ export class Keeper {
   /** Runs `ip link` on the switch. */
   async link(...args: string[]): Promise<void> {
     const ip = ["chroot", join(cacheFolder, this.base, "root"), "/bin/ip", "link", ...args];
-    const { code, stderr } = await finished(spawn("nsenter", ["--target", String(this.pid), "--net", ...ip]));
-    if (code !== 0) throw new LabError(`ip link ${args.join(" ")}: ${stderr}`);
+    await this.#runInside("--net", ip);
   }
 
   /** Mounts memory of this size on a new folder below `state`. */
   async mountDisk(folder: string, size: string): Promise<void> {
     const mount = ["mount", "-t", "tmpfs", "-o", `size=${size},mode=755,X-mount.mkdir`, "disk", folder];
-    const { code, stderr } = await finished(
-      spawn("nsenter", ["--target", String(this.pid), "--mount", ...mount]),
+    await this.#runInside("--mount", mount);
+  }
+
+  #runInside(namespace: "--net" | "--mount", argv: string[]): Promise<string> {
+    return outputOf(
+      argv.join(" "),
+      finished(spawn("nsenter", ["--target", String(this.pid), namespace, ...argv])),
     );
-    if (code !== 0) throw new LabError(`${mount.join(" ")}: ${stderr}`);
   }
 
   async stop(): Promise<void> {

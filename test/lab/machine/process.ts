@@ -63,6 +63,13 @@ export class Running {
 
 export const finished = (child: ChildProcessWithoutNullStreams): Promise<Result> => new Running(child).done;
 
+/** The output of a program that must succeed. `what` names it in the error. */
+export async function outputOf(what: string, result: Promise<Result>): Promise<string> {
+  const { code, stdout, stderr } = await result;
+  if (code !== 0) throw new LabError(`${what} exited ${code}:\n${stdout}${stderr}`);
+  return stdout;
+}
+
 export const holds = (text: string, wanted: string | RegExp): boolean =>
   typeof wanted === "string" ? text.includes(wanted) : wanted.test(text);
 

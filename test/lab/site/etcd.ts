@@ -33,7 +33,7 @@ export class EtcdSite {
       ...options,
     });
     const started = new EtcdSite(site);
-    await started.serving();
+    await site.lab.prepare(() => started.serving());
     return started;
   }
 

@@ -1,6 +1,6 @@
 import type { Packages } from "../cache/layers.ts";
 import type { Files } from "../machine/disk.ts";
-import { type Identity, virtualAddress } from "../network.ts";
+import { gatewayAddress, type Identity, virtualAddress } from "../network.ts";
 
 export const keepalivedPackages: Packages = { debian: ["keepalived"] };
 
@@ -22,9 +22,6 @@ export const keepalivedFiles = (self: Identity, masters: Identity[]): Files => (
 }
 `,
 });
-
-/** The address of Ceph's gateways, which the storage nodes share. */
-export const gatewayAddress = "10.252.1.3";
 
 /** As on CSM, the storage nodes are equals, and one whose HAProxy is dead loses priority. */
 export const gatewayKeepalivedFiles: Files = {

@@ -16,13 +16,13 @@ export const adminConf = "/etc/kubernetes/admin.conf";
 export const pki = "/etc/kubernetes/pki";
 
 /** The files of a cluster's control plane and clients, laid out as kubeadm does. */
-export class Cluster {
+export class KubeadmFiles {
   private constructor(
     private readonly masters: Identity[],
     private readonly certificates: string,
   ) {}
 
-  static async of(masters: Identity[]): Promise<Cluster> {
+  static async of(masters: Identity[]): Promise<KubeadmFiles> {
     const entry = await cached({
       kind: "certificates",
       doing: "making the cluster's certificates",
@@ -33,7 +33,7 @@ export class Cluster {
         ...masters.map(({ name, address }) => `${name}=${address}`),
       ],
     });
-    return new Cluster(masters, join(cacheFolder, entry));
+    return new KubeadmFiles(masters, join(cacheFolder, entry));
   }
 
   /** The administrator's kubeconfig. By default it goes through a site's HAProxy. */

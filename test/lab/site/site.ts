@@ -77,8 +77,8 @@ export class Site {
 
   /** The process IDs of a host's `kubectl rollout status`, without their wrappers. */
   async leaked(host: LabHost): Promise<number[]> {
-    const { stdout } = await host.run("pgrep -f '^/usr/bin/kubectl rollout status'");
-    return stdout.split("\n").filter(Boolean).map(Number);
+    const found = await host.sh("pgrep -f '^/usr/bin/kubectl rollout status' || [ $? = 1 ]");
+    return found.split("\n").filter(Boolean).map(Number);
   }
 
   /** Starts `count` health checks that hang, dealt out over `hosts`, and waits until each holds a connection. */

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { type HostSpec, type LabOptions, startLab } from "../lab.ts";
 import type { Files } from "../machine/disk.ts";
-import { LabError } from "../machine/process.ts";
+import { LabError, outputOf } from "../machine/process.ts";
 import { type Identity, identify } from "../network.ts";
 import { gossFiles, gossPackages } from "./goss.ts";
 import { masterHaproxyFiles, storageHaproxyFiles } from "./haproxy.ts";
@@ -9,8 +9,8 @@ import { keepalivedFiles, keepalivedPackages } from "./keepalived.ts";
 import {
   adminConf,
   apiserverReady,
-  Cluster,
   clusterObjects,
+  KubeadmFiles,
   kubectlFiles,
   kubernetesWithoutEtcd,
   relayTo,
@@ -60,22 +60,22 @@ export async function startSite(options: SiteOptions = {}): Promise<Site> {
   const real = apiservers > 0;
   const etcd = real || options.etcd;
   const healthCheckFiles = await gossFiles();
-  const cluster = await Cluster.of(masters);
+  const kubeadm = await KubeadmFiles.of(masters);
 
   const client: Files = {
     ...(real ? kubectlFiles : standInKubectlFiles),
-    [adminConf]: cluster.kubeconfig(),
+    [adminConf]: kubeadm.kubeconfig(),
     "/etc/profile.d/kubernetes.sh": `export KUBECONFIG=${adminConf}\n`,
   };
   const apiserver = (master: Identity) => {
     if (!real) return standInApiserver(nodeNames);
-    return master.index <= apiservers ? cluster.apiserver(master, apiserverFlags) : relayTo(first);
+    return master.index <= apiservers ? kubeadm.apiserver(master, apiserverFlags) : relayTo(first);
   };
   const masterFiles = (master: Identity) => ({
     ...masterHaproxyFiles(masters, maxconn),
     ...keepalivedFiles(master, masters),
-    ...cluster.keys(master),
-    ...(etcd && cluster.etcd(master, etcdFlags)),
+    ...kubeadm.keys(master),
+    ...(etcd && kubeadm.etcd(master, etcdFlags)),
     ...apiserver(master),
   });
   const haproxy = options.haproxy ? haproxyVersions[options.haproxy] : { debian: ["haproxy"] };
@@ -126,13 +126,8 @@ export async function startSite(options: SiteOptions = {}): Promise<Site> {
     hosts(workers),
     hosts(storage),
   );
-  try {
-    await open(site, real ? clusterObjects(nodeNames) : undefined);
-    return site;
-  } catch (error) {
-    await lab.stop();
-    throw error;
-  }
+  await lab.prepare(() => open(site, real ? clusterObjects(nodeNames) : undefined));
+  return site;
 }
 
 async function open(site: Site, objects: string | undefined): Promise<void> {
@@ -144,6 +139,6 @@ async function open(site: Site, objects: string | undefined): Promise<void> {
     ...site.nodes.map((host) => host.sh("systemctl start goss-servers")),
   ]);
   if (objects === undefined) return;
-  const created = await site.kubectl(["create", "--validate=false", "-f", "-"], { input: objects });
-  if (created.code !== 0) throw new LabError(`Could not fill the cluster: ${created.stderr}`);
+  const created = site.kubectl(["create", "--validate=false", "-f", "-"], { input: objects });
+  await outputOf("Filling the cluster", created);
 }

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Lab, type LabHost, startLab } from "../../lab/lab.ts";
 import { identify } from "../../lab/network.ts";
-import { adminConf, Cluster, kubernetesWithoutEtcd, pki } from "../../lab/site/kubernetes.ts";
+import { adminConf, KubeadmFiles, kubernetesWithoutEtcd, pki } from "../../lab/site/kubernetes.ts";
 import { program } from "../../lab/site/units.ts";
 import { kubernetesVersions } from "../../lab/site/versions.ts";
 import { runTask } from "../../modules/one-task.ts";
@@ -24,7 +24,7 @@ ln -sf "\${found%/conda-meta/*}/bin/kubeadm" /usr/local/bin/kubeadm`);
 
 beforeAll(async () => {
   const masters = [identify("ncn-m001", 1), identify("ncn-m002", 2)];
-  const cluster = await Cluster.of(masters);
+  const cluster = await KubeadmFiles.of(masters);
   const tools = {
     [adminConf]: cluster.kubeconfig("127.0.0.1:6443"),
     "/usr/local/bin/sign": program("../incidents/certs-expired/sign.sh"),

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { holdersOf, startVipSite } from "../../lab/incidents/vip-lost/site.ts";
 import { type LabHost, until } from "../../lab/lab.ts";
-import { gatewayAddress } from "../../lab/site/keepalived.ts";
+import { gatewayAddress } from "../../lab/network.ts";
 import type { Site } from "../../lab/site/start.ts";
 import { runTask } from "../../modules/one-task.ts";
 import { operatorAt } from "../operator.ts";

@@ -1,7 +1,7 @@
 import { type Lab, type LabHost, startLab, until } from "../../lab.ts";
 import type { Files } from "../../machine/disk.ts";
 import { identify, virtualAddress } from "../../network.ts";
-import { Cluster, kubectlFiles, kubernetesPackages } from "../../site/kubernetes.ts";
+import { KubeadmFiles, kubectlFiles, kubernetesPackages } from "../../site/kubernetes.ts";
 import { program, service } from "../../site/units.ts";
 
 export const KUBECONFIG = "/var/lib/kubelet/kubeconfig";
@@ -58,8 +58,8 @@ function cloudFiles(master: string, balancer: string): Files {
 /** Three masters behind a balancer that forwards the virtual IP unchanged, as on GCP. The first has `runbook`. */
 export async function startGcpSite(): Promise<{ lab: Lab; masters: LabHost[] }> {
   const identities = NAMES.map((name, index) => identify(name, index + 1));
-  const cluster = await Cluster.of(identities);
-  const { content } = cluster.kubeconfig() as { content: string };
+  const kubeadm = await KubeadmFiles.of(identities);
+  const { content } = kubeadm.kubeconfig() as { content: string };
   const kubeconfig = { content: content.replace(":6442", ":6443"), mode: 0o600 };
   const lab = await startLab({
     memoryMiB: 6144,
@@ -76,9 +76,9 @@ export async function startGcpSite(): Promise<{ lab: Lab; masters: LabHost[] }> 
       ],
       files: {
         ...kubectlFiles,
-        ...cluster.keys(master),
-        ...cluster.etcd(master, []),
-        ...cluster.apiserver(master, ["--shutdown-delay-duration=${DELAY}"]),
+        ...kubeadm.keys(master),
+        ...kubeadm.etcd(master, []),
+        ...kubeadm.apiserver(master, ["--shutdown-delay-duration=${DELAY}"]),
         ...cloudFiles(master.name, identify("operator", 0).address),
         "/etc/systemd/system/kube-apiserver.service.d/delay.conf": `[Service]\nEnvironmentFile=${SHUTDOWN_DELAY}\nRestartSec=0.2\n`,
         [SHUTDOWN_DELAY]: "DELAY=2s\n",
@@ -87,7 +87,7 @@ export async function startGcpSite(): Promise<{ lab: Lab; masters: LabHost[] }> 
       },
     })),
   });
-  try {
+  return lab.prepare(async () => {
     const settled = async (master: LabHost) => (await isReady(master)) && hasLocalRule(master);
     for (const master of lab.hosts)
       await until(() => settled(master), `the API server on ${master.name}`, {
@@ -100,10 +100,7 @@ export async function startGcpSite(): Promise<{ lab: Lab; masters: LabHost[] }> 
       (await lab.operator.sh("ip route show table all")).split(`${virtualAddress} via`);
     await until(async () => (await routes()).length > NAMES.length, "the balancer's routes");
     return { lab, masters: lab.hosts };
-  } catch (error) {
-    await lab.stop();
-    throw error;
-  }
+  });
 }
 
 /** The API server hangs, and no watcher is there to lead the master's clients away from it. */

@@ -93,13 +93,8 @@ export class CephCluster {
     const cluster = new CephCluster(
       await startLab({ ...options, hosts: [...nodes, ...(options.hosts ?? [])] }),
     );
-    try {
-      await cluster.deploy();
-      return cluster;
-    } catch (error) {
-      await cluster.lab.stop();
-      throw error;
-    }
+    await cluster.lab.prepare(() => cluster.deploy());
+    return cluster;
   }
 
   get nodes(): LabHost[] {

@@ -83,15 +83,12 @@ export class KubeadmSite {
       customise,
     });
     const started = new KubeadmSite(site);
-    try {
+    return site.lab.prepare(async () => {
       await started.#asAdmin(
         `kubectl create namespace sysmgmt-health\n${copySecrets}\necho '${JSON.stringify(vmagent)}' | kubectl create -f -`,
       );
       return started;
-    } catch (error) {
-      await site.stop();
-      throw error;
-    }
+    });
   }
 
   get withPods(): LabHost {

@@ -54,11 +54,6 @@ export async function startClocks(): Promise<Lab> {
   const lab = await startLab({
     hosts: Object.entries(CONFIGS).map(([name, config]) => withChrony(name, config)),
   });
-  try {
-    await Promise.all(lab.hosts.slice(1).map(follows));
-    return lab;
-  } catch (error) {
-    await lab.stop();
-    throw error;
-  }
+  await lab.prepare(() => Promise.all(lab.hosts.slice(1).map(follows)));
+  return lab;
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { cacheFolder } from "../../cache/cache.ts";
 import { layersFor, type Packages } from "../../cache/layers.ts";
 import { type LabCluster, startCluster } from "../../cluster/start.ts";
-import { LabError, type Result, until } from "../../machine/process.ts";
+import { outputOf, type Result, until } from "../../machine/process.ts";
 import { etcdVersions } from "../../site/versions.ts";
 
 const NAMESPACE = "services";
@@ -122,7 +122,7 @@ export class EtcdPodsSite {
       files: { "/etc/runbook/inventory": "[masters]\nncn-m001\n[workers]\nncn-w001\n" },
     });
     const site = new EtcdPodsSite(cluster);
-    try {
+    return cluster.lab.prepare(async () => {
       const { image, nodes } = cluster;
       await nodes[0].sh(`${makeCertificates}\necho 127.0.0.1 localhost >/srv/etcd/hosts`);
       await site.kubectl(["create", "namespace", NAMESPACE]);
@@ -137,10 +137,7 @@ export class EtcdPodsSite {
       await site.kubectl(["create", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items }));
       for (const pod of [`${BSS}-0`, ...pods.map(({ metadata }) => metadata.name)]) await site.serving(pod);
       return site;
-    } catch (error) {
-      await cluster.lab.stop();
-      throw error;
-    }
+    });
   }
 
   private run(args: string[], input?: string): Promise<Result> {
@@ -148,9 +145,7 @@ export class EtcdPodsSite {
   }
 
   async kubectl(args: string[], input?: string): Promise<string> {
-    const { code, stdout, stderr } = await this.run(args, input);
-    if (code !== 0) throw new LabError(`kubectl ${args.join(" ")}: ${stdout}${stderr}`);
-    return stdout.trim();
+    return (await outputOf(`kubectl ${args.join(" ")}`, this.run(args, input))).trim();
   }
 
   /** Runs a script in a pod, where `etcdctl` reaches its own member. */

@@ -87,7 +87,7 @@ export const podId = (master: LabHost) =>
   master.sh(`crictl pods | jq -j '.items[] | select(.state == "SANDBOX_READY").id'`);
 
 /** Three masters, each with its own name server and an HAProxy pod. */
-export async function startCluster(): Promise<Lab> {
+export async function startMasters(): Promise<Lab> {
   const lab = await startLab({
     hosts: ["master-0", "master-1", "master-2"].map((name, index) => ({
       name,
@@ -97,14 +97,16 @@ export async function startCluster(): Promise<Lab> {
     })),
     operator: { files: { "/etc/runbook/inventory": "[masters]\nmaster-[0:2] ansible_user=core\n" } },
   });
-  await Promise.all(lab.hosts.map((master) => master.sh(addCore)));
-  for (const master of lab.hosts) {
-    await until(
-      async () => (await master.run(requestThrough(master))).code === 0,
-      `HAProxy on ${master.name}`,
-    );
-  }
-  return lab;
+  return lab.prepare(async () => {
+    await Promise.all(lab.hosts.map((master) => master.sh(addCore)));
+    for (const master of lab.hosts) {
+      await until(
+        async () => (await master.run(requestThrough(master))).code === 0,
+        `HAProxy on ${master.name}`,
+      );
+    }
+    return lab;
+  });
 }
 
 /** Has the pod made while the node's file lacks its own name server, which is then put first. */

@@ -1,6 +1,6 @@
 import { type ClusterOptions, type LabCluster, startCluster } from "../../cluster/start.ts";
 import type { LabHost } from "../../lab.ts";
-import { LabError, until } from "../../machine/process.ts";
+import { outputOf, until } from "../../machine/process.ts";
 
 /** A cluster with pods, for the incidents of its nodes. Its inventory is in the default place. */
 export class NodeLab {
@@ -8,7 +8,7 @@ export class NodeLab {
 
   static async start(options: ClusterOptions = {}): Promise<NodeLab> {
     const nodes = new NodeLab(await startCluster({ pods: true, ...options }));
-    await nodes.nameHosts(({ name }) => name);
+    await nodes.cluster.lab.prepare(() => nodes.nameHosts(({ name }) => name));
     return nodes;
   }
 
@@ -23,11 +23,8 @@ export class NodeLab {
 
   /** Takes the words of a command line. Throws if kubectl fails. */
   async kubectl(line: string, input?: object): Promise<string> {
-    const { code, stdout, stderr } = await this.cluster.kubectl(line.split(" "), {
-      input: input ? JSON.stringify(input) : "",
-    });
-    if (code !== 0) throw new LabError(`kubectl ${line}: ${stderr}`);
-    return stdout.trim();
+    const result = this.cluster.kubectl(line.split(" "), { input: input ? JSON.stringify(input) : "" });
+    return (await outputOf(`kubectl ${line}`, result)).trim();
   }
 
   async await(line: string, wanted: (output: string) => boolean): Promise<void> {

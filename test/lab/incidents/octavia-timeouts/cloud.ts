@@ -26,7 +26,7 @@ amphora-[1:2] ansible_user=cloud-user
 `;
 
 /** Gives HAProxy its namespace and address, and makes the user that operators log in as. An image has no socat. */
-const furnish = (address: string, active: boolean) => `
+const setUpAmphora = (address: string, active: boolean) => `
   ip netns add amphora-haproxy
   ip link add eth1 link eth0 netns amphora-haproxy type macvlan mode bridge
   ip netns exec amphora-haproxy sh -ec '
@@ -68,9 +68,13 @@ export class Cloud {
       },
     });
     const cloud = new Cloud(lab);
-    await Promise.all(cloud.amphorae.map((host, index) => host.sh(furnish(peerAddress(index), index === 0))));
-    await lab.host("master-0").sh("systemctl start api");
-    return cloud;
+    return lab.prepare(async () => {
+      await Promise.all(
+        cloud.amphorae.map((host, index) => host.sh(setUpAmphora(peerAddress(index), index === 0))),
+      );
+      await lab.host("master-0").sh("systemctl start api");
+      return cloud;
+    });
   }
 
   /** Builds the balancer anew. From Train on it has a second listener, on port 443, in the same file. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type ClusterOptions, type LabCluster, startCluster } from "../../cluster/start.ts";
-import { LabError, until } from "../../machine/process.ts";
+import { outputOf, until } from "../../machine/process.ts";
 
 const NAMESPACE = "services";
 /** On the node. Each pod's volume is the folder of its name. */
@@ -77,13 +77,8 @@ export class PatroniSite {
       },
     });
     const site = new PatroniSite(cluster);
-    try {
-      await site.deploy(sizes);
-      return site;
-    } catch (error) {
-      await cluster.lab.stop();
-      throw error;
-    }
+    await cluster.lab.prepare(() => site.deploy(sizes));
+    return site;
   }
 
   private async deploy(sizes: Record<string, number>): Promise<void> {
@@ -108,9 +103,8 @@ export class PatroniSite {
   }
 
   async kubectl(args: string[], input?: string): Promise<string> {
-    const { code, stdout, stderr } = await this.cluster.kubectl(["-n", NAMESPACE, ...args], { input });
-    if (code !== 0) throw new LabError(`kubectl ${args.join(" ")}: ${stdout}${stderr}`);
-    return stdout.trim();
+    const result = this.cluster.kubectl(["-n", NAMESPACE, ...args], { input });
+    return (await outputOf(`kubectl ${args.join(" ")}`, result)).trim();
   }
 
   sh(pod: string, script: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { type LabCluster, startCluster } from "../../cluster/start.ts";
 import { type LabHost, until } from "../../lab.ts";
-import { LabError } from "../../machine/process.ts";
+import { outputOf } from "../../machine/process.ts";
 import { program } from "../../site/units.ts";
 import { chartObjects, goodRecords, NAME, SOURCES } from "./chart.ts";
 
@@ -41,13 +41,8 @@ export class UnboundSite {
     });
     const { lab } = cluster;
     const site = new UnboundSite(cluster, lab.host("ncn-w001"), [lab.host("dns1"), lab.host("dns2")]);
-    try {
-      await site.open(schedule);
-      return site;
-    } catch (error) {
-      await lab.stop();
-      throw error;
-    }
+    await lab.prepare(() => site.open(schedule));
+    return site;
   }
 
   private async open(schedule: string): Promise<void> {
@@ -74,10 +69,11 @@ export class UnboundSite {
   }
 
   /** In the chart's namespace. Throws if it fails. */
-  async kubectl(args: string[], input?: string): Promise<string> {
-    const { code, stdout, stderr } = await this.cluster.kubectl(["-n", "services", ...args], { input });
-    if (code !== 0) throw new LabError(`kubectl ${args.join(" ")}: ${stderr}`);
-    return stdout;
+  kubectl(args: string[], input?: string): Promise<string> {
+    return outputOf(
+      `kubectl ${args.join(" ")}`,
+      this.cluster.kubectl(["-n", "services", ...args], { input }),
+    );
   }
 
   patch(object: string, patch: object): Promise<string> {

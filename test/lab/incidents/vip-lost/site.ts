@@ -1,5 +1,6 @@
 import { type LabHost, until } from "../../lab.ts";
-import { gatewayAddress, gatewayKeepalivedFiles, keepalivedPackages } from "../../site/keepalived.ts";
+import { gatewayAddress } from "../../network.ts";
+import { gatewayKeepalivedFiles, keepalivedPackages } from "../../site/keepalived.ts";
 import { type Site, type SiteOptions, startSite } from "../../site/start.ts";
 import { service } from "../../site/units.ts";
 
@@ -35,15 +36,12 @@ export async function startVipSite(options: SiteOptions = {}): Promise<Site> {
       return options.customise?.(node) ?? node;
     },
   });
-  try {
+  return site.lab.prepare(async () => {
     await Promise.all(site.storage.map((host) => host.sh("systemctl -q enable --now keepalived")));
     await until(
       async () => (await holdersOf(gatewayAddress, site.storage)).length === 1,
       "a holder of rgw-vip",
     );
     return site;
-  } catch (error) {
-    await site.stop();
-    throw error;
-  }
+  });
 }
