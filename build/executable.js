@@ -43,7 +43,7 @@ async function buildExecutable(node, output, scratch) {
     outdir: scratch,
     format: "cjs",
     banner: { js: BUILT_INS_ONLY },
-    supported: { "dynamic-import": false },
+    supported: { ...bundling.supported, "dynamic-import": false },
   });
   const settings = {
     main: "runbook.js",

@@ -25,6 +25,8 @@ export const bundling = {
   bundle: true,
   platform: "node",
   target: "node20",
+  // In Node 20, `{ ...a, b }` gives every object a hidden class of its own, which trebles its size.
+  supported: { "object-rest-spread": false },
   define,
   loader: { ".sh": "text", ".py": "text", ".yaml": "text", ".css": "text" },
   // ssh2 falls back to Node's own crypto without its optional native parts.

@@ -3,6 +3,7 @@ import type { Passwords } from "../engine/connection-pool.ts";
 import { createTransport } from "../transport/index.ts";
 import type { Credentials, Transport } from "../transport/transport.ts";
 import type { ConnectionFlags } from "./flags.ts";
+import { tuningV8 } from "./v8-settings.ts";
 
 /** The transport that the flags choose, and the passwords that they say to ask for. */
 export async function access(
@@ -18,5 +19,5 @@ export async function access(
   const login = flags.askPass ? await credentials?.secret("SSH password") : undefined;
   const become = flags.askBecomePass ? await credentials?.secret("sudo password") : undefined;
   const transport = createTransport({ kind: flags.transport, connectSeconds: flags.timeout, credentials });
-  return { transport, passwords: { login, become } };
+  return { transport: tuningV8(transport), passwords: { login, become } };
 }

@@ -18,8 +18,8 @@ const SKIPPED_FOR_SIZE = ": Invalid string length. To go on";
 
 /** The event's JSON, with the line's number, and the checksum of both as its last field. */
 export function encodeLine(event: RunEvent, number: number): string {
-  const json = JSON.stringify({ ...event, line: number });
-  return `${json.slice(0, -1)}${endingOf(crc32(json))}\n`;
+  const open = `${JSON.stringify(event).slice(0, -1)},"line":${number}`;
+  return `${open}${endingOf(crc32(`${open}}`))}\n`;
 }
 
 const headSchema = z.looseObject({ type: z.string(), line: z.number() });

@@ -1,7 +1,7 @@
 import { hasLeftRun } from "../../journal/state.ts";
 import type { Task } from "../../playbook/model.ts";
 import { isReadOnly } from "../../playbook/walk.ts";
-import { resolveStep } from "../keywords/task.ts";
+import { resolveStep, type StepKeywords } from "../keywords/task.ts";
 import { isDueAgain, undoCleanUp } from "../retry/clean-up.ts";
 import { isOutdated, newestChanges } from "../retry/outdated.ts";
 import { goBackForRetry } from "../retry/reopen.ts";
@@ -120,20 +120,13 @@ async function recallOrRun(
   return outcomes;
 }
 
-/** Runs one task on the batch's hosts, notes their failures and notifications, and gives those that go on. */
-export async function runTaskNode(
-  batch: Batch,
-  task: Task,
-  hosts: string[],
-  frame: Frame,
-): Promise<string[]> {
+/** The step lasts as long as the run, and keeps alive whatever its closures can see. So it is made apart. */
+async function stepOf(batch: Batch, task: Task, hosts: string[], frame: Frame): Promise<Step & StepKeywords> {
   const { context, play, started } = batch;
   const scopeOf = (host: string) => batch.scope(task, host, frame);
-  const { anyErrorsFatal, ...keywords } = await resolveStep(context.run, task, hosts, scopeOf);
-  const id = frame.prefix + task.id;
-  const step = {
-    ...keywords,
-    id,
+  return {
+    ...(await resolveStep(context.run, task, hosts, scopeOf)),
+    id: frame.prefix + task.id,
     play: play.id,
     task,
     handler: frame.handler !== undefined,
@@ -141,6 +134,18 @@ export async function runTaskNode(
     scopeOf,
     guardsOn: (host: string) => batch.status(host).guards,
   };
+}
+
+/** Runs one task on the batch's hosts, notes their failures and notifications, and gives those that go on. */
+export async function runTaskNode(
+  batch: Batch,
+  task: Task,
+  hosts: string[],
+  frame: Frame,
+): Promise<string[]> {
+  const { context } = batch;
+  const step = await stepOf(batch, task, hosts, frame);
+  const { id, anyErrorsFatal } = step;
   const isRecalled = task.guard && hosts.some((host) => finishedOn(context.run, step, host));
   const outcomes = await recallOrRun(batch, step, hosts, frame);
   for (const [host, outcome] of outcomes) {
