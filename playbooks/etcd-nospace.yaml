@@ -84,14 +84,14 @@ inputs:
 detect:
   - name: Look at etcd's alarms
     hosts: masters:etcd
-    environment: &etcdctl
-      ETCDCTL_ENDPOINTS: "{{ endpoint }}"
-      ETCDCTL_CACERT: "{{ pki and pki ~ '/ca.crt' }}"
-      ETCDCTL_CERT: "{{ pki and pki ~ '/peer.crt' }}"
-      ETCDCTL_KEY: "{{ pki and pki ~ '/peer.key' }}"
-      K8S_AUTH_KUBECONFIG: "{{ kubeconfig }}"
     tasks:
+      # The environment is etcd-rejoin's, so that a diagnosis asks the members once for both.
       - import_tasks: tasks/ask-etcd.yaml
+        environment: &member
+          ETCDCTL_ENDPOINTS: "{{ endpoint }}"
+          ETCDCTL_CACERT: "{{ pki and pki ~ '/ca.crt' }}"
+          ETCDCTL_CERT: "{{ pki and pki ~ '/peer.crt' }}"
+          ETCDCTL_KEY: "{{ pki and pki ~ '/peer.key' }}"
 
       # A member that is cut off may have missed an alarm, but the others have not.
       - name: Check that etcd has a quorum, without which its alarms are not known
@@ -125,6 +125,7 @@ detect:
 
       - import_tasks: tasks/choose-kubectl-host.yaml
       - import_tasks: tasks/etcd-nospace/find-full-services.yaml
+        environment: &cluster { K8S_AUTH_KUBECONFIG: "{{ kubeconfig }}" }
 
       - when: inventory_hostname == kubectl_host
         block:
@@ -155,7 +156,7 @@ plays:
       else 'etcd' if groups.etcd | default([]) else 'masters' }}
     any_errors_fatal: true
     on_failure: keep
-    environment: *etcdctl
+    environment: &etcdctl { <<: [*member, *cluster] }
     tasks:
       - import_tasks: tasks/ask-etcd.yaml
 

@@ -92,10 +92,13 @@ export class Api {
     readonly seconds = REQUEST_SECONDS,
   ) {}
 
-  /** `work` may call `kube`. The second limit is there because kubectl retries past its own. */
+  /**
+   * `work` may call `kube`. The second limit is there because kubectl retries past its own.
+   * GOGC spares it a fifth of its start.
+   */
   script(work: Command): Command {
     const limits = sh`--request-timeout ${`${this.seconds}s`} --cache-dir /dev/null`;
-    const kube = sh`kube() { ${this.client}; timeout ${this.seconds + 5} "$@" ${limits}; }`;
+    const kube = sh`kube() { ${this.client}; GOGC=400 timeout ${this.seconds + 5} "$@" ${limits}; }`;
     return sh`${kube}\n${work}`;
   }
 

@@ -26,10 +26,21 @@ export interface Horizon {
 
 const BLOCK = /-----BEGIN CERTIFICATE-----[\s\S]*?(?:-----END CERTIFICATE-----|$)/g;
 
+const MOST_KEPT = 200;
+const parsed = new Map<string, X509Certificate>();
+
+/** Every node of a cluster has the same few certificates, and OpenSSL is slow to parse one. */
+function parse(block: string): X509Certificate {
+  if (parsed.size >= MOST_KEPT) parsed.clear();
+  const x509 = parsed.get(block) ?? new X509Certificate(block);
+  parsed.set(block, x509);
+  return x509;
+}
+
 /** The certificates in a PEM text, whatever else it holds. Undefined if one of them is damaged. */
 export function certificatesIn(pem: Buffer | string): X509Certificate[] | undefined {
   try {
-    return [...`${pem}`.matchAll(BLOCK)].map(([block]) => new X509Certificate(block));
+    return [...`${pem}`.matchAll(BLOCK)].map(([block]) => parse(block));
   } catch {
     return undefined;
   }

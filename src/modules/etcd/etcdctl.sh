@@ -69,10 +69,28 @@ serves() {
   case $reply in answers*) ;; *) return 1 ;; esac
 }
 
+# examine_at_once URL SECONDS STATUS: as examine, for a member that has a leader and no errors. It makes the other three
+# requests on one connection, as a TLS handshake costs more than they do. It fails, and prints nothing, unless all is well.
+examine_at_once() {
+  case $3 in *'"errors":'* | *'"isLearner":true'*) return 1 ;; 'answers {'*'"leader":"'[1-9]*) ;; *) return 1 ;; esac
+  http "$2" --fail-early -w ' %{http_code}\n' --data '{"key":"aGVhbHRo"}' \
+    --url "$1/v3/kv/range" --url "$1/v3/cluster/member/list" --url "$1/metrics" |
+    sed -n '1,2p; s/^etcd_server_quota_backend_bytes //p' | {
+    read -r range && read -r list || exit
+    read -r quota
+    case $range in '{"header":'*'} 200') ;; *) exit 1 ;; esac
+    case $list in '{"header":'*'} 200') ;; *) exit 1 ;; esac
+    [ ${#list} -lt 3900 ] && [ -n "$quota" ] || exit
+    printf '%s\n' "list $1 answers ${list% 200}"
+    printf '%s\n' "$1 serves $quota ${3#* }"
+  }
+}
+
 # examine URL SECONDS: prints the URL, a verdict, the quota, and the status or why there is none.
 # A line before that has the member's own list of the members if it serves, or else what came of the read.
 examine() {
   status=$(with_alarms "$1" "$2" "$(ask "$1" "$2" maintenance/status '{}' endpoint status)")
+  ! examine_at_once "$1" "$2" "$status" || return 0
   verdict=${status%% *} quota=
   if [ "$verdict" = answers ]; then
     # Only the metrics tell the quota.

@@ -13,9 +13,9 @@ kubeconfig_host() {
   esac
 }
 
-# kubectl retries some failures by itself, past its own time limit.
+# kubectl retries some failures by itself, past its own time limit. GOGC spares it a fifth of its start.
 request() {
-  timeout "$((seconds + 2))" "$kubectl" --kubeconfig "$kubeconfig" --request-timeout "${seconds}s" \
+  GOGC=400 timeout "$((seconds + 2))" "$kubectl" --kubeconfig "$kubeconfig" --request-timeout "${seconds}s" \
     ${server:+--server "https://$server"} ${tls_name:+--tls-server-name "$tls_name"} get --raw "$1" 2>&1
 }
 

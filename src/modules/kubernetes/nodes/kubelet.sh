@@ -28,8 +28,27 @@ kubelet_signs() {
   fi
 }
 
-# One empty line parts the units.
+# NAME. Whether a service has a file in any of systemd's folders, or runs although that was removed.
+may_exist() {
+  for folder in /etc/systemd /run/systemd /usr/local/lib/systemd /usr/lib/systemd /lib/systemd; do
+    for path in "$folder"/*/"$1.service" "$folder/units/invocation:$1.service"; do
+      if [ -e "$path" ] || [ -L "$path" ]; then return 0; fi
+    done
+    # What this user cannot see into is left to systemd.
+    for path in "$folder" "$folder/system"; do
+      if [ -d "$path" ] && { [ ! -r "$path" ] || [ ! -x "$path" ]; }; then return 0; fi
+    done
+  done
+  return 1
+}
+
+# One empty line parts the units. systemd is slow to find that it has no such unit, so only the first is always asked for.
 units() {
   [ -d /run/systemd/system ] || return 0
+  first=$1
+  for name; do
+    shift
+    if [ "$name" = "$first" ] || may_exist "$name"; then set -- "$@" "$name"; fi
+  done
   timeout 10 systemctl show -p Id,LoadState,ActiveState,KillMode -- "$@"
 }

@@ -6,11 +6,17 @@ section() {
   printf '\n== %s\n' "$1"
 }
 
-# Prints the text in which the daemon's options may stand.
+show() {
+  [ ! -d /run/systemd/system ] || systemctl show -p Id,LoadState,ActiveState,UnitFileState "$@"
+}
+
+# Prints the text in which the daemon's options may stand, given what systemd shows of its units as input.
 options() {
-  systemctl show -p ExecStart,Environment chronyd.service chrony.service
-  systemctl show -p EnvironmentFiles chronyd.service chrony.service | while IFS='= ' read -r _ file _; do
-    [ ! -r "$file" ] || grep -v '^ *#' "$file"
+  while IFS= read -r line; do
+    case $line in
+      ExecStart=* | Environment=*) printf '%s\n' "$line" ;;
+      EnvironmentFiles=*) file=${line#*=} && file=${file%% *} && [ -r "$file" ] && grep -v '^ *#' "$file" ;;
+    esac
   done
 } 2>/dev/null
 
@@ -19,25 +25,33 @@ survey() {
   uname -n
   hostname -I 2>/dev/null
   command -v chronyd >/dev/null || return 0
+  section daemon
+  daemon=$(chronyc -n -c -m 'timeout 1000' 'retries 1' tracking sources 2>&1)
+  printf '%s\n' "$daemon"
   section units
-  [ ! -d /run/systemd/system ] || systemctl show -p Id,LoadState,ActiveState,UnitFileState \
-    chronyd.service chrony.service ntp.service ntpd.service ntpsec.service openntpd.service systemd-timesyncd.service ||
-    return
+  units=$(show -p ExecStart,Environment,EnvironmentFiles chronyd.service chrony.service) || return
+  printf '%s\n\n' "$units"
+  # Other time daemons matter only if chronyd gave no tracking line, and systemd is slow to look for a unit.
+  case ${daemon%%[[:cntrl:]]*} in
+    *,*,*,*,*,*) ;;
+    *) show ntp.service ntpd.service ntpsec.service openntpd.service systemd-timesyncd.service || return ;;
+  esac
   section process
   for file in /run/chrony/chronyd.pid /run/chronyd.pid; do
-    cat "/proc/$(cat "$file")/comm"
+    pid=''
+    read -r pid <"$file"
+    read -r name <"/proc/$pid/comm" && printf '%s\n' "$name"
   done 2>/dev/null
   section options
-  given=$(options)
+  given=$(printf '%s\n' "$units" | options)
   printf '%s\n' "$given"
-  file=$(printf '%s\n' "$given" | grep -o "[ \"'=]-f */[^ ;\"']*" | tail -n 1)
+  file=''
+  case $given in *-f*) file=$(printf '%s\n' "$given" | grep -o "[ \"'=]-f */[^ ;\"']*" | tail -n 1) ;; esac
   if config=$(chronyd -p ${file:+-f "/${file#*/}"} 2>&1); then section config; else section refusal; fi
   printf '%s\n' "$config"
   printf '%s\n' "$config" | while read -r key folder; do
     [ "$key" != sourcedir ] || cat "$folder"/*.sources 2>/dev/null
   done
-  section daemon
-  chronyc -n -c -m 'timeout 1000' 'retries 1' tracking sources 2>&1
   return 0
 }
 
