@@ -3,7 +3,7 @@ import { systemClock } from "../../base/clock.ts";
 import { sortedBy } from "../../base/order.ts";
 import type { Check } from "../../journal/diagnosis.ts";
 import { DiskStore } from "../../journal/history/disk-store.ts";
-import { loadCandidates } from "../../playbook/diagnose/candidates.ts";
+import { loadChecks } from "../../playbook/diagnose/candidates.ts";
 import { rankBySymptoms } from "../../playbook/diagnose/symptoms.ts";
 import { parseExtraVars } from "../../playbook/inputs.ts";
 import { type DiagnosisListener, diagnose } from "../../runs/diagnose/diagnose.ts";
@@ -43,7 +43,7 @@ async function diagnoseSite(words: string[], flags: Flags, command: Command): Pr
   const say = (event: object, blocks: Block[]) =>
     json ? process.stdout.write(toJsonText(event)) : print(blocks, process.stdout);
 
-  const loaded = loadCandidates(parseExtraVars(flags.extraVars ?? []));
+  const loaded = loadChecks(parseExtraVars(flags.extraVars ?? []));
   const text = await readPaste(words);
   const matches = rankBySymptoms(
     loaded.candidates.map(({ playbook }) => playbook),

@@ -67,30 +67,61 @@ export function mayNameAlert({ file }: Unloadable, alert: string): boolean {
   }
 }
 
-interface Catalogue {
+export interface Catalogue {
   candidates: Candidate[];
   unloadable: Unloadable[];
   /** The read from the Kubernetes API, which is a check but no incident. */
   request: Candidate;
 }
 
-function loadRequest(given: Dict): Omit<Candidate, "given"> {
-  const file = `${BUILT_IN}/api-request.yaml`;
-  const sources = new Sources({ [file]: requestPlaybook });
+type Loaded = Omit<Candidate, "given">;
+
+function load(file: string, given: Dict, sources = new Sources()): Loaded {
+  sources.runsCommands = true;
   return { playbook: loadPlaybook(file, sources, given), sources };
 }
 
-/** Every playbook that has a name, and these `files` in the place of any of their names. One that does not load must not hide the others. */
+function loadRequest(given: Dict): Loaded {
+  const file = `${BUILT_IN}/api-request.yaml`;
+  return load(file, given, new Sources({ [file]: requestPlaybook }));
+}
+
+const NAME_OR_HOSTS = /^(?: {2}- name| {4}hosts):.*\n(?: {6}.*\n)*/gm;
+
+/**
+ * Of the fix it keeps only each play's name and hosts, which tell whether the playbook is for an inventory.
+ * This leans on how the built-in playbooks are laid out, and a test compares the outcome with the whole.
+ */
+function loadBuiltInCheck(file: string): Loaded[] {
+  const [check = "", fix = ""] = new Sources().text(file).split(/^plays:/m);
+  if (!/^symptoms:/m.test(check)) return [];
+  const text = `${check}plays:\n${fix.match(NAME_OR_HOSTS)?.join("") ?? ""}`;
+  return [load(file, new Map(), new Sources({ [file]: text }))];
+}
+
+/** Every playbook that has a name, and these `files` in the place of any of their names. */
 export function loadCandidates(given: Dict, files: string[] = []): Catalogue {
+  return catalogueOf(given, files, (file) => [load(file, given)]);
+}
+
+/**
+ * As `loadCandidates`, but without the tasks of the built-in playbooks' fixes, which take most of the time to load.
+ * Only the whole of a playbook tells whether a `-e` value is meant for it, so with any, all is loaded.
+ */
+export function loadChecks(given: Dict): Catalogue {
+  if (given.size > 0) return loadCandidates(given);
+  return catalogueOf(given, [], (file) => (isBuiltIn(file) ? loadBuiltInCheck(file) : [load(file, given)]));
+}
+
+/** A playbook that does not load must not hide the others. */
+function catalogueOf(given: Dict, files: string[], loadFile: (file: string) => Loaded[]): Catalogue {
   const byName = new Map(
     [...listPlaybooks().map(({ file }) => file), ...files].map((file) => [playbookName(file), file]),
   );
   const unloadable: Unloadable[] = [];
   const loaded = [...byName].flatMap(([name, file]) => {
-    const sources = new Sources();
-    sources.runsCommands = true;
     try {
-      return { playbook: loadPlaybook(file, sources, given), sources };
+      return loadFile(file);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (mayBeIncident(file)) unloadable.push({ name, file, reason: error.problems[0]?.message ?? "" });

@@ -5,8 +5,8 @@ import { NoInventory } from "../../inventory/load.ts";
 import type { ApiCheck, Check, Diagnosis } from "../../journal/diagnosis.ts";
 import {
   type Candidate,
+  type Catalogue,
   isHealthCheck,
-  type loadCandidates,
   type Unloadable,
 } from "../../playbook/diagnose/candidates.ts";
 import { apiCheckOf, unplaced } from "./api-check.ts";
@@ -58,7 +58,7 @@ function verdictsOf(checks: Check[]): Diagnosis["verdicts"] {
 /** Makes a request to the API and runs the playbooks' checks. If one of the likeliest is confirmed, of the rest only its causes are tried. */
 export async function diagnose(
   runner: CheckRunner,
-  { candidates, unloadable, request }: ReturnType<typeof loadCandidates>,
+  { candidates, unloadable, request }: Catalogue,
   options: DiagnoseOptions,
   listener: DiagnosisListener,
 ): Promise<{ diagnosis: Omit<Diagnosis, "next">; checks: Check[] }> {
