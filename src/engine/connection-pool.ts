@@ -4,7 +4,7 @@ import { Host, type HostOptions } from "../host/host.ts";
 import type { Claim } from "../host/lock.ts";
 import { type ExecOptions, HostUser } from "../host/user.ts";
 import type { Route } from "../journal/events.ts";
-import type { Transport } from "../transport/transport.ts";
+import type { Target, Transport } from "../transport/transport.ts";
 
 export interface Passwords {
   login?: string;
@@ -16,6 +16,8 @@ export interface Destination extends Omit<ExecOptions, "become"> {
   route: Route;
   passwords?: Passwords;
 }
+
+export type NewHost = (target: Target, transport: Transport, options: HostOptions) => Host;
 
 /** The machine that `runbook` runs on. */
 export const CONTROLLER: Route = { name: "localhost", address: "localhost", local: true };
@@ -33,6 +35,7 @@ export class ConnectionPool {
   constructor(
     private readonly transport: Transport,
     private readonly optionsFor: (name: string) => HostOptions,
+    private readonly newHost: NewHost = (...given) => new Host(...given),
   ) {}
 
   /** Connects only once the result is used. */
@@ -42,7 +45,7 @@ export class ConnectionPool {
     const key = [name, address, local, port, user, privateKey, sshArgs, connectSeconds].join("\0");
     const host =
       this.hosts.get(key) ??
-      new Host({ ...target, password: passwords.login }, this.transport, {
+      this.newHost({ ...target, password: passwords.login }, this.transport, {
         ...this.optionsFor(name),
         onFailure: (forget) => this.forgetters.push(forget),
       });

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Clock } from "../base/clock.ts";
 import type { Ending, Notice } from "../journal/events.ts";
 import type { Transport } from "../transport/transport.ts";
-import { ConnectionPool } from "./connection-pool.ts";
+import { ConnectionPool, type NewHost } from "./connection-pool.ts";
 
 /** The hosts and the time, as a command is given them. */
 export interface Access {
@@ -12,6 +12,8 @@ export interface Access {
   forks: number;
   /** For how long a lost link is tried again. */
   reconnectSeconds?: number;
+  /** For runs that share their shells, as the checks of a diagnosis do. */
+  newHost?: NewHost;
 }
 
 /** Unwinds work that was about to start something after its operation was stopped. */
@@ -40,12 +42,16 @@ export class Operation {
     private readonly onNotice?: (notice: Notice) => void,
   ) {
     setMaxListeners(0, this.stopper.signal);
-    this.connections = new ConnectionPool(access.transport, (name) => ({
-      reconnectSeconds: access.reconnectSeconds,
-      signal: this.stopper.signal,
-      onReconnect: () => this.notice("The connection was lost; trying again.", [name]),
-      onWarning: (text) => this.notice(text, [name]),
-    }));
+    this.connections = new ConnectionPool(
+      access.transport,
+      (name) => ({
+        reconnectSeconds: access.reconnectSeconds,
+        signal: this.stopper.signal,
+        onReconnect: () => this.notice("The connection was lost; trying again.", [name]),
+        onWarning: (text) => this.notice(text, [name]),
+      }),
+      access.newHost,
+    );
   }
 
   notice(text: string, hosts?: string[]): void {

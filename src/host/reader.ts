@@ -81,7 +81,15 @@ export interface HostReader {
   planned(subject: string): string | undefined;
   /** Whether this dry run has planned a change to the path, which only `path` sees. */
   isPlanned?(path: string): boolean;
+  /** Set in a diagnosis: see `sharing`. */
+  shared?: HostReader;
 }
+
+/**
+ * The same host, for reads of its present state. In a diagnosis, another check's answer to the same request may
+ * serve, and be some seconds old. So this is not for a read that is timed, or is one of a series of samples.
+ */
+export const sharing = (host: HostReader): HostReader => host.shared ?? host;
 
 /** Somewhere that runs scripts which change nothing: a host, or a container that is reached through one. */
 export interface Shell {

@@ -1,3 +1,4 @@
+import { sharing } from "../../host/reader.ts";
 import { defineModule } from "../module.ts";
 import { type Cluster, findCluster } from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
@@ -95,7 +96,8 @@ that gives the cause. One that serves has a \`fault\` if its peer address is clo
   register: etcd`,
   fields: reachFields,
   effect: "reads",
-  async inspect(args, { host }) {
+  async inspect(args, context) {
+    const host = sharing(context.host);
     const place = await reach(host, args);
     const survey = await Survey.of(place.shell, args.unit);
     const cluster = await findCluster(place, survey, args);

@@ -1,3 +1,4 @@
+import { sharing } from "../../host/reader.ts";
 import { integer, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { parseApiAddress, statsSockets } from "./config/proxies.ts";
@@ -109,7 +110,7 @@ that they share, within the process's limit on open files.`,
   inspect(args, { host }) {
     const api = args.address ? parseApiAddress(args.address) : undefined;
     const wanted = { api, serverPort: args.server_port, backend: args.backend || undefined };
-    return inspectBalancer(host, wanted, { ...args, config: args.config.filter(Boolean) });
+    return inspectBalancer(sharing(host), wanted, { ...args, config: args.config.filter(Boolean) });
   },
   plan(args, facts) {
     if (!facts) {

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { sharing } from "../../host/reader.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { findClient } from "./api/find-client.ts";
@@ -15,7 +16,7 @@ host with no Kubernetes.`,
   effect: "reads",
   async inspect(args, { host }) {
     const path = args.path || (await findClient(host, { kubeconfig: "", kubectl: "" }))?.kubeconfig;
-    return path === undefined ? undefined : host.path(path, { content: true, follow: true });
+    return path === undefined ? undefined : sharing(host).path(path, { content: true, follow: true });
   },
   plan(args, file) {
     if (!file) {

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../base/text/duration.ts";
+import { sharing } from "../../host/reader.ts";
 import { defineModule } from "../module.ts";
 import { processCount, resultOf } from "./listing.ts";
 import { select, selectionFields } from "./selection.ts";
@@ -16,7 +17,7 @@ terminal they begin below the person's shell), \`leaks\` (those that are not a p
   register: stuck`,
   fields: selectionFields,
   effect: "reads",
-  inspect: (args, { host }) => select(host, args),
+  inspect: (args, { host }) => select(sharing(host), args),
   plan(args, selection) {
     const { young, watched } = selection;
     const result = resultOf(selection);

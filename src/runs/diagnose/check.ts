@@ -1,3 +1,4 @@
+import { endsWithin } from "../../base/clock.ts";
 import { Refusal } from "../../base/errors/problem.ts";
 import type { RunContext } from "../../engine/executor.ts";
 import { ifKnown } from "../../engine/host-error.ts";
@@ -15,10 +16,14 @@ import type { Candidate } from "../../playbook/diagnose/candidates.ts";
 import type { Play } from "../../playbook/model.ts";
 import { runStarted } from "../run-started.ts";
 import { newRun, type Runner, unrecorded } from "../runner.ts";
+import { CheckExecutor } from "./check-executor.ts";
 import { Failures } from "./failures.ts";
+import type { CheckReads } from "./shared-reads.ts";
 
 /** What `diagnose` is given. Each check has a view of its own, and asks nothing. */
-export type CheckRunner = Pick<Runner, "transport" | "clock" | "forks" | "store" | "passwords">;
+export type CheckRunner = Pick<Runner, "transport" | "clock" | "forks" | "store" | "passwords" | "newHost">;
+
+const ABORT_SECONDS = 3;
 
 /** Whether each host that was looked at lacks what the playbook is for. */
 function isInstalledNowhere(looks: Look[]): boolean {
@@ -29,23 +34,26 @@ function isInstalledNowhere(looks: Look[]): boolean {
 
 /** One playbook's `detect`, alone: it takes no lock and keeps no journal. */
 export class Checker {
-  readonly run: Run;
+  private readonly run: Run;
   /** The verdict, if the inventory or `--limit` has no hosts for the playbook. */
   readonly misfit?: Check;
   private readonly context: RunContext;
   private readonly looks = new Map<string, Look>();
   private late = false;
+  private aborted?: Promise<unknown>;
   private readonly failures = new Failures();
 
   constructor(
     runner: CheckRunner,
     private readonly candidate: Candidate,
     readonly site: Site,
+    private readonly reads: CheckReads,
   ) {
     const { playbook, sources } = candidate;
     const state = replay([runStarted("diagnose", site, playbook, runner.clock.now())]);
     const own = { ...runner, view: (event: RunEvent) => this.take(event), verbosity: 0, reconnectSeconds: 0 };
-    this.context = { ...newRun(own, unrecorded("diagnose", state), site), sources };
+    const executorFor = (run: Run) => new CheckExecutor(run, reads);
+    this.context = { ...newRun({ ...own, executorFor }, unrecorded("diagnose", state), site), sources };
     this.run = this.context.run;
     expectAffected(site, playbook);
     const misfit = this.whyUnfit();
@@ -65,6 +73,7 @@ export class Checker {
     try {
       await detect(this.context, playbook);
     } finally {
+      await this.aborted;
       await this.run.connections.close();
     }
     const { stopped } = this.run;
@@ -94,10 +103,24 @@ export class Checker {
     };
   }
 
-  /** Starts no more tasks, as the time is up. */
+  /** Ends the check, as its time is up. */
   giveUp(reason: string): void {
     this.late = !this.run.stopped;
     this.run.stop("failed", reason);
+    void this.cancel();
+  }
+
+  interrupt(): void {
+    this.run.stop("interrupted");
+    void this.cancel();
+  }
+
+  /** A check only reads, so its tasks need not be let finish. A host that has fallen silent is not waited for. */
+  private async cancel(): Promise<void> {
+    this.reads.end();
+    this.aborted = endsWithin(this.run.connections.abort(), ABORT_SECONDS);
+    await this.aborted;
+    await this.run.connections.close();
   }
 
   private whyUnfit(): Gap | undefined {

@@ -1,9 +1,6 @@
 import { type Connection, type Target, type Transport, Unreachable } from "../../transport/transport.ts";
 
-/**
- * Lets runs that go side by side use one connection to each host, and wait for a dead host once.
- * Each has shells of its own, so that a slow command of one holds up no other.
- */
+/** Lets shells that go side by side use one connection to each host, and wait for a dead host once. */
 export class SharedConnections implements Transport {
   private readonly connections = new Map<string, Promise<Connection>>();
 

@@ -1,5 +1,4 @@
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { LONGEST_TIMER_MS } from "../../base/clock.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import { formatDuration } from "../../base/text/duration.ts";
@@ -14,21 +13,16 @@ import { maskInputs, secretNames } from "../secrets/inputs.ts";
 import { type SiteFlags, spellSiteFlags } from "../site-flags.ts";
 import { Checker, type CheckRunner } from "./check.ts";
 import { SharedConnections } from "./shared-connections.ts";
+import { CheckReads, SharedReads } from "./shared-reads.ts";
+import { SharedShells } from "./shared-shells.ts";
 
 export interface SurveyOptions extends SiteFlags {
   /** How many seconds one check may take. */
   deadline: number;
 }
 
-/** Each takes a session of the shared connection, and sshd allows 10 unless told otherwise. */
-const CHECKS_AT_ONCE = 9;
-const ABORT_MS = 3000;
-
-/** A check only reads, so its tasks need not be let finish. A host that has fallen silent is not waited for. */
-async function cancel({ run }: Checker): Promise<void> {
-  await Promise.race([run.connections.abort(), sleep(ABORT_MS, undefined, { ref: false })]);
-  await run.connections.close();
-}
+/** Enough for all the built-in playbooks, which then read the same things at the same time. */
+const CHECKS_AT_ONCE = 20;
 
 async function inventoryFor(flags: SurveyOptions, playbookFolder?: string): Promise<Inventory> {
   try {
@@ -39,7 +33,7 @@ async function inventoryFor(flags: SurveyOptions, playbookFolder?: string): Prom
   }
 }
 
-/** The candidates' checks, side by side, over shared connections. */
+/** The candidates' checks, side by side, over shared connections and shells. */
 export class Survey {
   interrupted = false;
   private readonly slots = new Semaphore(CHECKS_AT_ONCE);
@@ -47,6 +41,7 @@ export class Survey {
   private constructor(
     private readonly checkers: Map<Candidate, Checker>,
     private readonly connections: SharedConnections,
+    private readonly shells: SharedShells,
     private readonly deadline: number,
     /** Without the variables beside any playbook. */
     readonly inventory: Inventory,
@@ -56,6 +51,9 @@ export class Survey {
   static async of(runner: CheckRunner, candidates: Candidate[], flags: SurveyOptions): Promise<Survey> {
     const { limit, user, privateKey, become } = flags;
     const connections = new SharedConnections(runner.transport);
+    const shells = new SharedShells();
+    const reads = new SharedReads(runner.clock);
+    const sharing = { ...runner, transport: connections, newHost: shells.newHost };
     const plain = await inventoryFor(flags);
     const limitHosts = limit === undefined ? undefined : selectHosts(plain, limit, "--limit");
     const options = { limit, limitHosts, user, privateKey, become, siteFlags: spellSiteFlags(flags, plain) };
@@ -80,9 +78,9 @@ export class Survey {
         purpose: "diagnose",
       });
       maskInputs(site, secretNames(candidate.playbook));
-      checkers.set(candidate, new Checker({ ...runner, transport: connections }, candidate, site));
+      checkers.set(candidate, new Checker(sharing, candidate, site, new CheckReads(reads)));
     }
-    return new Survey(checkers, connections, flags.deadline, plain);
+    return new Survey(checkers, connections, shells, flags.deadline, plain);
   }
 
   checkerOf(candidate: Candidate): Checker {
@@ -95,10 +93,7 @@ export class Survey {
   async during<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     const interrupt = () => {
       this.interrupted = true;
-      for (const checker of this.checkers.values()) {
-        checker.run.stop("interrupted");
-        void cancel(checker);
-      }
+      for (const checker of this.checkers.values()) checker.interrupt();
     };
     if (signal?.aborted) interrupt();
     signal?.addEventListener("abort", interrupt);
@@ -106,6 +101,7 @@ export class Survey {
       return await work();
     } finally {
       signal?.removeEventListener("abort", interrupt);
+      this.shells.close();
       this.connections.close();
     }
   }
@@ -115,10 +111,8 @@ export class Survey {
     const checker = this.checkerOf(candidate);
     if (checker.misfit) return checker.misfit;
     await this.slots.acquire();
-    const giveUp = () => {
+    const giveUp = () =>
       checker.giveUp(`It was given up after ${formatDuration(this.deadline)}; --deadline allows more.`);
-      void cancel(checker);
-    };
     const timer = setTimeout(giveUp, Math.min(this.deadline * 1000, LONGEST_TIMER_MS));
     try {
       return await checker.check();

@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import { type HostReader, sharing } from "../../../host/reader.ts";
 import functions from "./find-client.sh?raw";
 
 /** The administrator's kubeconfig of kubeadm, k3s, RKE2, OpenShift 4 and 3, and k0s. */
@@ -44,9 +44,9 @@ export interface FoundClient {
 
 /** Undefined if the host has no Kubernetes. Throws if it has, and no request can be made from it. */
 export async function findClient(host: HostReader, wanted: Wanted): Promise<FoundClient | undefined> {
-  const { home, uid } = await host.identity();
+  const { home, uid } = await sharing(host).identity();
   const given = wanted.kubeconfig.replace(/^~(?=\/)/, () => home);
-  const { stdout, stderr, code } = await host.run(sh`${shellCode(functions)}
+  const { stdout, stderr, code } = await sharing(host).run(sh`${shellCode(functions)}
 kubeconfigs given ${given ? [given] : []}
 kubeconfigs_in_environment
 kubeconfigs node ${KUBECONFIGS}

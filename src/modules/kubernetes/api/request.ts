@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import { type HostReader, sharing } from "../../../host/reader.ts";
 import { flag, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { currentServer, parseKubeconfig, textAt } from "../kubeconfig-file.ts";
@@ -17,7 +17,10 @@ const NOT_MADE = { kubeconfig: "", server: "", ok: false, stopped_at: null };
 async function makeRequest(host: HostReader, wanted: Wanted, wait: number, instead: string) {
   const client = await findClient(host, wanted);
   if (!client) return undefined;
-  const { path: kubeconfig, content } = await host.path(client.kubeconfig, { content: true, follow: true });
+  const { path: kubeconfig, content } = await sharing(host).path(client.kubeconfig, {
+    content: true,
+    follow: true,
+  });
   if (!content) throw new TaskFailure(`there is no kubeconfig at ${client.kubeconfig}`);
   const url = instead || currentServer(content, kubeconfig);
   if (!URL.canParse(url)) throw new TaskFailure(`the server in ${kubeconfig} is not a URL`);
@@ -28,7 +31,7 @@ async function makeRequest(host: HostReader, wanted: Wanted, wait: number, inste
   const [{ stdout, stderr }, certificate] = await Promise.all([
     host.run(sh`${shellCode(functions)}
 kubeconfig=${client.kubeconfig} seconds=${seconds} scheme=${server.protocol.slice(0, -1)} name=${name} port=${portOf(server)}
-client() { limit=$1; shift; timeout "$limit" ${client.command} "$@" ${instead ? ["--server", instead] : []}; }
+client() { limit=$1; shift; GOGC=400 timeout "$limit" ${client.command} "$@" ${instead ? ["--server", instead] : []}; }
 request`),
     certificateDates(host, user, client.kubeconfig),
   ]);

@@ -1,5 +1,5 @@
 import { sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import { type HostReader, sharing } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
 import { isUnreachable } from "../../../host/visit.ts";
 import { flag } from "../../fields.ts";
@@ -72,7 +72,7 @@ of its own is full, its client certificate is out of date, or its API server's a
   },
   effect: "reads",
   inspect: ({ obstacles, optional }, { host }) =>
-    read(host, obstacles).catch((error: unknown) => {
+    read(sharing(host), obstacles).catch((error: unknown) => {
       if (!optional || !isUnreachable(error)) throw error;
       return { answered: false, present: false, machine: null, cause: error.message };
     }),

@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { core } from "../../../changes/object/metadata.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import { type HostReader, sharing } from "../../../host/reader.ts";
 import { isUnreachable } from "../../../host/visit.ts";
 import { type ArgsOf, duration, flag, text, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
@@ -62,7 +62,7 @@ register: cluster`,
   fields,
   effect: "reads",
   inspect: (args, { host }) =>
-    read(host, args).catch((error: unknown) => {
+    read(sharing(host), args).catch((error: unknown) => {
       if (!args.optional || !(isUnreachable(error) || error instanceof TaskFailure)) throw error;
       return { answered: false, cause: error.message };
     }),

@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { type Command, sh, shellCode } from "../../../base/shell.ts";
-import type { HostReader } from "../../../host/reader.ts";
+import { type HostReader, sharing } from "../../../host/reader.ts";
 import { type ArgsOf, flag, text, textList } from "../../fields.ts";
 import search from "../api/find-client.sh?raw";
 import { BUNDLES, KUBECONFIGS } from "../api/find-client.ts";
@@ -24,9 +24,9 @@ export type ClusterArgs = Partial<ArgsOf<typeof clusterFields>>;
 
 /** The `client` of an `Api`. It names the kubeconfig and the context, so that an undo reaches the same cluster. */
 export async function clientFor(host: HostReader, args: ClusterArgs): Promise<Command> {
-  const { home } = await host.identity();
+  const { home } = await sharing(host).identity();
   const given = [args.kubectl, args.kubeconfig?.replace(/^~(?=\/)/, () => home), args.context];
-  const { code, stdout, stderr } = await host.run(
+  const { code, stdout, stderr } = await sharing(host).run(
     sh`${shellCode(search)}${shellCode(findCluster)}find_cluster ${given.map((one) => one ?? "")} ${KUBECONFIGS}`,
   );
   if (code !== 0)
