@@ -86,16 +86,16 @@ function loadRequest(given: Dict): Loaded {
   return load(file, given, new Sources({ [file]: requestPlaybook }));
 }
 
-const NAME_OR_HOSTS = /^(?: {2}- name| {4}hosts):.*\n(?: {6}.*\n)*/gm;
+const PLAY_HEAD = /^(?: {2}- name| {4}hosts| {4}vars):.*\n(?: {6}.*\n)*/gm;
 
 /**
- * Of the fix it keeps only each play's name and hosts, which tell whether the playbook is for an inventory.
+ * Of the fix it keeps only each play's name, hosts and vars, which tell whether the playbook is for an inventory.
  * This leans on how the built-in playbooks are laid out, and a test compares the outcome with the whole.
  */
 function loadBuiltInCheck(file: string): Loaded[] {
   const [check = "", fix = ""] = new Sources().text(file).split(/^plays:/m);
   if (!/^symptoms:/m.test(check)) return [];
-  const text = `${check}plays:\n${fix.match(NAME_OR_HOSTS)?.join("") ?? ""}`;
+  const text = `${check}plays:\n${fix.match(PLAY_HEAD)?.join("") ?? ""}`;
   return [load(file, new Map(), new Sources({ [file]: text }))];
 }
 
