@@ -12,8 +12,10 @@ export function possibleCauses(checks: Check[], candidates: Candidate[]): Candid
   return candidates.filter(({ playbook }) => names.includes(playbook.name));
 }
 
-const shareHost = (one: Check, other: Check) =>
-  one.findings.some(({ host }) => other.findings.some((finding) => finding.host === host));
+function shareHost(one: Check, other: Check): boolean {
+  const hosts = new Set(one.findings.map(({ host }) => host));
+  return other.findings.some(({ host }) => hosts.has(host));
+}
 
 /** Each confirmed incident that can cause another confirmed one. */
 export function causesAmong(checks: Check[], candidates: Candidate[]): Cause[] {

@@ -18,7 +18,10 @@ export class Failures {
   /** By step. A templated name may differ from one batch of hosts to the next. */
   private readonly names = new Map<string, string>();
   /** A failure is a gap only once it is clear that no rescue makes it good. */
-  private readonly failed: Gap[] = [];
+  private readonly failedOn = new Map<string, Gap[]>();
+  private readonly lastOfTask = new Map<string | undefined, Gap>();
+  private last?: Gap;
+  private readonly unreachable = new Set<string>();
 
   take(event: RunEvent): void {
     if (event.type === "task-started") this.names.set(event.step, event.name);
@@ -28,22 +31,26 @@ export class Failures {
 
   private finished(event: TaskFinished): void {
     const { step, host, status, ignored, advice } = event;
-    if (status === "failed" && !ignored)
-      this.failed.push({ host, task: this.names.get(step), message: causeOf(event), advice });
+    if (status === "failed" && !ignored) {
+      this.last = { host, task: this.names.get(step), message: causeOf(event), advice };
+      this.lastOfTask.set(this.last.task, this.last);
+      this.failedOn.set(host, [...(this.failedOn.get(host) ?? []), this.last]);
+    }
     // Even under ignore_unreachable, nobody has seen that host.
-    if (status === "unreachable" && !this.gaps.some((other) => other.host === host && !other.task))
+    if (status === "unreachable" && !this.unreachable.has(host)) {
+      this.unreachable.add(host);
       this.gaps.push({ host, message: causeOf(event), advice });
+    }
   }
 
   private left({ host, task }: HostLeft): void {
-    const own = this.failed.filter((failure) => failure.host === host);
-    const named = (failure: Gap) => failure.task === task;
-    const first = own.findLastIndex(named);
+    const own = this.failedOn.get(host) ?? [];
+    const first = own.findLastIndex((failure) => failure.task === task);
     // After the first come those of its `rescue` or `always`, which often say more.
     if (first >= 0) this.gaps.push(...own.slice(first));
     else {
       // Under run_once, one host's failure is that of all.
-      const shared = this.failed.findLast(named) ?? this.failed.at(-1);
+      const shared = this.lastOfTask.get(task) ?? this.last;
       const message = shared
         ? `on ${shared.host}, for all: ${shared.message}`
         : "another host's failure ended the play";
