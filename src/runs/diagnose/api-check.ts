@@ -53,18 +53,21 @@ export function apiCheckOf(check: Check, site: Site): ApiCheck | undefined {
   const gaps =
     masters.length > 0
       ? [...check.gaps, ...bare]
-      : check.gaps.filter(({ host = "" }) => requests.length === 0 && present.has(host));
+      : check.gaps.filter(
+          ({ host = "", kind }) => requests.length === 0 && (present.has(host) || kind === "deadline"),
+        );
   if (requests.length + gaps.length === 0) return undefined;
   const fails = requests.some(({ stoppedAt }) => stoppedAt);
   return { verdict: fails ? "fails" : gaps.length > 0 ? "unchecked" : "works", requests, gaps };
 }
 
 /** Says so if the site has Kubernetes, by its hosts or its groups' names, and the inventory names no master. */
-export function unplaced(inventory: Inventory, api: ApiCheck | undefined): Gap[] {
+export function missingMasters(inventory: Inventory, api: ApiCheck | undefined): Gap[] {
   const named = [...inventory.groups].some(
     ([name, hosts]) => hosts.length > 0 && KUBERNETES_GROUP.test(name),
   );
-  if (mastersOf(inventory).length > 0 || !(api || named)) return [];
+  const isSeen = api && (api.requests.length > 0 || api.gaps.some(({ host }) => host));
+  if (mastersOf(inventory).length > 0 || !(isSeen || named)) return [];
   const message = `This site has Kubernetes, but the inventory has no hosts in the group "masters", so the built-in \
 playbooks for it were not tried.`;
   return [{ kind: "group", message, advice: `They need masters and workers: ${howToMap("masters")}.` }];

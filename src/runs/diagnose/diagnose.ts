@@ -9,7 +9,7 @@ import {
   isHealthCheck,
   type Unloadable,
 } from "../../playbook/diagnose/candidates.ts";
-import { apiCheckOf, unplaced } from "./api-check.ts";
+import { apiCheckOf, missingMasters } from "./api-check.ts";
 import { causesAmong, causesFirst, possibleCauses } from "./causes.ts";
 import type { CheckRunner } from "./check.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
@@ -112,7 +112,7 @@ export async function diagnose(
   const verdicts = verdictsOf([...checks, ...broken]);
   const causes = causesAmong(checks, candidates);
   verdicts.confirmed = causesFirst(verdicts.confirmed, causes);
-  const gaps = unplaced(inventory, api);
+  const gaps = missingMasters(inventory, api);
   const open = verdicts.confirmed.length + verdicts.unchecked.length + gaps.length > 0;
   const clear = !open && (!api || api.verdict === "works");
   const diagnosis: Omit<Diagnosis, "next"> = {
