@@ -1,7 +1,7 @@
 title: Reach the Kubernetes API without HAProxy
 description: >-
-  Writes a kubeconfig on each master that goes straight to an API server, and proves that it works.
-  It gives you kubectl back while HAProxy is full or down, and repairs nothing.
+  This playbook writes a kubeconfig on each master that goes straight to an API server, and proves that it works. It
+  gives you kubectl back while HAProxy is full or down, and repairs nothing.
 outcome: contains
 notes: |
   Use it when `kubectl` times out and `runbook diagnose` says that requests stop at HAProxy. After the run, give
@@ -9,9 +9,9 @@ notes: |
 
   ## What it does
 
-  Each master looks for an API server that is ready, at an address that the server's certificate covers. It tries its own
-  server first, and then those of the other masters. It writes a copy of the admin kubeconfig that points at that server,
-  and makes a request with the copy.
+  Each master looks for an API server that is ready, at an address that the server's certificate covers. It tries its
+  own server first, and then those of the other masters. It writes a copy of the admin kubeconfig that points at that
+  server, and makes a request with the copy.
 
   The copy holds the admin key, so it has mode 0600. Its content appears in no diff, output or journal.
 

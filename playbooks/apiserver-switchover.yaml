@@ -1,7 +1,7 @@
 title: Clients lose the API while an API server restarts on GCP
 description: >-
-  Each OpenShift master on GCP sends its own clients' traffic for the virtual IP to its own API server, even
-  while that is down. This mends the routes, then restarts a hung API server with those clients led away.
+  Each OpenShift master on GCP sends its own clients' traffic for the virtual IP to its own API server, even while that
+  is down. This playbook mends the routes, then restarts a hung API server with those clients led away.
 outcome: contains
 symptoms:
   - "dial tcp 10.0.0.2:6443: i/o timeout"
@@ -11,21 +11,22 @@ symptoms:
   - "Unable to connect to the server: unexpected EOF"
   - "write tcp 10.0.0.2:6443: write: broken pipe"
 notes: |
-  On OpenShift, add `-u core -b` to both commands. Any outage of the API gives the errors above, so the playbook judges by
-  the masters' routes.
+  On OpenShift, add `-u core -b` to both commands. Any outage of the API gives the errors above, so the playbook judges
+  by the masters' routes.
 
   ## What it does
 
-  1. It repairs the routes for the virtual IP on each master. It starts a stopped routes service, removes a forgotten
-     downfile, and leads clients away from an API server that is not ready. The downfile, `VIP.down`, tells the routes
-     service to send this master's own clients to the other masters. Add `--skip-tags restart` to do only this step.
+  1. The playbook repairs the routes for the virtual IP on each master. It starts a stopped routes service, removes a
+     forgotten downfile, and leads clients away from an API server that is not ready. The downfile, `VIP.down`, tells
+     the routes service to send this master's own clients to the other masters. Add `--skip-tags restart` to do only
+     this step.
   2. It restarts each API server that gives no answer within `request_timeout`, one at a time and with its downfile in
      place. The server gets its pod's whole grace period to shut down: 135 seconds, or 160 in OpenShift 4.22.
   3. It checks that reads through the balancer succeed.
 
   A server that answers is restarted only with `--force`, which restarts every server in turn, those that are not ready
-  first. If a server is shutting down or is not listening, the playbook only waits for it. Such a server may be finishing
-  its requests, and a second SIGTERM would end it at once.
+  first. If a server is shutting down or is not listening, the playbook only waits for it. Such a server may be
+  finishing its requests, and a second SIGTERM would end it at once.
 
   ## What cannot be undone
 
@@ -34,8 +35,8 @@ notes: |
 
   ## When it stops
 
-  - The routes service is too old to know downfiles. Upgrade to OpenShift 4.5, or to a 4.4.z with the fix for Red Hat bug
-    1802534. That upgrade is also the cure.
+  - The routes service is too old to know downfiles. Upgrade to OpenShift 4.5, or to a 4.4.z with the fix for Red Hat
+    bug 1802534. That upgrade is also the cure.
   - The master's kubelet is not running, or another master is not ready. A restart would not be safe.
   - An API server does not come back. Its downfile stays, so that its clients keep using the other masters.
     `runbook rollback` removes the file.

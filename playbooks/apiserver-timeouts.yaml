@@ -1,7 +1,7 @@
 title: One API server times out behind the load balancer
 description: >-
-  One kube-apiserver passes the balancer's health check but does not answer, so a share of all requests time
-  out. This finds it and takes it out of HAProxy. On request, it also saves and removes stale webhooks.
+  One kube-apiserver passes the balancer's health check but does not answer, so a share of all requests time out. This
+  playbook finds it and takes it out of HAProxy. On request, it also saves and removes stale webhooks.
 outcome: contains
 caused_by: { certs-expired: any_host }
 alerts: [KubeAPIErrorBudgetBurn, KubeAPIInstanceUnreachable, KubeAPITerminatedRequests]
@@ -21,24 +21,24 @@ notes: |
 
   ## What it does
 
-  1. It finds HAProxy on the group `balancers`, or on `masters` if there is no such group. It learns HAProxy's files and
-     sockets from the running process.
-  2. From one master, it reads directly from each API server that HAProxy has in service. A server is bad if two reads fail.
-     A server that HAProxy has found dead, such as a left-over `bootstrap`, does not count. The reads reach etcd, so they
-     also show that etcd has its quorum.
-  3. It takes the bad server out of each HAProxy in turn. If HAProxy has an admin or master socket, the server is drained
-     until the next reload, and its connections are cut so that its clients move. Otherwise the server is marked `disabled`
-     in the file and HAProxy is reloaded, and open connections stay until they end.
+  1. The playbook finds HAProxy on the group `balancers`, or on `masters` if there is no such group. It learns HAProxy's
+     files and sockets from the running process.
+  2. From one master, the playbook reads directly from each API server that HAProxy has in service. A server is bad if
+     two reads fail. A server that HAProxy has found dead, such as a left-over `bootstrap`, does not count. The reads
+     reach etcd, so they also show that etcd has its quorum.
+  3. It takes the bad server out of each HAProxy in turn. If HAProxy has an admin or master socket, the server is
+     drained until the next reload, and its connections are cut so that its clients move. Otherwise the server is marked
+     `disabled` in the file and HAProxy is reloaded, and open connections stay until they end.
   4. It checks that reads through the balancer succeed.
   5. It saves and removes the stale webhooks that you name, as in `-e remove_webhooks=multus.openshift.io`.
 
-  A webhook is stale if its `caBundle` does not vouch for the certificate that it answers with. Removing one ends the x509
-  errors but not the timeouts, and it takes away a policy check. The webhook's owner may create it again.
+  A webhook is stale if its `caBundle` does not vouch for the certificate that it answers with. Removing one ends the
+  x509 errors but not the timeouts, and it takes away a policy check. The webhook's owner may create it again.
 
   ## What cannot be undone
 
-  Connections that were cut stay cut. Add `-e cut_connections=false` to leave them open. `runbook rollback` puts the server
-  and the webhooks back, and keeps the saved copies of the webhooks.
+  Connections that were cut stay cut. Add `-e cut_connections=false` to leave them open. `runbook rollback` puts the
+  server and the webhooks back, and keeps the saved copies of the webhooks.
 
   ## When it stops
 
@@ -47,8 +47,8 @@ notes: |
   ## Limits
 
   No root cause is known, and restarting the API server does not help. The drained server stays broken while the cluster
-  runs on the others. Connections in HAProxy's old workers can be cut only through a master socket. The playbook has been
-  tried only on an imitation of the fault.
+  runs on the others. Connections in HAProxy's old workers can be cut only through a master socket. The playbook has
+  been tried only on an imitation of the fault.
 
 inputs:
   cut_connections: { type: bool, default: true, help: Move the bad server's clients by cutting their connections }

@@ -1,7 +1,8 @@
 title: A Ceph daemon is down or has crashed
 description: >-
-  A monitor, manager, OSD or metadata server has died or hangs. This restarts each in turn through systemd, monitors
-  first, and stops if one dies again. Then it saves and archives the crash reports, and names every code that is left.
+  A monitor, manager, OSD or metadata server has died or hangs. This playbook restarts each in turn through systemd,
+  monitors first, and stops if one dies again. Then it saves and archives the crash reports, and names every code that
+  is left.
 outcome: contains
 caused_by: { root-disk-full: same_host, clock-skew: any_host }
 symptoms:
@@ -17,59 +18,62 @@ symptoms:
   - "monclient(hunting): authenticate timed out after"
   - "RADOS timed out (error connecting to the cluster)"
 notes: |
-  It works on the storage nodes and the group `ceph`, with the systemd units of cephadm or of packages. One host must have
-  the `ceph` command and an administrator's key.
+  The playbook works on the storage nodes and the group `ceph`, with the systemd units of cephadm or of packages. One
+  host must have the `ceph` command and an administrator's key.
 
   ## What it does
 
-  1. It brings back the monitors. If `ceph` hangs, it starts the monitors that have failed, and judges the rest once they
-     have a quorum.
-  2. It brings back the managers, OSDs and metadata servers, one at a time. It sets `noout` while a running OSD restarts.
+  1. The playbook brings back the monitors. If `ceph` hangs, the playbook starts the monitors that have failed, and
+     judges the rest once they have a quorum.
+  2. It brings back the managers, OSDs and metadata servers, one at a time. It sets `noout` while a running OSD
+     restarts.
   3. It shows each new crash, saves its report in the folder `reports` on the host that it names, and archives it. The
      crashes of a daemon that is still down are not archived.
   4. It names every health code that is left, muted ones included.
 
   A daemon that has failed, or crashes in a loop, has its start limit reset and is started. A daemon that has run for
-  `patience` and still does not count as up is restarted, if Ceph says that it may stop. To restart a slow OSD or a metadata
-  server with no clients, name it: `-e restart=osd.3`. Once a daemon is up, the playbook sends it a request, unless it is a
-  manager or a monitor that was started without a quorum.
+  `patience` and still does not count as up is restarted, if Ceph says that it may stop. To restart a slow OSD or a
+  metadata server with no clients, name it: `-e restart=osd.3`. Once a daemon is up, the playbook sends it a request,
+  unless it is a manager or a monitor that was started without a quorum.
 
   These daemons are left alone unless `restart` names them:
 
-  - The daemon was stopped cleanly, is disabled, was marked out by hand, or has `noout` on itself or its host. Somebody may
-    have meant that.
-  - The daemon is a monitor that answers outside the quorum, or that runs while the monitors' clocks differ. The fault is
-    in the network or the clocks.
+  - The daemon was stopped cleanly, is disabled, was marked out by hand, or has `noout` on itself or its host. Somebody
+    may have meant that.
+  - The daemon is a monitor that answers outside the quorum, or that runs while the monitors' clocks differ. The fault
+    is in the network or the clocks.
 
-  A daemon that is masked, destroyed, kept down by `noup`, on a host in maintenance or named by `leave` is never touched,
-  even with `restart` or `--force`.
+  A daemon that is masked, destroyed, kept down by `noup`, on a host in maintenance or named by `leave` is never
+  touched, even with `restart` or `--force`.
 
   ## What cannot be undone
 
-  Starting or restarting a daemon cannot be undone, and neither can archiving a crash. `noout` gets its earlier value back,
-  also after a failure. If the run is killed while `noout` is set, `runbook resume` or `runbook rollback` sets it back.
+  Starting or restarting a daemon cannot be undone, and neither can archiving a crash. `noout` gets its earlier value
+  back, also after a failure. If the run is killed while `noout` is set, `runbook resume` or `runbook rollback` sets it
+  back.
 
   ## When it stops
 
   - A daemon dies again. The run shows its log and the kernel's complaints about drives, and a resume does not start it
     again. Repair it and apply the playbook again, or name it in `leave` to go on with the others.
-  - `ok-to-stop` still says no after `settle`, or the daemon is the only manager. Data or the quorum would be lost for a time.
-  - A daemon is running, and Ceph cannot be asked whether it may stop, because there is no quorum or its host has no key.
-    CSM's `client.ro` key is enough.
+  - `ok-to-stop` still says no after `settle`, or the daemon is the only manager. Data or the quorum would be lost for a
+    time.
+  - A daemon is running, and Ceph cannot be asked whether it may stop, because there is no quorum or its host has no
+    key. CSM's `client.ro` key is enough.
   - The hosts belong to two clusters, whose daemons have the same names.
 
   If a host is unreachable, the others are repaired and the run fails. Apply the playbook again when the host is back.
 
-  The run also fails if, at the end, a daemon that Ceph needs is down, a placement group is inactive or short of a copy, or
-  Ceph reports an error. If the playbook can do nothing about these, its check fails and `diagnose` does not suggest it. No
-  other code fails the run. cephadm may take ten minutes to notice a restart, so `CEPHADM_FAILED_DAEMON` counts only if it
-  names a daemon that is not up, or another of cephadm's services.
+  The run also fails if, at the end, a daemon that Ceph needs is down, a placement group is inactive or short of a copy,
+  or Ceph reports an error. If the playbook can do nothing about these, its check fails and `diagnose` does not suggest
+  it. No other code fails the run. cephadm may take ten minutes to notice a restart, so `CEPHADM_FAILED_DAEMON` counts
+  only if it names a daemon that is not up, or another of cephadm's services.
 
   ## Limits
 
-  It does not measure the latency of OSDs, or restart gateways and cephadm's other services. It never zaps or purges an OSD,
-  or marks one in or out. It does not use `ceph orch`, which needs a quorum and a manager. It has not been tried with the
-  real cephadm and its containers.
+  The playbook does not measure the latency of OSDs, or restart gateways and cephadm's other services. It never zaps or
+  purges an OSD, or marks one in or out. It does not use `ceph orch`, which needs a quorum and a manager. It has not
+  been tried with the real cephadm and its containers.
 
 inputs:
   restart: { type: list, default: [], pattern: &daemon '(mon|mgr|osd|mds)\.[\w.-]+', help: "Daemons to restart even if they are up, or may be down on purpose" }

@@ -1,7 +1,7 @@
 title: The certificates of Kubernetes and etcd have expired, or soon will
 description: >-
-  kubeadm's certificates last a year. This renews them on every master, hands the new ones to what held the old,
-  and restarts etcd and the control plane in turn.
+  kubeadm's certificates last a year. This playbook renews them on every master, hands the new ones to what held the
+  old, and restarts etcd and the control plane in turn.
 outcome: cures
 alerts:
   - KubeClientCertificateExpiration
@@ -14,9 +14,9 @@ symptoms:
   - "remote error: tls: expired certificate"
   - "part of the existing bootstrap client certificate in /etc/kubernetes/kubelet.conf is expired"
 notes: |
-  It is for clusters that kubeadm laid out in `/etc/kubernetes`, as CSM's are. It works with no quorum and no API, and etcd
-  and the control plane may be systemd units or static pods. The masters need `openssl`, and for the fix `kubeadm`, `kubectl`
-  and `curl`.
+  The playbook is for clusters that kubeadm laid out in `/etc/kubernetes`, as CSM's are. It works with no quorum and no
+  API, and etcd and the control plane may be systemd units or static pods. The masters need `openssl`, and for the fix
+  `kubeadm`, `kubectl` and `curl`.
 
   ## What it does
 
@@ -24,49 +24,54 @@ notes: |
 
   1. It renews kubeadm's certificates and kubeconfigs that are due. The new certificates last a year and have RSA keys,
      unless `kubeadm_config` says otherwise. The cluster's own ConfigMap is not read.
-  2. On every node, it puts the new certificate and key into the kubeconfigs in `copies`, if they are due and hold an older
-     administrator's certificate of this cluster. A kubeconfig in `user_copies` is updated only if it holds the very
-     certificate that was renewed, and its key. The run names the others. No host gets a kubeconfig that it did not have.
-  3. If a kubelet's client certificate has expired, it signs a new one and restarts that kubelet.
-  4. It restarts the etcd members and API servers that are down. It also restarts each controller manager and scheduler that
-     started before its kubeconfig was written.
-  5. If a master has `/etc/cray`, it renews CSM's Secrets `kube-etcdbackup-etcd` and `etcd-client-cert` when they are due,
-     and restarts vmagent.
-  6. It restarts the working etcd members and API servers that still serve a due certificate, each once the last is back.
+  2. On every node, the playbook puts the new certificate and key into the kubeconfigs in `copies`, if they are due and
+     hold an older administrator's certificate of this cluster. A kubeconfig in `user_copies` is updated only if it
+     holds the very certificate that was renewed, and its key. The run names the others. No host gets a kubeconfig that
+     it did not have.
+  3. If a kubelet's client certificate has expired, the playbook signs a new one and restarts that kubelet.
+  4. It restarts the etcd members and API servers that are down. It also restarts each controller manager and scheduler
+     that started before its kubeconfig was written.
+  5. If a master has `/etc/cray`, the playbook renews CSM's Secrets `kube-etcdbackup-etcd` and `etcd-client-cert` when
+     they are due, and restarts vmagent.
+  6. It restarts the working etcd members and API servers that still serve a due certificate, each once the last is
+     back.
 
-  With a single master, the API is down during its restart. A static pod that has been crashing can take five minutes to be
-  tried again. A host that is down holds up only the restarts that need it, and `runbook resume` finishes that host later.
+  With a single master, the API is down during its restart. A static pod that has been crashing can take five minutes to
+  be tried again. A host that is down holds up only the restarts that need it, and `runbook resume` finishes that host
+  later.
 
   ## What cannot be undone
 
-  A rollback does not restart a kubelet or vmagent again. It does restore every file and Secret, and restarts the control
-  plane on them. **If the old certificates have expired, a rollback brings the outage back.** Like the fix, it refuses to
-  restart a working server while the others are down. The backups on each host hold the old keys.
+  A rollback does not restart a kubelet or vmagent again. It does restore every file and Secret, and restarts the
+  control plane on them. **If the old certificates have expired, a rollback brings the outage back.** Like the fix, it
+  refuses to restart a working server while the others are down. The backups on each host hold the old keys.
 
   ## When it stops
 
   In these cases the check fails with the cause, and no host is changed:
 
   - A certificate authority has expired. kubeadm does not renew one.
-  - The authority of a due certificate has no key on that master, or another authority signed the certificate. kubeadm would
-    skip it, or sign it with the wrong authority.
-  - The clock of a master, or of a node with something due, is more than `max_skew` from this machine's, or a certificate is
-    not yet valid. The clock may be the whole fault, and the new dates would be wrong.
+  - The authority of a due certificate has no key on that master, or another authority signed the certificate. kubeadm
+    would skip it, or sign it with the wrong authority.
+  - The clock of a master, or of a node with something due, is more than `max_skew` from this machine's, or a
+    certificate is not yet valid. The clock may be the whole fault, and the new dates would be wrong.
   - A master with something due has no kubeadm, or no master is in the run.
 
   The run stops before a restart in these cases:
 
-  - Another etcd member does not serve, or no other API server does. Restarting a working one could take the cluster down.
+  - Another etcd member does not serve, or no other API server does. Restarting a working one could take the cluster
+    down.
   - The kubelet of a static pod is not running, so nothing would start the pod again.
 
-  If an authority ends within `warn`, the certificates are renewed, and the run then fails and names the authority. It does
-  the same for an old issue of the authority in a kubeconfig, and for a certificate under another key of the two Secrets.
+  If an authority ends within `warn`, the certificates are renewed, and the run then fails and names the authority. It
+  does the same for an old issue of the authority in a kubeconfig, and for a certificate under another key of the two
+  Secrets.
 
   ## Limits
 
-  You must replace copies outside the inventory yourself, such as those on laptops. The playbook does not look at a kubelet's
-  own `kubelet.crt`, since by default nothing checks it. It cannot notice clocks that are all wrong together with this
-  machine's. It has not been tried with the real vmagent or etcd backup job.
+  You must replace copies outside the inventory yourself, such as those on laptops. The playbook does not look at a
+  kubelet's own `kubelet.crt`, since by default nothing checks it. It cannot notice clocks that are all wrong together
+  with this machine's. It has not been tried with the real vmagent or etcd backup job.
 
 inputs:
   warn: { type: duration, default: 30d, max: 300d, help: A certificate that ends within this time is due }

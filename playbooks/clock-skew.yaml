@@ -1,7 +1,7 @@
 title: The nodes' clocks have drifted apart
 description: >-
-  chronyd is stopped, follows no source, or has a clock that is far from its source. This repairs it on each node in
-  turn, the time server first, and asks before anything that may step a clock.
+  chronyd is stopped, follows no source, or has a clock that is far from its source. This playbook repairs it on each
+  node in turn, the time server first, and asks before anything that may step a clock.
 outcome: cures
 alerts: [NodeClockSkewDetected, NodeClockNotSynchronising]
 symptoms:
@@ -11,12 +11,12 @@ symptoms:
   - "System clock wrong by"
   - "NodeClockNotSynchronising"
 notes: |
-  The fix needs chrony 4. Do not leave the time server out with `--limit`. The time server is the node that the others name
-  as a `server`.
+  The fix needs chrony 4. Do not leave the time server out with `--limit`. The time server is the node that the others
+  name as a `server`.
 
   ## What it does
 
-  It repairs one node at a time, and starts with the time server.
+  The playbook repairs one node at a time, and starts with the time server.
 
   | What it finds | What it does |
   |---|---|
@@ -25,13 +25,14 @@ notes: |
   | chronyd can slew the offset away within `settle`, at one second in twelve. | It waits. |
   | The offset is larger. | It tells chronyd to step the clock. |
 
-  Starting chronyd can step the clock too, through `makestep` or `initstepslew`, so the playbook first measures the offset to
-  every source. If a step may follow, or the offset cannot be measured, you must type `step` to go on, even with `--yes`.
-  With no terminal, the run refuses unless you give `-e allow_step=true`. It asks in the same way before it brings back a
-  time server whose clients may then step, because they have an unlimited `makestep` or have never been synchronised.
+  Starting chronyd can step the clock too, through `makestep` or `initstepslew`, so the playbook first measures the
+  offset to every source. If a step may follow, or the offset cannot be measured, you must type `step` to go on, even
+  with `--yes`. With no terminal, the run refuses unless you give `-e allow_step=true`. It asks in the same way before
+  it brings back a time server whose clients may then step, because they have an unlimited `makestep` or have never been
+  synchronised.
 
-  chronyd learns that a clock was set only at its next poll. The check therefore asks the sources itself if a node differs
-  from most others, is the only node checked, or is a time server that follows no source.
+  chronyd learns that a clock was set only at its next poll. The check therefore asks the sources itself if a node
+  differs from most others, is the only node checked, or is a time server that follows no source.
 
   ## What cannot be undone
 
@@ -50,10 +51,10 @@ notes: |
 
   ## Limits
 
-  A node with another time daemon, or with chrony not enabled, counts only if its clock is more than `max_difference` from
-  most others. A time server that reaches no source and serves its own clock does not count, so all the nodes may agree and
-  be wrong. Ceph's warning may outlast the skew by 15 minutes, and the playbook restarts no monitor. No step or slew of a
-  real clock has been tested.
+  A node with another time daemon, or with chrony not enabled, counts only if its clock is more than `max_difference`
+  from most others. A time server that reaches no source and serves its own clock does not count, so all the nodes may
+  agree and be wrong. Ceph's warning may outlast the skew by 15 minutes, and the playbook restarts no monitor. No step
+  or slew of a real clock has been tested.
 
 inputs:
   allow_step: { type: bool, default: false, help: Step clocks without asking }

@@ -1,6 +1,6 @@
 title: etcd has reached its quota and refuses writes
 description: >-
-  etcd's database has outgrown its quota, and the NOSPACE alarm blocks every write. This saves a snapshot,
+  etcd's database has outgrown its quota, and the NOSPACE alarm blocks every write. This playbook saves a snapshot,
   drops the history of the keys, shrinks each member's database in turn, and disarms the alarm.
 outcome: contains
 alerts: [etcdDatabaseQuotaLowSpace, etcdExcessiveDatabaseGrowth, KubeAPIErrorBudgetBurn]
@@ -10,48 +10,49 @@ symptoms:
   - "etcdserver: no space"
   - "alarm:NOSPACE"
 notes: |
-  The etcd of Kubernetes is looked for on the masters, or on the group `etcd`. It may be a systemd unit, a static pod or a
-  part of k3s. The check needs `curl` on those hosts, or `etcdctl` if etcd's HTTP gateway is off. The fix needs `etcdctl` on
-  each, outside any pod, and works while the API is down. If etcd's authentication is on, `pki` must give the certificate of
-  a user with the role `root`.
+  The etcd of Kubernetes is looked for on the masters, or on the group `etcd`. It may be a systemd unit, a static pod or
+  a part of k3s. The check needs `curl` on those hosts, or `etcdctl` if etcd's HTTP gateway is off. The fix needs
+  `etcdctl` on each, outside any pod, and works while the API is down. If etcd's authentication is on, `pki` must give
+  the certificate of a user with the role `root`.
 
   ## What it does
 
-  It acts if the NOSPACE alarm is raised, or if a database is at its quota with no alarm, as after `alarm disarm` by hand. It
-  reads the quota from etcd's metrics with `curl`, and says so if it could not.
+  The playbook acts if the NOSPACE alarm is raised, or if a database is at its quota with no alarm, as after
+  `alarm disarm` by hand. It reads the quota from etcd's metrics with `curl`, and says so if it could not.
 
   1. It saves a snapshot.
   2. It drops the history of the keys. Every key keeps its value.
   3. It defragments the followers one at a time, and then the leader.
-  4. It disarms the alarm. As a check, it puts and deletes a key under `/runbook/`.
+  4. It disarms the alarm. As a check, the playbook puts and deletes a key under `/runbook/`.
   5. It does the same for each full etcd cluster of a service, such as CSM's `cray-bss-bitnami-etcd`.
 
-  A service's cluster runs as the pods of a StatefulSet or of etcd-operator. The first master that has kubectl runs the steps
-  inside those pods, whose image needs `sh` and `etcdctl`. Without kubectl or the API, the run says that it did not look at
-  the pods. A cluster that cannot be asked or repaired does not hold up the others, but the run exits 1. Add
+  A service's cluster runs as the pods of a StatefulSet or of etcd-operator. The first master that has kubectl runs the
+  steps inside those pods, whose image needs `sh` and `etcdctl`. Without kubectl or the API, the run says that it did
+  not look at the pods. A cluster that cannot be asked or repaired does not hold up the others, but the run exits 1. Add
   `-e in_pods=false` to leave them all out. `endpoint`, `pki`, `snapshots` and `without_alarm` do not apply to them.
 
   After an interruption, both `runbook resume` and a new `apply` go on, and neither overwrites the snapshot.
 
   ## What cannot be undone
 
-  None of the steps can be undone. The older revisions of every key are gone, so a client that watches from one must list
-  again.
+  None of the steps can be undone. The older revisions of every key are gone, so a client that watches from one must
+  list again.
 
   The snapshot has those revisions, and also the cluster's secrets. It therefore stays on etcd's own volume, which CSM
-  encrypts, in `member/snapshots` of the first host's data folder. A rollback keeps it. Delete it when you no longer need it,
-  and move it before you clear that folder for a restore.
+  encrypts, in `member/snapshots` of the first host's data folder. A rollback keeps it. Delete it when you no longer
+  need it, and move it before you clear that folder for a restore.
 
-  A service's snapshot is in the same place, in the pod that the run names. The volume must hold the database twice over. A
-  volume of 3 GiB cannot, so name another folder with `pod_snapshots`. A pod with no volume loses the snapshot when it ends.
+  A service's snapshot is in the same place, in the pod that the run names. The volume must hold the database twice
+  over. A volume of 3 GiB cannot, so name another folder with `pod_snapshots`. A pod with no volume loses the snapshot
+  when it ends.
 
   ## When it stops
 
-  - There is no alarm and no database is at its quota, even with `--force`. This is checked again before each step. To go on
-    anyway, add `--force -e without_alarm=true`.
+  - There is no alarm and no database is at its quota, even with `--force`. This is checked again before each step. To
+    go on anyway, add `--force -e without_alarm=true`.
   - There is another alarm. Disarming would clear a CORRUPT alarm too.
-  - A member does not serve, and defragmenting would block a second one. Run [`etcd-rejoin`](etcd-rejoin.md) first, or bring
-    the member's pod back.
+  - A member does not serve, and defragmenting would block a second one. Run [`etcd-rejoin`](etcd-rejoin.md) first, or
+    bring the member's pod back.
   - A member is a learner, which etcd does not defragment.
   - The members are not one cluster.
   - A member's host is not in the run, or its pod is not found. That member would stay full and raise the alarm again.
@@ -59,16 +60,16 @@ notes: |
   - A disk has no room for the snapshot or for the rewritten database.
   - The live keys alone fill the quota. The alarm would come straight back, so it stays armed.
 
-  If another alarm, a member or a host is in the way, the check fails and says what must come first. `diagnose` then does not
-  suggest this playbook.
+  If another alarm, a member or a host is in the way, the check fails and says what must come first. `diagnose` then
+  does not suggest this playbook.
 
   ## Limits
 
   The database fills again unless you stop what writes so much, or raise `--quota-backend-bytes`.
 
   Online defragmentation has known faults before etcd 3.4.38, 3.5.23 and 3.6.5, and CSM 1.5 has 3.5.0. The run names the
-  faults of your version before the first change, and again at each member's prompt. The playbook has not been tried with
-  the real k3s, etcd-operator or services' images.
+  faults of your version before the first change, and again at each member's prompt. The playbook has not been tried
+  with the real k3s, etcd-operator or services' images.
 
 inputs:
   max_fill: { type: int, default: 95, min: 1, max: 100, help: Stay armed if a member still uses this percentage of its quota }

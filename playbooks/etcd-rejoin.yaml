@@ -1,7 +1,7 @@
 title: A master's etcd does not rejoin its cluster
 description: >-
   One etcd member no longer starts, as after damage to its data or a rebuild of its master. If its data is lost or
-  damaged and all the others serve, this replaces it with an empty member, which copies the data from them.
+  damaged and all the others serve, this playbook replaces it with an empty member, which copies the data from them.
 outcome: cures
 caused_by: { root-disk-full: same_host, certs-expired: any_host }
 alerts: [etcdMembersDown, etcdInsufficientMembers]
@@ -25,34 +25,34 @@ symptoms:
   - "database file (member/snap/db index 3) does not match with snapshot"
   - "freepages: failed to get all reachable pages"
 notes: |
-  It looks at the masters and the group `etcd`, where etcd must be a systemd unit. If etcd's authentication is on, `pki` must
-  give the certificate of a user with the role `root`.
+  The playbook looks at the masters and the group `etcd`, where etcd must be a systemd unit. If etcd's authentication is
+  on, `pki` must give the certificate of a user with the role `root`.
 
   ## What it does
 
-  1. It starts the member once more as it is, and gives it `patience` to come back. This is enough for a member that was
-     stopped or killed, or that has been added and has no data yet.
+  1. The playbook starts the member once more as it is, and gives it `patience` to come back. This is enough for a
+     member that was stopped or killed, or that has been added and has no data yet.
   2. If the member now crashes on lost or damaged data, the playbook shows the fatal line of its log and replaces it. It
-     saves a snapshot, removes the member, sets its data aside, adds it again and starts it. A member that the cluster has
-     already removed has its data set aside, and is added and started.
-  3. As a check, it puts and deletes a key under `/runbook/`.
+     saves a snapshot, removes the member, sets its data aside, adds it again and starts it. A member that the cluster
+     has already removed has its data set aside, and is added and started.
+  3. As a check, the playbook puts and deletes a key under `/runbook/`.
 
   To replace a member with no such evidence, add `-e replace=HOST`. That never touches a member that serves. After an
   interruption, both `runbook resume` and a new `apply` go on.
 
-  An empty data folder is weak evidence, because the data may only be somewhere else. The data counts as lost only if all of
-  these hold:
+  An empty data folder is weak evidence, because the data may only be somewhere else. The data counts as lost only if
+  all of these hold:
 
   - `--data-dir` is set.
   - No volume is missing. That means one in fstab or a mount unit at or above the folder, or any volume in crypttab.
-  - The member's `*.wal` files are not in a folder that the unit's earlier runs named, or anywhere else on the local disks.
-    This search needs `find`, and must end within 15 seconds.
+  - The member's `*.wal` files are not in a folder that the unit's earlier runs named, or anywhere else on the local
+    disks. This search needs `find`, and must end within 15 seconds.
 
   ## What cannot be undone
 
-  The replacement cannot be undone, since etcd never takes a removed member back. The old data stays in the data folder as
-  `member.broken-N`, and so does the snapshot. Delete them when you no longer need them. A rollback only puts the unit files
-  back, and leaves the member running.
+  The replacement cannot be undone, since etcd never takes a removed member back. The old data stays in the data folder
+  as `member.broken-N`, and so does the snapshot. Delete them when you no longer need them. A rollback only puts the
+  unit files back, and leaves the member running.
 
   ## When it stops
 
@@ -60,8 +60,8 @@ notes: |
 
   - The member crashed on something else, such as a wrong flag, a full disk, a bad certificate or a port in use.
   - It runs, but is cut off, hangs, is stopped by a signal, lacks a quorum or has its peer address closed.
-  - Its data shows no damage, but the cluster has never seen it start, or neither lists it nor wrote that data. It may hold
-    data that the cluster lacks, so it is not even started.
+  - Its data shows no damage, but the cluster has never seen it start, or neither lists it nor wrote that data. It may
+    hold data that the cluster lacks, so it is not even started.
   - It finds no data, but the data may be elsewhere. The message names the volume or folder.
   - It has the name and addresses of another member, which serves.
   - It is masked, has `--force-new-cluster`, was dropped by a member with that flag, or serves a cluster of its own.
@@ -77,9 +77,9 @@ notes: |
 
   ## Limits
 
-  A cluster that has lost its quorum for good needs a restore from a snapshot, which this playbook does not do. A learner
-  that knows its leader is not treated as a fault. The search for lost data cannot see what a mount hides, or a disk that is
-  neither mounted nor named in those files.
+  A cluster that has lost its quorum for good needs a restore from a snapshot, which this playbook does not do. A
+  learner that knows its leader is not treated as a fault. The search for lost data cannot see what a mount hides, or a
+  disk that is neither mounted nor named in those files.
 
   A new member may replay the log of a recent overflow, and raise the NOSPACE alarm again. The run says so, and
   [`etcd-nospace`](etcd-nospace.md) clears it.

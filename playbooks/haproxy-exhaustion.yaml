@@ -1,7 +1,7 @@
 title: Stuck kubectl processes have used up HAProxy's connections
 description: >-
-  A health check leaks "kubectl rollout status" processes, and each holds a connection until HAProxy has
-  none left for the Kubernetes API. This raises the limit for a day, kills them, and checks that the API answers.
+  A health check leaks "kubectl rollout status" processes, and each holds a connection until HAProxy has none left for
+  the Kubernetes API. This playbook raises the limit for a day, kills them, and checks that the API answers.
 outcome: contains
 alerts: [HAProxyBackendFull, KubeAPIDown, KubeAPIErrorBudgetBurn, KubeClientErrors]
 symptoms:
@@ -20,43 +20,44 @@ notes: |
 
   ## What it does
 
-  1. If a connection limit is full on any HAProxy, it raises that limit on all of them for 24 hours. It reloads one HAProxy
-     at a time, and never restarts one, because HAProxy also carries etcd's clients.
-  2. It kills the stuck kubectl processes on the masters and workers. The prompt shows each one's age, user and terminal.
+  1. If a connection limit is full on any HAProxy, the playbook raises that limit on all of them for 24 hours. It
+     reloads one HAProxy at a time, and never restarts one, because HAProxy also carries etcd's clients.
+  2. It kills the stuck kubectl processes on the masters and workers. The prompt shows each one's age, user and
+     terminal.
   3. It waits for the connections to fall, and checks that the API answers.
   4. It names what started the processes. On CSM that is usually a goss test that waits for the weave-net DaemonSet.
 
-  If no limit is full but a node has more than `normal` such processes, it only kills them. If the global limit is full
-  mostly of other traffic, it only raises the limit. It spares a kubectl that was started at a terminal, or directly by
-  `ssh`, in the last 15 minutes, unless you add `-e terminal_age=0`.
+  If no limit is full but a node has more than `normal` such processes, the playbook only kills them. If the global
+  limit is full mostly of other traffic, the playbook only raises the limit. It spares a kubectl that was started at a
+  terminal, or directly by `ssh`, in the last 15 minutes, unless you add `-e terminal_age=0`.
 
-  HAProxy is looked for on the group `balancers`, or on `masters` if there is no such group. Its files, sockets, unit and
-  API proxy are learnt from the running process, and an input overrides each. If it has no socket, its connections are
-  counted.
+  HAProxy is looked for on the group `balancers`, or on `masters` if there is no such group. Its files, sockets, unit
+  and API proxy are learnt from the running process, and an input overrides each. If it has no socket, its connections
+  are counted.
 
-  A server's limit goes up to `maxconn`. A limit that the servers share, on a `bind` line, a frontend or `global`, goes up
-  to their sum. A limit from `defaults` is overridden in the API's own section. A higher limit is never lowered, and a server
-  that was drained through a socket stays drained.
+  A server's limit goes up to `maxconn`. A limit that the servers share, on a `bind` line, a frontend or `global`, goes
+  up to their sum. A limit from `defaults` is overridden in the API's own section. A higher limit is never lowered, and
+  a server that was drained through a socket stays drained.
 
   ## What cannot be undone
 
-  The kill cannot be undone. `runbook rollback` puts the old limit back. After 24 hours `runbook expire` does so too, if the
-  connections fit under it.
+  The kill cannot be undone. `runbook rollback` puts the old limit back. After 24 hours `runbook expire` does so too, if
+  the connections fit under it.
 
   ## When it stops
 
   - It finds neither a full limit nor stuck processes, and yet the API does not answer. The run fails, and says where a
     request stops.
-  - A reload fails. That host's file is restored, and the other hosts' files are left alone. The kill still reaches every
-    node that answers, and the run then fails. The same happens if an HAProxy is down.
+  - A reload fails. That host's file is restored, and the other hosts' files are left alone. The kill still reaches
+    every node that answers, and the run then fails. The same happens if an HAProxy is down.
   - A host has more than `max_kills` such processes. None is killed there.
 
   ## Limits
 
   The leak goes on until you fix its source. Until then, schedule [`kubectl-cleanup`](kubectl-cleanup.md).
 
-  The playbook cannot raise the limits of an HAProxy in a container, or of one that nothing can reload. The run says so, and
-  the kill alone makes room.
+  The playbook cannot raise the limits of an HAProxy in a container, or of one that nothing can reload. The run says so,
+  and the kill alone makes room.
 
 inputs:
   maxconn: { type: int, default: 2500, min: 1, max: 1000000, help: The raised limit of connections to each API server }

@@ -1,7 +1,7 @@
 title: An HAProxy pod cannot resolve api-int, because its resolv.conf is stale
 description: >-
   A pod that was made before its node learnt of the cluster's name server keeps the old resolv.conf, and crash-loops.
-  This renews the pod's copy, one master at a time, and makes a request through that HAProxy.
+  This playbook renews the pod's copy, one master at a time, and makes a request through that HAProxy.
 outcome: cures
 alerts: [KubePodCrashLooping]
 symptoms:
@@ -9,22 +9,24 @@ symptoms:
   - "dial tcp: lookup api-int: no such host"
   - "Container haproxy-monitor failed liveness probe, will be restarted"
 notes: |
-  It is for OpenShift 4 on premises: bare metal, vSphere, OpenStack, oVirt or Nutanix. Add `-u core` to both commands. The
-  playbook uses sudo by itself.
+  The playbook is for OpenShift 4 on premises: bare metal, vSphere, OpenStack, oVirt or Nutanix. Add `-u core` to both
+  commands. The playbook uses sudo by itself.
 
   ## What it does
 
-  A pod is stale if its resolv.conf cannot resolve the API's name and the node's file can. Files that merely differ are left
-  alone. The pod's namespace is read from `/etc/kubernetes/manifests/haproxy.yaml`, and a master without that file is skipped.
+  A pod is stale if its resolv.conf cannot resolve the API's name and the node's file can. Files that merely differ are
+  left alone. The pod's namespace is read from `/etc/kubernetes/manifests/haproxy.yaml`, and a master without that file
+  is skipped.
 
-  1. It renews each stale pod, one master at a time. In OpenShift 4.5.15 to 4.7, the pod's monitor copies the node's file
-     when it starts. If that monitor is running, the playbook only stops it, and kubelet starts it again. Otherwise it
-     removes the pod, and kubelet makes a new one.
+  1. It renews each stale pod, one master at a time. In OpenShift 4.5.15 to 4.7, the pod's monitor copies the node's
+     file when it starts. If that monitor is running, the playbook only stops it, and kubelet starts it again. Otherwise
+     it removes the pod, and kubelet makes a new one.
   2. It checks that the containers stay up for `hold`, and makes a request through that HAProxy.
 
   ## What cannot be undone
 
-  A restart cannot be undone, and removing a pod cuts the connections through its HAProxy. No file of the node is changed.
+  A restart cannot be undone, and removing a pod cuts the connections through its HAProxy. No file of the node is
+  changed.
 
   ## When it stops
 
@@ -36,8 +38,8 @@ notes: |
 
   ## Limits
 
-  Before OpenShift 4.5.15, the fault can come back whenever a node boots. Upgrade to end it. The playbook has not been tried
-  on a real OpenShift cluster.
+  Before OpenShift 4.5.15, the fault can come back whenever a node boots. Upgrade to end it. The playbook has not been
+  tried on a real OpenShift cluster.
 
 inputs:
   namespace: { type: string, default: "", help: "The HAProxy pods' namespace, if not the manifest's" }

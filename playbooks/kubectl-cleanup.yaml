@@ -1,7 +1,7 @@
 title: Clean up stuck kubectl processes
 description: >-
-  Kills old "kubectl rollout status" processes before they use up HAProxy's connections.
-  It is made to run unattended, and never touches HAProxy.
+  This playbook kills old "kubectl rollout status" processes before they use up HAProxy's connections. It is made to run
+  unattended, and never touches HAProxy.
 outcome: contains
 notes: |
   The processes come back until you fix what starts them, so put the playbook on a schedule:
@@ -12,8 +12,9 @@ notes: |
 
   ## What it does
 
-  It kills the `kubectl rollout status` processes on the masters and workers. It spares those younger than `min_age`, since
-  someone may be watching a real rollout. A process at a terminal must also be older than `terminal_age`.
+  The playbook kills the `kubectl rollout status` processes on the masters and workers. It spares those younger than
+  `min_age`, since someone may be watching a real rollout. A process at a terminal must also be older than
+  `terminal_age`.
 
   If HAProxy is already full, run [`haproxy-exhaustion`](haproxy-exhaustion.md) instead.
 
@@ -23,7 +24,8 @@ notes: |
 
   ## When it stops
 
-  If a host has more than `max_kills` such processes, this is not the usual leak. None is killed there, and the run fails.
+  If a host has more than `max_kills` such processes, this is not the usual leak. None is killed there, and the run
+  fails.
 
 inputs:
   min_age: { type: duration, default: 15m, help: Spare processes younger than this }

@@ -1,7 +1,7 @@
 title: A node is NotReady because its kubelet or containerd has stopped working
 description: >-
-  A node's kubelet or containerd is dead or hangs, so its pods do not start or end. This restarts kubelet and, if
-  that is not enough, containerd, on one node at a time.
+  A node's kubelet or containerd is dead or hangs, so its pods do not start or end. This playbook restarts kubelet and,
+  if that is not enough, containerd, on one node at a time.
 outcome: cures
 alerts: [KubeNodeNotReady, KubeNodeUnreachable, KubeletInstanceUnreachable, KubeletPlegDurationHigh]
 symptoms:
@@ -13,18 +13,19 @@ symptoms:
   - "NotReady"
 caused_by: { root-disk-full: same_host, certs-expired: any_host, vip-lost: any_host }
 notes: |
-  It reads the nodes through the first master that answers. It matches a host to a node by address and machine ID, so the
-  inventory may name the host in any way.
+  The playbook reads the nodes through the first master that answers. It matches a host to a node by address and machine
+  ID, so the inventory may name the host in any way.
 
   ## What it does
 
-  It repairs one node at a time. Running containers outlive both restarts.
+  The playbook repairs one node at a time. Running containers outlive both restarts.
 
   1. It restarts kubelet.
-  2. If the node is still not Ready, it restarts containerd, and then kubelet again. It does so only if containerd is the
-     node's runtime, is not masked, and either has stopped or has `KillMode=process`. Otherwise the containers would end.
-  3. It checks that the node stays Ready for `steady`, renews its Lease, and answers through the API server. A node that is
-     Ready but fails the rest fails the run, and its containerd is not restarted.
+  2. If the node is still not Ready, the playbook restarts containerd, and then kubelet again. It does so only if
+     containerd is the node's runtime, is not masked, and either has stopped or has `KillMode=process`. Otherwise the
+     containers would end.
+  3. It checks that the node stays Ready for `steady`, renews its Lease, and answers through the API server. A node that
+     is Ready but fails the rest fails the run, and its containerd is not restarted.
 
   On CSM, look at `sonar-jobs-watcher` after a restart of containerd.
 
@@ -34,11 +35,11 @@ notes: |
 
   ## When it stops
 
-  It restarts nothing in these cases:
+  The playbook restarts nothing in these cases:
 
   - The node is Ready, even with `--force`.
-  - The node is cordoned, or has a taint that a person gave it, so somebody is working on it. List the taints that your nodes
-    always have in `usual_taints`.
+  - The node is cordoned, or has a taint that a person gave it, so somebody is working on it. List the taints that your
+    nodes always have in `usual_taints`.
   - Several nodes are down, and they are more than `max_down` percent of all. They most likely share a cause.
   - No master can list the nodes. Repair the API first.
   - No host that answers is provably that node. It may be off or cut off: see [`pods-terminating`](pods-terminating.md).
@@ -52,7 +53,7 @@ notes: |
 
   ## Limits
 
-  It does nothing for pods that fail to start on a Ready node.
+  The playbook does nothing for pods that fail to start on a Ready node.
 
 inputs:
   max_down: { type: int, default: 50, min: 0, max: 100, help: Refuse if more than this percentage of the nodes is down }

@@ -1,7 +1,7 @@
 title: Octavia closes idle connections to the Kubernetes API
 description: >-
-  The load balancer cuts a connection that is silent for 50 seconds, and a watch can be silent for longer.
-  This raises both idle timeouts, through Octavia's API or on the amphorae, and holds a silent connection to prove it.
+  The load balancer cuts a connection that is silent for 50 seconds, and a watch can be silent for longer. This playbook
+  raises both idle timeouts, through Octavia's API or on the amphorae, and holds a silent connection to prove it.
 outcome: contains
 symptoms:
   - "error: update acceptor rejected docker-registry-1: watch closed before Until timeout"
@@ -14,11 +14,13 @@ notes: |
 
   ## What it does
 
-  1. On Rocky (OpenStack 14) or later, it sets the listener's timeouts through Octavia's API. That is a lasting cure.
-  2. On Queens, or with no `openstack` group, it edits haproxy.cfg on each amphora in turn and reloads HAProxy. That lasts
-     until the balancer's next update or failover. To make it last on Queens, give the controllers a custom `haproxy_template`.
-  3. It holds a silent connection for a little longer than the old limit, to prove the new one. The silence is at most 85
-     seconds, because kube-apiserver itself closes a connection with no request after 90.
+  1. On Rocky (OpenStack 14) or later, the playbook sets the listener's timeouts through Octavia's API. That is a
+     lasting cure.
+  2. On Queens, or with no `openstack` group, the playbook edits haproxy.cfg on each amphora in turn and reloads
+     HAProxy. That lasts until the balancer's next update or failover. To make it last on Queens, give the controllers a
+     custom `haproxy_template`.
+  3. It holds a silent connection for a little longer than the old limit, to prove the new one. The silence is at most
+     85 seconds, because kube-apiserver itself closes a connection with no request after 90.
 
   ## What cannot be undone
 
@@ -26,8 +28,8 @@ notes: |
 
   ## When it stops
 
-  It changes nothing if several listeners fit, the balancer is not `ACTIVE`, one amphora of a pair is missing, or the API
-  does not answer from the host `client`.
+  The playbook changes nothing if several listeners fit, the balancer is not `ACTIVE`, one amphora of a pair is missing,
+  or the API does not answer from the host `client`.
 
   The check fails if it cannot be sure which timeouts are in force:
 
@@ -38,8 +40,8 @@ notes: |
 
   ## Limits
 
-  Connections that are already open keep the old limit, and you must start failed deployments again. The playbook has not
-  been tried on a real OpenStack cloud.
+  Connections that are already open keep the old limit, and you must start failed deployments again. The playbook has
+  not been tried on a real OpenStack cloud.
 
 inputs:
   timeout: { type: duration, default: 500s, min: 1, max: 24d, help: How long a connection may be silent }

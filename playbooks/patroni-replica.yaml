@@ -1,7 +1,7 @@
 title: A Postgres replica has stopped following its leader
 description: >-
-  A replica of a Patroni cluster is stopped, or no longer replays its leader's log, which then piles up until a
-  volume is full. This has Patroni rebuild each such replica in turn, and proves that a write reaches it.
+  A replica of a Patroni cluster is stopped, or no longer replays its leader's log, which then piles up until a volume
+  is full. This playbook has Patroni rebuild each such replica in turn, and proves that a write reaches it.
 outcome: cures
 caused_by: { node-notready: any_host }
 alerts: [KubeStatefulSetReplicasMismatch]
@@ -12,52 +12,53 @@ symptoms:
   - "PostgresqlReplicationLag"
   - 'could not write lock file "postmaster.pid"'
 notes: |
-  It is for the clusters of Zalando's Postgres operator, as on CSM. Their pods have the label `application=spilo` and a
-  container named `postgres`. The first master that has kubectl does the work. The fix needs PostgreSQL 10 or later.
+  The playbook is for the clusters of Zalando's Postgres operator, as on CSM. Their pods have the label
+  `application=spilo` and a container named `postgres`. The first master that has kubectl does the work. The fix needs
+  PostgreSQL 10 or later.
 
   ## What it does
 
-  1. It looks for replicas that do not run, do not stream, or have more than `max_lag` left to replay. It watches each for
-     `observe`, to see that it gets no further. `patronictl list` can show no lag for such a replica, if the replica receives
-     the log without replaying it, or has lost its stream while nothing is written.
-  2. It has Patroni erase each stuck replica in turn, and copy the leader's data to it. If a copy fails, the cause is in the
-     pod's log.
+  1. The playbook looks for replicas that do not run, do not stream, or have more than `max_lag` left to replay. It
+     watches each for `observe`, to see that it gets no further. `patronictl list` can show no lag for such a replica,
+     if the replica receives the log without replaying it, or has lost its stream while nothing is written.
+  2. It has Patroni erase each stuck replica in turn, and copy the leader's data to it. If a copy fails, the cause is in
+     the pod's log.
   3. It commits a transaction that only puts a message in the log, and checks that the replica has it.
 
   It deletes no pod, and nothing in `pg_wal`. The leader drops its old log by itself at its next checkpoints.
 
   ## What cannot be undone
 
-  The rebuild cannot be undone. The replica's data is erased, and the cluster has one copy fewer until the rebuild ends. In
-  strict synchronous mode with no other replica, writes wait for that time.
+  The rebuild cannot be undone. The replica's data is erased, and the cluster has one copy fewer until the rebuild ends.
+  In strict synchronous mode with no other replica, writes wait for that time.
 
-  A former leader that does not run, or that the new leader has overtaken, may hold writes that it never passed on. **Those
-  writes are lost**, and the prompt warns of it.
+  A former leader that does not run, or that the new leader has overtaken, may hold writes that it never passed on.
+  **Those writes are lost**, and the prompt warns of it.
 
   ## When it stops
 
   A replica is not rebuilt in these cases:
 
-  - The cluster has no leader, or the leader does not run. The replica may be the best copy. Such a cluster needs a person,
-    and often a restore.
+  - The cluster has no leader, or the leader does not run. The replica may be the best copy. Such a cluster needs a
+    person, and often a restore.
   - A member does not answer, names another leader, or takes writes beside the leader. The leader may be the wrong one.
   - The replica runs and is ahead of the leader, or holds another database. It may have the only copy of some writes.
   - The replica still advances. It may catch up, and a new copy would be no faster.
-  - Its replay is paused or delayed on purpose, or Patroni is paused. From PostgreSQL 14 on, Patroni resumes a paused replay
-    by itself.
-  - Its replay waits for a query, such as a dump, and will go on when the query ends. Before PostgreSQL 13, the playbook sees
-    only a wait for a lock or a buffer.
+  - Its replay is paused or delayed on purpose, or Patroni is paused. From PostgreSQL 14 on, Patroni resumes a paused
+    replay by itself.
+  - Its replay waits for a query, such as a dump, and will go on when the query ends. Before PostgreSQL 13, the playbook
+    sees only a wait for a lock or a buffer.
   - Another member is being rebuilt.
   - Its volume cannot hold the leader's databases. Empty the logs in `pg_log`, or enlarge the volume.
   - The cluster is a standby cluster, where no write can prove the new copy.
   - While the prompt was open, its pod or the leader's was replaced, the leader changed, or the replica recovered.
 
-  If no replica can be rebuilt, the check fails with what it saw, and `diagnose` does not suggest this playbook. Otherwise
-  the run rebuilds those that it can, and exits 1 if any cluster is still unhealthy.
+  If no replica can be rebuilt, the check fails with what it saw, and `diagnose` does not suggest this playbook.
+  Otherwise the run rebuilds those that it can, and exits 1 if any cluster is still unhealthy.
 
   ## Limits
 
-  It has not been tried with the real operator or its Spilo image.
+  The playbook has not been tried with the real operator or its Spilo image.
 
 inputs:
   cluster: { type: string, default: "", help: "The name of one cluster, such as keycloak-postgres. By default, all of them" }

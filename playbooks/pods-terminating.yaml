@@ -1,7 +1,7 @@
 title: Pods stay Terminating on a node that has died
 description: >-
-  Only a node's kubelet can confirm that a pod has ended, so the pods of a dead node stay Terminating, and a
-  StatefulSet makes no others in their place. Once the node is proven off, this deletes them by force.
+  Only a node's kubelet can confirm that a pod has ended, so the pods of a dead node stay Terminating, and a StatefulSet
+  makes no others in their place. Once the node is proven off, this playbook deletes them by force.
 outcome: contains
 alerts: [KubeNodeNotReady, KubeNodeUnreachable]
 symptoms:
@@ -10,24 +10,25 @@ symptoms:
   - "TaintManagerEviction Marking for deletion Pod"
   - "Terminating"
 notes: |
-  A node that is only cut off still runs its pods, and a second copy of a pod can corrupt its data. A failed login therefore
-  proves nothing. Give one of these proofs that the node is off:
+  A node that is only cut off still runs its pods, and a second copy of a pod can corrupt its data. A failed login
+  therefore proves nothing. Give one of these proofs that the node is off:
 
-  - Let the playbook ask the node's BMC. Put `bmc_password` in a file, and add `-e @bmc.yaml`. A master then asks `NODE-mgmt`
-    with `ipmitool`, as on CSM. `-e bmcs=NODE=ADDRESS` names another BMC, and you must be sure that it is the right one.
+  - Let the playbook ask the node's BMC. Put `bmc_password` in a file, and add `-e @bmc.yaml`. A master then asks
+    `NODE-mgmt` with `ipmitool`, as on CSM. `-e bmcs=NODE=ADDRESS` names another BMC, and you must be sure that it is
+    the right one.
   - Give the node the taint `node.kubernetes.io/out-of-service`. From 1.26 on, Kubernetes then frees the pods itself.
-  - If you have seen that the node is off, add `-e powered_off=NODE`, with its name in Kubernetes. `--yes` and `--force` do
-    not count as proof.
+  - If you have seen that the node is off, add `-e powered_off=NODE`, with its name in Kubernetes. `--yes` and `--force`
+    do not count as proof.
 
   ## What it does
 
-  1. It deletes by force the Terminating pods that the check listed. It deletes each by its UID, so a new pod of the same
-     name is safe, on a resume too.
-  2. It waits until each StatefulSet has a new pod of the same name that is ready. Kubernetes waits six minutes before it
-     detaches a dead node's volumes.
+  1. The playbook deletes by force the Terminating pods that the check listed. It deletes each by its UID, so a new pod
+     of the same name is safe, on a resume too.
+  2. It waits until each StatefulSet has a new pod of the same name that is ready. Kubernetes waits six minutes before
+     it detaches a dead node's volumes.
 
-  Kubernetes marks a dead node's pods five minutes after the node falls silent. Run the playbook again for any that it marks
-  later.
+  Kubernetes marks a dead node's pods five minutes after the node falls silent. Run the playbook again for any that it
+  marks later.
 
   ## What cannot be undone
 
@@ -35,7 +36,7 @@ notes: |
 
   ## When it stops
 
-  It leaves a node's pods alone in these cases:
+  The playbook leaves a node's pods alone in these cases:
 
   - There is no proof that the node is off.
   - The BMC says that the node has power. That outweighs every other proof.
@@ -44,13 +45,13 @@ notes: |
   - The node is Ready. A pod that is stuck there has another cause.
   - `--limit` names the node neither by its node name nor by its address.
 
-  Finalizers outlast a forced deletion. The playbook names them and never removes them, and the run fails while they hold a
-  pod.
+  Finalizers outlast a forced deletion. The playbook names them and never removes them, and the run fails while they
+  hold a pod.
 
   ## Limits
 
-  It unmaps no volume by force, and does not power the node on or off. It has not been tried with a real BMC, or with volumes
-  that attach.
+  The playbook unmaps no volume by force, and does not power the node on or off. It has not been tried with a real BMC,
+  or with volumes that attach.
 
 inputs:
   bmc_password: { type: string, default: "", secret: true, help: "The BMCs' password. Without it, none is asked" }

@@ -1,7 +1,7 @@
 title: Reboot the management nodes one at a time
 description: >-
-  Checks that the site can spare a host, drains it, reboots it, and waits until all is as well as before. Storage
-  nodes go first, then workers, then masters.
+  This playbook checks that the site can spare a host, drains it, reboots it, and waits until all is as well as before.
+  Storage nodes go first, then workers, then masters.
 notes: |
   This is planned work, so `diagnose` never suggests it. The dry run tries the safety checks and shows the order. Add
   `--limit` to choose the hosts.
@@ -9,15 +9,16 @@ notes: |
   ## What it does
 
   Among the hosts of one kind, the highest name goes first. The machine that runs `runbook` goes last, and the run
-  [says how to go on](../reboots.md#the-machine-that-runs-runbook) before that reboot. For each host, it takes these steps:
+  [says how to go on](../reboots.md#the-machine-that-runs-runbook) before that reboot. For each host, the playbook takes
+  these steps:
 
   1. It runs the safety checks, or gates, that are listed under "When it stops".
-  2. It cordons the node, moves its Postgres leaders to replicas on other nodes, and drains it. A leader with no such replica
-     is evicted. A node that is not Ready cannot end its pods, so it is only cordoned.
+  2. It cordons the node, moves its Postgres leaders to replicas on other nodes, and drains it. A leader with no such
+     replica is evicted. A node that is not Ready cannot end its pods, so it is only cordoned.
   3. It runs the gates again, except those for Patroni and BGP, which a drain may upset.
   4. It reboots the host. If the host has Ceph daemons, `noout` is set while it is down.
-  5. It waits for the API server, etcd, the node, CFS and Ceph. It then lifts `noout` and the cordon, unless they were there
-     before, and waits for the workloads and Postgres.
+  5. It waits for the API server, etcd, the node, CFS and Ceph. It then lifts `noout` and the cordon, unless they were
+     there before, and waits for the workloads and Postgres.
 
   With one master, or fewer than three etcd members, the API is down while such a host reboots.
 
@@ -27,33 +28,34 @@ notes: |
 
   ## When it stops
 
-  The gates look at the whole site, even with `--limit`, and `--force` opens none. They run again after a prompt or a resume.
-  A gate for something that the site lacks is skipped and named. A gate that cannot be read stops the run, as do these cases:
+  The gates look at the whole site, even with `--limit`, and `--force` opens none. They run again after a prompt or a
+  resume. A gate for something that the site lacks is skipped and named. A gate that cannot be read stops the run, as do
+  these cases:
 
-  - **The next boot would wipe the disks.** BSS or `grub.cfg` has `metal.no-wipe` off or `rd.live.overlay.reset` on, or BSS
-    has no `metal.no-wipe`. The running kernel's value is 0 after every rebuild, so it counts only for kexec.
+  - **The next boot would wipe the disks.** BSS or `grub.cfg` has `metal.no-wipe` off or `rd.live.overlay.reset` on, or
+    BSS has no `metal.no-wipe`. The running kernel's value is 0 after every rebuild, so it counts only for kexec.
   - A wipe cannot be ruled out, because no master's `cray` command can ask BSS, or `/metal/recovery` has no `grub.cfg`.
   - The host, or a master, is the installer (PIT), which would not come back as it is.
   - Another master or storage node does not answer, or another node is neither Ready nor marked out of service.
   - It is not clear which node the host is, or two hosts are one machine. A host is matched to its node by address and
     machine ID.
   - etcd is not healthy, or this host's API server is ready and another master's is not.
-  - There are several masters, and none has a ready API server at `own_apiserver`. A server that refuses anonymous requests
-    to `/readyz` counts as ready once it answers at all.
+  - There are several masters, and none has a ready API server at `own_apiserver`. A server that refuses anonymous
+    requests to `/readyz` counts as ready once it answers at all.
   - Ceph is not healthy, or says that it cannot spare the host's daemons. Muted codes and flags do not count.
   - A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails. `skip_gates` can
     leave out these gates and Ceph's.
   - A Postgres leader is still on the node after its switchover. Move it, and then run `runbook resume`.
-  - A pod has no controller, or a disruption budget blocks the drain for `drain_timeout`. No pod is deleted by force. Remove
-    the obstacle, and then run `runbook resume`.
+  - A pod has no controller, or a disruption budget blocks the drain for `drain_timeout`. No pod is deleted by force.
+    Remove the obstacle, and then run `runbook resume`.
   - The node has been uncordoned, or has pods again.
 
-  If a host does not come back, the run stops with its cordon and `noout` in force. It does not power-cycle the host. Run
-  `runbook resume` once the host is up, or `runbook rollback` to lift the cordon and `noout`.
+  If a host does not come back, the run stops with its cordon and `noout` in force. It does not power-cycle the host.
+  Run `runbook resume` once the host is up, or `runbook rollback` to lift the cordon and `noout`.
 
   ## Limits
 
-  It has not been tried with the real BSS, CFS or goss, or on hardware that really boots.
+  The playbook has not been tried with the real BSS, CFS or goss, or on hardware that really boots.
 
 inputs:
   drain_timeout: { type: duration, default: 10m, min: 1, help: How long a drain may wait for budgets and pods }

@@ -1,7 +1,7 @@
 title: A node's system disk is full
 description: >-
-  The disk of /, /var or /var/log is short of blocks or inodes. This names what fills it, and frees logs, those of
-  least worth first, until there is room. It deletes nothing else.
+  The disk of /, /var or /var/log is short of blocks or inodes. This playbook names what fills it, and frees logs, those
+  of least worth first, until there is room. It deletes nothing else.
 outcome: contains
 alerts:
   - NodeFilesystemAlmostOutOfSpace
@@ -15,36 +15,36 @@ symptoms:
   - "NodeHasDiskPressure"
   - "node.kubernetes.io/disk-pressure"
 notes: |
-  The nodes need no free room for this, but the machine that runs `runbook` needs some for the journal. If its own disk is the
-  full one, put `RUNBOOK_STATE_DIR=/dev/shm/runbook` before the command. To check more disks, name them:
+  The nodes need no free room for this, but the machine that runs `runbook` needs some for the journal. If its own disk
+  is the full one, put `RUNBOOK_STATE_DIR=/dev/shm/runbook` before the command. To check more disks, name them:
   `-e also=/var/lib/kubelet,/var/lib/containerd`.
 
   ## What it does
 
-  It touches only files below `/var/log`, and the plan lists each one. It measures the disk again before every file, and stops
-  once the disk is under `target`. It frees four kinds of log, in this order:
+  The playbook touches only files below `/var/log`, and the plan lists each one. It measures the disk again before every
+  file, and stops once the disk is under `target`. It frees four kinds of log, in this order:
 
   1. `deleted`: It empties logs that are deleted but still open.
-  2. `rotated`: It removes rotated logs such as `messages-20240131`, or empties them if they are still open. The largest go
-     first, or the oldest if the disk is short of inodes.
+  2. `rotated`: It removes rotated logs such as `messages-20240131`, or empties them if they are still open. The largest
+     go first, or the oldest if the disk is short of inodes.
   3. `journal`: It removes journald's archived files, the oldest first.
   4. `current`: It empties each log in use that takes 1% of the disk or more.
 
-  To allow only some kinds, add `-e steps=deleted,rotated`. Audit logs and login records stay, unless you change `spare`. Links,
-  other mounts, files with a second name, and files that are neither compressed nor text always stay.
+  To allow only some kinds, add `-e steps=deleted,rotated`. Audit logs and login records stay, unless you change
+  `spare`. Links, other mounts, files with a second name, and files that are neither compressed nor text always stay.
 
-  If rsyslog still writes to a deleted or rotated log, the playbook restarts it. Finally it watches the disk for `watch`, and
-  writes a test file.
+  If rsyslog still writes to a deleted or rotated log, the playbook restarts it. Finally it watches the disk for
+  `watch`, and writes a test file.
 
   ## What cannot be undone
 
-  The logs cannot be brought back. The last 64 KiB of each emptied log, and of the first 20 plain logs that are removed, are
-  kept in `/run/log-tails.*` until the host restarts.
+  The logs cannot be brought back. The last 64 KiB of each emptied log, and of the first 20 plain logs that are removed,
+  are kept in `/run/log-tails.*` until the host restarts.
 
   ## When it stops
 
-  - The disk is not under `target` once the logs are freed. The message names what else fills it, such as etcd's data, `/root`
-    or container images.
+  - The disk is not under `target` once the logs are freed. The message names what else fills it, such as etcd's data,
+    `/root` or container images.
   - The full disk does not hold `/var/log`. Deleting logs would free nothing there, so they stay.
   - The disk is filling so fast that it would be full again within 30 times `watch`. Something still floods it.
   - The full disk is read-only, or the test file cannot be written. The disk has another fault.
@@ -53,9 +53,9 @@ notes: |
 
   ## Limits
 
-  It does not stop the program that floods a log. If that is kubelet, CSM's manual says to restart it. It does not check a
-  node's `DiskPressure`, which may last some minutes longer. A read-only image such as a squashfs is always full, and is not
-  reported. The playbook has been tried on a tmpfs, and not on a real disk.
+  The playbook does not stop the program that floods a log. If that is kubelet, CSM's manual says to restart it. It does
+  not check a node's `DiskPressure`, which may last some minutes longer. A read-only image such as a squashfs is always
+  full, and is not reported. The playbook has been tried on a tmpfs, and not on a real disk.
 
 inputs:
   full_at: { type: int, default: 85, min: 1, max: 100, help: A disk is full from this percentage of its blocks or inodes }

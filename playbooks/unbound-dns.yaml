@@ -1,7 +1,7 @@
 title: Unbound has a dead forwarder, bad records or a hung manager job
 description: >-
-  CSM's resolver fails, or learns no new names. This deletes a hung job, has the manager write the records again,
-  replaces or drops a dead forwarder, restarts the pods, and looks a name up.
+  CSM's resolver fails, or learns no new names. This playbook deletes a hung job, has the manager write the records
+  again, replaces or drops a dead forwarder, restarts the pods, and looks a name up.
 outcome: contains
 alerts: [KubeJobNotCompleted, KubeDeploymentReplicasMismatch]
 symptoms:
@@ -12,19 +12,21 @@ symptoms:
   - "Host api-gw-service-nmn.local not found: 3(NXDOMAIN)"
   - "lookup spire-postgres-pooler.spire.svc.cluster.local: Try again"
 notes: |
-  It is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that answers, which
-  needs `kubectl` and `bash`. It cannot check Unbound while the Kubernetes API is down.
+  The playbook is for the chart `cray-dns-unbound` in the namespace `services`. It works through the first master that
+  answers, which needs `kubectl` and `bash`. It cannot check Unbound while the Kubernetes API is down.
 
   ## What it does
 
   The manager is the job that writes Unbound's records. The playbook takes only the steps that are needed.
 
-  1. If a job of the manager has run for longer than `hung_after`, it deletes that job and runs the manager once.
-  2. If the records are empty, lack `internal_name`, or have an entry that Unbound refuses, it runs the manager. If they
-     cannot be decoded, it empties them first, since the manager would stop at them too.
-  3. If no forwarder of a zone answers and Unbound resolves nothing there, it replaces the forwarders with those of
-     `-e forwarders=ADDRESS,...`. If you give none, it drops the zone for 24 hours.
-  4. It restarts the pods if the records or forwarders were repaired, or if the pods are down or answer without the records.
+  1. If a job of the manager has run for longer than `hung_after`, the playbook deletes that job and runs the manager
+     once.
+  2. If the records are empty, lack `internal_name`, or have an entry that Unbound refuses, the playbook runs the
+     manager. If they cannot be decoded, the playbook empties them first, since the manager would stop at them too.
+  3. If no forwarder of a zone answers and Unbound resolves nothing there, the playbook replaces the forwarders with
+     those of `-e forwarders=ADDRESS,...`. If you give none, the playbook drops the zone for 24 hours.
+  4. It restarts the pods if the records or forwarders were repaired, or if the pods are down or answer without the
+     records.
   5. It looks a name up.
 
   The site's own names do not resolve while a zone is dropped. `runbook expire` brings the zone back once its forwarders
@@ -32,30 +34,30 @@ notes: |
 
   ## What cannot be undone
 
-  The deletion of a job cannot be undone, and neither can what the manager writes. A rollback sets back only the key of the
-  ConfigMap that was edited, resumes the manager and restarts the pods.
+  The deletion of a job cannot be undone, and neither can what the manager writes. A rollback sets back only the key of
+  the ConfigMap that was edited, resumes the manager and restarts the pods.
 
-  The manager replaces the whole ConfigMap whenever a record changes. After that, `runbook rollback` and `runbook expire`
-  report a conflict. With `--force`, either one sets back that one key.
+  The manager replaces the whole ConfigMap whenever a record changes. After that, `runbook rollback` and
+  `runbook expire` report a conflict. With `--force`, either one sets back that one key.
 
   ## When it stops
 
   - One of `forwarders` does not resolve names.
   - The manager is suspended. Somebody chose that, so the playbook does not run it.
-  - The manager fails, or the records are still bad after it. New pods would not get ready, and the old ones may still have
-    good records.
-  - The manager writes the bad entry again. The entry comes from Kea, SLS or SMD, and you must correct it there. Until then,
-    `-e suspend_manager=true` suspends the manager and takes only that entry out.
+  - The manager fails, or the records are still bad after it. New pods would not get ready, and the old ones may still
+    have good records.
+  - The manager writes the bad entry again. The entry comes from Kea, SLS or SMD, and you must correct it there. Until
+    then, `-e suspend_manager=true` suspends the manager and takes only that entry out.
   - Every pod is ready, but the resolver's address is silent. The fault is on the way to the pods.
   - While the prompt was open, the records went bad, a forwarder came back, or the ConfigMap's value changed.
 
   ## Limits
 
-  It does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or use TLS. A
-  forwarder that answers with an error counts as alive.
+  The playbook does not look at `custom_records.conf`, at the nodes' `nscd`, or at forwarders that are given by name or
+  use TLS. A forwarder that answers with an error counts as alive.
 
-  While Unbound itself is silent, no forwarder counts as dead, since a firewall may let only the pods through. If both are
-  down, the first run brings the pods back and fails, and a second run repairs the forwarder.
+  While Unbound itself is silent, no forwarder counts as dead, since a firewall may let only the pods through. If both
+  are down, the first run brings the pods back and fails, and a second run repairs the forwarder.
 
   The playbook has not been tried with CSM's real manager, Kea, SLS or SMD.
 

@@ -1,7 +1,7 @@
 title: A virtual IP has no holder, two holders, or no HAProxy behind it
 description: >-
-  keepalived should keep each virtual IP on one host, where HAProxy takes its traffic. This starts what has stopped,
-  takes the address from every holder but the best, and makes a request through it.
+  keepalived should keep each virtual IP on one host, where HAProxy takes its traffic. This playbook starts what has
+  stopped, takes the address from every holder but the best, and makes a request through it.
 outcome: contains
 caused_by: { root-disk-full: same_host }
 alerts: [KubeAPIDown, KubeClientErrors]
@@ -13,50 +13,53 @@ symptoms:
   - 'Could not connect to the endpoint URL: "http://rgw-vip.nmn/"'
   - "Keepalived_vrrp: Entering FAULT STATE"
 notes: |
-  It reads the addresses from keepalived's configuration on the groups `masters`, `storage` and `balancers`. On CSM they are
-  the API's address and `rgw-vip`. The hosts need `ip`, `ss`, `bash` and `curl`.
+  The playbook reads the addresses from keepalived's configuration on the groups `masters`, `storage` and `balancers`.
+  On CSM they are the API's address and `rgw-vip`. The hosts need `ip`, `ss`, `bash` and `curl`.
 
   ## What it does
 
-  If something looks wrong, it first gives keepalived time to repair it, and looks again. It edits no configuration.
+  If something looks wrong, the playbook first gives keepalived time to repair it, and looks again. It edits no
+  configuration.
 
   | What it finds | What it does |
   |---|---|
   | No host holds the address. | It starts HAProxy, and then keepalived wherever HAProxy came up. |
   | The holder's HAProxy is stopped. | It starts that HAProxy. |
-  | A killed keepalived has left the address behind. | Once another host holds the address, it removes this copy and starts that keepalived. |
+  | A killed keepalived has left the address behind. | Once another host holds the address, the playbook removes this copy and starts that keepalived. |
   | Several hosts hold the address and run keepalived. | It stops keepalived on all but the best holder, or all but those in `keep`. |
 
-  It then makes a request through the address. The holder announces itself with `arping`. Without that program, clients take
-  up to a minute to follow.
+  It then makes a request through the address. The holder announces itself with `arping`. Without that program, clients
+  take up to a minute to follow.
 
-  The first three repairs are cures. The last only contains the fault: the stopped hosts cannot take over, and a reboot starts
-  their keepalived again. Let IP protocol 112 through or make the configurations agree, and then start keepalived there.
+  The first three repairs are cures. The last only contains the fault: the stopped hosts cannot take over, and a reboot
+  starts their keepalived again. Let IP protocol 112 through or make the configurations agree, and then start keepalived
+  there.
 
   ## What cannot be undone
 
-  Connections to a host that gave the address up are lost. `runbook rollback` puts back every service and address, and so
-  brings the fault back. A failed run undoes nothing by itself.
+  Connections to a host that gave the address up are lost. `runbook rollback` puts back every service and address, and
+  so brings the fault back. A failed run undoes nothing by itself.
 
   ## When it stops
 
-  - A host that the run cannot see answers for the address. It is unreachable, left out by `--limit`, or not in the inventory.
-  - The holder that is to stay does not answer ARP when another is about to give the address up. The other may be the last
-    holder by now.
+  - A host that the run cannot see answers for the address. It is unreachable, left out by `--limit`, or not in the
+    inventory.
+  - The holder that is to stay does not answer ARP when another is about to give the address up. The other may be the
+    last holder by now.
   - Stopping keepalived would drop another address that has no other holder.
-  - The only holder's HAProxy is masked, frozen, not listening, has no unit or does not start. The playbook never takes the
-    address from its last holder. To move the address yourself, stop keepalived there.
+  - The only holder's HAProxy is masked, frozen, not listening, has no unit or does not start. The playbook never takes
+    the address from its last holder. To move the address yourself, stop keepalived there.
   - keepalived is disabled or masked on every host, which somebody chose.
   - keepalived runs and does not take the address, because its interface or tracking script fails.
 
-  If one host cannot be seen and nothing answers for the address, the playbook starts the others and exits 1. That host may
-  come back with the address, so run the playbook again when it does.
+  If one host cannot be seen and nothing answers for the address, the playbook starts the others and exits 1. That host
+  may come back with the address, so run the playbook again when it does.
 
   ## Limits
 
-  An HAProxy that listens counts as live even if it has no working server. That alone is not reported, but it fails the request
-  that follows a fix. An address with no frontend in haproxy.cfg needs no HAProxy, unless the unit has failed and the file has
-  no frontend at all. The playbook has not been tried with Ceph's real gateways.
+  An HAProxy that listens counts as live even if it has no working server. That alone is not reported, but it fails the
+  request that follows a fix. An address with no frontend in haproxy.cfg needs no HAProxy, unless the unit has failed
+  and the file has no frontend at all. The playbook has not been tried with Ceph's real gateways.
 
 inputs:
   keep: { type: list, default: [], help: "Of several holders, the hosts to keep. By default, the best" }
