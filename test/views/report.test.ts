@@ -192,3 +192,13 @@ test("10,000 scheduled runs bury neither a person's run nor an overdue fix", () 
       runbook show 20260302-100000-19999  # read a run's report"
   `);
 });
+
+test("a time axis stands still during each of many prompts", () => {
+  const at = (second) => new Date(second * 1000).toISOString();
+  const pauses = Array.from({ length: 5000 }, (_, n) => ({ askedAt: at(10 * n + 2), at: at(10 * n + 10) }));
+  const { paused, place } = timeAxis(at(0), at(50_000), pauses);
+  expect(paused).toBe(40_000);
+  expect([1, 5, 10, 11, 25_000, 50_000].map((second) => Math.round(place(at(second)) * 10_000))).toEqual([
+    1, 2, 2, 3, 5000, 10_000,
+  ]);
+});

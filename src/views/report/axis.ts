@@ -14,13 +14,32 @@ export function valueTicks(low: number, high: number): number[] {
   return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
 }
 
+interface Pause {
+  askedAt: string;
+  at: string;
+}
+
+/** Gives the seconds of `pauses`, which follow one another, that lie before a time. */
+function pausedBefore(pauses: Pause[]): (until: string) => number {
+  const lengthOf = ({ askedAt }: Pause, end: string) => Math.max(secondsBetween(askedAt, end), 0);
+  const sums = [0];
+  for (const pause of pauses) sums.push((sums.at(-1) ?? 0) + lengthOf(pause, pause.at));
+  return (until) => {
+    // A rolling run may have a prompt for each host, so the first pause that has not ended is found by halving.
+    let [ended, limit] = [0, pauses.length];
+    while (ended < limit) {
+      const middle = (ended + limit) >> 1;
+      if ((pauses[middle]?.at ?? until) < until) ended = middle + 1;
+      else limit = middle;
+    }
+    const open = pauses[ended];
+    return (sums[ended] ?? 0) + (open ? lengthOf(open, until) : 0);
+  };
+}
+
 /** Places times between `from` and `to` on a scale of 0 to 1, as if the clock had stood still during `pauses`. */
-export function timeAxis(from: string, to: string, pauses: { askedAt: string; at: string }[] = []) {
-  const paused = (until: string) =>
-    pauses.reduce(
-      (sum, { askedAt, at }) => sum + Math.max(secondsBetween(askedAt, at < until ? at : until), 0),
-      0,
-    );
+export function timeAxis(from: string, to: string, pauses: Pause[] = []) {
+  const paused = pausedBefore(pauses);
   const elapsed = (at: string) => secondsBetween(from, at) - paused(at);
   const seconds = Math.max(elapsed(to), 0.1);
   const step =
