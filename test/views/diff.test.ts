@@ -106,7 +106,7 @@ test("an abridged diff keeps the changed words of a very long line, and all of a
   const line = (limit: number) => `${"a=1, ".repeat(2000)}limit=${limit}, ${"b=2, ".repeat(2000)}`;
   const [, after, , added] = marked(abridged(diff(`-${line(1)}`, `+${line(2)}`, " same", `+${line(3)}`))[0]);
   expect(after).toMatch(
-    /^\+.{60}‹9886 unchanged characters›.{54}limit=<2>.{60}‹9882 unchanged characters›.{60}$/,
+    /^\+.{40}‹9926 unchanged characters›.{34}limit=<2>.{40}‹9922 unchanged characters›.{40}$/,
   );
   expect(added).toBe(`+${line(3)}`);
 });
@@ -143,4 +143,11 @@ test("the count of a diff that was cut short does not pass for the whole", () =>
   expect(note("a".repeat(70_000), "b")).toBe("too large a change to show");
   expect(note("", "a\n".repeat(2001))).toBe("too large a change to show");
   expect(note("a\n", `b\n${"c".repeat(70_000)}`)).toBe("at least +1 -1");
+});
+
+test("a word that is wider than the screen leaves no row half empty", () => {
+  expect(draw([diff(`+key ${"x".repeat(30)}`)], { ...narrow, width: 22 })).toEqual([
+    `│ +key ${"x".repeat(15)}`,
+    `┆ ${"x".repeat(15)}`,
+  ]);
 });

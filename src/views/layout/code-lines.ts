@@ -9,7 +9,7 @@ const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "dim" 
 /** A change in a line of up to this many columns is found without carets. */
 const SHORT_LINE = 40;
 /** An abridged diff keeps `beside` characters at each end of an unchanged stretch that is longer than `longest`. */
-const UNCHANGED = { longest: 400, beside: 60 };
+const UNCHANGED = { longest: 400, beside: 40 };
 const INVISIBLE = /^[\s\p{Cf}]+$/u;
 
 export interface CodeLine {

@@ -10,11 +10,15 @@ function rowsOf(line: string, room: number): string[] {
   if (widthOf(line) <= room) return [line];
   const rows = [""];
   let used = 0;
-  for (const piece of line.split(/(?<= )(?! )/).flatMap((word) => chunks(word, room))) {
-    const width = widthOf(piece);
-    const fits = used + width <= room;
-    rows.push(fits ? rows.pop() + piece : piece);
-    used = (fits ? used : 0) + width;
+  for (const word of line.split(/(?<= )(?! )/)) {
+    // A word that no row could hold is broken anyway, so it first fills the row that has begun.
+    const [start = ""] = widthOf(word) > room && used < room ? chunks(word, room - used) : [];
+    for (const piece of [start, ...chunks(word.slice(start.length), room)]) {
+      const width = widthOf(piece);
+      const fits = used + width <= room;
+      rows.push(fits ? rows.pop() + piece : piece);
+      used = (fits ? used : 0) + width;
+    }
   }
   return rows;
 }
