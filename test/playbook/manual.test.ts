@@ -52,6 +52,13 @@ test("the headings of a playbook's notes are headings on a terminal", () => {
   expect(lines.join("\n")).toContain("Notes\nFirst.\n\nLimits\nFew.\n");
 });
 
+test("a procedure promises no undo that only the plan can confirm", () => {
+  const { plays } = procedureOf(load({ tasks: "- k8s: { state: absent, kind: Pod, namespace: a, name: b }" }));
+  expect(plays[0].steps[0].details).toEqual([
+    { label: "Undo", value: "automatic, unless the dry run marks it as having none" },
+  ]);
+});
+
 test.each(modules.map((module) => [module.name, module]))("the example of %s loads", (_, module) => {
   const [task] = load({ tasks: referenceOf(module).example }).plays[0].nodes;
   expect(task.module).toBe(module);

@@ -53,7 +53,8 @@ function codeOf({ module, args, effect }: Task): string {
 function undoOf(task: Task): string | undefined {
   if (isReadOnly(task)) return undefined;
   if (isIrreversible(task)) return "cannot be undone";
-  if (task.undo === undefined) return "automatic";
+  // Only the plan can tell: deleting a ConfigMap has an undo, and deleting a controller's pod has none.
+  if (task.undo === undefined) return "automatic, unless the dry run marks it as having none";
   const undo = task.undo === "reload" ? "run it again once the files are restored" : task.undo.trim();
   return task.undoIf === "succeeded" ? `if it succeeded: ${undo}` : undo;
 }
