@@ -53,7 +53,9 @@ test("the headings of a playbook's notes are headings on a terminal", () => {
 });
 
 test("a procedure promises no undo that only the plan can confirm", () => {
-  const { plays } = procedureOf(load({ tasks: "- k8s: { state: absent, kind: Pod, namespace: a, name: b }" }));
+  const { plays } = procedureOf(
+    load({ tasks: "- k8s: { state: absent, kind: Pod, namespace: a, name: b }" }),
+  );
   expect(plays[0].steps[0].details).toEqual([
     { label: "Undo", value: "automatic, unless the dry run marks it as having none" },
   ]);
