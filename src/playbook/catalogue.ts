@@ -1,17 +1,28 @@
-import { resolve } from "node:path";
-import { Refusal } from "../base/errors/problem.ts";
+import { dirname, resolve } from "node:path";
+import { type Problem, Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { sortedBy } from "../base/order.ts";
+import { unreadableFolder } from "../base/text/file.ts";
 import { BUILT_IN, pathFrom, playbookName } from "./paths.ts";
 import { Sources } from "./sources.ts";
 
 const YAML_FILE = /^[^.].*\.ya?ml$/;
 
+const siteFolders = () => [resolve("playbooks"), "/etc/runbook/playbooks"];
+
+/** The folders whose playbooks `listPlaybooks` may have missed, each with the reason. */
+export function unreadPlaybookFolders(): (Problem & { folder: string })[] {
+  return siteFolders().flatMap((folder) => {
+    const problem = unreadableFolder(folder);
+    return problem ? { ...problem, folder } : [];
+  });
+}
+
 /** Every playbook that has a name, sorted. One in an earlier folder hides a later one of the same name. */
 export function listPlaybooks(): { name: string; file: string }[] {
   const sources = new Sources();
   const files = new Map<string, string>();
-  for (const folder of [resolve("playbooks"), "/etc/runbook/playbooks", BUILT_IN]) {
+  for (const folder of [...siteFolders(), BUILT_IN]) {
     for (const entry of sources.list(folder).filter((name) => YAML_FILE.test(name))) {
       const [name, file] = [playbookName(entry), pathFrom(folder, entry)];
       if (!files.has(name) && sources.exists(file)) files.set(name, file);
@@ -33,6 +44,9 @@ export function findPlaybook(nameOrPath: string): string {
   if (named) return named.file;
 
   const typedFolder = nameOrPath.slice(0, nameOrPath.lastIndexOf("/") + 1);
+  const [unread] = isPath ? [unreadableFolder(dirname(path))] : unreadPlaybookFolders();
+  if (unread)
+    throw new Refusal({ message: `cannot look for "${nameOrPath}": ${unread.message}`, hint: unread.hint });
   const neighbours = sources
     .list(pathFrom(process.cwd(), typedFolder))
     .filter((name) => YAML_FILE.test(name))

@@ -1,8 +1,8 @@
 import { accessSync, constants, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { messageOf, type Place, Refusal } from "../base/errors/problem.ts";
+import { messageOf, type Place, type Problem, Refusal } from "../base/errors/problem.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { decodeText, readTextFile } from "../base/text/file.ts";
+import { decodeText, readTextFile, unreadableFolder } from "../base/text/file.ts";
 import type { Value } from "../base/values/value.ts";
 import type { RunConfig } from "./config/settings.ts";
 import { FileCopies, isSameFile } from "./file-copies.ts";
@@ -180,7 +180,13 @@ export class Sources {
     return this.stat(path)?.isDirectory() === false || Boolean(this.elsewhere && this.copies.file(path));
   }
 
-  /** The names in a folder, sorted; none if it is no folder. */
+  /** Set if the folder only seems empty. A run that is taken up again goes by what it first found. */
+  unreadable(folder: string): Problem | undefined {
+    const isFirstLoad = this.given.size === 0 && !this.elsewhere;
+    return isFirstLoad && !isBuiltIn(folder) ? unreadableFolder(folder) : undefined;
+  }
+
+  /** The names in a folder, sorted; none if it is no folder, or is `unreadable`. */
   list(folder: string): string[] {
     if (this.given.get(folder) === ABSENT) return [];
     const remembered = namesUnder(folder, this.given);

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { Refusal } from "../base/errors/problem.ts";
 import { readProse } from "../playbook/grammar/keyword-kinds.ts";
 import type { Located } from "../playbook/load/located.ts";
 import { LoadSession } from "../playbook/load/session.ts";
@@ -20,6 +21,8 @@ export function scenarioFolders(playbook: string): string[] {
 
 export function scenariosIn(folder: string): string[] {
   const sources = new Sources();
+  const unreadable = sources.unreadable(folder);
+  if (unreadable) throw new Refusal(unreadable);
   return sources.list(folder).flatMap((name) => {
     const path = `${folder}/${name}`;
     if (YAML_FILE.test(name)) return path;

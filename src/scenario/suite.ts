@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { Refusal } from "../base/errors/problem.ts";
-import { findPlaybook, listPlaybooks } from "../playbook/catalogue.ts";
+import { findPlaybook, listPlaybooks, unreadPlaybookFolders } from "../playbook/catalogue.ts";
 import { pathFrom, playbookName } from "../playbook/paths.ts";
 import { Sources } from "../playbook/sources.ts";
 import type { CoverageReport } from "./coverage.ts";
@@ -47,6 +47,8 @@ function suiteAt(name: string): Suite | undefined {
 
 /** Each name is a playbook or a scenario. With none, it is every playbook that has a name. */
 export function findSuites(names: string[]): Suite[] {
+  const unread = names.length === 0 ? unreadPlaybookFolders() : [];
+  if (unread.length > 0) throw new Refusal(unread);
   if (names.length === 0) return listPlaybooks().map(({ file }) => suiteOf(file));
   return [...new Set(names)].map((name) => {
     const suite = suiteAt(name) ?? suiteOf(findPlaybook(name));

@@ -1,10 +1,11 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { findPlaybook, listPlaybooks } from "../../src/playbook/catalogue.ts";
+import { findPlaybook, listPlaybooks, unreadPlaybookFolders } from "../../src/playbook/catalogue.ts";
 import { loadPlaybook } from "../../src/playbook/load/load.ts";
 import { Sources } from "../../src/playbook/sources.ts";
+import { scenariosIn } from "../../src/scenario/load.ts";
 import { refusalsOf } from "./load.ts";
 
 let folder = "";
@@ -106,4 +107,31 @@ test.each([
   expect(await refusalsOf(() => findPlaybook(typed))).toEqual([
     `there is no playbook "${typed}" (did you mean "${meant}"?)`,
   ]);
+});
+
+/** Root may read any folder, but not a link to itself. */
+function makeUnreadable(name: string): string {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  symlinkSync(path, path);
+  return `cannot read the folder ${path}: its links go in a circle`;
+}
+
+test.each(["tasks", "handlers", "vars/main", "meta"])(
+  "a role whose %s cannot be read is refused",
+  async (part) => {
+    save({ "site.yaml": "- { hosts: all, roles: [web] }", "roles/web/defaults/main.yml": "port: 80" });
+    const message = makeUnreadable(`roles/web/${part}`);
+    expect(await refusalsOf(() => loadPlaybook("site.yaml", new Sources()))).toEqual([
+      expect.stringContaining(message),
+    ]);
+  },
+);
+
+test("a folder of playbooks or scenarios that cannot be read is not taken for an empty one", () => {
+  expect(unreadPlaybookFolders()).toEqual([]);
+  const message = makeUnreadable("playbooks");
+  expect(unreadPlaybookFolders()).toMatchObject([{ message }]);
+  expect(() => findPlaybook("ours")).toThrow(message);
+  expect(() => scenariosIn(join(folder, "playbooks"))).toThrow(message);
 });

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { codeOf, messageOf, Refusal } from "../errors/problem.ts";
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { codeOf, messageOf, type Problem, Refusal } from "../errors/problem.ts";
 import { formatBytes } from "../limits.ts";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -11,6 +11,7 @@ const READ_ERRORS: Record<string, string> = {
   ENOENT: "there is no such file",
   ENOTDIR: "there is no such file",
   EISDIR: "it is a folder, not a file",
+  ELOOP: "its links go in a circle",
   EACCES: "permission denied",
 };
 
@@ -77,6 +78,21 @@ export function readFileBytes(path: string, maxBytes: number): Buffer {
     throw new Refusal({ message: `${path} is larger than the limit of ${formatBytes(maxBytes)}` });
   }
   return bytes;
+}
+
+/** Why a folder cannot be listed and entered. Undefined if it can, or if there is no such folder. */
+export function unreadableFolder(folder: string): Problem | undefined {
+  try {
+    accessSync(`${folder}/.`, constants.R_OK);
+    return undefined;
+  } catch (error) {
+    const code = codeOf(error) ?? "";
+    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(code)) return undefined;
+    return {
+      message: `cannot read the folder ${folder}: ${READ_ERRORS[code] ?? messageOf(error)}`,
+      hint: "correct the folder, or run this as a user who can read it",
+    };
+  }
 }
 
 export function readTextFile(path: string, maxBytes: number): string {

@@ -6,7 +6,7 @@ import type { Dict } from "../../base/values/value.ts";
 import { keyring } from "../../base/vault/keyring.ts";
 import { MAGIC_NAMES } from "../../engine/variables/variables.ts";
 import { loadInventory, NoInventory } from "../../inventory/load.ts";
-import { findPlaybook, listPlaybooks } from "../../playbook/catalogue.ts";
+import { findPlaybook, listPlaybooks, unreadPlaybookFolders } from "../../playbook/catalogue.ts";
 import { configureFor, inventorySources } from "../../playbook/config/configure.ts";
 import type { Configured } from "../../playbook/config/read.ts";
 import { parseExtraVars, problemsOfGiven } from "../../playbook/inputs.ts";
@@ -93,11 +93,12 @@ async function check(file: string, extraVars: Dict, inventory: string[]): Promis
 async function lintAll(names: string[], flags: Flags): Promise<void> {
   const extraVars = parseExtraVars(flags.extraVars ?? []);
   const files = new Set(names.length > 0 ? names.map(findPlaybook) : listPlaybooks().map(({ file }) => file));
-  const problems: Problem[] = [];
+  const problems: Problem[] =
+    names.length > 0 ? [] : unreadPlaybookFolders().map(({ message, hint }) => ({ message, hint }));
   const supports: Support[] = [];
   for (const file of files) {
     const found = await check(file, extraVars, flags.inventory ?? []);
-    problems.push(...found.problems);
+    for (const problem of found.problems) problems.push(problem);
     if (found.support) supports.push(found.support);
   }
   problems.push(...new Map(keyring().passedOver.map((problem) => [problem.message, problem])).values());

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { Refusal } from "../../base/errors/problem.ts";
-import { listPlaybooks } from "../../playbook/catalogue.ts";
+import { listPlaybooks, unreadPlaybookFolders } from "../../playbook/catalogue.ts";
 import { loadPlaybook } from "../../playbook/load/load.ts";
 import { isBuiltIn } from "../../playbook/paths.ts";
 import { Sources } from "../../playbook/sources.ts";
 import { listBlocks, type PlaybookRow } from "../../views/commands/catalogue.ts";
 import { print, toJsonLines } from "../../views/layout/output.ts";
+import { warn } from "../../views/problems.ts";
 import { examples } from "../flags.ts";
 
 /** One playbook that does not load must not hide the others. */
@@ -21,6 +22,7 @@ function describe({ name, file }: { name: string; file: string }): PlaybookRow {
 }
 
 function list({ json = false }): void {
+  for (const { message, hint } of unreadPlaybookFolders()) warn(message, hint);
   const playbooks = listPlaybooks().map(describe);
   if (json) process.stdout.write(toJsonLines(playbooks));
   else print(listBlocks(playbooks), process.stdout);

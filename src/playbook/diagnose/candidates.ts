@@ -3,7 +3,7 @@ import { didYouMean } from "../../base/errors/suggest.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { readTextFile } from "../../base/text/file.ts";
 import type { Dict } from "../../base/values/value.ts";
-import { listPlaybooks } from "../catalogue.ts";
+import { listPlaybooks, unreadPlaybookFolders } from "../catalogue.ts";
 import { resolveInputs } from "../inputs.ts";
 import { wordsInTags } from "../lint/templates.ts";
 import { type LoadedPlaybook, loadPlaybook } from "../load/load.ts";
@@ -118,7 +118,11 @@ function catalogueOf(given: Dict, files: string[], loadFile: (file: string) => L
   const byName = new Map(
     [...listPlaybooks().map(({ file }) => file), ...files].map((file) => [playbookName(file), file]),
   );
-  const unloadable: Unloadable[] = [];
+  const unloadable: Unloadable[] = unreadPlaybookFolders().map(({ folder, message }) => ({
+    name: folder,
+    file: folder,
+    reason: message,
+  }));
   const loaded = [...byName].flatMap(([name, file]) => {
     try {
       return loadFile(file);

@@ -6,6 +6,13 @@ import { checkTemplates } from "../lint/templates.ts";
 import { pathFrom } from "../paths.ts";
 import type { Located } from "./located.ts";
 
+/** Refuses the first of the folders that cannot be read, and says whether there was one. */
+export function refuseUnreadable(at: Located, folders: string[]): boolean {
+  const [problem] = folders.flatMap((folder) => at.session.sources.unreadable(folder) ?? []);
+  if (problem) at.refuse(problem.message, problem.hint);
+  return problem !== undefined;
+}
+
 /** The first of the named files that is in one of the folders. `at` is where it is asked for. */
 export function findFile(at: Located, names: string[], folders: string[]): string | undefined {
   const { sources } = at.session;
@@ -13,6 +20,7 @@ export function findFile(at: Located, names: string[], folders: string[]): strin
   const found = sources.find(candidates);
   if (found) return found;
   const searched = [...new Set(candidates.map(dirname))];
+  if (refuseUnreadable(at, searched)) return undefined;
   const neighbours = searched.flatMap((folder) => sources.list(folder));
   const name = basename(names[0] ?? "");
   return at.refuse(

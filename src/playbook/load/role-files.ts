@@ -7,7 +7,7 @@ import type { RolePlace } from "../model.ts";
 import { pathFrom } from "../paths.ts";
 import { findCollection, installedCollection } from "./ansible/collections.ts";
 import { type Context, merged } from "./context.ts";
-import { findFile, readVariableFile } from "./files.ts";
+import { findFile, readVariableFile, refuseUnreadable } from "./files.ts";
 import type { Located } from "./located.ts";
 import { staticText } from "./static-render.ts";
 
@@ -47,6 +47,15 @@ export function findRole(at: Located, name: string, context: Context): RolePlace
   ];
   const candidates = [...folders, playFolder].map((folder) => pathFrom(folder, name));
   const found = name === "" ? undefined : sources.find(candidates, { folder: true });
+  // A role of this name that cannot be read must not give way to a later one.
+  const passed = candidates.slice(0, found ? candidates.indexOf(found) : undefined);
+  if (
+    refuseUnreadable(
+      at,
+      passed.filter((path) => sources.stat(path)),
+    )
+  )
+    return undefined;
   if (found) {
     sources.pluginOwners.add(found);
     return { name: basename(found), path: found };
@@ -54,6 +63,7 @@ export function findRole(at: Located, name: string, context: Context): RolePlace
   // Last, since it starts Ansible.
   const installed = inCollection(at, name, context, (collection) => installedCollection(sources, collection));
   if (installed) return installed;
+  if (refuseUnreadable(at, folders)) return undefined;
   if (/^\w+\.\w+\.\w+$/.test(name))
     return at.refuse(
       `there is no role "${name}"`,
@@ -87,6 +97,7 @@ export class RoleFiles {
     if (name === undefined) return undefined;
     const candidates = ENDINGS.map((ending) => pathFrom(folder, name + ending));
     const found = at.session.sources.find(candidates, { optional: name === "main" });
+    if (!found && refuseUnreadable(at, [folder])) return undefined;
     return (
       found ?? (name === "main" ? undefined : findFile(at, [name.replace(/(\.ya?ml)?$/, ".yml")], [folder]))
     );
@@ -107,6 +118,7 @@ export class RoleFiles {
 
   private filesUnder(folder: string, depth: number): string[] {
     const { sources } = this.at.session;
+    refuseUnreadable(this.at, [folder]);
     const names = depth < 8 ? sources.list(folder) : [];
     return names
       .filter((name) => /^[^.]+$|^[^.].*\.(ya?ml|json)$/.test(name) && !name.endsWith("~"))
