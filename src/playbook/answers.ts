@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { Exit, Refusal } from "../base/errors/problem.ts";
+import { Refusal, stoppedAtPrompt } from "../base/errors/problem.ts";
 import { Withheld } from "../base/values/credentials.ts";
 import type { Dict } from "../base/values/value.ts";
 import type { Playbook, Prompt } from "./model.ts";
 
 // An answer to `vars_prompt` is kept like an input, under a name of its own, since two plays may ask for one variable.
 
-type Ask = (prompt: string, echo: boolean) => Promise<string | undefined>;
+export type Ask = (prompt: string, echo: boolean) => Promise<string | undefined>;
 
 const ANSWER = /^runbook_answer_d?\d+_/;
 const TRIES = 3;
@@ -23,7 +23,7 @@ export const promptsOf = ({ detect, plays }: Playbook): Prompt[] =>
 async function askFor({ name, question, secret, confirm, place }: Prompt, ask: Ask): Promise<string> {
   const line = async (text: string) => {
     const answer = await ask(text, !secret);
-    if (answer === undefined) throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+    if (answer === undefined) throw stoppedAtPrompt();
     return answer;
   };
   for (let tries = 0; tries < TRIES; tries++) {

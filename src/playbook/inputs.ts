@@ -1,4 +1,4 @@
-import { Exit, type Problem, Refusal } from "../base/errors/problem.ts";
+import { type Problem, Refusal, stoppedAtPrompt } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { readTextFile } from "../base/text/file.ts";
@@ -8,15 +8,13 @@ import type { Dict, Value } from "../base/values/value.ts";
 import { decryptValue, isLocked, openTextOrPassOver, sealVariables } from "../base/vault/contents.ts";
 import { toText } from "../template/index.ts";
 import { parseYaml } from "../yaml/yaml.ts";
-import { isAnswer } from "./answers.ts";
+import { type Ask, isAnswer } from "./answers.ts";
 import { parseKeyValues } from "./grammar/key-values.ts";
 import { wordsInTags } from "./lint/templates.ts";
 import { convertInput } from "./load/declared-input.ts";
 import type { LoadedPlaybook } from "./load/load.ts";
 import type { Input } from "./model.ts";
 import { pathFrom } from "./paths.ts";
-
-type Ask = (prompt: string, echo: boolean) => Promise<string | undefined>;
 
 const FORMS = "write -e name=value, -e 'name=\"two words\"', -e '{\"name\": 1}' or -e @file";
 const TRIES = 3;
@@ -95,7 +93,7 @@ async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: V
   let problem: Problem | undefined;
   for (let tries = 0; tries < TRIES; tries++) {
     const answer = await ask?.(problem ? `${problem.message}\n${question}` : question, !input.secret);
-    if (ask && answer === undefined) throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+    if (ask && answer === undefined) throw stoppedAtPrompt();
     if (!answer) break;
     const result = check(name, input, answer);
     if ("value" in result) return result;

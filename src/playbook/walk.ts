@@ -15,6 +15,9 @@ export function leavesOf(play: Play): Generator<Task | Include | Meta> {
   return leaves([...play.nodes, ...play.handlers.map((handler) => handler.node)]);
 }
 
+/** Also those of the check that a temporary play makes before it is undone. */
+export const leavesWithCheck = (play: Play) => [...leavesOf(play), ...leaves(play.temporary?.check ?? [])];
+
 /** Whether the task's author or its module vouches that it changes no host. */
 export function isReadOnly(task: Task): boolean {
   if (task.effect === "runs") return task.undo === undefined && task.changedWhen?.includes("false") === true;

@@ -11,6 +11,7 @@ import {
 import { type Place, Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { LIMITS } from "../base/limits.ts";
+import { escapeTags } from "../base/text/template-tags.ts";
 import { Encrypted } from "../base/values/encrypted.ts";
 import { type Dict, Float, type Key, type Value } from "../base/values/value.ts";
 import { isEncrypted } from "../base/vault/format.ts";
@@ -127,8 +128,7 @@ class Builder {
     const kind = node.tag?.startsWith(STANDARD) ? node.tag.slice(STANDARD.length) : undefined;
     if (kind === undefined || kind === "str") {
       const value = node.type === "PLAIN" && !kind ? plainScalar(text) : text;
-      // Each brace that would open a tag becomes an expression that prints a brace.
-      return this.unsafe && typeof value === "string" ? value.replace(/\{(?=[{%#])/g, "{{ '{' }}") : value;
+      return this.unsafe && typeof value === "string" ? escapeTags(value) : value;
     }
     const value = plainScalar(text);
     const whole = typeof value === "number" || typeof value === "bigint";

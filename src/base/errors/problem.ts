@@ -40,6 +40,9 @@ export class Refusal extends Error {
   }
 }
 
+/** The operator ended a question without an answer. */
+export const stoppedAtPrompt = () => new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+
 export function formatPlace({ file, line, column }: Place): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }

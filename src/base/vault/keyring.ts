@@ -1,5 +1,5 @@
 import { AnsibleConfig, findAnsibleConfig } from "../ansible-config.ts";
-import { Exit, type Place, type Problem, Refusal } from "../errors/problem.ts";
+import { type Place, type Problem, Refusal, stoppedAtPrompt } from "../errors/problem.ts";
 import { decrypt, encrypt, isEncrypted, parseEnvelope } from "./format.ts";
 import { type Identity, type VaultSettings, vaultSettings } from "./identities.ts";
 import { isScript, readPassword } from "./password-file.ts";
@@ -21,7 +21,7 @@ interface Password {
   bytes: Buffer;
 }
 
-type Ask = (prompt: string) => Promise<string | undefined>;
+export type AskPassword = (prompt: string) => Promise<string | undefined>;
 
 /** The Vault passwords of one command. A file is read, or a script run, only once a password is wanted. */
 export class Keyring {
@@ -61,7 +61,7 @@ export class Keyring {
   }
 
   /** Reads the passwords that are known so far. As in Ansible, it is an error if none of them can be had. */
-  async load(ask?: Ask): Promise<void> {
+  async load(ask?: AskPassword): Promise<void> {
     if (ask)
       for (const { label } of this.take(({ path }) => path === undefined)) await this.askFor(label, ask);
     this.readFiles();
@@ -69,9 +69,9 @@ export class Keyring {
       throw new Refusal(this.failures);
   }
 
-  async askFor(label: string | undefined, ask: Ask): Promise<void> {
+  async askFor(label: string | undefined, ask: AskPassword): Promise<void> {
     const answer = await ask(label ? `Vault password (${label})` : "Vault password");
-    if (answer === undefined) throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+    if (answer === undefined) throw stoppedAtPrompt();
     if (answer.trim() === "") throw new Refusal({ message: "the Vault password is empty" });
     this.passwords.push({ label, bytes: Buffer.from(answer.trim()) });
   }

@@ -1,3 +1,4 @@
+import { escapeTags } from "../../base/text/template-tags.ts";
 import { AS_WRITTEN, noteKey, noteOf, type RunNote } from "../../base/values/run-notes.ts";
 import type { Dict, Key, Value } from "../../base/values/value.ts";
 import type { Addition } from "../../inventory/growing.ts";
@@ -17,7 +18,7 @@ type Origin = Pick<Learnt, "hidden" | "dependsOn">;
 
 /** An inventory's variables are rendered when they are read. These are data, so no brace in them may open a tag. */
 function asData(value: Value): Value {
-  if (typeof value === "string") return value.replace(/\{(?=[{%#])/g, "{{ '{' }}");
+  if (typeof value === "string") return escapeTags(value);
   if (Array.isArray(value)) return value.map(asData);
   return value instanceof Map ? new Map([...value].map(([key, item]) => [key, asData(item)])) : value;
 }

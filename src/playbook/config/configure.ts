@@ -3,18 +3,16 @@ import { AnsibleConfig, findAnsibleConfig } from "../../base/ansible-config.ts";
 import type { Problem } from "../../base/errors/problem.ts";
 import { openText } from "../../base/vault/contents.ts";
 import { isEncrypted } from "../../base/vault/format.ts";
-import { keyring } from "../../base/vault/keyring.ts";
+import { type AskPassword, keyring } from "../../base/vault/keyring.ts";
 import { isBuiltIn } from "../paths.ts";
 import type { Sources } from "../sources.ts";
 import { type Configured, readConfig } from "./read.ts";
 import { problemAt } from "./refused.ts";
 
-type Ask = (prompt: string) => Promise<string | undefined>;
-
 /** Ansible's playbook is a list, and one with a header is a mapping. */
 const PLAIN = /^(?:\s|#.*\n|%.*\n|---\s)*(?:-(?!--)|\[)/;
 
-async function isPlain(file: string, sources: Sources, ask?: Ask): Promise<boolean> {
+async function isPlain(file: string, sources: Sources, ask?: AskPassword): Promise<boolean> {
   if (isBuiltIn(file)) return false;
   const text = sources.text(file);
   if (isEncrypted(text)) {
@@ -31,7 +29,7 @@ async function isPlain(file: string, sources: Sources, ask?: Ask): Promise<boole
 export async function configureFor(
   file: string,
   sources: Sources,
-  ask?: Ask,
+  ask?: AskPassword,
 ): Promise<Configured | undefined> {
   if (!(await isPlain(file, sources, ask))) return undefined;
   const configured = readConfig();

@@ -70,16 +70,16 @@ const HASHI_KEYS =
   "url proxies ca_cert namespace timeout retries auth_method mount_point token_path token_file token_validate role_id";
 const INVENTORY = "ANSIBLE_INVENTORY defaults.inventory";
 
-function rolesPath(source: AnsibleConfig): string[] | undefined {
-  const given = source.paths("ANSIBLE_ROLES_PATH defaults.roles_path");
+/** The folders of a setting. Without it, a moved ANSIBLE_HOME has its own `folder` before the `shared` ones. */
+function searchPath(
+  source: AnsibleConfig,
+  names: string,
+  folder: string,
+  shared: string[],
+): string[] | undefined {
+  const given = source.paths(names);
   const [home] = given ? [] : (source.paths("ANSIBLE_HOME defaults.home", "\0") ?? []);
-  return home === undefined ? given : [`${home}/roles`, "/usr/share/ansible/roles", "/etc/ansible/roles"];
-}
-
-function collectionsPath(source: AnsibleConfig): string[] | undefined {
-  const given = source.paths(PLUGIN_KINDS.collections.setting);
-  const [home] = given ? [] : (source.paths("ANSIBLE_HOME defaults.home", "\0") ?? []);
-  return home === undefined ? given : [`${home}/collections`, "/usr/share/ansible/collections"];
+  return home === undefined ? given : [`${home}/${folder}`, ...shared];
 }
 
 function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variables"> {
@@ -88,8 +88,13 @@ function runConfig(source: AnsibleConfig, read: Reader): Omit<RunConfig, "variab
   return {
     file: source.file,
     folder: source.workingFolder,
-    rolesPath: rolesPath(source),
-    collectionsPath: collectionsPath(source),
+    rolesPath: searchPath(source, "ANSIBLE_ROLES_PATH defaults.roles_path", "roles", [
+      "/usr/share/ansible/roles",
+      "/etc/ansible/roles",
+    ]),
+    collectionsPath: searchPath(source, PLUGIN_KINDS.collections.setting, "collections", [
+      "/usr/share/ansible/collections",
+    ]),
     privateRoleVars: read.flag("ANSIBLE_PRIVATE_ROLE_VARS defaults.private_role_vars"),
     connection: read.text("ANSIBLE_TRANSPORT defaults.transport"),
     user: read.words("ANSIBLE_REMOTE_USER defaults.remote_user")?.text,
@@ -204,6 +209,6 @@ export function readConfig(): Configured {
     inventory: named && paths.length > 0 ? { ...named, paths } : undefined,
     ignored,
     passedOver,
-    warnings: warnings,
+    warnings,
   };
 }

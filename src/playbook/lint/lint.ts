@@ -7,7 +7,7 @@ import { mayRecordFinding } from "../affected.ts";
 import type { LoadedPlaybook } from "../load/load.ts";
 import { inFileOrder, keyOf } from "../load/session.ts";
 import type { Play, Task } from "../model.ts";
-import { leaves, leavesOf } from "../walk.ts";
+import { leavesOf, leavesWithCheck } from "../walk.ts";
 import { blindFixes } from "./findings.ts";
 import { undoProblems } from "./undo.ts";
 
@@ -17,7 +17,7 @@ const PROVIDED = [...FACT_NAMES, "host", "loop", "loop_var", "index_var", "faile
 );
 
 function tasksOf(play: Play): Task[] {
-  return [...leavesOf(play), ...leaves(play.temporary?.check ?? [])].filter((node) => node.kind === "task");
+  return leavesWithCheck(play).filter((node) => node.kind === "task");
 }
 
 /** Numbers, booleans and the values that the author has listed need no quotes. */

@@ -2,7 +2,7 @@ import { formatPlace, type Place } from "../../base/errors/problem.ts";
 import { groupBy } from "../../base/group.ts";
 import { isIrreversible } from "../explain/steps.ts";
 import type { Playbook, Task } from "../model.ts";
-import { isReadOnly, leaves, leavesOf } from "../walk.ts";
+import { isReadOnly, leavesWithCheck } from "../walk.ts";
 
 /** Who runs a playbook's tasks. A task that is imported twice counts once. */
 export interface Support {
@@ -19,10 +19,7 @@ export interface Support {
 const undoOf = (task: Task) => (isReadOnly(task) ? "not-needed" : isIrreversible(task) ? "none" : "given");
 
 export function supportOf({ file, detect, plays }: Playbook, plugins: Iterable<string>): Support {
-  const all = [...detect, ...plays].flatMap((play) => [
-    ...leavesOf(play),
-    ...leaves(play.temporary?.check ?? []),
-  ]);
+  const all = [...detect, ...plays].flatMap(leavesWithCheck);
   const nodes = [...new Map(all.map((node) => [formatPlace(node.place), node])).values()];
   const tasks = nodes.filter((node) => node.kind === "task");
   const native = tasks.filter(({ module }) => !module.byAnsible);

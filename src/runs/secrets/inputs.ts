@@ -1,4 +1,4 @@
-import { Exit, Refusal } from "../../base/errors/problem.ts";
+import { Refusal, stoppedAtPrompt } from "../../base/errors/problem.ts";
 import { Secrets, secretsNamedIn } from "../../base/secrets.ts";
 import { Encrypted } from "../../base/values/encrypted.ts";
 import type { Dict } from "../../base/values/value.ts";
@@ -73,7 +73,7 @@ export async function withSecretsToUndo(
       });
     }
     const answer = await ask(promptedName(name), false);
-    if (answer === undefined) throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+    if (answer === undefined) throw stoppedAtPrompt();
     all.set(name, answer);
   }
   return checkSecrets(state.started, all);

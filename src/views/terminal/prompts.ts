@@ -1,4 +1,4 @@
-import { Exit, Refusal } from "../../base/errors/problem.ts";
+import { stoppedAtPrompt } from "../../base/errors/problem.ts";
 import { type Change, isReversible, kindOf, traitsOf } from "../../changes/change.ts";
 import type { Confirmation, Operator } from "../../journal/operator.ts";
 import type { Credentials } from "../../transport/transport.ts";
@@ -138,7 +138,7 @@ export function terminalOperator(keyboard: Keyboard): Operator {
 /** A prompt swallows Ctrl-C, but here it must end the whole command and not one connection. */
 function interrupted(): never {
   process.emit("SIGINT", "SIGINT");
-  throw new Refusal({ message: "stopped at a prompt" }, Exit.interrupted);
+  throw stoppedAtPrompt();
 }
 
 export function terminalCredentials(keyboard: Keyboard): Credentials {
