@@ -1,3 +1,4 @@
+import { groupBy } from "../base/group.ts";
 import { type Command, sh } from "../base/shell.ts";
 import type { ShellStream } from "../transport/transport.ts";
 import { isPlainProgram } from "./plain-programs.ts";
@@ -32,7 +33,8 @@ async function listProcesses(shell: Shell): Promise<Process[]> {
 /** The shell, and then its descendants. Its watchdog and the daemons of earlier tasks are not among them. */
 function treeOf(processes: Process[], shell: number): Process[] {
   const tree = processes.filter(({ pid }) => pid === shell);
-  for (const member of tree) tree.push(...processes.filter(({ parent }) => parent === member.pid));
+  const children = groupBy(processes, ({ parent }) => parent);
+  for (const member of tree) for (const child of children.get(member.pid) ?? []) tree.push(child);
   return tree;
 }
 

@@ -90,7 +90,7 @@ function takeNote(site: Site, note: RunNote | undefined, value: Value, origin: O
 
 /** Makes what a task on the host registered and set visible to later tasks. */
 export function remember(site: Site, host: string, outcome: Learnt): void {
-  site.memory(host).findings.push(...outcome.findings);
+  for (const finding of outcome.findings) site.memory(host).findings.push(finding);
   for (const layer of ["vars", "facts"] as const) {
     for (const [key, value] of outcome[layer]) {
       const target = targetOf(site, host, layer, key);

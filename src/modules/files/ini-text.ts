@@ -120,5 +120,5 @@ export function editIni(lines: string[], edit: IniEdit): { lines: string[]; msg:
   if (!found && edit.state === "absent") return { lines, msg: "" };
   const { start, end } = found ?? { start: lines.length, end: lines.length };
   const edited = found ? editSection(lines.slice(start, end), edit) : newSection(edit);
-  return { lines: lines.toSpliced(start, end - start, ...edited.lines), msg: edited.msg };
+  return { lines: [...lines.slice(0, start), ...edited.lines, ...lines.slice(end)], msg: edited.msg };
 }

@@ -109,7 +109,8 @@ async function planAll(cluster: Cluster, args: Args): Promise<Plan> {
   const items: Item[] = [];
   for (const definition of definitions) {
     const { source, ...kind } = await kindOf(cluster, definition, definitions);
-    if (args.state === "absent") items.push(...(await planAbsent(cluster, planner, definition, kind, args)));
+    if (args.state === "absent")
+      for (const item of await planAbsent(cluster, planner, definition, kind, args)) items.push(item);
     else items.push(await planPresent(cluster, planner, definition, { ...kind, source }, args));
   }
   const unknown = [...cluster.api.warnings].filter((text) => /^(unknown|duplicate) field/.test(text));
