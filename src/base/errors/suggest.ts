@@ -1,5 +1,5 @@
-/** Edits between two words, with a swap of neighbours counted as one. */
-export function distance(a: string, b: string): number {
+/** Edits between two words, with a swap of neighbours counted as one. It may stop counting at `enough`. */
+export function distance(a: string, b: string, enough = Infinity): number {
   let older: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {
@@ -13,19 +13,29 @@ export function distance(a: string, b: string): number {
         swapped ? (older[j - 2] ?? Infinity) + 1 : Infinity,
       );
     }
+    if (row.every((edits) => edits >= enough)) return enough;
     [older, previous] = [previous, row];
   }
   return previous[b.length] ?? 0;
 }
 
+/** A quick lower bound of `distance`: each character of `b` that `a` lacks takes an edit. */
+function fewestEdits(a: string, b: string): number {
+  let edits = 0;
+  for (let at = 0; at < b.length; at++) if (!a.includes(b.charAt(at))) edits++;
+  return Math.max(edits, Math.abs(a.length - b.length));
+}
+
 /** The candidate that `word` is most likely a misspelling of. */
 function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > 200) return undefined;
+  const lower = word.toLowerCase();
   let best: string | undefined;
   let bound = Math.max(1, Math.floor(word.length / 3)) + 1;
   for (const candidate of candidates) {
-    if (Math.abs(candidate.length - word.length) >= bound) continue;
-    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    const other = candidate.toLowerCase();
+    if (fewestEdits(lower, other) >= bound) continue;
+    const edits = distance(lower, other, bound);
     if (edits < bound) [best, bound] = [candidate, edits];
   }
   return best;
