@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { TaskFailure } from "./errors/task-failure.ts";
+import { LIMITS } from "./limits.ts";
 import { quote } from "./shell.ts";
 import { CUT } from "./text/cut.ts";
 import { Spellings } from "./text/spellings.ts";
@@ -28,6 +29,7 @@ export const SHORTEST_DERIVED = 6;
 
 /** Of a secret that was cut. A shorter piece would be found beside many a cut by chance. */
 const SHORTEST_PIECE = 3;
+const LONGEST_NAME = 255;
 const LONGEST_PIECE = 16 * 1024;
 
 /** Whether text holds a private key, bare or in a kubeconfig. */
@@ -90,6 +92,9 @@ export class Secrets {
   /** What each numbered placeholder stands for, or why that could not be read. */
   private readonly numbered = new Map<string, string | Error>();
 
+  /** Short texts that hold none of the secrets known so far. Every host may read the names of all the others. */
+  private readonly innocent = new Set<string>();
+
   /** Whether any secret is known. */
   get any(): boolean {
     return this.masks.size > 0;
@@ -108,6 +113,7 @@ export class Secrets {
     if (this.hidden.has(secret)) return;
     this.hidden.add(secret);
     this.spellings.add(secret);
+    this.innocent.clear();
     for (const encode of Object.values(ENCODINGS)) {
       // A command that quotes it may be printed as JSON.
       for (const text of [encode(secret), JSON.stringify(encode(secret)).slice(1, -1)])
@@ -122,6 +128,14 @@ export class Secrets {
 
   /** The text, cut into its secrets and what is between them. */
   split(text: string): Part[] {
+    if (this.innocent.has(text)) return [{ text }];
+    const parts = this.search(text);
+    if (this.innocent.size >= LIMITS.hosts) this.innocent.clear();
+    if (parts.length === 1 && text.length <= LONGEST_NAME) this.innocent.add(text);
+    return parts;
+  }
+
+  private search(text: string): Part[] {
     const hidden = () => HIDDEN;
     let parts: Part[] = [{ text }];
     if (text.length > 30) parts = cutOut(parts, (open) => spansOf(open, PRIVATE_KEYS), hidden);
@@ -206,6 +220,7 @@ export class Secrets {
     if (text === "" || this.masks.has(text)) return;
     this.masks.set(text, mask);
     this.exact.add(text);
+    this.innocent.clear();
   }
 }
 

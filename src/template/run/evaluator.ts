@@ -196,6 +196,9 @@ export abstract class Evaluator {
 
   private filter(node: Expression & { kind: "filter" | "test" | "method" }): Value {
     const input = node.target.takesEncrypted ? this.orEncrypted(node.input) : this.evaluate(node.input);
+    // A count of a variable's items is made of none of them, and every host may count a group of thousands.
+    const counts = node.kind === "filter" && node.name === "length" && isVariable(node.input);
+    if (counts && typeof input !== "string" && this.sources.at(-1) === input) this.sources.pop();
     const args = this.all(node.args);
     const named = this.keywords(node);
     // A macro of an imported template may have the name of a method.
