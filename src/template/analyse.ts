@@ -82,12 +82,11 @@ class Analyser {
         for (const name of namesIn(statement.target)) locals.add(name);
       } else if (statement.kind === "if") {
         this.expression(statement.condition, locals);
-        const branches = [statement.body, statement.otherwise].map((branch) => {
-          const own = new Set(locals);
-          this.statements(branch, own);
-          return [...own];
-        });
-        for (const name of branches.flat()) locals.add(name);
+        // Neither branch sees what the other sets, and what follows sees both.
+        const inOtherwise = statement.otherwise.length > 0 ? new Set(locals) : new Set<string>();
+        this.statements(statement.body, locals);
+        this.statements(statement.otherwise, inOtherwise);
+        for (const name of inOtherwise) locals.add(name);
       } else if (statement.kind === "for") {
         this.expression(statement.items, locals);
         const inner = new Set([...locals, "loop", ...namesIn(statement.target)]);

@@ -88,6 +88,16 @@ export function merged(...dicts: (Dict | undefined)[]): Dict {
   return filled.length === 1 && filled[0] ? filled[0] : new Map(filled.flatMap((dict) => [...dict]));
 }
 
+const mergedPairs = new WeakMap<Dict, { base: Dict; both: Dict }>();
+
+/** As `merged`, but the tasks of one role share the result, which may hold the variables of all roles before it. */
+function mergedOnce(base: Dict, over: Dict): Dict {
+  const last = mergedPairs.get(over);
+  const both = last?.base === base ? last.both : merged(base, over);
+  mergedPairs.set(over, { base, both });
+  return both;
+}
+
 export function mergedRoleVariables(...all: RoleVariables[]): RoleVariables {
   return { defaults: merged(...all.map((one) => one.defaults)), vars: merged(...all.map((one) => one.vars)) };
 }
@@ -173,8 +183,8 @@ export function commonOf(at: Located, name: string, context: Context): Common {
     place: at.place,
     when: context.when,
     tags: context.tags,
-    defaults: merged(playState.fromHereOn.defaults, ofRoles.defaults),
-    vars: merged(playState.fromHereOn.vars, ofRoles.vars, context.vars),
+    defaults: mergedOnce(playState.fromHereOn.defaults, ofRoles.defaults),
+    vars: merged(mergedOnce(playState.fromHereOn.vars, ofRoles.vars), context.vars),
     params: context.params,
     role: context.roles[0],
     parentRoles: parentsIn(context.roles),

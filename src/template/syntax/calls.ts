@@ -29,9 +29,11 @@ const HEADS = /\b(?:macro|call|import|set|with)\b(?=([^=%]*(?:\([^%]*)?))/g;
 export function declaredIn(source: string, isIncluded: boolean): Declared {
   const heads = () => [...source.matchAll(HEADS)].flatMap(([, head]) => head?.match(/\w+/g) ?? []);
   let names: Set<string> | undefined;
+  let macros: Set<string | undefined> | undefined;
   return {
     has(name) {
-      if (FUNCTIONS.has(name)) return new RegExp(`\\bmacro\\s+${name}\\s*\\(`).test(source);
+      macros ??= new Set(Array.from(source.matchAll(/\bmacro\s+(\w+)\s*\(/g), ([, macro]) => macro));
+      if (FUNCTIONS.has(name)) return macros.has(name);
       names ??= new Set(["caller", "loop", "super", ...heads()]);
       // The template that includes this one may have declared anything.
       return isIncluded || names.has(name);
