@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Semaphore } from "../base/semaphore.ts";
 import type { SharedLock } from "../changes/kind.ts";
 import { Host, type HostOptions } from "../host/host.ts";
@@ -21,6 +22,8 @@ export type NewHost = (target: Target, transport: Transport, options: HostOption
 
 /** The machine that `runbook` runs on. */
 export const CONTROLLER: Route = { name: "localhost", address: "localhost", local: true };
+
+const CLOSED_TOGETHER = 64;
 
 /** The hosts that a command has used, each with its one connection. */
 export class ConnectionPool {
@@ -111,7 +114,12 @@ export class ConnectionPool {
     const releases = [...this.sharedLocks.values()].map((lock) => lock.release());
     this.sharedLocks.clear();
     await Promise.all(releases);
-    await Promise.all([...this.hosts.values()].map((host) => host.close()));
+    const closing: Promise<void>[] = [];
+    for (const host of this.hosts.values()) {
+      // Replies are read in between, so that thousands of requests are never in memory at once.
+      if (closing.push(host.close()) % CLOSED_TOGETHER === 0) await setImmediate();
+    }
+    await Promise.all(closing);
   }
 
   private queue(key: Host | string): Semaphore {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { endsWithin } from "../base/clock.ts";
 import { sh } from "../base/shell.ts";
 import {
   type Become,
@@ -25,6 +26,7 @@ export interface HostOptions {
 }
 
 const MOST_LOSSES = 5;
+const UNLOCK_SECONDS = 3;
 
 /** One connection to a host, with one shell for each user, both made again when they are lost. */
 export class Host {
@@ -153,9 +155,7 @@ export class Host {
     const unlocks = [...this.open]
       .filter(({ locked, shell }) => locked && !shell.busy)
       .map(({ shell }) => shell.request(sh`rb_unlock ${stillHeld ? "shared" : "last"}`, QUICK));
-    const timeout = new AbortController();
-    await Promise.race([Promise.allSettled(unlocks), sleep(3000, null, timeout).catch(() => {})]);
-    timeout.abort();
+    if (unlocks.length > 0) await endsWithin(Promise.allSettled(unlocks), UNLOCK_SECONDS);
     for (const { shell } of this.open) shell.close();
     this.disconnect();
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Include, Play } from "../../playbook/model.ts";
 import type { TaskOutcome } from "../task/outcome.ts";
 import type { Step } from "../task/task-on-host.ts";
@@ -14,6 +15,19 @@ export interface LogEntry<Batch> {
 
 const keyOf = (host: string, step: string) => `${host} ${step}`;
 
+/** Without what was only to be shown. Most tasks set nothing and end alike on many hosts, which then share one outcome. */
+function compacted(outcomes: ReadonlyMap<string, TaskOutcome>): Map<string, TaskOutcome> {
+  const kept = new Map<string, TaskOutcome>();
+  let last: TaskOutcome | undefined;
+  for (const [host, whole] of outcomes) {
+    const outcome = { ...whole, output: undefined, displays: [], planned: [] };
+    const setsNothing = outcome.facts.size + outcome.vars.size === 0 && !outcome.result;
+    if (!last || !setsNothing || !isDeepStrictEqual(outcome, last)) last = outcome;
+    kept.set(host, last);
+  }
+  return kept;
+}
+
 /**
  * The steps that this process has run or recalled, in order. A retry at the prompt walks their batches
  * again as a resume would, but recalls from here: the journal lacks secret values and rolled-back steps.
@@ -27,12 +41,7 @@ export class StepLog<Batch> {
   constructor(readonly plays: readonly Play[]) {}
 
   add(logged: LogEntry<Batch>): void {
-    // What was only to be shown is let go of.
-    const kept = (outcome: TaskOutcome) => ({ ...outcome, output: undefined, displays: [], planned: [] });
-    this.steps.push({
-      ...logged,
-      outcomes: new Map([...logged.outcomes].map(([host, one]) => [host, kept(one)])),
-    });
+    this.steps.push({ ...logged, outcomes: compacted(logged.outcomes) });
   }
 
   /** How the step ended before the walk was rewound, unless it is to run again. */
