@@ -49,17 +49,14 @@ export function readArguments(
   const misspelt = problems.length > 0;
 
   const args: ArgsOf<Fields> = {};
-  for (const [name, { schema, traits }] of Object.entries(module.fields)) {
+  for (const [name, { check, traits }] of Object.entries(module.fields)) {
     const { key, value } = given.get(name) ?? {};
     if (value === undefined && traits.required) {
       if (!misspelt) problems.push({ message: `${module.name} needs "${name}"`, hint: traits.help });
     } else if (value === undefined || !pending(value)) {
-      const parsed = schema.safeParse(value);
-      if (parsed.success) args[name] = parsed.data;
-      else {
-        const message = `${module.name}'s "${key}" ${parsed.error.issues[0]?.message}`;
-        problems.push({ message, key, part: "value" });
-      }
+      const { value: converted, problem } = check(value);
+      if (problem) problems.push({ message: `${module.name}'s "${key}" ${problem}`, key, part: "value" });
+      else args[name] = converted;
     }
   }
   const clash = misspelt ? undefined : module.check?.(new Set(given.keys()));

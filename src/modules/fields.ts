@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { didYouMean } from "../base/errors/suggest.ts";
 import { DURATION_FORMS, parseDuration } from "../base/text/duration.ts";
 import { type Dict, Float, type Json, type Value } from "../base/values/value.ts";
@@ -15,28 +14,38 @@ export interface Traits {
   syntax?: "shell" | "expression";
 }
 
-/** One argument of a module: its check, and what the reference and the JSON Schema say of it. */
+/** A value as its module takes it, or what is wrong with it, as in "must be text". */
+type Checked<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
+
+/**
+ * One argument of a module: its check, and what the reference and the JSON Schema say of it.
+ * Every command declares a thousand of these as it starts, so a check is a plain function.
+ */
 export class Field<T> {
   constructor(
-    readonly schema: z.ZodType<T>,
+    readonly check: (value: Value | undefined) => Checked<T>,
     readonly traits: Traits,
   ) {}
 
   optional(): Field<T | undefined> {
-    return new Field(this.schema.optional(), { ...this.traits, required: false });
+    const check = (value?: Value) => (value === undefined ? { value } : this.check(value));
+    return new Field<T | undefined>(check, { ...this.traits, required: false });
   }
 
   default(fallback: T & Json): Field<T> {
-    const schema = this.schema.optional().transform((value) => value ?? fallback);
-    return new Field<T>(schema, { ...this.traits, required: false, fallback });
+    const check = (value?: Value): Checked<T> => {
+      const checked = value === undefined ? { value: fallback } : this.check(value);
+      return checked.problem === undefined ? { value: checked.value ?? fallback } : checked;
+    };
+    return new Field(check, { ...this.traits, required: false, fallback });
   }
 
   alias(...aliases: string[]): Field<T> {
-    return new Field(this.schema, { ...this.traits, aliases });
+    return new Field(this.check, { ...this.traits, aliases });
   }
 
   syntax(syntax: "shell" | "expression"): Field<T> {
-    return new Field(this.schema, { ...this.traits, syntax });
+    return new Field(this.check, { ...this.traits, syntax });
   }
 }
 
@@ -51,13 +60,12 @@ export function field<T>(
   read: (value: Value) => T | undefined,
   choices?: readonly string[],
 ): Field<T> {
-  const schema = z.custom<Value>().transform((value, context) => {
-    const converted = read(value);
-    if (converted !== undefined) return converted;
-    context.addIssue(`must be ${typeof expected === "string" ? expected : expected(value)}`);
-    return z.NEVER;
-  });
-  return new Field<T>(schema, { type, help, required: true, choices });
+  const check = (given: Value = null): Checked<T> => {
+    const value = read(given);
+    if (value !== undefined) return { value };
+    return { problem: `must be ${typeof expected === "string" ? expected : expected(given)}` };
+  };
+  return new Field(check, { type, help, required: true, choices });
 }
 
 function scalarText(value: Value): string | undefined {
@@ -112,12 +120,12 @@ export function options<F extends Fields>(help: string, fields: F): Field<ArgsOf
     if (unknown)
       return `without "${unknown}"; ${didYouMean(unknown, names) ?? `its options are: ${names.join(", ")}`}`;
     const given: Record<string, unknown> = {};
-    for (const [name, { schema, traits }] of Object.entries(fields)) {
+    for (const [name, { check, traits }] of Object.entries(fields)) {
       const inner = value.get(name) ?? undefined;
       if (inner === undefined && traits.required) return `given "${name}"`;
-      const parsed = schema.safeParse(inner);
-      if (!parsed.success) return `valid: its "${name}" ${parsed.error.issues[0]?.message}`;
-      given[name] = parsed.data;
+      const checked = check(inner);
+      if (checked.problem) return `valid: its "${name}" ${checked.problem}`;
+      given[name] = checked.value;
     }
     return given as ArgsOf<F>;
   };

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { toValue } from "../../src/base/values/value.ts";
 import { flag, integer, options, text } from "../../src/modules/fields.ts";
 
-const { schema } = options("", {
+const { check } = options("", {
   manager: text(""),
   force: flag("").default(false),
   limits: options("", { seconds: integer("").optional() }).optional(),
@@ -10,7 +10,7 @@ const { schema } = options("", {
 
 test("options are converted, and take their defaults if left out or null", () => {
   const given = { manager: 7, force: null, limits: { seconds: "30" } };
-  expect(schema.parse(toValue(given))).toEqual({ manager: "7", force: false, limits: { seconds: 30 } });
+  expect(check(toValue(given)).value).toEqual({ manager: "7", force: false, limits: { seconds: 30 } });
 });
 
 test.each([
@@ -25,5 +25,5 @@ test.each([
     'must be valid: its "limits" must be valid: its "seconds" must be a whole number',
   ],
 ])("the options %j are refused", (given, message) => {
-  expect(schema.safeParse(toValue(given)).error?.issues.map((issue) => issue.message)).toEqual([message]);
+  expect(check(toValue(given))).toEqual({ problem: message });
 });

@@ -14,13 +14,13 @@ export function inKeyword<T>(keyword: string, evaluate: () => T): T {
 }
 
 /** Renders a keyword's value and converts it; undefined if it is absent or omitted. */
-export function reader<T>({ schema }: Field<T>) {
+export function reader<T>({ check }: Field<T>) {
   return (keyword: string, written: Value | undefined, scope: Scope): T | undefined => {
     const value = written === undefined ? null : inKeyword(keyword, () => renderDeep(written, scope));
     if (value === null || value === OMIT) return undefined;
-    const parsed = schema.safeParse(value);
-    if (parsed.success) return parsed.data;
-    throw new TaskFailure(`${keyword} ${parsed.error.issues[0]?.message}, not ${toText(value)}`);
+    const checked = check(value);
+    if (!checked.problem) return checked.value;
+    throw new TaskFailure(`${keyword} ${checked.problem}, not ${toText(value)}`);
   };
 }
 

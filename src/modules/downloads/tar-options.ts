@@ -33,12 +33,10 @@ const KNOWN =
   "--strip-components, --transform, --exclude, --wildcards, --anchored, --no-same-owner and --no-same-permissions";
 const words = textList(`Options for tar: ${KNOWN}.`);
 
-export const tarOptions = new Field(
-  words.schema.transform((given, context): TarOptions => {
-    const options = readOptions(given.filter(Boolean));
-    if (typeof options !== "string") return options;
-    context.addIssue(`cannot have ${options}, whose effect no plan could show; it takes ${KNOWN}`);
-    return { choosing: [] };
-  }),
-  words.traits,
-);
+export const tarOptions = new Field<TarOptions>((value) => {
+  const given = words.check(value);
+  if (given.problem !== undefined) return given;
+  const options = readOptions(given.value.filter(Boolean));
+  if (typeof options !== "string") return { value: options };
+  return { problem: `cannot have ${options}, whose effect no plan could show; it takes ${KNOWN}` };
+}, words.traits);

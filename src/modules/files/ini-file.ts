@@ -21,7 +21,7 @@ const conditions = field<Condition[]>(
   (list) => {
     if (!Array.isArray(list)) return undefined;
     const read = list.flatMap((item) => {
-      const { option, value, values } = condition.schema.safeParse(item).data ?? {};
+      const { option, value, values } = condition.check(item).value ?? {};
       if (option === undefined || (value !== undefined && values)) return [];
       return { option, values: value === undefined ? (values ?? []) : [value] };
     });

@@ -44,7 +44,7 @@ const TYPES: Record<string, (value: Value) => Value | undefined> = {
   path: asText,
   raw: (value) => value,
   bool: (value) =>
-    flag("").schema.safeParse(typeof value === "string" ? value.trim() : (numberOf(value) ?? value)).data,
+    flag("").check(typeof value === "string" ? value.trim() : (numberOf(value) ?? value)).value,
   int: (value) => (Number.isInteger(numberOf(value)) ? numberOf(value) : undefined),
   float(value) {
     const number = numberOf(value);

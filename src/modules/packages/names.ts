@@ -1,13 +1,13 @@
 import { field, textList } from "../fields.ts";
 
-const anyTexts = textList("").schema;
+const anyTexts = textList("");
 
 /** A list of packages, each of which `pattern` must match. An empty item is left out, as it comes of an empty variable. */
 export const packageList = (help: string, expected: string, pattern: RegExp) =>
   field("list", help, expected, (value) => {
     const names = anyTexts
-      .safeParse(value)
-      .data?.map((name) => name.trim())
+      .check(value)
+      .value?.map((name) => name.trim())
       .filter(Boolean);
     return names?.every((name) => pattern.test(name)) ? names : undefined;
   });

@@ -56,8 +56,8 @@ export function kind<T>(schema: Schema, read: Keyword<T>["read"]): (help: string
 
 function converted<T>(field: fields.Field<T>, expected: string, fits = (_: T) => true): Keyword<T>["read"] {
   return (at) => {
-    const { success, data } = field.schema.safeParse(at.value);
-    return success && fits(data) ? data : at.mustBe(expected);
+    const { value, problem } = field.check(at.value);
+    return problem === undefined && fits(value) ? value : at.mustBe(expected);
   };
 }
 

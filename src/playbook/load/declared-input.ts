@@ -48,7 +48,7 @@ function toList(value: Value): Value[] | undefined {
   }
 }
 
-const through = (field: fields.Field<Value>) => (value: Value) => field.schema.safeParse(value).data;
+const through = (field: fields.Field<Value>) => (value: Value) => field.check(value).value;
 const whole = (number: Value | undefined) => (Number.isSafeInteger(number) ? number : undefined);
 
 const TYPES: Record<Input["type"], { expected: string; convert(value: Value): Value | undefined }> = {
@@ -57,7 +57,7 @@ const TYPES: Record<Input["type"], { expected: string; convert(value: Value): Va
   string: { expected: "text", convert: through(fields.text("")) },
   duration: {
     expected: DURATION_FORMS,
-    convert: (value) => whole(Math.ceil(fields.duration("").schema.safeParse(value).data ?? Number.NaN)),
+    convert: (value) => whole(Math.ceil(fields.duration("").check(value).value ?? Number.NaN)),
   },
   list: { expected: "a list, as in a,b,c", convert: toList },
 };

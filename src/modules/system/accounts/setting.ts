@@ -20,7 +20,7 @@ export function accountSetting(tables: Tables, setting: Omit<PlannedSetting, "ki
 
 const textLike = (form: RegExp, expected: string) => (help: string) =>
   field("text", help, expected, (value) => {
-    const given = text(help).schema.safeParse(value).data;
+    const given = text(help).check(value).value;
     return given !== undefined && form.test(given) ? given : undefined;
   });
 

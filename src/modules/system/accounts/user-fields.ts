@@ -9,7 +9,7 @@ const expires = field(
   "When it expires, in seconds since 1970. Below 0 is never.",
   "a number of seconds",
   (value) => {
-    const seconds = Number(text("").schema.safeParse(value).data?.trim() || Number.NaN);
+    const seconds = Number(text("").check(value).value?.trim() || Number.NaN);
     return Number.isFinite(seconds) ? seconds : undefined;
   },
 );
