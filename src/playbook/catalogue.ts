@@ -12,7 +12,9 @@ const siteFolders = () => [resolve("playbooks"), "/etc/runbook/playbooks"];
 
 /** The folders whose playbooks `listPlaybooks` may have missed, each with the reason. */
 export function unreadPlaybookFolders(): (Problem & { folder: string })[] {
-  return siteFolders().flatMap((folder) => {
+  // `sudo -u` may leave a user in a working folder that they cannot enter, whose playbooks they do not mean.
+  const [here = "", ...others] = siteFolders();
+  return (unreadableFolder(dirname(here)) ? others : [here, ...others]).flatMap((folder) => {
     const problem = unreadableFolder(folder);
     return problem ? { ...problem, folder } : [];
   });
