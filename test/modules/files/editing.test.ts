@@ -88,3 +88,9 @@ test.each([false, true])(
 test.each(["", "0999", "rwx", "u=q", "u", 0o10000, -1, true])("%j is no mode", (mode) => {
   expect(parseMode(mode)).toBeUndefined();
 });
+
+test("ini_file edits a section with more lines than a call takes arguments", () => {
+  const section = `[s]\n${"k=1\n".repeat(150_000)}`;
+  const after = edited("ini_file", { section: "s", option: "new", value: "2" }, section);
+  expect(after === `${section}new = 2\n`).toBe(true);
+});
