@@ -112,6 +112,7 @@ async function main(chosen: Part[], flags: BenchOptions & { redraw?: boolean }):
     PARTS.filter((part) => chosen.includes(part)),
     flags,
   );
+  if (Object.keys(results.figures).length === 0) return;
   console.log(`\n${[timesTable(results), targetsTable(results)].filter(Boolean).join("\n\n")}\n`);
   if (targetsOf(results).some(({ holds }) => !holds)) process.exitCode = 1;
   if (flags.peers && flags.hosts === FULL_SIZE && PARTS.every((part) => part in results.figures)) {
