@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { eachHostNote } from "../../src/views/layout/each-host.ts";
 import { toMarkdown } from "../../src/views/report/markdown.ts";
 import { buildReport } from "../../src/views/report/model.ts";
 import { toPage } from "../../src/views/report/page.ts";
@@ -88,16 +89,17 @@ test.each([
   await page.emulateMedia({ colorScheme, media });
   const { background, inks } = await page.evaluate(() => ({
     background: getComputedStyle(document.body).backgroundColor,
-    inks: [
-      ...new Set([...document.querySelectorAll("body *")].map((element) => getComputedStyle(element).color)),
-    ],
+    inks: [...document.querySelectorAll("body *")].map((element) => ({
+      ink: getComputedStyle(element).color,
+      behind: getComputedStyle(element.closest("mark, body")).backgroundColor,
+    })),
   }));
   const luminance = (colour) => {
     const [r, g, b] = colour.match(/\d+/g).map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };
   expect(luminance(background) > 0.5 ? "bright" : "dim").toBe(paper);
-  const ratios = inks.map((ink) => luminance(ink) / luminance(background));
+  const ratios = inks.map(({ ink, behind }) => luminance(ink) / luminance(behind));
   expect(Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)))).toBeGreaterThan(4.5);
 });
 
@@ -121,8 +123,10 @@ test.each(MARKUP)("%s stays text, in HTML and in Markdown", async (text) => {
     return (await programs.run(["cmark-gfm", "--unsafe", ...extensions], { input })).stdout;
   };
   const { page, problems } = await open("");
+  // A count that two hosts share gets a note, whatever stands around it.
+  const plain = eachHostNote(text, 2) ? "Any 1 thing" : "Anything";
   for (const render of [pageOf, viaMarkdown]) {
-    await page.setContent(await render(runThatSays("Anything")));
+    await page.setContent(await render(runThatSays(plain)));
     const harmless = await tagsOf(page);
     await page.setContent(await render(runThatSays(text)));
     expect((await tagsOf(page)).sort()).toEqual(harmless.sort());
