@@ -47,7 +47,7 @@ export interface ChangeRecord {
 
 export interface StepRecord {
   play: string;
-  /** By module call, which the journal names `turn`. */
+  /** By module call, which the journal names `turn`. Only `advance` adds to it. */
   intents: Map<string, Intent[]>;
   finished?: TaskFinished;
   decided?: Decided;
@@ -106,9 +106,12 @@ export function emptyState(): RunState {
   };
 }
 
+/** Most steps change nothing, and even an empty map for each counts with thousands of hosts. */
+const NO_INTENTS: StepRecord["intents"] = new Map();
+
 function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished | Decided): StepRecord {
   const steps = state.steps.get(host) ?? new Map<string, StepRecord>();
-  const record = steps.get(step) ?? { play, intents: new Map() };
+  const record = steps.get(step) ?? { play, intents: NO_INTENTS };
   state.steps.set(host, steps.set(step, record));
   return record;
 }
@@ -219,8 +222,9 @@ export function advance(state: RunState, event: RunEvent): RunState {
       Object.assign(state.plays.get(event.play) ?? {}, { finished: true });
       break;
     case "intent": {
-      const { intents } = stepOf(state, event);
-      intents.set(event.turn, [...(intents.get(event.turn) ?? []), event]);
+      const step = stepOf(state, event);
+      if (step.intents === NO_INTENTS) step.intents = new Map();
+      step.intents.set(event.turn, [...(step.intents.get(event.turn) ?? []), event]);
       for (const { id, change } of event.changes) state.changes.set(id, { id, change, intent: event });
       break;
     }
