@@ -1,9 +1,22 @@
 import { Refusal } from "../base/errors/problem.ts";
+import { tuneV8 } from "../base/v8-settings.ts";
 import type { Passwords } from "../engine/connection-pool.ts";
 import { createTransport } from "../transport/index.ts";
 import type { Credentials, Transport } from "../transport/transport.ts";
 import type { ConnectionFlags } from "./flags.ts";
-import { tuningV8 } from "./v8-settings.ts";
+
+/** Under other flags V8 refuses the build's byte code, so they are set once a host is reached and all is loaded. */
+function tuningV8(transport: Transport): Transport {
+  let isTuned = false;
+  return {
+    async connect(target) {
+      const connection = await transport.connect(target);
+      if (!isTuned) tuneV8();
+      isTuned = true;
+      return connection;
+    },
+  };
+}
 
 /** The transport that the flags choose, and the passwords that they say to ask for. */
 export async function access(
