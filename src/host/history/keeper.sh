@@ -14,6 +14,11 @@ rb_print_owners() {
   stat -c '%f %u %n' -- "$@" && printf '\0'
 }
 
+# A run may be pruned meanwhile.
+rb_print_heads() {
+  [ ! -e "$1" ] && [ "$#" = 1 ] || cat -- "$@" || :
+}
+
 # HISTORY. Prints its owners, every head, a NUL and the runs that were pruned.
 rb_list_history() {
   rb_folder=$1
@@ -23,7 +28,14 @@ rb_list_history() {
   [ "$rb_folder" = "$1" ] && cd -- "$1" || return 0
   rb_allow 0
   set -- ./*/head
-  [ ! -e "$1" ] || cat -- "$@" || :
+  if [ "$#" -le 5000 ]; then
+    rb_print_heads "$@"
+  else
+    # So many names could pass the kernel's limit on arguments, and no run would be listed.
+    for rb_line in 0 1 2 3 4 5 6 7 8 9 a b c d e f g h i j k l m n o p q r s t u v w x y z; do
+      rb_print_heads ./*"$rb_line"/head
+    done
+  fi
   printf '\0'
   [ ! -f pruned ] || cat pruned
 }

@@ -93,6 +93,9 @@ export class SiteHistory {
         .sort((a, b) => b.head.length - a.head.length);
       if (!offers.some(({ head }) => wanted(head))) return;
       const isSound = () => here.has(run) && this.store.overview(run).ending !== "damaged";
+      // The keepers nearly always have one version, which is then compared with ours once.
+      const versions = new Map(offers.map(({ head }) => [`${head.length} ${head.crc}`, head]));
+      if (isSound() && [...versions.values()].every((head) => isStartOfOurs(this.store, head))) return;
       const lacks = (head: Head) =>
         !isSound() || !(this.superseded.has(head) || isStartOfOurs(this.store, head));
       const failed: Head[] = [];
@@ -119,9 +122,14 @@ export class SiteHistory {
     const pruned = new Set([...listed.filter((run) => this.isPruned(run) && !here.has(run)), ...retired]);
     const versions = [...pruned].flatMap((run) => (RUN_ID.test(run) && this.prunedVersionOf(run)) || []);
     const agreed = runs.filter((run) => !this.disagreements.has(run));
+    const lengths = new Map(agreed.map((run) => [run, ifKnown(() => this.store.journalBytes(run)) ?? 0]));
     const work = async (one: AskedKeeper) => {
       await this.prune(one, versions);
-      await new Semaphore(RUNS_AT_ONCE).each(agreed, (run) => this.sendIfBehind(one, run, ofSite));
+      const behind = agreed.filter((run) => {
+        const head = one.listing.heads.get(run);
+        return !head || this.superseded.has(head) || head.length < (lengths.get(run) ?? 0);
+      });
+      await new Semaphore(RUNS_AT_ONCE).each(behind, (run) => this.sendIfShared(one, run, ofSite));
     };
     await this.keepers.each(work, { moreSeconds: TRANSFER_SECONDS });
   }
@@ -176,16 +184,14 @@ export class SiteHistory {
     }
   }
 
-  private async sendIfBehind(
+  private async sendIfShared(
     one: AskedKeeper,
     run: string,
     ofSite: (run: string) => Promise<boolean>,
   ): Promise<void> {
     const { store } = this;
-    const head = one.listing.heads.get(run);
     let outgoing: Outgoing;
     try {
-      if (head && !this.superseded.has(head) && head.length >= store.journalBytes(run)) return;
       const overview = store.overview(run);
       if (!isForKeepers(overview) || !(await ofSite(run))) return;
       const open = overview.ending === "unfinished" || isUnfinished(overview);
