@@ -7,6 +7,8 @@ import { filesRead, type Invocation } from "./invocation.ts";
 import type { Machine } from "./machine.ts";
 import type { Scheduler, ScheduleStatus } from "./schedule.ts";
 
+const UNREAD = "(the file could not be read)";
+
 /** A schedule as it stands on its machine. */
 export interface SurveyedSchedule extends InstalledSchedule {
   status: ScheduleStatus;
@@ -49,8 +51,11 @@ async function installedUnder(machine: Machine, scheduler: Scheduler): Promise<I
   });
   if (failure) throw new Refusal({ message: `cannot read ${folder}: ${failure}` }, Exit.failed);
   const files = listed.split("/").filter((file) => scheduler.recordFile.test(file));
-  const texts = await gatherEach(machine.shell, files, (file) => sh`cat ${join(folder, file)}`);
-  return files.flatMap((file, index) => installedAs(scheduler, file, texts[index] ?? ""));
+  const read = (path: string) => sh`[ ! -f ${path} ] || cat ${path} || printf %s ${UNREAD}`;
+  const texts = await gatherEach(machine.shell, files, (file) => read(join(folder, file)));
+  return files.flatMap((file, index) =>
+    installedAs(scheduler, file, texts[index]?.endsWith(UNREAD) ? undefined : texts[index]),
+  );
 }
 
 /** The user's schedules, read with the machine's own shell, since runbook may not be installed there. */

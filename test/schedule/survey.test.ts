@@ -1,0 +1,20 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { sh } from "../../src/base/shell.ts";
+import { shellHere } from "../../src/schedule/gather.ts";
+import { surveySchedules } from "../../src/schedule/survey.ts";
+
+test("a schedule whose file cannot be read is listed as such, and another's file is not listed", async () => {
+  const configFolder = mkdtempSync(join(tmpdir(), "runbook-survey-"));
+  onTestFinished(() => rmSync(configFolder, { recursive: true }));
+  mkdirSync(join(configFolder, "runbook/schedules"), { recursive: true });
+  writeFileSync(join(configFolder, "runbook/schedules/tidy.sh"), "true\n");
+  const survey = (shell) => surveySchedules({ root: false, configFolder, shell });
+  expect(await survey(shellHere)).toEqual([]);
+  // A stand-in for a failing disk, since root may read any file.
+  expect(await survey((script) => shellHere(sh`cat() { return 1; }\n${script}`))).toMatchObject([
+    { name: "tidy", status: { trouble: "its file tidy.sh cannot be read" } },
+  ]);
+});
