@@ -40,17 +40,21 @@ function globOf(term: string): RegExp {
   return compile(term, `^${source}$`);
 }
 
+export function withinMatchLimit<T>(pattern: string, match: () => T): T {
+  return withinSeconds(MATCH_SECONDS, match, () => {
+    throw new Refusal({
+      message: `matching the pattern "${pattern}" passed the limit of ${MATCH_SECONDS} seconds`,
+      hint: "avoid a repeat inside a repeat, and long rows of wildcards",
+    });
+  });
+}
+
 function search({ hosts, groups }: Inventory, term: string, regex: RegExp): Match {
   const match = () => ({
     named: [...groups].filter(([name]) => regex.test(name)).map(([, members]) => members),
     found: [...hosts.keys()].filter((name) => regex.test(name)),
   });
-  const { named, found } = withinSeconds(MATCH_SECONDS, match, () => {
-    throw new Refusal({
-      message: `matching the pattern "${term}" passed the limit of ${MATCH_SECONDS} seconds`,
-      hint: "avoid a repeat inside a repeat, and long rows of wildcards",
-    });
-  });
+  const { named, found } = withinMatchLimit(term, match);
   if (named.length + found.length === 0) return { hosts: [], unmatched: term };
   return { hosts: [...new Set([...named.flat(), ...found])] };
 }

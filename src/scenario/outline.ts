@@ -1,4 +1,5 @@
 import { didYouMean } from "../base/errors/suggest.ts";
+import { wildcardSource } from "../base/text/wildcard.ts";
 import type { Block, Included, Node, Playbook } from "../playbook/model.ts";
 import { runsCommand } from "./missing.ts";
 
@@ -29,7 +30,7 @@ function isNamed(written: string, name: string): boolean {
   return (
     written === name ||
     isSpelt ||
-    (parts.join("").trim() !== "" && new RegExp(`^${parts.join(".*")}$`, "s").test(name))
+    (parts.join("").trim() !== "" && new RegExp(`^${wildcardSource(parts)}$`, "s").test(name))
   );
 }
 

@@ -3,6 +3,7 @@ import { isProgram } from "../../base/text/file.ts";
 import { parseOpened } from "../../base/vault/contents.ts";
 import type { InventoryBuilder } from "../builder.ts";
 import { entriesOf, openFile, parseDocument, readText, statOf } from "../files.ts";
+import { withinMatchLimit } from "../term.ts";
 import { isHostsLine, readEtcHosts } from "./etc-hosts.ts";
 import { readIni } from "./ini.ts";
 import { isGroupFile, readGroupFile } from "./pdsh.ts";
@@ -41,13 +42,14 @@ function readFile(builder: InventoryBuilder, file: string): void {
   else read();
 }
 
+function withoutMatches(names: string[], pattern: string): string[] {
+  const expression = new RegExp(pattern);
+  return withinMatchLimit(pattern, () => names.filter((name) => !expression.test(name)));
+}
+
 async function readFolder(builder: InventoryBuilder, folder: string, options: PathOptions): Promise<void> {
-  const paths = entriesOf(folder)
-    .filter(
-      (name) =>
-        !NOT_A_SOURCE.test(name) && !options.ignored?.some((pattern) => new RegExp(pattern).test(name)),
-    )
-    .map((name) => join(folder, name));
+  const names = entriesOf(folder).filter((name) => !NOT_A_SOURCE.test(name));
+  const paths = (options.ignored ?? []).reduce(withoutMatches, names).map((name) => join(folder, name));
   const isPdsh = paths.every(
     (path) => statOf(path)?.isFile() && !isProgram(path) && isGroupFile(path, readText(path)),
   );

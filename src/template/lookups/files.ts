@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
 import { readFileBytes } from "../../base/text/file.ts";
+import { globSource } from "../../base/text/wildcard.ts";
 import { decryptBytes } from "../../base/vault/contents.ts";
 import { isEncrypted } from "../../base/vault/format.ts";
 import { spend, TEXT_LIMIT } from "../budget.ts";
@@ -116,10 +117,7 @@ export function realPathOf(path: string, scope: Scope): string {
 }
 
 function formOf(pattern: string): RegExp {
-  const source = pattern.replace(/\[(!?)(\]?[^\]]*)\]|\*+|\W/gu, (whole, not?: string, members?: string) => {
-    if (members) return `[${not && "^"}${members.replace(/[\\\]^[]/g, "\\$&")}]`;
-    return whole.startsWith("*") ? ".*" : whole === "?" ? "." : whole.replace(/[\\^$.+()[\]{}|]/g, "\\$&");
-  });
+  const source = globSource(pattern);
   return (
     ifThere(() => new RegExp(`^${pattern.startsWith(".") ? "" : "(?!\\.)"}${source}$`, "su")) ??
     fail("the pattern is not valid")

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
+import { wildcardSource } from "../../base/text/wildcard.ts";
 import { badConfiguration, shortageHere } from "../failures.ts";
 
 /** One line of ssh_config, with its keyword in lower case. */
@@ -59,12 +60,18 @@ export const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 
 export function wildcard(pattern: string): RegExp {
   const literal = pattern.replace(/[^\w*?]/g, "\\$&");
-  return new RegExp(`^${literal.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);
+  return new RegExp(`^${wildcardSource(literal.replaceAll("?", ".").split(/\*+/))}$`);
+}
+
+/** Most lines of a long file differ from a name at an end, and need no expression. */
+function fitsWildcard(pattern: string, name: string): boolean {
+  const fixed = pattern.split(/[*?]/);
+  return name.startsWith(fixed[0] ?? "") && name.endsWith(fixed.at(-1) ?? "") && wildcard(pattern).test(name);
 }
 
 /** OpenSSH's rule: some pattern matches, and none that starts with `!` does. */
 export function matchesList(patterns: string[], name: string): boolean {
-  const matching = patterns.filter((pattern) => wildcard(pattern.replace(/^!/, "")).test(name));
+  const matching = patterns.filter((pattern) => fitsWildcard(pattern.replace(/^!/, ""), name));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith("!"));
 }
 

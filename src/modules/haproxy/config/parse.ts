@@ -1,3 +1,4 @@
+import { wildcardSource } from "../../../base/text/wildcard.ts";
 /** A word of a configuration file, with its quotes and escapes resolved. Offsets are into the file. */
 export interface Word {
   text: string;
@@ -95,7 +96,7 @@ export const titleOf = ({ kind, name }: Section) => (name === undefined ? kind :
 /** In `pattern`, a star stands for any text. */
 export function fitsPattern(name: string, pattern: string): boolean {
   const parts = pattern.split("*").map((part) => part.replace(/\W/g, "\\$&"));
-  return new RegExp(`^${parts.join(".*")}$`).test(name);
+  return new RegExp(`^${wildcardSource(parts)}$`).test(name);
 }
 
 /** A `listen` section is both a frontend and a backend. */
