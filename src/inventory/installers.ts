@@ -40,7 +40,8 @@ export function installersGroups(groups: Groups): [string, string[]][] {
   const hostsIn = (names: string[]) =>
     hasAny(...names)(groups) ? [...new Set(names.flatMap((name) => groups.get(name) ?? []))] : undefined;
   const masters = hostsIn(installer.masters);
-  const workers = hostsIn(installer.nodes)?.filter((host) => !masters?.includes(host));
+  const isMaster = new Set(masters);
+  const workers = hostsIn(installer.nodes)?.filter((host) => !isMaster.has(host));
   const balancers = hostsIn(BALANCERS);
   // An empty group of balancers would keep the playbooks from looking for one on the masters.
   const found = { masters, workers, balancers: balancers?.length ? balancers : undefined };

@@ -11,13 +11,21 @@ function indexGroups(inventory: Inventory): Map<string, string[]> {
   return index;
 }
 
+const memberSets = new WeakMap<readonly string[], Set<string>>();
+
+function membersOf(hosts: readonly string[]): Set<string> {
+  const members = memberSets.get(hosts) ?? new Set(hosts);
+  memberSets.set(hosts, members);
+  return members;
+}
+
 /** A host's `group_names`: sorted, and without `all`. */
 export function groupsOf(
   inventory: Inventory,
   host: string,
   runGroups: Inventory["runGroups"] = new Map(),
 ): string[] {
-  const added = [...runGroups].flatMap(([group, hosts]) => (hosts.includes(host) ? group : []));
+  const added = [...runGroups].flatMap(([group, hosts]) => (membersOf(hosts).has(host) ? group : []));
   return [...((indexes.get(inventory) ?? indexGroups(inventory)).get(host) ?? []), ...added].sort();
 }
 

@@ -92,9 +92,9 @@ export function packInventory(
   const perHost = [...inventory.hosts.values(), inventory.localhost ?? NO_VARIABLES];
   const sets = variableSets(inventory);
   const withheld = passwordNames(sets);
-  const credentials = [...secret].filter(
-    (name) => !withheld.includes(name) && sets.some((set) => set.has(name)),
-  );
+  const present = new Set<string>();
+  for (const set of sets) for (const name of set.keys()) if (secret.has(name)) present.add(name);
+  const credentials = [...secret].filter((name) => !withheld.includes(name) && present.has(name));
   const packed = (set: Variables) => {
     const open = [...set].filter(([name]) => !withheld.includes(name));
     return packValue(new Map(open.map(([name, value]) => [name, secret.has(name) ? LEFT_OUT : value])));
@@ -188,10 +188,12 @@ export async function unpackInventory(snapshot: Snapshot, own?: Inventory): Prom
     (set) => new Map([...set].map(([name, value]) => [String(name), value])),
   );
   const current = own ?? (withheld.length + credentials.length > 0 ? await readAgain(snapshot) : undefined);
+  const isCredential = new Set(credentials);
+  const credentialsOf = sets.map((set) => [...set.keys()].filter((name) => isCredential.has(name)));
   const restored = (set: number | undefined, now: Variables | undefined): Variables => {
     const kept = sets[set ?? 0] ?? NO_VARIABLES;
     const secrets: [string, Value][] = [...(now ?? [])].filter(([name]) => withheld.includes(name));
-    for (const name of credentials.filter((one) => kept.has(one))) {
+    for (const name of credentialsOf[set ?? 0] ?? []) {
       const value = now?.get(name);
       secrets.push([name, value === undefined ? new Withheld(name, "the inventory") : value]);
     }

@@ -18,14 +18,20 @@ function sharedLength(piece: string, text: string, from: number): number {
   return length;
 }
 
+const reversed = (text: string) => text.split("").reverse().join("");
+
 /** Texts of any length, to be searched for all at once. Neither adding nor searching slows with their number. */
 export class TextSet {
   private readonly texts = new Set<string>();
   private readonly root: Branch = { piece: "", ends: false };
+  /** The same texts from their ends, which is filled only when it is needed. */
+  private backwards?: TextSet;
+  private readonly notBackwards: string[] = [];
 
   add(text: string): void {
     if (text === "" || this.texts.has(text)) return;
     this.texts.add(text);
+    this.notBackwards.push(text);
     let branch = this.root;
     for (let at = 0; at < text.length; at += branch.piece.length) {
       branch.next ??= new Map();
@@ -57,27 +63,28 @@ export class TextSet {
 
   /** The length of the longest end of `text` that one of them starts with. */
   startedAtEnd(text: string): number {
-    return this.longest(
-      text,
-      (one, length) => text[text.length - length] === one[0] && text.endsWith(one.slice(0, length)),
-    );
+    for (let start = 0; start < text.length; start++)
+      if (this.isBegunAt(text, start)) return text.length - start;
+    return 0;
   }
 
   /** The length of the longest start of `text` that one of them ends with. */
   endedAtStart(text: string): number {
-    return this.longest(
-      text,
-      (one, length) => one[one.length - length] === text[0] && text.startsWith(one.slice(-length)),
-    );
+    this.backwards ??= new TextSet();
+    for (const one of this.notBackwards.splice(0)) this.backwards.add(reversed(one));
+    return this.backwards.startedAtEnd(reversed(text));
   }
 
-  private longest(text: string, overlaps: (one: string, length: number) => boolean): number {
-    let found = 0;
-    for (const one of this.texts) {
-      for (let length = Math.min(one.length, text.length); length > found; length--)
-        if (overlaps(one, length)) found = length;
+  /** Whether one of them starts with all of `text` from `start` on. */
+  private isBegunAt(text: string, start: number): boolean {
+    let at = start;
+    for (let branch = this.root.next?.get(text.charCodeAt(at)); branch; ) {
+      const shared = sharedLength(branch.piece, text, at);
+      at += shared;
+      if (at === text.length) return true;
+      branch = shared === branch.piece.length ? branch.next?.get(text.charCodeAt(at)) : undefined;
     }
-    return found;
+    return false;
   }
 
   /** `start` itself if none starts there. */

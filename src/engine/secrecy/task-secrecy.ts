@@ -1,4 +1,5 @@
 import { HIDDEN, type Secrets, SHORTEST_DERIVED, stringsIn } from "../../base/secrets.ts";
+import type { Value } from "../../base/values/value.ts";
 import type { Intent, TaskFinished, Waiting } from "../../journal/events.ts";
 import { textsIn } from "../../template/index.ts";
 import type { Reads } from "../variables/variables.ts";
@@ -16,6 +17,9 @@ export class TaskSecrecy {
   private noLog?: boolean;
   private gaveSecret = false;
   private readonly credentials = new Set<string>();
+  /** The texts of the hidden values, taken out once, as each item of a loop looks through them. */
+  private readonly wholeTexts = new Set<string>();
+  private readonly joinedTexts = new Map<Value, string>();
 
   constructor(
     private readonly secrets: Secrets,
@@ -58,11 +62,23 @@ export class TaskSecrecy {
         .texts()
         .filter((text) => text.length >= SHORTEST_DERIVED && shown.includes(text));
       if (pieces.length === 0) continue;
-      const hidden = [...hiddenValues].flatMap(textsIn);
       const isHidden = (source: string) =>
-        source.length >= SHORTEST_DERIVED && hidden.some((text) => text.includes(source));
+        source.length >= SHORTEST_DERIVED && this.isPartOf(source, hiddenValues);
       if (printed.sources().some(isHidden)) for (const piece of pieces) this.secrets.hide(piece);
     }
+  }
+
+  private isPartOf(text: string, values: Iterable<Value>): boolean {
+    if (this.wholeTexts.has(text)) return true;
+    for (const value of values) {
+      if (!this.joinedTexts.has(value)) {
+        const texts = textsIn(value);
+        for (const one of texts) this.wholeTexts.add(one);
+        this.joinedTexts.set(value, texts.join("\0"));
+      }
+      if (this.joinedTexts.get(value)?.includes(text)) return true;
+    }
+    return false;
   }
 
   /** Whether the journal must not have these values of the task's. */

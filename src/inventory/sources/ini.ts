@@ -82,8 +82,8 @@ export function readIni(
     }
   }
 
-  const declared = [...builder.groups.keys()].filter((name) => !undeclared.has(name));
   for (const [name, place] of undeclared) {
+    const declared = [...builder.groups.keys()].filter((one) => !undeclared.has(one));
     const hint = didYouMean(name, declared) ?? `add a [${name}] section; it may be empty`;
     throw new Refusal({ message: `there is no group "${name}"`, place, hint });
   }

@@ -78,13 +78,12 @@ function scalarsOf(text: string, file: string): Leaf[] {
     [],
   );
   const secrets = found.filter(({ path, text }) => path.at(-1) === "kind" && /^secrets?$/i.test(text));
-  const isIn = ({ path }: Leaf, owner: string[]) =>
-    owner.every((key, index) => path[index] === key) &&
-    path.slice(owner.length).some((key) => /^(data|stringData|value)$/.test(key));
-  return found.map((leaf) => ({
-    ...leaf,
-    inSecret: secrets.some(({ path }) => isIn(leaf, path.slice(0, -1))),
-  }));
+  const owners = new Set(secrets.map(({ path }) => JSON.stringify(path.slice(0, -1))));
+  const isInSecret = ({ path }: Leaf) => {
+    const last = path.findLastIndex((key) => /^(data|stringData|value)$/.test(key));
+    return path.some((_, depth) => depth <= last && owners.has(JSON.stringify(path.slice(0, depth))));
+  };
+  return found.map((leaf) => ({ ...leaf, inSecret: isInSecret(leaf) }));
 }
 
 const isDefault = ({ path }: Leaf) => path[0] === "inputs" && path[2] === "default";
@@ -117,9 +116,15 @@ const asScript = ({ path, text }: Leaf) =>
 
 /** Rewrites the text at each scalar once, however many aliases lead to it. */
 function replaceAt(text: string, edits: { start: number; end: number; text: string }[]): string {
-  return [...new Map(edits.map((edit) => [edit.end, edit])).values()]
-    .sort((a, b) => b.start - a.start)
-    .reduce((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
+  const pieces: string[] = [];
+  let end = 0;
+  for (const edit of [...new Map(edits.map((one) => [one.end, one])).values()].sort(
+    (a, b) => a.start - b.start,
+  )) {
+    pieces.push(text.slice(end, edit.start), edit.text);
+    end = edit.end;
+  }
+  return pieces.join("") + text.slice(end);
 }
 
 /** Whether the scalar stands under a credential's name, as a variable, an argument or an input's default. */
@@ -204,10 +209,9 @@ function restore(copy: string, file: string, elsewhere: boolean): string {
   const stored = scalarsOf(copy, file);
   const withheld = stored.filter(({ text }) => text === WITHHELD);
   // A task's place is a number, which names another task once one has been put in or taken out.
+  const isRearranged = [...current.keys()].join() !== [...new Set(stored.map(placeOf))].join();
   const isMoved = (leaf: Leaf) =>
-    variableOf(leaf) === undefined &&
-    !leaf.path.some((key) => PASSWORD_VARIABLES.has(key)) &&
-    [...current.keys()].join() !== [...new Set(stored.map(placeOf))].join();
+    isRearranged && variableOf(leaf) === undefined && !leaf.path.some((key) => PASSWORD_VARIABLES.has(key));
   return replaceAt(
     copy,
     withheld.map((leaf) => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { packValue } from "../../../base/values/packed.ts";
 import type { Json } from "../../../base/values/value.ts";
@@ -15,7 +16,7 @@ import { leaves, leavesOf } from "../../../playbook/walk.ts";
 import type { Runner } from "../../runner.ts";
 import { secretFileTest, secretTextTest } from "../../secrets/files.ts";
 import { secretNames } from "../../secrets/inputs.ts";
-import { withoutSecrets } from "../../secrets/playbook-files.ts";
+import { type Redacted, withoutSecrets } from "../../secrets/playbook-files.ts";
 import { NamedFiles } from "./named-files.ts";
 import { type optionsSchema, parseCopy, playbookSchema } from "./read.ts";
 import { openVariables, secretVariables, withheldVariables } from "./variables.ts";
@@ -55,13 +56,23 @@ function lookAhead({ site, playbook, sources }: Parts): Texts {
   );
 }
 
+const lastRedacted = new WeakMap<Site, { texts: Texts; result: Redacted }>();
+
+/** The copy is looked at again at each include, and parsing the files is slow. */
+function redacted(site: Site, texts: Texts): Redacted {
+  const last = lastRedacted.get(site);
+  if (last && isDeepStrictEqual(last.texts, texts)) return last.result;
+  const result = withoutSecrets(texts, secretTextTest(site.secrets));
+  lastRedacted.set(site, { texts, result });
+  return result;
+}
+
 /** `names` are the variables whose values it leaves out. */
 function playbookCopy(
   { site, playbook: { file }, sources }: Parts,
   ahead: Texts,
 ): { json: Json; names: string[] } {
   const { copies, templates } = sources;
-  const holdsSecret = secretTextTest(site.secrets);
   const loaded = sources.snapshot();
   const isSecretFile = ([path, text]: [string, string]) =>
     path !== file &&
@@ -69,10 +80,7 @@ function playbookCopy(
     (copies.isHidden(path) || (templates.has(path) && copies.holdsSecret?.(path, Buffer.from(text))));
   const open = Object.entries({ ...ahead, ...loaded }).filter((entry) => !isSecretFile(entry));
   // A template has no keys at which a secret could be put back, so it is stored whole or not at all.
-  const { files, names } = withoutSecrets(
-    Object.fromEntries(open.filter(([path]) => !templates.has(path))),
-    holdsSecret,
-  );
+  const { files, names } = redacted(site, Object.fromEntries(open.filter(([path]) => !templates.has(path))));
   const part = (isLoaded: boolean) =>
     Object.fromEntries(
       open
