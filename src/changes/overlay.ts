@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Command, sh } from "../base/shell.ts";
+import { atOrAbove } from "../base/text/paths.ts";
 import { Unread, Unreadable } from "../base/values/value.ts";
 import type { PathState } from "../host/path-state.ts";
 import type { HostReader, Invocation, LookOptions, Output, PathInfo } from "../host/reader.ts";
@@ -17,21 +18,34 @@ interface Drawn extends PathState {
   fresh: boolean;
 }
 
+const foldersAbove = (path: string) => atOrAbove(path).slice(0, -1);
+
 /** What a dry run has planned on one host so far. In a real run it stays empty. */
 export class Overlay {
   readonly paths = new Map<string, Drawn>();
   readonly settings = new Map<string, string>();
+  /** By folder: the planned paths at any depth below it. */
+  private readonly below = new Map<string, Set<string>>();
 
   draw(path: string, state: PathState, content: Drawn["content"], fresh: boolean): void {
     const earlier = this.paths.get(path);
-    if (state.type === "absent") {
-      for (const other of this.paths.keys()) if (other.startsWith(`${path}/`)) this.paths.delete(other);
-    }
+    if (state.type === "absent") for (const other of this.below.get(path) ?? []) this.forget(other);
+    for (const folder of foldersAbove(path))
+      this.below.set(folder, (this.below.get(folder) ?? new Set<string>()).add(path));
     this.paths.set(path, {
       ...state,
       content: content ?? earlier?.content,
       fresh: fresh || earlier?.fresh === true,
     });
+  }
+
+  hasAtOrBelow(path: string): boolean {
+    return this.paths.has(path) || Boolean(this.below.get(path)?.size);
+  }
+
+  private forget(path: string): void {
+    this.paths.delete(path);
+    for (const folder of foldersAbove(path)) this.below.get(folder)?.delete(path);
   }
 
   /** Whether a planned change to a folder above the path hides what the real host has there. */
@@ -64,10 +78,7 @@ export class OverlaidHost implements HostReader {
 
   /** Whether nothing is planned at, above or below the path, so that the real host shows it as it would be. */
   isUntouched(path: string): boolean {
-    const { paths } = this.overlay;
-    return (
-      !this.overlay.hides(path) && ![...paths.keys()].some((other) => `${other}/`.startsWith(`${path}/`))
-    );
+    return !this.overlay.hides(path) && !this.overlay.hasAtOrBelow(path);
   }
 
   isPlanned(path: string): boolean {

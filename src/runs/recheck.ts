@@ -32,6 +32,9 @@ const delegates = (play: Play) =>
 /** Tells the steps that saw a host as it was before the run changed it, and whose view still counts. */
 class EarlierReadings {
   private readonly changes: ChangeRecord[];
+  /** Under the task's host, and under the one that it was delegated to. */
+  private readonly byHost = new Map<string, ChangeRecord[]>();
+  private readonly lastPlay: number;
   private readonly reads: { play: string; read: VariablesRead }[];
 
   constructor(
@@ -39,6 +42,11 @@ class EarlierReadings {
     private readonly plays: readonly Play[],
   ) {
     this.changes = [...run.state.changes.values()].filter(isInForce);
+    for (const record of this.changes) {
+      for (const host of new Set([record.intent.host, record.intent.route.name]))
+        if (!this.byHost.get(host)?.push(record)) this.byHost.set(host, [record]);
+    }
+    this.lastPlay = this.lastPlayOf(this.changes);
     this.reads = plays.map((play) => ({
       play: play.id,
       read: variablesRead(play, [...leavesOf(play)], [run.site.extraVars]),
@@ -47,7 +55,7 @@ class EarlierReadings {
 
   /** The test for the steps of one host. */
   on(host: string): (step: string, record: StepRecord) => boolean {
-    const own = this.changes.filter(({ intent }) => intent.host === host || intent.route.name === host);
+    const own = this.byHost.get(host) ?? [];
     const overtaken = this.overtakenPlays(own);
     return (step, { play, finished, changesBefore = 0 }) => {
       if (!finished || finished.status === "skipped") return false;
@@ -74,13 +82,15 @@ class EarlierReadings {
     return this.plays.findIndex(({ id }) => id === play);
   }
 
+  private lastPlayOf(changes: ChangeRecord[]): number {
+    return changes.reduce((last, { intent }) => Math.max(last, this.indexOf(intent.play)), -1);
+  }
+
   /** The plays that could take back what a later play has changed, if they looked at the host again. */
   private overtakenPlays(own: ChangeRecord[]): string[] {
-    const lastPlayOf = (changes: ChangeRecord[]) =>
-      changes.reduce((last, { intent }) => Math.max(last, this.indexOf(intent.play)), -1);
-    const [lastOwn, lastOfAny] = [lastPlayOf(own), lastPlayOf(this.changes)];
+    const lastOwn = this.lastPlayOf(own);
     return this.plays
-      .filter((play, index) => index < (delegates(play) ? lastOfAny : lastOwn) && mayChange(play))
+      .filter((play, index) => index < (delegates(play) ? this.lastPlay : lastOwn) && mayChange(play))
       .map(({ id }) => id);
   }
 

@@ -1,4 +1,5 @@
 import { hiddenIdsIn, Secrets } from "../../base/secrets.ts";
+import { atOrAbove } from "../../base/text/paths.ts";
 import { type Change, subjectOf } from "../../changes/change.ts";
 import { marksOf, placesOf } from "../../journal/history/footprint.ts";
 import { overviewOf } from "../../journal/history/overview.ts";
@@ -9,7 +10,6 @@ import { maskChange, unmaskChange } from "../secrecy/masking.ts";
 import { placesToSearch } from "../undo/area-index.ts";
 import { otherRuns } from "../undo/history.ts";
 import { targetOf } from "../undo/order.ts";
-import { atOrAbove } from "../undo/real-paths.ts";
 import { loadFiles } from "./load-values.ts";
 import { numberedIn, WithheldValues } from "./withheld-values.ts";
 

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
+import { atOrAbove } from "../../base/text/paths.ts";
 import { subjectOf, traitsOf } from "../../changes/change.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { type ChangeRecord, isInForce } from "../../journal/state.ts";
@@ -14,11 +15,12 @@ import { tellOnce } from "./tell-once.ts";
 function latestOfEachSubject(ofHost: ChangeRecord[]): ChangeRecord[] {
   const last = [...new Map(ofHost.map((record) => [subjectOf(record.change), record])).values()];
   const removals = ofHost.filter(({ change }) => traitsOf(change).removes);
+  const lastRemoval = new Map(removals.map(({ id, change }) => [subjectOf(change), id]));
   const isRemoved = ({ id, change }: ChangeRecord) => {
     const { subject, paths } = traitsOf(change);
-    const takes = (removed: string) =>
-      [subject, ...(paths?.() ?? [])].some((path) => `${path}/`.startsWith(`${removed}/`));
-    return removals.some((later) => later.id > id && takes(subjectOf(later.change)));
+    return [subject, ...(paths?.() ?? [])].some((path) =>
+      atOrAbove(path).some((above) => (lastRemoval.get(above) ?? 0) > id),
+    );
   };
   return last.filter((record) => record.outcome === "done" && !isRemoved(record));
 }

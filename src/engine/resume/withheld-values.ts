@@ -52,7 +52,7 @@ export class WithheldValues {
       .flatMap(({ text, mask }) => (mask === HIDDEN && text !== HIDDEN ? text : []));
     const entry = { id, host, value, masked: [...new Set([...derived, ...within])] };
     this.values.set(id, value);
-    this.waiting.set(host, [...(this.waiting.get(host) ?? []), entry]);
+    if (!this.waiting.get(host)?.push(entry)) this.waiting.set(host, [entry]);
     this.nowhere.set(entry, JSON.stringify(entry).length);
     return id;
   }

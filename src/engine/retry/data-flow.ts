@@ -47,23 +47,30 @@ export class DataFlow {
   /** The steps whose values these steps or needs use, directly or through other steps. */
   sourcesOf(users: ReadonlySet<HostStep>, needs: Need[] = []): Set<HostStep> {
     const sources = new Set<HostStep>();
-    // By host: what later steps read, with the names that a step in between has set again.
-    const open = new Map<string | undefined, { read: VariablesRead; index: number; met: Set<string> }[]>();
-    const need = ({ read, host }: Need, index: number) => {
-      const ofHost = open.get(host) ?? [];
-      if (!ofHost.some((other) => other.read === read)) ofHost.push({ read, index, met: new Set() });
-      open.set(host, ofHost);
+    // By host: what later steps read, each with the last step that does and its place in `all`.
+    const open = new Map<string | undefined, { read: VariablesRead; index: number; place: number }[]>();
+    const known = new Map<string | undefined, Set<VariablesRead>>();
+    // By host and name: the place of the next step that sets it again.
+    const setAt = new Map<string, number>();
+    const need = ({ read, host }: Need, index: number, place: number) => {
+      if (known.get(host)?.has(read)) return;
+      known.set(host, (known.get(host) ?? new Set<VariablesRead>()).add(read));
+      if (!open.get(host)?.push({ read, index, place })) open.set(host, [{ read, index, place }]);
     };
-    for (const one of needs) need(one, Number.POSITIVE_INFINITY);
-    for (const one of this.all.toReversed()) {
+    for (const one of needs) need(one, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY);
+    for (const [place, one] of [...this.all.entries()].reverse()) {
       const { surely, maybe } = namesSetBy(one);
-      const own = open.get(one.host) ?? [];
-      const isUsed = [...own, ...(open.get(undefined) ?? [])].some(
-        ({ read, index, met }) => index > one.index && maybe.some((name) => read.has(name) && !met.has(name)),
+      // The nearest reader is the likeliest.
+      const isRead = (name: string, host: string | undefined, until = Number.POSITIVE_INFINITY) =>
+        open
+          .get(host)
+          ?.findLast((later) => later.index > one.index && later.place <= until && later.read.has(name));
+      const isUsed = maybe.some(
+        (name) => isRead(name, one.host, setAt.get(`${one.host} ${name}`)) ?? isRead(name, undefined),
       );
-      for (const { met } of own) for (const name of surely) met.add(name);
+      for (const name of surely) setAt.set(`${one.host} ${name}`, place);
       if (isUsed) sources.add(one);
-      if (isUsed || users.has(one)) need(this.needOf(one), one.index);
+      if (isUsed || users.has(one)) need(this.needOf(one), one.index, place);
     }
     return sources;
   }

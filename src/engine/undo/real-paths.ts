@@ -9,11 +9,6 @@ export type RealPath = (path: string) => string;
 export const isAtOrBelow = (path: string, other: string) =>
   `${path}/`.startsWith(other.endsWith("/") ? other : `${other}/`);
 
-/** The path and the folders above it, from the top. The root is the empty text. */
-export function atOrAbove(path: string): string[] {
-  return [...path.matchAll(/\/|$/g)].map(({ index }) => path.slice(0, index));
-}
-
 /** Finds, among many paths, those that links could make the same as one, or put above or below it. */
 export class PathNames {
   private readonly byLastName: Map<string, string[]>;

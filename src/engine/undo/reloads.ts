@@ -23,6 +23,7 @@ const mayHaveBeenRead = ({ undoIntent, change }: ChangeRecord) =>
 /** Decides which of a rollback's reloads have to run, from what its undos have done. */
 export class Reloads {
   private readonly byHost: Map<string, ChangeRecord[]>;
+  private readonly shared: ChangeRecord[];
   private readonly undoing: Set<ChangeRecord>;
   /** By host: how many files and commands have been undone. */
   private readonly undos = new Map<string, number>();
@@ -32,6 +33,7 @@ export class Reloads {
 
   constructor(state: RunState, records: ChangeRecord[]) {
     this.byHost = groupBy([...state.changes.values()], targetOf);
+    this.shared = [...state.changes.values()].filter(isSharedConfiguration);
     this.undoing = new Set(records);
   }
 
@@ -57,10 +59,7 @@ export class Reloads {
     if (!this.isWanted(record)) return result.outcome === "failed" ? { outcome: "unchanged" } : result;
     // Only a restart is worth sparing: it is not needed if the program runs on what is there now.
     if (!begun || !traitsOf(record.change).starts) return undefined;
-    const shared =
-      traitsOf(record.change).identity === undefined
-        ? []
-        : [...this.byHost.values()].flat().filter(isSharedConfiguration);
+    const shared = traitsOf(record.change).identity === undefined ? [] : this.shared;
     const isCurrent =
       result.outcome === "unchanged"
         ? ![...(this.byHost.get(targetOf(record)) ?? []), ...shared].some(

@@ -21,8 +21,8 @@ export type UndoContext = Pick<RunContext, "run" | "executor">;
 class Rollback {
   /** The hosts where a file or setting is not back, which a reload would then take up. */
   private readonly unrestored = new Set<string>();
-  /** The undo lines that did not work, and will be run again. */
-  private readonly failedLines: { host: string; line: string }[] = [];
+  /** By host: the undo lines that did not work, and will be run again. */
+  private readonly failedLines = new Map<string, Set<string>>();
   /** By host and script, so that the same reload runs once. */
   private readonly reloaded = new Map<string, UndoResult>();
   /** The plays where a reload failed, and whose `serial` protects the hosts that come after. */
@@ -87,7 +87,9 @@ class Rollback {
     run.emit({ type: "undone", id: record.id, ...result });
     if (!awaitsUndo(record)) return;
     if (readable && !onlyLosses) this.unrestored.add(targetOf(record));
-    if (undoLine !== undefined) this.failedLines.push({ host: targetOf(record), line: undoLine });
+    if (undoLine === undefined) return;
+    const host = targetOf(record);
+    this.failedLines.set(host, (this.failedLines.get(host) ?? new Set<string>()).add(undoLine));
   }
 
   private async reload(record: ChangeRecord, serial: boolean): Promise<void> {
@@ -117,7 +119,7 @@ class Rollback {
   private isStillNeeded(record: ChangeRecord): boolean {
     const { path, creates } = traitsOf(record.change);
     if (this.force || path === undefined || !creates) return false;
-    return this.failedLines.some(({ host, line }) => host === targetOf(record) && line.includes(path));
+    return [...(this.failedLines.get(targetOf(record)) ?? [])].some((line) => line.includes(path));
   }
 
   /** Undefined if the run was stopped first. */

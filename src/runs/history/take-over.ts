@@ -1,4 +1,5 @@
 import { Exit, Refusal } from "../../base/errors/problem.ts";
+import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import type { Destination } from "../../engine/connection-pool.ts";
 import { destinationOfChange } from "../../engine/keywords/route.ts";
@@ -7,6 +8,7 @@ import { expectAffected } from "../../engine/play/affected.ts";
 import { destinationsToChange } from "../../engine/play/destinations.ts";
 import { choosesHostsLater } from "../../engine/play/hosts.ts";
 import type { Run } from "../../engine/run.ts";
+import { targetOf } from "../../engine/undo/order.ts";
 import type { Site } from "../../engine/variables/site.ts";
 import { fence } from "../../host/history/fence.ts";
 import { Held } from "../../host/lock.ts";
@@ -36,15 +38,10 @@ interface Objection {
   isBehind?: boolean;
 }
 
-/** Why this copy of the run must not go on at a host. It fences the other drivers out first. */
-async function objectionAt(
-  run: Run,
-  user: HostUser,
-  recorded: ChangeRecord[],
-): Promise<Objection | undefined> {
+/** Why this copy of the run must not go on at a host. It fences the other drivers out first. `own` are its changes there. */
+async function objectionAt(run: Run, user: HostUser, own: ChangeRecord[]): Promise<Objection | undefined> {
   const { name } = user.host.target;
   const [{ begun, isKept }, { uid }, boot] = await Promise.all([fence(user), user.identity(), user.boot()]);
-  const own = recorded.filter(({ intent }) => intent.route.name === name);
   const stranger = own.find(
     (record) =>
       (record.intent.uid ?? uid) !== uid &&
@@ -80,12 +77,12 @@ function guardLocks(
   force: boolean,
   onObjection: (objection: Objection) => void,
 ): (user: HostUser) => Promise<void> {
-  const recorded = [...run.state.changes.values()];
+  const byHost = groupBy(run.state.changes.values(), targetOf);
   const checks = new Map<HostUser["host"], Map<string | undefined, Promise<Objection | undefined>>>();
   return async (user) => {
     const ofHost = checks.get(user.host) ?? new Map<string | undefined, Promise<Objection | undefined>>();
     const become = user.options.become?.user;
-    const check = ofHost.get(become) ?? objectionAt(run, user, recorded);
+    const check = ofHost.get(become) ?? objectionAt(run, user, byHost.get(user.host.target.name) ?? []);
     checks.set(user.host, ofHost.set(become, check));
     const objection = await check.catch((error: unknown) => {
       ofHost.delete(become);
