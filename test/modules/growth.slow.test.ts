@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { stringify } from "yaml";
 import { type Lab, type LabHost, startLab, until } from "../lab/lab.ts";
 import { runTask } from "./one-task.ts";
 
@@ -12,16 +13,64 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.stop());
 
-test("find sifts 150,000 files by age, size and expression", async () => {
-  await host.sh(`mkdir /mnt/many; mount -t tmpfs -o nr_inodes=0 none /mnt/many; cd /mnt/many
-    seq -f file-%g.log 150000 | xargs touch; echo text >file-7.log; touch -d '-2 days' file-9.log`);
+test.each([100_000, 1_000_000])("find sifts %d files by age, size and expression", async (count) => {
+  await host.sh(`mkdir -p /mnt/many; mount -t tmpfs -o nr_inodes=0 none /mnt/many; cd /mnt/many
+    seq -f file-%g.log ${count} | xargs touch; echo text >file-7.log; touch -d '-2 days' file-9.log`);
+  onTestFinished(() => host.sh("umount /mnt/many").then(() => {}));
   const paths = async (options) => {
     const { result } = await runTask(lab, host, { find: { paths: "/mnt/many", ...options } });
     return [result.examined, ...result.files.map(({ path }) => path)];
   };
-  expect(await paths({ age: "1d" })).toEqual([150_000, "/mnt/many/file-9.log"]);
-  expect(await paths({ size: 1 })).toEqual([150_000, "/mnt/many/file-7.log"]);
-  expect(await paths({ patterns: "file-8[.]", use_regex: true })).toEqual([150_000, "/mnt/many/file-8.log"]);
+  expect(await paths({ age: "1d" })).toEqual([count, "/mnt/many/file-9.log"]);
+  expect(await paths({ size: 1 })).toEqual([count, "/mnt/many/file-7.log"]);
+  // An expression is tried here, on every name, which for a million takes minutes.
+  if (count > 100_000) return;
+  expect(await paths({ patterns: "file-8[.]", use_regex: true })).toEqual([count, "/mnt/many/file-8.log"]);
+});
+
+test.each([10_000, 100_000])("processes and kill work on a stand-in /proc of %d processes", async (count) => {
+  // The kernel has too few PIDs for real ones. These are past its limit, and links lead to the real processes.
+  await host.sh(`mkdir -p /mnt/real /mnt/proc; mount -t proc proc /mnt/real; mount -t tmpfs -o nr_inodes=0 none /mnt/proc
+    cd /mnt/proc; seq -f /mnt/real/%.0f "$(cat /proc/sys/kernel/pid_max)" | head -n 32768 | xargs ln -s -t .
+    ln -s /mnt/real/[a-z]* .; seq 5000001 ${5_000_000 + count} >/tmp/pids; xargs mkdir </tmp/pids
+    awk '{
+      file = $1 "/stat"; print $1 " (crowd) S 1 1 1 0 -1 4194304 100 0 0 0 0 0 0 0 20 0 1 0 5 2654208 200 18446744073709551615" \\
+        " 94000000000000 94000000019000 140720000000000 0 0 0 0 0 0 1 0 0 17 1 0 0 0 0 0 94000000030000 94000000031000" \\
+        " 94000001000000 140720000001000 140720000001020 140720000001020 140720000002000 0" >file; close(file)
+      file = $1 "/cmdline"; printf "crowd" >file; close(file)
+    }' /tmp/pids
+    cp /bin/sleep /usr/local/bin/stray; setsid -f stray 600 >/dev/null 2>&1; mount --bind /mnt/proc /proc`);
+  onTestFinished(() => host.sh("umount -l /proc /mnt/proc /mnt/real").then(() => {}));
+
+  expect((await runTask(lab, host, { processes: { program: "crowd" } })).result.count).toBe(count);
+  expect((await runTask(lab, host, { kill: { program: "stray" } })).result.signalled).toHaveLength(1);
+});
+
+test.each([1000, 10_000])("a loop of %d items that are made from a secret shows none", async (count) => {
+  const loop = `{{ range(${count}) | map('string') | map('regex_replace', '^', token) | map('hash', 'sha1') | list }}`;
+  const tasks = [{ debug: { msg: "{{ item }}" }, loop }];
+  const playbook = { inputs: { token: { secret: true } }, plays: [{ hosts: "all", tasks }] };
+  await lab.operator.write("/root/loop.yml", stringify(playbook));
+  const argv = ["runbook", "apply", "/root/loop.yml", "-i", "node,", "--yes", "-e", "token=hunter2hunter2"];
+  const { code, stdout } = await lab.operator.start(argv, { input: "" }).done;
+  expect([code, stdout.includes("‹hidden›"), /[\da-f]{40}/.test(stdout)]).toEqual([0, true, false]);
+});
+
+test("a keeper lists its runs, though their names fit no command line", async () => {
+  const history = "/var/lib/runbook/history";
+  await host.sh(`umask 077; mkdir -p ${history}; mount -t tmpfs -o mode=700 none ${history}; cd ${history}
+    seq -f 20200101-000000-%05.0f 10000 >/tmp/runs; xargs mkdir </tmp/runs
+    awk '{ file = $1 "/head"; print $1, "000000000100 00000000 2020-01-01T00:00:00.000Z 0 0000000000000000" >file; close(file) }' /tmp/runs
+    prlimit --stack=1000000: --pid "$(cat /run/sshd.pid)"`);
+  onTestFinished(() =>
+    host.sh(`umount -l ${history}; prlimit --stack=8388608: --pid "$(cat /run/sshd.pid)"`).then(() => {}),
+  );
+  await lab.operator.write("/root/site.ini", "[masters]\nnode\n");
+  const argv = ["runbook", "show", "20200101-000000-09999", "-i", "/root/site.ini"];
+  const { stderr } = await lab.operator.start(argv, { input: "", env: { RUNBOOK_KEEPER_TIMEOUT: "60s" } })
+    .done;
+  // Only its head is there.
+  expect(stderr).toContain("node's copy of run 20200101-000000-09999 is not used");
 });
 
 test("processes counts 16,000, and kill finds one among them, though their names fit no command line", async () => {
