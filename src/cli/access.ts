@@ -1,19 +1,22 @@
 import { Refusal } from "../base/errors/problem.ts";
-import { tuneV8 } from "../base/v8-settings.ts";
+import { optimiseLater, saveMemory } from "../base/v8-settings.ts";
 import type { Passwords } from "../engine/connection-pool.ts";
 import { createTransport } from "../transport/index.ts";
 import type { Credentials, Transport } from "../transport/transport.ts";
 import type { ConnectionFlags } from "./flags.ts";
 
-/** Under other flags V8 refuses the build's byte code, so they are set once a host is reached and all is loaded. */
+const MANY_CONNECTIONS = 500;
+
+/** Fits V8 to the size of the job, which shows as hosts are reached. */
 function tuningV8(transport: Transport): Transport {
-  let isTuned = false;
+  let connections = 0;
   return {
-    async connect(target) {
-      const connection = await transport.connect(target);
-      if (!isTuned) tuneV8();
-      isTuned = true;
-      return connection;
+    connect(target) {
+      connections++;
+      // The first connection loads the SSH client.
+      if (connections === 1) setImmediate(optimiseLater);
+      if (connections === MANY_CONNECTIONS) setImmediate(saveMemory);
+      return transport.connect(target);
     },
   };
 }
