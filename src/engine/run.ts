@@ -150,7 +150,7 @@ export class Run extends Operation {
   }
 
   private stamp(event: NewEvent): RunEvent {
-    return { ...maskEvent(event, this.secrets), at: this.setup.clock.now().toISOString() };
+    return Object.assign(maskEvent(event, this.secrets), { at: this.setup.clock.now().toISOString() });
   }
 
   private describeInLocks(askedAt?: Date): void {

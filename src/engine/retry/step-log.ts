@@ -15,12 +15,14 @@ export interface LogEntry<Batch> {
 
 const keyOf = (host: string, step: string) => `${host} ${step}`;
 
+const NOTHING_TO_SHOW = { output: undefined, displays: [], planned: [] };
+
 /** Without what was only to be shown. Most tasks set nothing and end alike on many hosts, which then share one outcome. */
 function compacted(outcomes: ReadonlyMap<string, TaskOutcome>): Map<string, TaskOutcome> {
   const kept = new Map<string, TaskOutcome>();
   let last: TaskOutcome | undefined;
   for (const [host, whole] of outcomes) {
-    const outcome = { ...whole, output: undefined, displays: [], planned: [] };
+    const outcome = { ...whole, ...NOTHING_TO_SHOW };
     const setsNothing = outcome.facts.size + outcome.vars.size === 0 && !outcome.result;
     if (!last || !setsNothing || !isDeepStrictEqual(outcome, last)) last = outcome;
     kept.set(host, last);

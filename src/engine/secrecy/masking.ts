@@ -121,7 +121,7 @@ export function unpackDict(packed: Json | undefined, secrets: Secrets): Dict {
   return value instanceof Map ? value : new Map();
 }
 
-/** Every event passes through here on its way to the journal and the screen. */
+/** Every event passes through here on its way to the journal and the screen. Gives a copy. */
 export function maskEvent(event: NewEvent, secrets: Secrets): NewEvent {
   const unmasked: string[] = UNMASKED[event.type];
   const mask = (text: string) => secrets.mask(text);

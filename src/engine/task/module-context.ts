@@ -47,12 +47,14 @@ export function saveFilesRead({ run, sources, saveSources }: TaskOnHost): void {
 export function contextOf(
   on: TaskOnHost,
   scope: Context["scope"],
-  surroundings: Surroundings,
+  { host, controller, dryRun, wait }: Surroundings,
   user: HostUser,
 ): Omit<Context, "recorded" | "task"> {
   const { run, sources, step } = on;
   return {
-    ...surroundings,
+    host,
+    controller,
+    dryRun,
     scope,
     hostName: on.host,
     verbosity: run.setup.verbosity,
@@ -75,7 +77,7 @@ export function contextOf(
         on.filesRead.add(run.sentFiles.check(source.path, Buffer.from(sum)));
       return { ...source, read, sendsVersion, contents: () => on.scope.fromCopy(source.contents) };
     },
-    wait: waitWithin(on, surroundings.wait, user.options.seconds),
+    wait: waitWithin(on, wait, user.options.seconds),
     watch: watchOf(on, user),
     async ask(prompt, echo) {
       const { ask } = run.setup;

@@ -13,7 +13,9 @@ export function dictOf(fields: Dict | Readonly<Record<string, Data | undefined>>
 
 /** What `register` stores. Later parts win. */
 export function resultOf(...parts: (Result | Dict)[]): Dict {
-  return new Map([["changed", false], ["failed", false], ...parts.flatMap((part) => [...dictOf(part)])]);
+  const result: Dict = new Map().set("changed", false).set("failed", false);
+  for (const part of parts) for (const [key, value] of dictOf(part)) result.set(key, value);
+  return result;
 }
 
 /** A result in words, without the fields that every one has. */

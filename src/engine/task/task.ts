@@ -54,6 +54,7 @@ async function unresolved(
 
 /** Says that a task under `async` has ended, and hands what it sets to the host of `delegate_facts`. */
 function forOwner({ run, host }: TaskOnHost, item: ItemResult, { job, factsFor }: ItemKeywords): ItemResult {
+  if (!job && factsFor === undefined) return item;
   const { plan } = item;
   const wasWaitedFor = job && !job.inBackground && !says(item.result, "skipped");
   const fields = { ansible_job_id: jobId(run.id, "waited"), started: true, finished: true };

@@ -54,8 +54,11 @@ rb_beat() {
 rb_process() {
   rb_start_time='' rb_identity=''
   read -r rb_line 2>/dev/null <"/proc/$1/stat" || return
+  # The longest match is slow, and only a name with a parenthesis in it needs that.
+  set -- "${rb_line#*) }"
+  case $1 in *')'*) set -- "${1##*) }" ;; esac
   # shellcheck disable=SC2086 # The fields after the name are numbers and one letter.
-  set -- ${rb_line##*) }
+  set -- $1
   rb_parent=$2 rb_process_group=$3 rb_start_time=${20} rb_identity="${rb_line%% *} ${20}"
   [ "$1" != Z ]
 }
