@@ -75,8 +75,8 @@ test("the journal line on the storage page passes its check", () => {
   expect(crc32(JSON.stringify(event)).toString(16)).toBe(crc);
 });
 
-test("the module on the architecture page plans a change only where one is needed", async () => {
-  const [source] = blocksOf("docs/development/architecture.md", "ts");
+test("the manual's example of a module plans a change only where one is needed", async () => {
+  const [source] = blocksOf("docs/development/adding-a-module.md", "ts");
   const module = new Function("defineModule", "text", "sh", source.replace(/export const \w+ =/, "return"))(
     defineModule,
     text,

@@ -39,11 +39,15 @@ export function pageOf(results: Results): string {
   const milliseconds = (times: number[]) => `${Math.round(median(times) * 1000)} ms`;
   return `# Performance
 
-\`npm run bench\` writes this page and draws its chart. The figures come from one run on ${results.date}, on ${results.machine}. The runner and all hosts share those cores. Times differ between machines, so compare ratios from one run.
+This page shows how fast \`runbook\` is beside Ansible, Mitogen and pdsh, and how it copes with many hosts and a slow link. [\`npm run bench\`](development/benchmarks.md) measures the figures and writes the page.
+
+The figures come from one run on ${results.date}, on ${results.machine}. The runner, which is the \`runbook\` process, shares those cores with all the hosts. Times differ between machines, so compare ratios from one run.
 
 ![Seconds that runbook and its peers take for the same work](performance.svg)
 
 ## Targets
+
+A bar is the figure that the project aims for. The floor is the least that SSH can cost from Node: the ssh2 library alone, with one shell for each host and one round trip for each command. It checks no host key, and has no time limit, lock or journal.
 
 ${targetsTable(results)}
 
@@ -51,9 +55,9 @@ ${targetsTable(results)}
 
 ${timesTable(results)}
 
-All run on one [lab](development/lab.md), whose hosts have a real \`sshd\` and keep their files on the machine's disk, so \`fsync\` has its real cost. A time is a whole process, connecting included: the median of three runs for \`runbook\` and the floor, and one run for each other peer. \`runbook\` has its defaults, with the journal, locks, receipts and backups on.
+All the programs run in one [lab](development/lab.md), whose hosts have a real \`sshd\` and keep their files on the machine's disk, so \`fsync\` has its real cost. Each time covers a whole process, including its logins. It is the median of three runs for \`runbook\` and the floor, and one run for each other peer. \`runbook\` has its defaults, with the journal, locks, receipts and backups on.
 
-| Work | Is | A run counts if |
+| Work | What it is | A run counts if |
 |---|---|---|
 | Probes | \`test/bench/playbooks/probes.yaml\`: 20 read-only commands | The journal, or Ansible's recap, has every task done on every host |
 | Repair | \`test/bench/playbooks/repair.yaml\`: commands, checks and six changes to files | The same, and every host's files hold this run's result |
@@ -61,14 +65,13 @@ All run on one [lab](development/lab.md), whose hosts have a real \`sshd\` and k
 
 - Both Ansibles run the same playbook files with 64 forks, pipelining, \`ControlPersist\` and a named Python, and gather no facts.
 - pdsh and ClusterShell have a fan-out of 64. Like Ansible, they start OpenSSH's \`ssh\` for each host, with its default key exchange. From OpenSSH 9.0 on that is a post-quantum one, which costs more than the Curve25519 that \`runbook\` and the floor use.
-- The floor is the ssh2 library with one shell a host and one round trip a command. It checks no host key and has no time limit, lock or journal.
 - pyinfra is not measured: the lab installs from Debian and conda-forge, and neither has it.
 
 ## More hosts
 
 ${table(["Hosts", "Time", "The runner's peak memory"], [...growthRows("real", scale), ...growthRows("simulated", simulated)])}
 
-Real hosts run the probes. The smaller size of each pair is the median of three runs, and the larger is one run. Memory is the peak resident size.
+Real hosts run the probes. The smaller size of each pair is the median of three runs, and the larger is one run. Memory is the peak resident size. From the 500th connection on, the runner collects its garbage more often, which saves memory and costs some speed.
 
 The simulated hosts are a stand-in: one process on the same cores, which speaks real SSH on a loopback address for each host, runs no shell and makes up its replies. The real CLI takes them through \`test/bench/playbooks/simulated.yaml\`: three commands, a check and a file written under the lock.
 
@@ -76,7 +79,9 @@ The runner holds one open file for each host. It starts here with the usual soft
 
 ## A slow link
 
-A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each round trip. One host runs 15 commands and 15 \`lineinfile\` edits through it, with and without the delay. The figure is what the delay adds to the median task, divided by ${delay.milliseconds} ms, and it is held to its bar as a whole number. An edit takes one round trip to read the file, and one to back it up, write it and get the receipt. These edits take two files in turn, as an edit of the file that was just written needs only the second.
+A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each round trip. One host runs 15 commands and 15 \`lineinfile\` edits through it, with and without the delay. The figure is what the delay adds to the median task, divided by ${delay.milliseconds} ms. It is rounded to a whole number before it is compared with its bar.
+
+An edit takes one round trip to read the file, and one to back it up and write it. The first is saved when a task edits the file that was just written, so the benchmark edits two files in turn.
 
 ## Start-up
 
@@ -87,19 +92,5 @@ A TCP relay stands in for the link, and adds ${delay.milliseconds} ms to each ro
 The lab's CSM site has real HAProxy, etcd, API servers and kubectl, and hung kubectl processes hold all of HAProxy's ${incident.connections} connections (a real site has 750). The clock starts with \`runbook apply haproxy-exhaustion --yes\`. A new \`kubectl get nodes\` starts every 250 ms, and the first that lists the nodes stops the clock. The whole run, verifying included, takes ${rounded(incident.finished)} s with the three masters as [keepers](handover.md#keepers), and ${rounded(incident.finishedLocally)} s with \`--local\`. Each is the median of five, taken in turns on one site.
 
 ${healthSection(health)}
-
-## Running it
-
-It needs what the lab needs, \`micromamba\`, and an otherwise idle machine. Ansible takes most of the time.
-
-| Command | Does |
-|---|---|
-| \`npm run bench\` | Measures everything, and rewrites this page |
-| \`npm run bench -- probes exec\` | Only these parts, of \`probes\`, \`repair\`, \`exec\`, \`scale\`, \`simulated\`, \`delay\`, \`startup\`, \`incident\` and \`health\` |
-| \`npm run bench -- --hosts 5\` | Another size than 50. \`scale\` goes up to 5 times as many hosts, and \`simulated\` to 100 times |
-| \`npm run bench -- --no-peers\` | Only \`runbook\` and the floor |
-| \`npm run bench -- --redraw\` | Rewrites this page from the last whole run, kept in \`dist/bench/whole.json\` |
-
-Only a whole run rewrites the page. The exit code is 1 if a part fails or a bar does not hold.
 `;
 }

@@ -82,11 +82,11 @@ export function targetsOf({ figures }: Results): Target[] {
   const { probes, repair, exec, scale, simulated, delay, startup, incident, health } = figures;
   const slowdown = startup && median(startup.runbook) / median(startup.node);
   return [
-    probes && comparison("20 probes", probes, { ansible: 40, mitogen: 15, floor: 2 }),
-    repair && comparison("20 repair tasks", repair, { ansible: 25, mitogen: 10 }),
+    probes && comparison("20 probes", probes, { ansible: 40, mitogen: 15, floor: 1.3 }),
+    repair && comparison("20 repair tasks", repair, { ansible: 50, mitogen: 25 }),
     exec && comparison("One command", exec, { pdsh: 2.5 }),
     scale && growth("real", scale, 300),
-    simulated && growth("simulated", simulated, 1000),
+    simulated && growth("simulated", simulated, 400),
     delay && roundTrips("a read-only task", delay.milliseconds, delay.read, 1),
     delay && roundTrips("a file edit", delay.milliseconds, delay.edit, 2),
     slowdown && bounded("`runbook --help`: time against an empty `node`", slowdown, "at most", 2, "×"),
