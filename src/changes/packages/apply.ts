@@ -16,6 +16,7 @@ import {
   named,
   namesOf,
   spell,
+  touches,
   versionOf,
 } from "./state.ts";
 
@@ -30,8 +31,14 @@ const failure = (output: Output, cause: string): Outcome => ({
 /** Fails a command whose exit code hides that a package's script failed. */
 export function withScriptFailures(manager: Manager, found: Outcome): Outcome {
   const { output, late } = found;
-  const line = output && !late && manager.failedScript?.exec(`${output.stdout}\n${output.stderr}`)?.[0];
-  return line ? failure(output, `a package's script failed: ${line.trim()}\n${output.stderr}`.trim()) : found;
+  if (!output || late || !manager.failedScript) return found;
+  const line = manager.failedScript.exec(`${output.stdout}\n${output.stderr}`)?.[0];
+  if (line) return failure(output, `a package's script failed: ${line.trim()}\n${output.stderr}`.trim());
+  if (found.outcome !== "done" || output.cut.length === 0) return found;
+  return failure(
+    output,
+    `its output was too long, or was lost, so it is unknown whether a package's script failed; see ${manager.scriptLog?.path}`,
+  );
 }
 
 /** A change with no undo would be listed as in force after a rollback, though nothing came of it. */
@@ -49,7 +56,7 @@ async function readBack(
   if (found.outcome === "not-done" || found.late) return found;
   const manager = MANAGERS[change.manager];
   const names = namesOf(change);
-  const now = await manager.installed(user, false);
+  const now = await manager.installed(user);
   const isUntouched = names.every((name) => isAsFound(change, name, now, versionOf));
   const wrong = names.filter((name) => !isAsLeft(change, name, now));
   if (found.outcome === "in-doubt") {
@@ -67,7 +74,7 @@ async function readBack(
   }
   const states = wrong.map((name) => `${name} is ${spell(named(now, name))}`);
   if (wrong.length > 0) return failure(output, `${change.manager} reported success, but ${firstFew(states)}`);
-  const others = earlier ? differingNames(earlier, now).filter((name) => !names.includes(name)) : [];
+  const others = earlier ? differingNames(earlier, now).filter((name) => !touches(change, name)) : [];
   if (others.length === 0) return found;
   return failure(
     output,
@@ -83,7 +90,7 @@ export async function applyPackages(
   const manager = MANAGERS[change.manager];
   const rehearsal = transaction && (await rehearse(user, manager, transaction));
   if (rehearsal && !rehearsal.steps) return failedUntouched(change, rehearsal.output, rehearsal.complaint);
-  const installed = await manager.installed(user, false);
+  const installed = await manager.installed(user);
   const marks = change.actions.filter(({ action }) => action === "mark as manual");
   const due = differenceOf(installed, [...(rehearsal?.steps ?? []), ...marks]);
   const isAsConfirmed = (["before", "after"] as const).every(

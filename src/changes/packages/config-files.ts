@@ -1,5 +1,5 @@
 import { sh } from "../../base/shell.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listingOf, outputOf } from "../../host/replies/output.ts";
 import type { PackagesChange } from "./change.ts";
 import { type Host, type Manager, rowsOf } from "./managers/manager.ts";
 
@@ -10,23 +10,23 @@ export interface EditedFile {
   noReplace: boolean;
 }
 
-/** The configuration files of these installed packages that are not as they were shipped. */
-export async function editedFiles(host: Host, manager: Manager, names: string[]): Promise<EditedFile[]> {
+/** The configuration files of these installed packages. One that is as it was shipped has no sum. */
+async function configFiles(host: Host, manager: Manager, names: string[]): Promise<EditedFile[]> {
   if (names.length === 0) return [];
-  const listing = await host.run(sh`${manager.functions}edited_files ${names}`);
-  return rowsOf(outputOf(listing, "read the packages' configuration files")).map(
-    ([flags = "", sum = "", path = ""]) => ({
-      path,
-      sum,
-      noReplace: flags.includes("n"),
-    }),
+  const list = sh`${manager.functions}summed_config_files ${names}`;
+  return rowsOf(await listingOf(host, list, "read the packages' configuration files")).map(
+    ([flags = "", sum = "", path = ""]) => ({ path, sum, noReplace: flags.includes("n") }),
   );
+}
+
+export async function editedFiles(host: Host, manager: Manager, names: string[]): Promise<EditedFile[]> {
+  return (await configFiles(host, manager, names)).filter(({ sum }) => sum !== "");
 }
 
 /** The paths of the recorded files that do not have their content, by whether a copy has been moved aside. */
 export async function displacedFiles(host: Host, manager: Manager, edited: PackagesChange["edited"]) {
   if (edited.length === 0) return { aside: [], lost: [] };
-  const finds = edited.map(({ sum, path }) => sh`find_edited ${sum} ${path};`);
+  const finds = edited.map(({ sum, path }) => sh`find_edited ${sum} ${path} || exit;`);
   const places = outputOf(
     await host.run(sh`${manager.functions}${finds}`),
     "read the configuration files",
@@ -47,8 +47,11 @@ export async function rewrittenFiles(
 ): Promise<string[]> {
   const { aside } = await displacedFiles(host, manager, edited);
   if (aside.length === 0) return [];
-  const looks = aside.map((path) => sh`if_not_shipped ${path} ${names};`);
-  return rowsOf(
-    outputOf(await host.run(sh`${manager.functions}${looks}`), "read the configuration files"),
-  ).flat();
+  const look = sh`for file in ${aside}; do [ ! -f "$file" ] || printf '%s\\n' "$file"; done`;
+  const there = rowsOf(await listingOf(host, look, "read the configuration files")).flat();
+  if (there.length === 0) return [];
+  const shipped = new Set(
+    (await configFiles(host, manager, names)).flatMap(({ path, sum }) => (sum ? [] : path)),
+  );
+  return there.filter((path) => !shipped.has(path));
 }

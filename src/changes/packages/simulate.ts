@@ -1,6 +1,6 @@
 import { type Command, sh } from "../../base/shell.ts";
 import type { Output } from "../../host/reader.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listing, outputOf } from "../../host/replies/output.ts";
 import type { Transaction } from "./change.ts";
 import type { Host, Manager, Step } from "./managers/manager.ts";
 
@@ -41,7 +41,7 @@ export async function preview(
   return read(
     manager,
     await host.run(
-      sh`${manager.functions}${prepare} ${simulation(manager, transaction)} ${offered} exit $code`,
+      listing(sh`${manager.functions}${prepare} ${simulation(manager, transaction)} ${offered} exit $code`),
     ),
   );
 }
@@ -51,6 +51,6 @@ export async function rehearse(host: Host, manager: Manager, transaction: Transa
   const wait = sh`wait_for_lock ${transaction.lockTimeout ?? 0};`;
   return read(
     manager,
-    await host.run(sh`${manager.functions}${wait} ${simulation(manager, transaction)} exit $code`),
+    await host.run(listing(sh`${manager.functions}${wait} ${simulation(manager, transaction)} exit $code`)),
   );
 }

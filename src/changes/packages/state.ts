@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/group.ts";
 import type { Package, PackagesChange } from "./change.ts";
 import type { Step } from "./managers/manager.ts";
 
@@ -9,10 +10,28 @@ export const isRemnant = ({ state }: Package) => state === "config-files";
 export const isBroken = (one: Package) => one.state !== undefined && !isRemnant(one);
 
 export const namesOf = ({ actions }: Difference) => [...new Set(actions.map(({ name }) => name))];
-export const named = (packages: Package[], name: string) => packages.filter((one) => one.name === name);
+const indexes = new WeakMap<object, Map<string, unknown[]>>();
+
+/** Those with this name. A list is indexed when it is first asked, so it must not change afterwards. */
+export function named<Of extends { name: string }>(all: readonly Of[], name: string): Of[] {
+  if (!indexes.has(all))
+    indexes.set(
+      all,
+      groupBy(all, (one) => one.name),
+    );
+  return (indexes.get(all)?.get(name) ?? []) as Of[];
+}
+
+export const touches = ({ actions }: Difference, name: string) => named(actions, name).length > 0;
+
+export const isPurged = ({ actions }: Difference, name: string) =>
+  named(actions, name).some(({ action }) => action === "purge");
 
 export const isSameBuild = (one: Package, other: Package) =>
   one.name === other.name && one.arch === other.arch && one.version === other.version;
+
+export const hasBuild = (all: Package[], one: Package) =>
+  named(all, one.name).some((other) => isSameBuild(one, other));
 
 /** Its version and state, without its marks. */
 export const versionOf = (one: Package) =>
@@ -42,7 +61,7 @@ export function differenceOf(installed: Package[], steps: Step[]): Difference {
   const names = new Set(steps.map(({ name }) => name));
   const before = installed.filter(({ name }) => names.has(name));
   const kept = before.filter(
-    (one) => !isRemnant(one) && !steps.some(({ name, replaces }) => name === one.name && replaces?.(one)),
+    (one) => !isRemnant(one) && !named(steps, one.name).some(({ replaces }) => replaces?.(one)),
   );
   return {
     actions: steps.map(({ name, action }) => ({ name, action })).sort((a, b) => (a.name < b.name ? -1 : 1)),
@@ -53,8 +72,7 @@ export function differenceOf(installed: Package[], steps: Step[]): Difference {
 
 /** Whether a removal leaves configuration behind is not known ahead, so only a purge must leave none. */
 export function isAsLeft(change: Difference, name: string, now: Package[]): boolean {
-  const purges = change.actions.some((one) => one.name === name && one.action === "purge");
-  const present = named(now, name).filter((one) => purges || !isRemnant(one));
+  const present = named(now, name).filter((one) => !isRemnant(one) || isPurged(change, name));
   return spell(present) === spell(named(change.after, name));
 }
 

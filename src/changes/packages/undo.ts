@@ -9,11 +9,23 @@ import type { Package, PackagesChange, Transaction } from "./change.ts";
 import { displacedFiles, editedFiles, rewrittenFiles } from "./config-files.ts";
 import { MANAGERS } from "./managers/index.ts";
 import type { Host, Restoration } from "./managers/manager.ts";
+import { markedPackages } from "./managers/manager.ts";
 import { plannedState } from "./predict.ts";
 import { rehearse } from "./simulate.ts";
-import * as state from "./state.ts";
-
-const { isAsFound, isAsLeft, isBroken, isRemnant, isSameBuild, named, namesOf, spell, withMarks } = state;
+import {
+  differenceOf,
+  differingNames,
+  hasBuild,
+  isAsFound,
+  isAsLeft,
+  isRemnant,
+  named,
+  namesOf,
+  spell,
+  touches,
+  versionOf,
+  withMarks,
+} from "./state.ts";
 
 const statesOf = (names: string[], now: Package[]) =>
   firstFew(
@@ -28,8 +40,8 @@ function isForeign(change: PackagesChange, name: string, now: Package[], wasCutS
   const [present, before] = [named(now, name), named(change.before, name)];
   const isHeld = (packages: Package[]) => packages.some(({ selection }) => selection === "hold");
   if (isHeld(present) && !isHeld(before)) return true;
-  if (isAsLeft(change, name, now) || isAsFound(change, name, now, state.versionOf)) return false;
-  const isKnown = (one: Package) => [...before, ...change.after].some((other) => isSameBuild(one, other));
+  if (isAsLeft(change, name, now) || isAsFound(change, name, now, versionOf)) return false;
+  const isKnown = (one: Package) => hasBuild(before, one) || hasBuild(change.after, one);
   if (!present.every(isKnown)) return true;
   return !wasCutShort && !(before.length === 0 && present.every(isRemnant));
 }
@@ -46,7 +58,7 @@ export async function comparePackages(
   partial: { change: boolean; undo: boolean },
 ): Promise<Drift> {
   const manager = MANAGERS[change.manager];
-  const installed = await manager.installed(host.user, true);
+  const installed = await markedPackages(host.user, manager);
   const now = namesOf(change).flatMap((name) => plannedState(host, name) ?? named(installed, name));
   const changed = namesOf(change).filter((name) => !isAsFound(change, name, now));
   const foreign = changed.filter((name) => isForeign(change, name, now, partial.change || partial.undo));
@@ -66,20 +78,12 @@ export async function comparePackages(
 }
 
 function restorationOf(change: PackagesChange, installed: Package[]): Restoration {
-  const names = namesOf(change).filter((name) => !isAsFound(change, name, installed));
-  const isDue = ({ name }: Package) => names.includes(name);
+  const names = new Set(namesOf(change).filter((name) => !isAsFound(change, name, installed)));
+  const isDue = ({ name }: Package) => names.has(name);
   const [wanted, now] = [change.before.filter(isDue), installed.filter(isDue)];
-  const among = (all: Package[], one: Package) =>
-    all.some((other) => !isRemnant(other) && isSameBuild(one, other));
-  const install = wanted.filter(
-    (one) =>
-      !isRemnant(one) &&
-      !among(
-        now.filter((other) => !isBroken(other)),
-        one,
-      ),
-  );
-  const remove = now.filter((one) => !isRemnant(one) && !among(wanted, one));
+  const [whole, kept] = [now.filter((one) => !one.state), wanted.filter((one) => !isRemnant(one))];
+  const install = kept.filter((one) => !hasBuild(whole, one));
+  const remove = now.filter((one) => !isRemnant(one) && !hasBuild(kept, one));
   return { install, remove, wanted, now };
 }
 
@@ -99,16 +103,16 @@ async function objectionTo(
     rehearsal = await rehearse(host, manager, transaction);
   if (!rehearsal.steps) return `${change.manager} cannot put the packages back: ${rehearsal.complaint}`;
 
-  const installed = await manager.installed(host, false);
-  const due = state.differenceOf(installed, rehearsal.steps);
+  const installed = await manager.installed(host);
+  const due = differenceOf(installed, rehearsal.steps);
   const names = namesOf(change);
-  const others = due.actions.filter(({ name, action }) => !names.includes(name) && action !== "configure");
+  const others = due.actions.filter(({ name, action }) => !touches(change, name) && action !== "configure");
   if (others.length > 0)
     return `${change.manager} would also ${firstFew(others.map(({ name, action }) => `${action} ${name}`))}, which the run did not change`;
   const builds = (all: Package[]) =>
     all.flatMap((one) => (isRemnant(one) ? [] : { ...one, state: undefined }));
-  const result = names.flatMap((name) => named(namesOf(due).includes(name) ? due.after : installed, name));
-  const missed = state.differingNames(builds(result), builds(change.before));
+  const result = names.flatMap((name) => named(touches(due, name) ? due.after : installed, name));
+  const missed = differingNames(builds(result), builds(change.before));
   return missed.length > 0 ? `${change.manager} would not put back ${firstFew(missed)}` : undefined;
 }
 
@@ -119,8 +123,13 @@ export async function undoPackages(
 ): Promise<Outcome & { saved?: string }> {
   const manager = MANAGERS[change.manager];
   const environment = shellCode(change.environment.text);
-  const host: Host = { run: (script) => user.run(sh`${environment} ${script}`) };
-  const installed = await manager.installed(user, true);
+  const host: Host = {
+    run(given) {
+      const read = "text" in given ? { script: given } : given;
+      return user.run({ ...read, script: sh`${environment} ${read.script}` });
+    },
+  };
+  const installed = await markedPackages(user, manager);
   const restoration = restorationOf(change, installed);
   const { transaction, afterwards } = await manager.restore(host, restoration, change.options);
   const objection = transaction && (await objectionTo(host, change, transaction));
@@ -154,7 +163,7 @@ export async function settleUndo(user: HostUser, receipt: ReceiptId): Promise<Ea
 
 export async function verifyPackages(user: HostUser, change: PackagesChange): Promise<string | undefined> {
   const manager = MANAGERS[change.manager];
-  const now = await manager.installed(user, true);
+  const now = await markedPackages(user, manager);
   const wrong = namesOf(change).filter((name) => !isAsFound(change, name, now));
   if (wrong.length > 0) return statesOf(wrong, now);
   const { aside, lost } = await displacedFiles(user, manager, change.edited);

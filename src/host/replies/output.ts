@@ -1,6 +1,7 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
-import { formatBytes } from "../../base/limits.ts";
-import type { Output } from "../reader.ts";
+import { formatBytes, LIMITS } from "../../base/limits.ts";
+import type { Command } from "../../base/shell.ts";
+import type { HostReader, Invocation, Output } from "../reader.ts";
 
 /** The whole standard output of one of our own commands. `doing` completes "cannot ...". */
 export function outputOf(output: Output, doing: string): string {
@@ -15,4 +16,16 @@ export function outputOf(output: Output, doing: string): string {
     );
   }
   return output.stdout.toString();
+}
+
+/** A read whose output grows with the host, as a list of its packages or mounts does. */
+export const listing = (script: Command): Invocation => ({ script, bytes: LIMITS.listingBytes });
+
+/** The whole standard output of such a read. */
+export async function listingOf(
+  host: Pick<HostReader, "run">,
+  script: Command,
+  doing: string,
+): Promise<string> {
+  return outputOf(await host.run(listing(script)), doing);
 }

@@ -4,7 +4,7 @@ import type { Package } from "../../changes/packages/change.ts";
 import { apt, dpkgFormat, fullName } from "../../changes/packages/managers/apt.ts";
 import { compareDebianVersions } from "../../changes/packages/managers/debian-version.ts";
 import { rowsOf } from "../../changes/packages/managers/manager.ts";
-import { isRemnant } from "../../changes/packages/state.ts";
+import { isRemnant, named } from "../../changes/packages/state.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { outputOf } from "../../host/replies/output.ts";
 import { globRegex } from "../files/common/glob.ts";
@@ -26,6 +26,7 @@ export function parseSpec(written: string): Spec {
 }
 
 export function withName(packages: Package[], { name }: Spec): Package[] {
+  if (!isPattern(name) && !name.includes(":")) return named(packages, name);
   const pattern = globRegex(name);
   return packages.filter((one) => pattern.test(name.includes(":") ? fullName(one) : one.name));
 }

@@ -3,6 +3,7 @@ import { sh } from "../../base/shell.ts";
 import type { Package } from "../../changes/packages/change.ts";
 import { dpkgOptions, fullName, apt as manager } from "../../changes/packages/managers/apt.ts";
 import type { Step } from "../../changes/packages/managers/manager.ts";
+import { markedPackages } from "../../changes/packages/managers/manager.ts";
 import { differenceOf } from "../../changes/packages/state.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { toText } from "../../template/index.ts";
@@ -169,7 +170,7 @@ export const apt = defineModule({
     if (args.clean || (isAlone && !refreshes && args.autoclean))
       return planCleaning(host, args.clean ? "clean" : "autoclean");
 
-    const [installed, lists] = await Promise.all([manager.installed(host, true), listsTime(host)]);
+    const [installed, lists] = await Promise.all([markedPackages(host, manager), listsTime(host)]);
     const present = args.state !== "absent";
     const written = (args.name ?? []).filter((name) => name !== "*").map(parseSpec);
     const specs = present ? await withProviders(host, written, installed) : written;
@@ -180,6 +181,7 @@ export const apt = defineModule({
     const request: Request = {
       manager: "apt",
       installed,
+      areMarked: true,
       wants: { names: specs.map(({ name }) => name), present },
       transaction: verb && {
         options: [...options, ...optionsOf(args)],

@@ -1,10 +1,12 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
+import type { Package } from "../../changes/packages/change.ts";
 import { dnf as manager, nevra } from "../../changes/packages/managers/dnf.ts";
 import type { Step } from "../../changes/packages/managers/manager.ts";
-import { type Difference, isSameBuild } from "../../changes/packages/state.ts";
+import { rowsOf } from "../../changes/packages/managers/manager.ts";
+import { type Difference, hasBuild, named } from "../../changes/packages/state.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listingOf } from "../../host/replies/output.ts";
 import { type ArgsOf, flag, integer, notBoth, oneOf, text, textList } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
 import { flagsOf, isPattern, isRpmFile, packageList, UNDO_NOTES } from "./names.ts";
@@ -82,24 +84,29 @@ function solverOptions(args: Args): string[] {
 }
 
 /** Those of the names that an installed package has or provides. Only dnf can weigh a range of versions. */
-async function installedOf(host: HostReader, specs: string[]): Promise<string[]> {
+async function installedOf(host: HostReader, installed: Package[], all: string[]): Promise<Set<string>> {
+  const known = all.filter((spec) => named(installed, spec).length > 0);
+  const specs = all.filter((spec) => named(installed, spec).length === 0);
+  if (specs.length === 0) return new Set(known);
   const tests = specs.map((spec, at) => {
     const byDnf = sh`[ -n "$copy" ] || use_copy bare; found=$(run_dnf -q --disablerepo='*' repoquery --installed --whatprovides ${spec}) || exit; [ -n "$found" ]`;
     const byRpm = sh`rpm -q --quiet -- ${spec} || rpm -q --quiet --whatprovides -- ${spec}`;
     return sh`if ${/[<>=]/.test(spec) ? byDnf : byRpm}; then echo ${at}; fi;`;
   });
-  const found = outputOf(await host.run(sh`${manager.functions}${tests}`), "look for the packages").split(
-    "\n",
-  );
-  return specs.filter((_, at) => found.includes(String(at)));
+  const found = await listingOf(host, sh`${manager.functions}${tests}`, "look for the packages");
+  return new Set([...known, ...rowsOf(found).flatMap(([at]) => specs[Number(at)] ?? [])]);
 }
 
-function verbsFor({ state, autoremove, update_only }: Args, specs: string[], present: string[]): string[][] {
+function verbsFor(
+  { state, autoremove, update_only }: Args,
+  specs: string[],
+  present: Set<string>,
+): string[][] {
   const verb = (name: string, words: string[]) => (words.length > 0 ? [[name, ...words]] : []);
   if (state === "absent" || state === "removed" || (autoremove && specs.length === 0)) {
     const file = specs.find(isRpmFile);
     if (file) throw new TaskFailure(`dnf cannot remove "${file}": give the package's name`);
-    const going = specs.filter((spec) => present.includes(spec) || isPattern(spec));
+    const going = specs.filter((spec) => present.has(spec) || isPattern(spec));
     return [...verb("remove", going), ...(autoremove ? [["autoremove"]] : [])];
   }
   if (autoremove) throw new TaskFailure("autoremove goes alone, or with state: absent");
@@ -107,26 +114,24 @@ function verbsFor({ state, autoremove, update_only }: Args, specs: string[], pre
   if (update_only)
     return verb(
       "upgrade",
-      specs.filter((spec) => present.includes(spec) || isRpmFile(spec)),
+      specs.filter((spec) => present.has(spec) || isRpmFile(spec)),
     );
-  const missing = specs.filter((spec) => !present.includes(spec));
+  const missing = specs.filter((spec) => !present.has(spec));
   if (state !== "latest") return verb("install", missing);
   // With --best, install also upgrades what is there.
   return missing.length > 0 ? [["install", "--best", ...specs]] : verb("upgrade", specs);
 }
 
-/** Whether the name or file is that of an older version than the one that is installed. */
+/** Whether the name or file asks for the older version that one of these downgrades installs. */
 const downgrades = (steps: Step[], spec: string) =>
-  steps.some(({ action, name }) => {
+  steps.some(({ name }) => {
     const written = spec.slice(spec.lastIndexOf("/") + 1);
-    return (
-      action === "downgrade" && written.startsWith(name) && /^(-\d|\s*[<=])/.test(written.slice(name.length))
-    );
+    return written.startsWith(name) && /^(-\d|\s*[<=])/.test(written.slice(name.length));
   });
 
 function resultOf({ before, after, actions }: Difference): Result {
   const only = (these: typeof before, those: typeof before) =>
-    these.filter((one) => !those.some((other) => isSameBuild(one, other))).map(nevra);
+    these.filter((one) => !hasBuild(those, one)).map(nevra);
   const results = [
     ...only(after, before).map((one) => `Installed: ${one}`),
     ...only(before, after).map((one) => `Removed: ${one}`),
@@ -148,13 +153,12 @@ export const dnf = defineModule({
       : "give name, update_cache or autoremove",
   async inspect(args, context) {
     const { name: specs = [], state, lock_timeout: lockTimeout } = args;
-    const [installed, present] = await Promise.all([
-      manager.installed(context.host, false),
-      installedOf(
-        context.host,
-        specs.filter((spec) => !isRpmFile(spec)),
-      ),
-    ]);
+    const installed = await manager.installed(context.host);
+    const present = await installedOf(
+      context.host,
+      installed,
+      specs.filter((spec) => !isRpmFile(spec)),
+    );
     const options = repositoryOptions(args);
     const attempt = async (names: string[]) => {
       const verbs = verbsFor(args, names, present);
@@ -172,7 +176,7 @@ export const dnf = defineModule({
       return { request, resolution: await resolve(request, context) };
     };
     const first = await attempt(specs);
-    const steps = first.resolution.steps ?? [];
+    const steps = first.resolution.steps?.filter(({ action }) => action === "downgrade") ?? [];
     const allowed = specs.filter((spec) => args.allow_downgrade || !downgrades(steps, spec));
     const { request, resolution } = allowed.length < specs.length ? await attempt(allowed) : first;
     const onlyRefreshes = args.update_cache && specs.length === 0 && !args.autoremove;

@@ -6,7 +6,7 @@ import { apt, dpkgFormat } from "../../changes/packages/managers/apt.ts";
 import { rowsOf } from "../../changes/packages/managers/manager.ts";
 import { queryRpm } from "../../changes/packages/managers/rpm.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listingOf, outputOf } from "../../host/replies/output.ts";
 import { oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { packageList } from "./names.ts";
@@ -38,7 +38,7 @@ async function fromDpkg(host: HostReader): Promise<Fact[]> {
   if (facts.length === 0) return [];
   const policy = sh`apt_tool apt-cache policy`;
   const read = sh`${apt.functions}use_copy; ${policy} && echo = && ${policy} ${facts.map(({ name }) => name)}`;
-  const [sources = "", policies = ""] = outputOf(await host.run(read), "read apt's lists").split(/^=\n/m);
+  const [sources = "", policies = ""] = (await listingOf(host, read, "read apt's lists")).split(/^=\n/m);
   const origins = originsIn(sources, policies);
   return facts.map((fact) => ({ ...fact, origin: origins.get(fact.name) ?? "", source: "apt" }));
 }

@@ -4,19 +4,23 @@ import { Unread, Unreadable } from "../../base/values/value.ts";
 import type { Planned } from "../../changes/change.ts";
 import type { Package, PlannedLists, PlannedPackages, Transaction } from "../../changes/packages/change.ts";
 import { editedFiles } from "../../changes/packages/config-files.ts";
+import { withFailedScripts } from "../../changes/packages/failed-scripts.ts";
 import { LISTS } from "../../changes/packages/lists.ts";
 import { MANAGERS, type ManagerName } from "../../changes/packages/managers/index.ts";
 import type { Step } from "../../changes/packages/managers/manager.ts";
+import { markedPackages } from "../../changes/packages/managers/manager.ts";
 import { plannedState } from "../../changes/packages/predict.ts";
 import { preview } from "../../changes/packages/simulate.ts";
 import {
   type Difference,
   differenceOf,
+  hasBuild,
+  isPurged,
   isRemnant,
-  isSameBuild,
   named,
   namesOf,
   spell,
+  touches,
 } from "../../changes/packages/state.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
 import type { HostReader, Output } from "../../host/reader.ts";
@@ -27,6 +31,8 @@ import type { Context, Plan, Result } from "../module.ts";
 export interface Request {
   manager: ManagerName;
   installed: Package[];
+  /** They have been read with their marks. */
+  areMarked?: boolean;
   /** The names that the task gives, and whether they are to be installed. */
   wants: { names: string[]; present: boolean };
   /** Absent if what is installed shows that there is nothing to do. */
@@ -79,7 +85,7 @@ function withoutPlanned(host: HostReader, { installed, wants }: Request, steps: 
   for (const name of new Set([...namesOf(difference), ...wants.names])) {
     const planned = plannedState(host, name);
     if (!planned) continue;
-    const agrees = namesOf(difference).includes(name)
+    const agrees = touches(difference, name)
       ? spell(planned) === spell(named(difference.after, name))
       : planned.length > 0 === wants.present;
     if (!agrees) throw new Unread(new Unreadable("unknown", `an earlier change to the package ${name}`));
@@ -87,17 +93,15 @@ function withoutPlanned(host: HostReader, { installed, wants }: Request, steps: 
   return steps.filter(({ name }) => !plannedState(host, name));
 }
 
-function whyNoUndo(
-  { manager }: Request,
-  { before, after, actions }: Difference,
-  offered: string,
-): string | undefined {
-  const isPurged = (name: string) => actions.some((one) => one.name === name && one.action === "purge");
-  const purged = before.filter((one) => isRemnant(one) && isPurged(one.name)).map(({ name }) => name);
+function whyNoUndo({ manager }: Request, difference: Difference, offered: string): string | undefined {
+  const { before, after } = difference;
+  const purged = before
+    .filter((one) => isRemnant(one) && isPurged(difference, one.name))
+    .map(({ name }) => name);
   if (purged.length > 0) return `the configuration that is left of ${firstFew(purged)} cannot be had again`;
+  const isOffered = MANAGERS[manager].offers(offered);
   const gone = before
-    .filter((one) => !isRemnant(one) && !after.some((other) => isSameBuild(one, other)))
-    .filter((one) => !MANAGERS[manager].offers(offered, one))
+    .filter((one) => !isRemnant(one) && !hasBuild(after, one) && !isOffered(one))
     .map(({ name, version }) => `${name} ${version}`);
   return gone.length > 0
     ? `no repository${manager === "apt" ? " or cache" : ""} has ${firstFew(gone)}`
@@ -133,6 +137,26 @@ async function lossesOf(host: HostReader, request: Request, { actions, before }:
   };
 }
 
+/** A failed script leaves its package installed, so the task has nothing to do, and can only say so. */
+async function scriptWarning(
+  host: HostReader,
+  { manager: managerName, installed, wants }: Request,
+  steps: Step[],
+) {
+  const manager = MANAGERS[managerName];
+  const left = wants.present ? wants.names.filter((name) => named(steps, name).length === 0) : [];
+  const failed = await withFailedScripts(
+    host,
+    manager,
+    left.flatMap((name) => named(installed, name)),
+  );
+  if (failed.length === 0) return undefined;
+  const names = firstFew(failed.map(({ name, version }) => `${name} ${version}`));
+  return {
+    text: `The %post script of ${names} failed when it was installed, as ${manager.scriptLog?.path} records. Unless its work has been done since, reinstall the package.`,
+  };
+}
+
 /** The changes for a resolved request. `describe` gives the module's own result from what the transaction does. */
 export async function planRequest(
   request: Request,
@@ -145,9 +169,13 @@ export async function planRequest(
   const { manager, refresh, options } = request;
   const steps = withoutPlanned(host, request, resolution.steps);
   const changes: Planned[] = refresh ? [refreshing(manager, refresh, request.importsKeys)] : [];
-  if (steps.length === 0) return { result: { changed: false, ...describe(differenceOf([], [])) }, changes };
+  const display = await scriptWarning(host, request, steps);
+  if (steps.length === 0)
+    return { result: { changed: false, ...describe(differenceOf([], [])) }, changes, display };
 
-  const difference = differenceOf(await MANAGERS[manager].installed(host, true), steps);
+  const { installed, areMarked } = request;
+  const marked = areMarked ? installed : await markedPackages(host, MANAGERS[manager], installed);
+  const difference = differenceOf(marked, steps);
   const changed = steps.some(({ action }) => action !== "mark as manual");
   const packages: PlannedPackages = {
     kind: "packages",
@@ -159,7 +187,7 @@ export async function planRequest(
     transaction: changed ? request.transaction : undefined,
     afterwards,
   };
-  return { result: { changed, ...describe(difference) }, changes: [...changes, packages] };
+  return { result: { changed, ...describe(difference) }, changes: [...changes, packages], display };
 }
 
 /** The last line of a refresh of apt's lists: whether they changed, and when they last did. */

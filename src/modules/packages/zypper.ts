@@ -1,6 +1,7 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import type { Package } from "../../changes/packages/change.ts";
 import { zypper as manager } from "../../changes/packages/managers/zypper.ts";
+import { named } from "../../changes/packages/state.ts";
 import { type ArgsOf, field, flag, oneOf } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { flagsOf, isPattern, isRpmFile, packageList, UNDO_NOTES } from "./names.ts";
@@ -62,7 +63,7 @@ function removal({ name: specs, clean_deps, extra_args = [] }: Args, isInstalled
 
 /** zypper's command, or nothing if the installed packages show that there is nothing to do. */
 function verbFor(args: Args, installed: Package[]): string[] | undefined {
-  const isInstalled = (name: string) => installed.some((one) => one.name === name);
+  const isInstalled = (name: string) => named(installed, name).length > 0;
   if (args.state === "absent" || args.state === "removed") return removal(args, isInstalled);
   const specs = args.name.map(parse);
   const flags = [
@@ -99,7 +100,7 @@ export const zypper = defineModule({
   effect: "changes",
   async inspect(args, context) {
     const { name, state, update_cache, extra_args_precommand: global = [] } = args;
-    const installed = await manager.installed(context.host, false);
+    const installed = await manager.installed(context.host);
     const verb = verbFor(args, installed);
     const IMPORT = "--gpg-auto-import-keys";
     const importsKeys = args.auto_import_keys || global.includes(IMPORT);

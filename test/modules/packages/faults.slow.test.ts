@@ -210,3 +210,18 @@ test("dnf does not call a package absent when it could not look", async () => {
   const remove = task({ name: "demo >= 1.0", state: "absent" });
   expect(await runbook([...(await write(remove)), "--yes"], 1)).toContain("no database");
 });
+
+test.each(["zypper", "dnf"] as const)(
+  "%s warns in a new run of a package whose script failed",
+  async (manager) => {
+    const { reset, install, host, write, task, runbook } = benchFor(lab, manager);
+    await reset();
+    await install("fails-late");
+    const apply = [...(await write(task({ name: "fails-late" }))), "--yes"];
+    expect(await runbook(apply)).toContain("The %post script of fails-late 1.0-1 failed");
+    await host.sh(
+      `touch /run/mended; ${manager === "dnf" ? "dnf -qy reinstall" : "zypper -qn install -f"} fails-late 2>&1`,
+    );
+    expect(await runbook(apply)).not.toContain("%post");
+  },
+);

@@ -68,5 +68,6 @@ offered() {
 
 config_files() {
   # shellcheck disable=SC2016
-  dpkg-query -W -f '${Conffiles}\n' -- "$@" | sed -En 's/^ (.*) ([0-9a-f]{32})( [a-z-]+)*$/c \2 \1/p'
+  listed=$(dpkg-query -W -f '${Conffiles}\n' -- "$@") || return
+  printf '%s\n' "$listed" | sed -En 's/^ (.*) ([0-9a-f]{32})( [a-z-]+)*$/c \2 \1/p'
 }

@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { type Command, sh } from "../../../base/shell.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Package } from "../change.ts";
 import { isRemnant, named } from "../state.ts";
@@ -15,6 +16,8 @@ export const dpkgFormat = (...fields: string[]) => `${fields.map((field) => `\${
 export const dpkgOptions = (names: string[]) => names.flatMap((name) => ["-o", `Dpkg::Options::=--${name}`]);
 
 export const fullName = ({ name, arch }: Package) => `${name}:${arch}`;
+
+const pinned = (one: Package) => `${fullName(one)}=${one.version}`;
 
 /** apt leaves the architecture out of a name if it is the host's own, or `all`. */
 const shortName = (one: Package, native: string) =>
@@ -34,18 +37,20 @@ function stepOf([, verb, word = "", old, version, arch]: RegExpMatchArray, nativ
   return { name, action: order === 0 ? "reinstall" : order > 0 ? "upgrade" : "downgrade", adds, replaces };
 }
 
-function cachedFile(listing: string, { name, version, arch }: Package): string | undefined {
-  const file = `/${name}_${version.replace(":", "%3a")}_${arch}.deb`;
-  return listing.split("\n").find((line) => line.endsWith(file));
+/** From the lines of `apt-cache madison` and `cached_files`: the word that has apt-get install a version, if it can. */
+function sourcesIn(text: string): (wanted: Package) => string | undefined {
+  const lines = text.split("\n");
+  const cached = new Map(lines.map((line) => [posix.basename(line), line]));
+  const inRepository = new Set(
+    lines
+      .map((line) => line.split("|").map((part) => part.trim()))
+      .flatMap(([name, version, origin]) => (origin?.endsWith("Packages") ? `${name} ${version}` : [])),
+  );
+  return (one) =>
+    [one.name, fullName(one)].some((name) => inRepository.has(`${name} ${one.version}`))
+      ? pinned(one)
+      : cached.get(`${one.name}_${one.version.replace(":", "%3a")}_${one.arch}.deb`);
 }
-
-const isInRepository = (listing: string, wanted: Package) =>
-  listing.split("\n").some((line) => {
-    const [name = "", version, origin = ""] = line.split("|").map((part) => part.trim());
-    return (
-      [wanted.name, fullName(wanted)].includes(name) && version === wanted.version && /Packages$/.test(origin)
-    );
-  });
 
 function marksOf(wanted: Package[]): Command[] {
   const installed = wanted.filter((one) => !isRemnant(one));
@@ -60,8 +65,21 @@ function marksOf(wanted: Package[]): Command[] {
 
 export const apt: Manager = {
   functions,
-  async installed(host, marks) {
+  async installed(host) {
     const list = sh`dpkg-query -W -f ${dpkgFormat("Package", "Architecture", "Version", "Status")}`;
+    return rowsOf(await listingOf(host, list, "list the packages")).flatMap(
+      ([name = "", arch = "", version = "", status = ""]) => {
+        const [selection, , state] = status.split(" ");
+        if (state === "not-installed") return [];
+        const one: Package = { name, arch, version };
+        if (state !== "installed") one.state = state;
+        if (selection !== "install") one.selection = selection;
+        return one;
+      },
+    );
+  },
+
+  async automatic(host) {
     // apt-mark needs no repository to read the marks, and with none it has no cache to build.
     const noLists = [
       "Cache::pkgcache=",
@@ -70,21 +88,11 @@ export const apt: Manager = {
       "Etc::sourceparts=/dev/null",
     ];
     const showAuto = sh`dpkg --print-architecture && apt-mark ${noLists.map((one) => `-oDir::${one}`)} showauto`;
-    const [listed, marked] = await Promise.all([host.run(list), marks ? host.run(showAuto) : undefined]);
-    const [native = "", ...automatic] = marked ? outputOf(marked, "read apt's marks").split("\n") : [];
-    const isAuto = new Set(automatic);
-    return rowsOf(outputOf(listed, "list the packages")).flatMap(
-      ([name = "", arch = "", version = "", status = ""]) => {
-        const [selection, , state] = status.split(" ");
-        if (state === "not-installed") return [];
-        const one: Package = { name, arch, version };
-        if (state !== "installed") one.state = state;
-        if (selection !== "install") one.selection = selection;
-        if (isAuto.has(shortName(one, native))) one.auto = true;
-        return one;
-      },
-    );
+    const [native = "", ...names] = (await listingOf(host, showAuto, "read apt's marks")).split("\n");
+    const automatic = new Set(names);
+    return (one) => automatic.has(shortName(one, native));
   },
+
   command({ options, verbs }, simulates) {
     const run = sh`apt_tool apt-get -q -y -o Dpkg::Use-Pty=0 ${simulates ? "-s" : []} ${options} ${verbs}`;
     return simulates ? sh`dpkg --print-architecture && ${run}` : run;
@@ -105,12 +113,16 @@ export const apt: Manager = {
     );
     return `${details?.[0] ?? ""}\n${stderr}`;
   },
-  offers: (listing, wanted) => isInRepository(listing, wanted) || cachedFile(listing, wanted) !== undefined,
+  offers(text) {
+    const sourceOf = sourcesIn(text);
+    return (wanted) => sourceOf(wanted) !== undefined;
+  },
+
   refresh: () => sh`update_lists 1 0`,
   async restore(host, { install, remove, wanted, now }, options) {
-    const listing = `${(await host.run(sh`${functions}use_copy; apt_tool apt-cache madison ${install.map(fullName)}; cached_files`)).stdout}`;
-    const pin = (one: Package) =>
-      (!isInRepository(listing, one) && cachedFile(listing, one)) || `${fullName(one)}=${one.version}`;
+    const list = sh`${functions}use_copy; apt_tool apt-cache madison ${install.map(fullName)}; cached_files`;
+    const sourceOf = sourcesIn(await listingOf(host, list, "read apt's lists"));
+    const pin = (one: Package) => sourceOf(one) ?? pinned(one);
     const words = [...install.map(pin), ...remove.map((one) => `${fullName(one)}-`)];
     const flags = [
       ...[
@@ -123,8 +135,10 @@ export const apt: Manager = {
     ];
     const purge = now.filter(
       (one) =>
-        (isRemnant(one) || remove.includes(one)) &&
-        !named(wanted, one.name).some((old) => old.arch === one.arch || install.includes(old)),
+        (isRemnant(one) || named(remove, one.name).includes(one)) &&
+        !named(wanted, one.name).some(
+          (old) => old.arch === one.arch || named(install, old.name).includes(old),
+        ),
     );
     return {
       transaction:

@@ -21,45 +21,41 @@ copy_folder() {
   if [ -d "$1" ]; then cp -a "$1/." "$copy/$2"; else mkdir "$copy/$2"; fi || exit
 }
 
+# ALGORITHM PATH
 sum_of() {
-  [ -f "$2" ] && "$1sum" <"$2" | cut -d' ' -f1
+  sum=$("$1sum" <"$2") && printf '%s\n' "${sum%% *}"
 }
 
-# NAME...: prints the flags, SHA-256 and path of each configuration file that is not as it was shipped.
-edited_files() {
-  config_files "$@" | while read -r flags shipped path; do
+# NAME...: prints the flags, SHA-256 and path of each configuration file. One that is as it was shipped has no sum.
+summed_config_files() {
+  listed=$(config_files "$@") || return
+  printf '%s\n' "$listed" | while read -r flags shipped path; do
+    [ -f "$path" ] || continue
     case ${#shipped} in
-    32) kind=md5 ;;
-    40) kind=sha1 ;;
-    128) kind=sha512 ;;
-    *) kind=sha256 ;;
+      32) kind=md5 ;;
+      40) kind=sha1 ;;
+      128) kind=sha512 ;;
+      *) kind=sha256 ;;
     esac
-    [ ! -f "$path" ] || [ "$(sum_of $kind "$path")" = "$shipped" ] ||
-      printf '%s\t%s\t%s\n' "$flags" "$(sum_of sha256 "$path")" "$path"
+    now=$(sum_of $kind "$path") || exit
+    if [ "$now" = "$shipped" ]; then now=; else now=$(sum_of sha256 "$path") || exit; fi
+    printf '%s\t%s\t%s\n' "$flags" "$now" "$path"
   done
 }
 
 # SUM PATH: prints where the file with this content is now, if it is at PATH or was moved aside from there.
 find_edited() {
   for place in "$2" "$2.rpmsave" "$2.dpkg-old"; do
-    [ "$(sum_of sha256 "$place")" != "$1" ] || { printf '%s\n' "$place" && return; }
+    [ -f "$place" ] || continue
+    now=$(sum_of sha256 "$place") || return
+    [ "$now" != "$1" ] || { printf '%s\n' "$place" && return; }
   done
   echo
 }
 
-# PATH NAME...: prints PATH if a file is there that none of these packages has shipped.
-if_not_shipped() {
-  file=$1 && shift
-  [ -f "$file" ] || return 0
-  if [ $# -eq 0 ] || edited_files "$@" | cut -f3- | grep -qxF -- "$file" ||
-    ! config_files "$@" | cut -d' ' -f3- | grep -qxF -- "$file"; then
-    printf '%s\n' "$file"
-  fi
-}
-
 # SUM PATH
 put_back_edited() {
-  place=$(find_edited "$1" "$2")
+  place=$(find_edited "$1" "$2") || return
   [ -z "$place" ] || [ "$place" = "$2" ] || mv -f "$place" "$2"
 }
 

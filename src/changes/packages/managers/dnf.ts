@@ -1,6 +1,6 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Action, Package } from "../change.ts";
 import { isSameBuild } from "../state.ts";
@@ -58,15 +58,15 @@ function stepsIn(table: string, summary: string): Step[] {
 
 export const dnf: Manager = {
   functions,
-  async installed(host, marks) {
-    const packages = await rpmPackages(host);
-    if (!marks) return packages;
+  installed: rpmPackages,
+
+  async automatic(host) {
     const query = sh`run_dnf -q --disablerepo='*' repoquery --installed --qf '%{name}.%{arch} %{reason}'`;
-    const reasons = outputOf(await host.run(sh`${functions}use_copy bare; ${query}`), "read dnf's marks");
+    const reasons = await listingOf(host, sh`${functions}use_copy bare; ${query}`, "read dnf's marks");
     const automatic = new Set(
       [...reasons.matchAll(/^(\S+) (?:weak-)?dependency$/gm)].map(([, name]) => name),
     );
-    return packages.map((one) => (automatic.has(`${one.name}.${one.arch}`) ? { ...one, auto: true } : one));
+    return ({ name, arch }) => automatic.has(`${name}.${arch}`);
   },
   command({ options, verbs }, simulates) {
     // The simulation that comes just before the transaction has refreshed what was due.
@@ -85,8 +85,11 @@ export const dnf: Manager = {
     if (summary !== undefined) return stepsIn(table.slice(table.indexOf("\n====")), summary);
     return code === 0 ? [] : undefined;
   },
-  offers: (listing, { name, arch, version }) =>
-    listing.split("\n").some((line) => line.replace(" 0:", " ") === `${name} ${arch} ${version}`),
+  offers(text) {
+    const builds = new Set(text.split("\n").map((line) => line.replace(" 0:", " ")));
+    return ({ name, arch, version }) => builds.has(`${name} ${arch} ${version}`);
+  },
+
   refresh: (options) => sh`run_dnf -q ${options} --refresh makecache`,
   async restore(_, restoration, options) {
     const { install, wanted } = restoration;
@@ -106,4 +109,11 @@ export const dnf: Manager = {
     };
   },
   failedScript: FAILED_SCRIPTLET,
+
+  scriptLog: {
+    path: "/var/log/dnf.rpm.log",
+    installs: (line, name) =>
+      / SUBDEBUG (?:Installed|Reinstall|Upgrade|Downgrade): (\S+)-[^-]+-[^-]+$/.exec(line)?.[1] === name,
+    followsOutput: false,
+  },
 };

@@ -1,5 +1,5 @@
 import { sh } from "../../../base/shell.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listing, outputOf } from "../../../host/replies/output.ts";
 import type { Package } from "../change.ts";
 import { named } from "../state.ts";
 import { type Host, type Restoration, rowsOf } from "./manager.ts";
@@ -11,7 +11,7 @@ export const withoutZeroEpoch = (version: string) => version.replace(/^0:/, "");
 
 /** Rows of tab-separated fields, for all that rpm has or for these names. */
 export async function queryRpm(host: Host, format: string, names: string[] = []): Promise<string[][]> {
-  const output = await host.run(sh`LC_ALL=C rpm -qa --qf ${format} ${names}`);
+  const output = await host.run(listing(sh`LC_ALL=C rpm -qa --qf ${format} ${names}`));
   // rpm lists nothing, and exits with 0, when it cannot open its database.
   const failed = /^error:/m.test(output.stderr.toString());
   return rowsOf(outputOf(failed ? { ...output, code: 1 } : output, "read rpm's database"));

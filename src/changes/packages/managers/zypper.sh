@@ -20,11 +20,15 @@ use_copy() {
 
 # 102 and 103 are successes that ask for a restart. A simulation must not import a key, so it checks none.
 run_zypper() {
-  for word; do
-    shift
-    [ -z "$copy" ] || [ "$word" != --gpg-auto-import-keys ] || word=--no-gpg-checks
-    set -- "$@" "$word"
-  done
+  # Going through the arguments takes a shell seconds when there are thousands.
+  case ${copy:+" $* "} in *" --gpg-auto-import-keys "*)
+    for word; do
+      shift
+      [ "$word" != --gpg-auto-import-keys ] || word=--no-gpg-checks
+      set -- "$@" "$word"
+    done
+    ;;
+  esac
   zypper --non-interactive ${copy:+--cache-dir "$copy/own/cache" --reposd-dir "$copy/own/repos.d"} "$@"
   set -- $?
   [ "$1" = 102 ] || [ "$1" = 103 ] || return "$1"
@@ -47,8 +51,10 @@ automatic_names() {
   [ ! -e $AUTOMATIC ] || cat $AUTOMATIC
 }
 
-# NAMES AUTOMATIC_NAMES, each one a line. zypper has no command for this.
+# NAMES AUTOMATIC_NAMES, each one a line. zypper has no command for this. The names may not fit in one argument.
 set_automatic() {
-  { automatic_names | grep -Fvx -e "$1"; [ -z "$2" ] || printf '%s\n' "$2"; } >$AUTOMATIC.new &&
-    chmod 644 $AUTOMATIC.new && mv -f $AUTOMATIC.new $AUTOMATIC
+  : >$AUTOMATIC.new || return
+  [ ! -e $AUTOMATIC ] || printf '%s\n' "$1" | grep -Fvx -f - $AUTOMATIC >$AUTOMATIC.new || [ $? = 1 ] || return
+  [ -z "$2" ] || printf '%s\n' "$2" >>$AUTOMATIC.new || return
+  chmod 644 $AUTOMATIC.new && mv -f $AUTOMATIC.new $AUTOMATIC
 }

@@ -1,9 +1,9 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import type { Action, Package } from "../change.ts";
-import { isSameBuild } from "../state.ts";
+import { hasBuild, isSameBuild } from "../state.ts";
 import common from "./common.sh?raw";
 import type { Manager, Step } from "./manager.ts";
 import rpm from "./rpm.sh?raw";
@@ -60,14 +60,15 @@ const exactly = ({ name, arch, version }: Package) => `${name}.${arch}=${version
 
 export const zypper: Manager = {
   functions,
-  async installed(host, marks) {
-    const packages = await rpmPackages(host);
-    if (!marks) return packages;
+  installed: rpmPackages,
+
+  async automatic(host) {
     const names = new Set(
-      outputOf(await host.run(sh`${functions}automatic_names`), "read zypper's marks").split("\n"),
+      (await listingOf(host, sh`${functions}automatic_names`, "read zypper's marks")).split("\n"),
     );
-    return packages.map((one) => (names.has(one.name) ? { ...one, auto: true } : one));
+    return ({ name }) => names.has(name);
   },
+
   command({ options, verbs, skipsRepositories }, simulates) {
     const [verb = "", ...words] = verbs.flat();
     // The simulation that comes just before the transaction has refreshed what was due.
@@ -89,11 +90,13 @@ export const zypper: Manager = {
       .matchAll(/<(?:message type="error"|prompt id="\d+">\s*<description)>([^<]*)/g);
     return [...[...said].map(([, text = ""]) => plain(text).trim()), stderr].join("\n");
   },
-  offers: (listing, wanted) =>
-    solvablesIn(listing).some(
-      ({ name, arch, edition, repository }) =>
-        repository !== "(System Packages)" && isSameBuild(packageOf(name, arch, edition), wanted),
-    ),
+  offers(xml) {
+    const offered = solvablesIn(xml)
+      .filter(({ repository }) => repository !== "(System Packages)")
+      .map(({ name, arch, edition }) => packageOf(name, arch, edition));
+    return (wanted) => hasBuild(offered, wanted);
+  },
+
   refresh: (options) => sh`run_zypper --quiet ${options} refresh`,
   async restore(_, restoration, options) {
     const { install, remove, wanted } = restoration;
@@ -109,4 +112,10 @@ export const zypper: Manager = {
     };
   },
   failedScript: FAILED_SCRIPTLET,
+
+  scriptLog: {
+    path: "/var/log/zypp/history",
+    installs: (line, name) => line.includes(`|install|${name}|`),
+    followsOutput: true,
+  },
 };

@@ -49,7 +49,7 @@ async function openKeyring(host: HostReader, path: string) {
   const before = await inspectPath(host, path, { content: true, follow: true });
   const content = before.content ?? Buffer.alloc(0);
   const mode = before.type === "absent" ? () => 0o644 : undefined;
-  const wanted = await wantedAttributes({ mode, owner: undefined, group: undefined }, host);
+  const wanted = await wantedAttributes({ mode }, host);
   const becomes = (keys: PublicKey[]): Planned[] => {
     if (keys.length === 0 && path.startsWith(`${MAIN}.d/`)) return [removal(before)];
     requireParent(before);

@@ -24,13 +24,16 @@ async function importedKeys(host: HostReader): Promise<PublicKey[]> {
   });
 }
 
+/** Sets `keys`, or exits. rpm lists nothing, and exits with 0, when it cannot open its database. */
+const LIST_KEYS = sh`keys=$(LC_ALL=C rpm -qa gpg-pubkey 2>&1) && ! printf '%s\\n' "$keys" | grep -q ^error: || { printf '%s\\n' "$keys" >&2; exit 1; }`;
+
 function setKey(key: PublicKey, imports: boolean): PlannedSetting {
   // rpm names a key by the end of its fingerprint, or from version 6 by all of it.
   const own = key.fingerprints[0].toLowerCase();
-  const entries = sh`rpm -qa gpg-pubkey | grep -E ${`^gpg-pubkey-(${own.slice(0, -8)})?${own.slice(-8)}-`}`;
-  const read = sh`if ${entries} >/dev/null; then echo trusted; else echo absent; fi`;
+  const entries = sh`printf '%s\\n' "$keys" | grep -E ${`^gpg-pubkey-(${own.slice(0, -8)})?${own.slice(-8)}-`}`;
+  const read = sh`${LIST_KEYS}; if ${entries} >/dev/null; then echo trusted; else echo absent; fi`;
   const add = sh`file=$(mktemp) || exit; printf %s ${armored(key.bytes)} >"$file"; rpm --import "$file"; rm -f "$file"; [ "$(${read})" = trusted ]`;
-  const drop = sh`rpm --erase --allmatches $(${entries}) && [ "$(${read})" = absent ]`;
+  const drop = sh`${LIST_KEYS}; rpm --erase --allmatches $(${entries}) && [ "$(${read})" = absent ]`;
   const [from, to] = imports ? ["absent", "trusted"] : ["trusted", "absent"];
   return {
     kind: "setting",
