@@ -7,14 +7,24 @@ import type { ChangeKind } from "../kind.ts";
 import { reverseDiff } from "../path/hunks.ts";
 import { ABSENT, type PlannedSetting, type SettingChange } from "./change.ts";
 
-async function readValue(user: HostUser, { read }: SettingChange): Promise<string> {
-  return (await user.runScript(read)).stdout.toString().trim();
+/** Undefined if it could not be read. An empty answer counts only where the value may be empty. */
+async function readValue(user: HostUser, { read, from, to }: SettingChange): Promise<string | undefined> {
+  const { code, stdout, stderr } = await user.runScript(read);
+  const value = stdout.toString().trim();
+  const mayBeEmpty = (from === "" || to === "") && (code === 0 || stderr.length === 0);
+  return value !== "" || mayBeEmpty ? value : undefined;
 }
 
 /** Where the receipt leaves a doubt, the value itself tells. */
 async function withoutDoubt(user: HostUser, change: SettingChange, outcome: Outcome): Promise<Outcome> {
   if (outcome.outcome !== "in-doubt") return outcome;
-  if ((await readValue(user, change)) !== change.to) return { outcome: "not-done" };
+  const now = await readValue(user, change);
+  if (now === undefined)
+    return {
+      outcome: "failed",
+      message: `the change of ${change.subject} was cut short, and its value cannot be read`,
+    };
+  if (now !== change.to) return { outcome: "not-done" };
   return { outcome: change.unread ? "failed" : "done" };
 }
 
