@@ -82,8 +82,11 @@ export async function readTree(host: HostReader, folder: string, wanted: string[
   // In a dry run, the folder may be only planned.
   const isThere = !isPlanned(".") || (await host.lookInto(folder, sh`[ -d ${folder} ]`)).code === 0;
   const states = await statAll(host, folder, isThere ? real : []);
-  for (const name of names.filter(isPlanned))
-    states.set(name, await host.path(posix.join(folder, name), { sum: true }));
+  await Promise.all(
+    names
+      .filter(isPlanned)
+      .map(async (name) => states.set(name, await host.path(posix.join(folder, name), { sum: true }))),
+  );
   for (const name of names)
     if (name !== "." && states.get(posix.dirname(name))?.type !== "directory") states.delete(name);
 

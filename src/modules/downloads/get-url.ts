@@ -203,15 +203,7 @@ function backupOf(before: PathInfo, path: string, { identity }: WantedAttributes
 function plan(args: Args, facts: Facts): Plan {
   const { before, dest, wanted, checksum, reply, elapsed } = facts;
   const base = { url: withoutPassword(args.url), dest, elapsed };
-  const asItIs =
-    before.type === "absent"
-      ? {}
-      : describe(before, before.type, {
-          identity: wanted.identity,
-          mode: undefined,
-          owner: undefined,
-          group: undefined,
-        });
+  const asItIs = before.type === "absent" ? {} : describe(before, before.type, { identity: wanted.identity });
   const unchanged = (result: Result): Plan => ({ result: { ...base, ...asItIs, changed: false, ...result } });
   const described = { ...base, ...describe(before, "file", wanted), checksum_dest: facts.oldSha1 ?? null };
   if (reply === undefined) {

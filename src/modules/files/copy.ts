@@ -20,7 +20,7 @@ import { planLink } from "./common/links.ts";
 import { fileMode } from "./common/mode.ts";
 import { contentOf, inspectPath, missingParents, newFolders, pathField } from "./common/paths.ts";
 import { toBytes } from "./common/text.ts";
-import { inspectTreeCopy, planTreeCopy, type TreeCopy } from "./common/tree-copy.ts";
+import { inspectTreeCopy, planTreeCopy, requireCopyable, type TreeCopy } from "./common/tree-copy.ts";
 import { digest } from "./common/write.ts";
 
 const fields = {
@@ -92,28 +92,28 @@ async function inspectTree(
   { host, source }: Context,
 ): Promise<Copies> {
   const root = folder.path;
-  const isWithin = (name: string, link: string) => `${name}/`.startsWith(`${link}/`);
-  const kept = [...(folder.links?.() ?? [])]
-    .filter(([link]) => args.local_follow === false || !all.some((name) => isWithin(name, link)))
-    .filter(([link], _, links) => !links.some(([other]) => link.startsWith(`${other}/`)));
-  const names = all.filter((name) => !kept.some(([link]) => isWithin(name, link)));
+  // An entry, and each folder that holds it.
+  const lineage = (name: string) => name.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
+  const followed = new Set(args.local_follow === false ? [] : all.flatMap(lineage));
+  const unfollowed = new Map([...(folder.links?.() ?? [])].filter(([link]) => !followed.has(link)));
+  const isBehindLink = (name: string) => lineage(name).some((one) => unfollowed.has(one));
+  const kept = [...unfollowed].filter(([link]) => !isBehindLink(posix.dirname(link)));
+  const names = all.filter((name) => !isBehindLink(name));
   const top = posix.join(args.dest, args.src?.endsWith("/") ? "" : posix.basename(root));
   const isFolder = (name: string) => name.endsWith("/");
   const folderNames = ["", ...names.filter(isFolder).map((name) => name.slice(0, -1))];
-  const inspectOne = async (name: string) => {
-    const file = source(posix.join(root, name), "files");
-    return inspectFileCopy(
-      { ...args, dest: posix.join(top, name) },
-      sourceFileOf(file, file.read(args)),
-      host,
-    );
-  };
+  const sources = new Map(
+    names.filter((name) => !isFolder(name)).map((name) => [name, source(posix.join(root, name), "files")]),
+  );
+  requireCopyable(root, [...sources.values()]);
+  const inspectOne = async ([name, file]: [string, Source]) =>
+    inspectFileCopy({ ...args, dest: posix.join(top, name) }, sourceFileOf(file, file.read(args)), host);
   const [links, folders, files] = await Promise.all([
     Promise.all(
       kept.map(async ([name, target]) => ({ found: await inspectPath(host, posix.join(top, name)), target })),
     ),
     Promise.all(folderNames.map((name) => inspectPath(host, posix.join(top, name), { follow: true }))),
-    Promise.all(names.filter((name) => !isFolder(name)).map(inspectOne)),
+    Promise.all([...sources].map(inspectOne)),
   ]);
   const above = folders[0] ? await missingParents(host, folders[0]) : [];
   const missing = [...above, ...folders.filter(({ type }) => type === "absent")];

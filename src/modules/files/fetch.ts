@@ -35,7 +35,7 @@ export const fetch = defineModule({
     const [source, before, wanted] = await Promise.all([
       inspectPath(host, args.src, { content: true, follow: true }),
       inspectPath(controller, dest, { content: true, follow: true }),
-      wantedAttributes({ mode: undefined, owner: undefined, group: undefined }, controller),
+      wantedAttributes({}, controller),
     ]);
     return {
       source,

@@ -203,9 +203,7 @@ export const file = defineModule({
     if (state === "link") {
       const src = args.src ?? found.target;
       const link = { ...(found.type === "link" ? found : absent(path)), size: Buffer.byteLength(src ?? "") };
-      const own = args.follow
-        ? { identity: wanted.identity, mode: undefined, owner: undefined, group: undefined }
-        : wanted;
+      const own = args.follow ? { identity: wanted.identity } : wanted;
       return { result: { dest: path, src, ...describe(link, state, own) }, changes };
     }
     if (hardLink)

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { LIMITS } from "../../base/limits.ts";
 import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { sumOf } from "../../host/paths/sum.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listing, outputOf } from "../../host/replies/output.ts";
 import { firstMatch, pythonRegex, toText } from "../../template/index.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
@@ -14,15 +13,9 @@ import { sieve } from "./common/find-sieve.ts";
 import { globRegex } from "./common/glob.ts";
 import { matchLines } from "./common/line-search.ts";
 import { parseMode } from "./common/mode.ts";
-import {
-  checksumAlgorithm,
-  KINDS,
-  parseStatus,
-  STATUS_FORMAT,
-  type Status,
-  statusFields,
-} from "./common/status.ts";
+import { checksumAlgorithm, KINDS, type Status, statusFields } from "./common/status.ts";
 import { fromBytes, linesOf } from "./common/text.ts";
+import { END, PRINT_ROWS, parseRow, passedOver } from "./common/walk.ts";
 
 /** A signed number with one of these units. */
 const amount = (help: string, units: Record<string, number>) =>
@@ -86,29 +79,29 @@ interface Search {
   skipped: [string, string][];
 }
 
-/** Ends each entry. A name may hold a newline, but no path that `find` prints holds this. */
-const END = "/./\n";
 const [NO_FOLDER, SHUT] = [3, 4];
 
-function listing(folder: string, args: Args): Command {
+/** Prints the folder, the time, the rows, find's exit code and how many paths it saw, with `END` between them. */
+function searchScript(folder: string, args: Args): Command {
   const { recurse, depth, follow } = args;
-  const levels = recurse ? depth : 1;
-  const tests = [...(levels ? ["-maxdepth", levels] : []), ...sieve(args)];
-  const format = `${STATUS_FORMAT}:%n${END.trim()}`;
-  const walk = sh`find ${follow ? ["-L"] : []} . -mindepth 1`;
-  const downTo = (level?: number) => (level === undefined ? [] : ["-maxdepth", level]);
+  // Ansible also lists, and counts, what is in the folders at the depth's last level.
+  const levels = recurse ? depth && depth + 1 : 1;
+  const tests = [...(recurse && depth ? ["!", "-path", `.${"/*".repeat(depth + 1)}`] : []), ...sieve(args)];
+  const walk = (most?: number) =>
+    sh`find ${follow ? ["-L"] : []} . -mindepth 1 ${most === undefined ? [] : ["-maxdepth", most]}`;
   const sayShut = sh`for folder; do [ -r "$folder" ] && [ -x "$folder" ] || printf '%s%s' "$folder" ${END}; done`;
-  // Ansible also lists the folders at the depth's last level. find exits with 1 if it has passed over something.
   return sh`[ -d ${expanding(folder)} ] || exit ${NO_FOLDER}
 cd -P -- ${expanding(folder)} 2>/dev/null && [ -r . ] || exit ${SHUT}
-printf '%s%s' ${expanding(folder)} ${END}; date +%s
-${walk} ${downTo(recurse ? (depth ? depth + 1 : undefined) : 1)} -print0 2>/dev/null | tr -cd '\\000' | wc -c
-${walk} ${tests} -exec stat -c ${format} {} +
-case $? in
-0) ;;
-1) ${walk} ${downTo(levels ? levels - 1 : undefined)} -type d -exec sh -c ${sayShut.text} sh {} + 2>/dev/null || : ;;
-*) exit 2 ;;
-esac`;
+export LC_ALL=C
+now=$(date +%s) || exit 2
+printf '%s%s' ${expanding(folder)} ${END} "$now" ${END}
+exec 3>&1
+{
+  ${walk(levels || undefined)} -print0 ${tests} ${PRINT_ROWS}
+  code=$?
+  [ $code != 1 ] || ${walk(levels ? levels - 1 : undefined)} -type d -exec sh -c ${sayShut.text} sh {} + >&3 2>/dev/null
+  printf '%s%s' $code ${END} >&3
+} | tr -cd '\\000' | wc -c || exit 2`;
 }
 
 const within = (value: number, bound?: number) =>
@@ -140,26 +133,29 @@ function filter(args: Args, now: number): (entry: Entry) => boolean {
 const denied = (path: string): [string, string] => [path, `[Errno 13] Permission denied: '${path}'`];
 
 async function search(host: HostReader, folder: string, args: Args): Promise<Search> {
-  const output = await host.run({ script: listing(folder, args), bytes: LIMITS.listingBytes });
+  const output = await host.run(listing(searchScript(folder, args)));
   if (output.code === NO_FOLDER)
     return { entries: [], examined: 0, skipped: [[folder, `'${folder}' is not a directory`]] };
   if (output.code === SHUT) return { entries: [], examined: 0, skipped: [denied(folder)] };
-  const [root = "", ...rest] = outputOf(output, `search ${folder}`).split(END);
-  const [, now, examined, listed = ""] = /^(\d+)\n *(\d+)\n(.*)$/s.exec(rest.join(END)) ?? [];
-  const rows = listed.split(END).slice(0, -1);
+  const doing = `search ${folder}`;
+  const [root = "", now, ...rows] = outputOf(output, doing).split(END);
+  const [code, examined] = rows.splice(-2).map(Number);
+  if (code !== 0 && code !== 1) outputOf({ ...output, code: code ?? 1 }, doing);
+
   const isShut = (row: string) => row.startsWith("./");
   const entries = rows
     .filter((row) => !isShut(row))
-    .map((row) => {
-      const at = row.indexOf(":./");
-      const status = parseStatus(row.slice(0, at));
-      const names = { pw_name: status.pw_name ?? "", gr_name: status.gr_name ?? "" };
-      return { path: posix.join(root, row.slice(at + 3)), ...status, ...names };
-    });
+    .map((row) => parseRow(root, row))
+    .map((entry) => ({ ...entry, pw_name: entry.pw_name ?? "", gr_name: entry.gr_name ?? "" }));
+  // The names in a complaint may be quoted, so those of the closed folders are listed apart.
+  const shut = rows.filter(isShut).map((row) => denied(posix.join(root, row)));
+  const unread = (code === 1 ? passedOver(root, output.stderr) : []).filter(
+    ([, cause]) => cause !== "Permission denied" || shut.length === 0,
+  );
   return {
     entries: sortedBy(entries.filter(filter(args, Number(now))), ({ path }) => path),
-    examined: Number(examined),
-    skipped: rows.filter(isShut).map((row) => denied(posix.join(root, row))),
+    examined: examined ?? 0,
+    skipped: [...shut, ...unread],
   };
 }
 
@@ -187,7 +183,7 @@ export const find = defineModule({
   name: "find",
   summary: "Lists files by name, age, size or content.",
   notes:
-    "Returns `files`, in order of path and with the fields of stat, `matched`, `examined`, and in `skipped_paths` the folders that it could not search.",
+    "Returns `files`, in order of path and with the fields of stat, `matched`, `examined`, and in `skipped_paths` what it could not search.",
   example: 'find:\n  paths: /var/log/queue\n  patterns: "*.gz"\n  age: 7d\nregister: old',
   fields,
   effect: "reads",

@@ -1,10 +1,10 @@
 # shellcheck shell=sh disable=SC2154
 # Given path, follow (-L or nothing), format, summer (a checksum program or nothing), mime and flags (set or empty).
 # Prints a line each: the status, its blocks, what this user may do, the MIME type, lsattr's flags, the checksum;
-# then where a link leads.
+# then where a link leads. Prints nothing if the path is not there.
 # shellcheck disable=SC2086
 stat $follow -c "$format
-%b %o %t %T" -- "$path" || exit
+%b %o %t %T" -- "$path" || { [ ! -e "$path" ]; exit; }
 [ -r "$path" ] && printf r
 [ -w "$path" ] && printf w
 [ -x "$path" ] && printf x

@@ -53,7 +53,7 @@ mime=${get_mime ? "set" : ""} flags=${get_attributes ? "set" : ""}`;
     inspectPath(host, path, { follow }),
     host.lookInto(expanded, sh`${settings}\n${shellCode(script)}`),
   ]);
-  if (found.type === "absent" || output.stdout.length === 0) return [found];
+  if (found.type === "absent" || (output.code === 0 && output.stdout.length === 0)) return [found];
   const [status = "", blocks = "", access = "", mime = "", flags = "", sum = "", ...leadsTo] = outputOf(
     output,
     `read ${path}`,

@@ -21,7 +21,7 @@ export const tempfile = defineModule({
   inspect: ({ path, prefix, suffix }, { host }) =>
     Promise.all([
       inspectPath(host, posix.join(path, prefix + randomBytes(6).toString("hex") + suffix)),
-      wantedAttributes({ mode: undefined, owner: undefined, group: undefined }, host),
+      wantedAttributes({}, host),
     ]),
   plan({ state }, [before, wanted]) {
     requireParent(before);

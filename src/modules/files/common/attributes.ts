@@ -14,7 +14,7 @@ export const attributeFields = {
 };
 
 /** The attributes that a task asks for, with the host's numbers for its names. */
-export interface WantedAttributes extends ArgsOf<typeof attributeFields> {
+export interface WantedAttributes extends Partial<ArgsOf<typeof attributeFields>> {
   uid?: number;
   gid?: number;
   identity: Identity;
@@ -48,7 +48,7 @@ async function identify(
 }
 
 export async function wantedAttributes(
-  { mode, ...given }: ArgsOf<typeof attributeFields>,
+  { mode, ...given }: Partial<ArgsOf<typeof attributeFields>>,
   host: HostReader,
 ): Promise<WantedAttributes> {
   const [user, group, identity] = await Promise.all([

@@ -28,7 +28,7 @@ function byName({ patterns, excludes, use_regex, hidden }: Criteria): string[] {
 
 /** With a minute to spare, since the two programs round in different directions. */
 function byAge({ age, age_stamp }: Criteria): string[] {
-  // Not every find has -amin and -cmin. One that lacks a test exits with 1, which would read as nothing found.
+  // Not every find has -amin and -cmin.
   if (age === undefined || age_stamp !== "mtime") return [];
   if (age < 0) return ["!", "-mmin", `+${Math.ceil(-age / 60) + 1}`];
   const minutes = Math.floor((age - 1) / 60) - 1;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { formatBytes } from "../../../base/limits.ts";
 import type { PlannedPath } from "../../../changes/path/change.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { attributeChanges, type WantedAttributes } from "./attributes.ts";
@@ -16,6 +17,17 @@ export interface TreeCopy {
   others: PathInfo[];
 }
 
+/** All the files of a copy are held in memory while it is planned. */
+const MOST_BYTES = 1024 ** 3;
+
+export function requireCopyable(folder: string, files: { size?: number }[]): void {
+  const bytes = files.reduce((sum, { size = 0 }) => sum + size, 0);
+  if (bytes <= MOST_BYTES) return;
+  throw new TaskFailure(
+    `${folder} holds ${formatBytes(bytes)}, and the limit for a folder that is copied is ${formatBytes(MOST_BYTES)}; pack it, and use unarchive`,
+  );
+}
+
 export async function inspectTreeCopy(host: HostReader, top: PathInfo, dest: string): Promise<TreeCopy> {
   if (`${posix.normalize(dest)}/`.startsWith(`${top.path}/`))
     throw new TaskFailure(`cannot copy ${top.path} into itself`);
@@ -24,7 +36,9 @@ export async function inspectTreeCopy(host: HostReader, top: PathInfo, dest: str
     const options = { content: type === "file", follow: type !== "link" };
     return Promise.all([host.path(path, options), host.path(dest + path.slice(top.path.length), options)]);
   };
-  const pairs = await Promise.all([top, ...(await treeOf(host, top.path))].map(pair));
+  const inside = await treeOf(host, top.path);
+  requireCopyable(top.path, inside);
+  const pairs = await Promise.all([top, ...inside].map(pair));
   const copies = new Set(pairs.map(([, { path }]) => path));
   const others = (await treeOf(host, dest)).filter(({ path }) => !copies.has(path));
   return { pairs, others, above: pairs[0] ? await missingParents(host, pairs[0][1]) : [] };
