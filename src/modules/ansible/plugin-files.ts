@@ -1,26 +1,34 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { Refusal } from "../../base/errors/problem.ts";
+import { codeOf, messageOf, Refusal } from "../../base/errors/problem.ts";
 import type { Value } from "../../base/values/value.ts";
 import { parseYaml } from "../../yaml/yaml.ts";
 
 // Ansible's files are only read here, and never run.
 
-export function namesIn(folder: string): string[] {
+/** The paths that are there and could not be read, each with the cause. */
+const unreadable = new Map<string, string>();
+
+/** Ansible passes over what it cannot read, so the search goes on too. */
+function readOr<T>(nothing: T, path: string, read: () => T): T {
+  unreadable.delete(path);
   try {
-    return readdirSync(folder).filter((name) => !/^(\.|__)/.test(name));
-  } catch {
-    return [];
+    return read();
+  } catch (error) {
+    if (!["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) unreadable.set(path, messageOf(error));
+    return nothing;
   }
 }
 
-/** Empty if it cannot be read. */
-export function textOf(file: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
+/** For a plugin that was not found: says where the search could not look, if anywhere. */
+export function whyMaybeMissed(): string | undefined {
+  const [cause] = unreadable.values();
+  return cause && `Ansible may have it, but not all of its plugins could be read: ${cause}`;
 }
+
+export const namesIn = (folder: string): string[] =>
+  readOr([], folder, () => readdirSync(folder)).filter((name) => !/^(\.|__)/.test(name));
+
+export const textOf = (file: string): string => readOr("", file, () => readFileSync(file, "utf8"));
 
 /** Null if the text is not YAML. */
 export function yamlIn(text: string): Value {

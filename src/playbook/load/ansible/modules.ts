@@ -6,7 +6,7 @@ import { documentedOptions } from "../../../modules/ansible/documentation.ts";
 import { PluginFinder } from "../../../modules/ansible/finder.ts";
 import { findAnsible } from "../../../modules/ansible/installation.ts";
 import { type AnsibleModule, ansibleModule, findAnsibleModule } from "../../../modules/ansible/module.ts";
-import { valueAt } from "../../../modules/ansible/plugin-files.ts";
+import { valueAt, whyMaybeMissed } from "../../../modules/ansible/plugin-files.ts";
 import { fieldName, readArguments } from "../../../modules/arguments.ts";
 import type { Module } from "../../../modules/module.ts";
 import { toText } from "../../../template/index.ts";
@@ -125,8 +125,10 @@ export class SiteModules {
     if (finder instanceof Refusal) return `Ansible may have it, but ${finder.message}`;
     const collection = /^\w+\.\w+(?=\.)/.exec(name)?.[0];
     if (finder && collection && !finder.hasCollection(collection))
-      return `Ansible has no collection ${collection} here: install it with ansible-galaxy`;
-    return finder && didYouMean(name, finder.modulesLike(name));
+      return (
+        whyMaybeMissed() ?? `Ansible has no collection ${collection} here: install it with ansible-galaxy`
+      );
+    return finder && (didYouMean(name, finder.modulesLike(name)) ?? whyMaybeMissed());
   }
 }
 

@@ -1,4 +1,5 @@
 import { Refusal } from "../../../base/errors/problem.ts";
+import { whyMaybeMissed } from "../../../modules/ansible/plugin-files.ts";
 import { templatePlugin } from "../../../modules/ansible/template-plugins.ts";
 import { type Plugin, type PluginKind, TemplateError, usePlugins } from "../../../template/index.ts";
 import type { Sources } from "../../sources.ts";
@@ -12,11 +13,11 @@ const usedByAny = new Map<string, Plugin>();
 
 function findIn(sources: Sources, kind: PluginKind, name: string): Plugin | undefined {
   const finder = finderFor(sources);
-  if (!(finder instanceof Refusal)) return finder && templatePlugin(finder, kind, name);
-  throw new TemplateError(
-    `the ${kind} "${name}" is not built in`,
-    `Ansible may have it, but ${finder.message}`,
-  );
+  const plugin = finder instanceof Refusal ? undefined : finder && templatePlugin(finder, kind, name);
+  const doubt =
+    finder instanceof Refusal ? `Ansible may have it, but ${finder.message}` : finder && whyMaybeMissed();
+  if (plugin || !doubt) return plugin;
+  throw new TemplateError(`the ${kind} "${name}" is not built in`, doubt);
 }
 
 /**
