@@ -89,3 +89,34 @@ test("processes counts 16,000, and kill finds one among them, though their names
   expect((await runTask(lab, host, { processes: { program: "crowd" } })).result.count).toBe(16_000);
   expect((await runTask(lab, host, { kill: { program: "stray" } })).result.signalled).toHaveLength(1);
 });
+
+test("file goes through a tree of 100,000, and mends the one that differs", async () => {
+  await host.sh(`mkdir /mnt/tree; mount -t tmpfs -o nr_inodes=0 none /mnt/tree; cd /mnt/tree
+    seq -f a-file-whose-name-is-long-enough-to-count-%g 100000 | xargs touch; touch odd; chown 1 odd`);
+  await runTask(lab, host, { file: { path: "/mnt/tree", recurse: true, owner: "root" } });
+  expect(await host.sh("stat -c %u /mnt/tree/odd")).toBe("0");
+});
+
+test("a file of 100 MB is refused before any change", async () => {
+  await host.sh("truncate -s 100M /tmp/large");
+  await lab.operator.sh("truncate -s 100M /root/large");
+  for (const task of [
+    { lineinfile: { path: "/tmp/large", line: "more" } },
+    { slurp: { src: "/tmp/large" } },
+    { copy: { src: "/tmp/large", dest: "/tmp/copy", remote_src: true } },
+    { copy: { src: "/root/large", dest: "/tmp/copy" } },
+  ])
+    expect((await runTask(lab, host, task, { exitCode: 1 })).shown).toMatch(/larger than.*16 MiB/s);
+  expect(await host.sh("test ! -e /tmp/copy; stat -c %s /tmp/large")).toBe(`${100 * 2 ** 20}`);
+});
+
+test("disk_use and mount read a table of 16,000 mounts", async () => {
+  const long = `/mnt/pods/${"p".repeat(250)}`;
+  // Each recursive bind doubles the mounts below it.
+  await host.sh(`mkdir -p ${long}; cd ${long}; for n in $(seq 14); do mkdir $n; mount --rbind . $n; done`);
+  expect(Number(await host.sh("wc -c </proc/self/mountinfo"))).toBeGreaterThan(4 * 2 ** 20);
+  const { result } = await runTask(lab, host, { disk_use: { paths: ["/mnt"], full_at: 0, search: 2 } });
+  expect(result.disks).toHaveLength(1);
+  await runTask(lab, host, { mount: { path: "/mnt/one", src: "none", fstype: "tmpfs", state: "ephemeral" } });
+  expect(await host.sh("stat -f -c %T /mnt/one")).toBe("tmpfs");
+});

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes } from "../../base/limits.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { Output } from "../../host/reader.ts";
 
@@ -13,6 +14,8 @@ export function jsonOutput<T>(what: string, output: Output, shape: z.ZodType<T>)
   if (output.code !== 0) throw new TaskFailure(`${what} failed: ${lastErrorLine(output)}`);
   const refuse = (cause: string) =>
     new TaskFailure(`${what} did not print the JSON that it should: ${cause}`);
+  if (output.cut.includes("stdout"))
+    throw refuse(`it passed the limit of ${formatBytes(output.stdout.length)}`);
   let printed: unknown;
   try {
     printed = JSON.parse(`${output.stdout}`);

@@ -1,5 +1,6 @@
 import { sh } from "../../base/shell.ts";
 import { toValue } from "../../base/values/value.ts";
+import { listing } from "../../host/replies/output.ts";
 import { defineModule } from "../module.ts";
 import { systemctlOutput } from "./systemctl.ts";
 
@@ -19,7 +20,7 @@ export const serviceFacts = defineModule({
   inspect: (_, { host }) =>
     Promise.all(
       ["list-units", "list-unit-files"].map(async (verb) =>
-        systemctlOutput(await host.run(sh`exec systemctl ${verb} ${OPTIONS}`), "list the services"),
+        systemctlOutput(await host.run(listing(sh`exec systemctl ${verb} ${OPTIONS}`)), "list the services"),
       ),
     ),
   plan(_, [loaded = "", files = ""]) {

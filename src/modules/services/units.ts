@@ -2,6 +2,8 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Planned } from "../../changes/change.ts";
+import type { HostReader, Output } from "../../host/reader.ts";
+import { lastErrorLine } from "../commands/program-output.ts";
 import { type ArgsOf, flag, oneOf } from "../fields.ts";
 import type { Context } from "../module.ts";
 import { unitsAffected, withEdits } from "./dependencies.ts";
@@ -14,7 +16,7 @@ import {
   type UnitState,
   unitState,
 } from "./state.ts";
-import { fileNameOf, showUnit } from "./systemctl.ts";
+import { fileNameOf, type Properties, showUnit } from "./systemctl.ts";
 
 export const unitFields = {
   state: oneOf(["started", "stopped", "restarted", "reloaded"], "What to do with it.").optional(),
@@ -47,6 +49,19 @@ function verbFor({ running }: UnitState, state: Request["state"]) {
   return ({ started: undefined, stopped: "stop", restarted: "restart", reloaded: "reload" } as const)[state];
 }
 
+/** `is-enabled` exits with other than 0 for most states. It prints none if the unit has no file, or if it fails. */
+async function fileStateIn(
+  output: Output,
+  name: string,
+  { FragmentPath }: Properties,
+  host: HostReader,
+): Promise<string> {
+  const state = output.stdout.toString().trim();
+  if (state || !FragmentPath || (await host.path(FragmentPath, { follow: true })).type === "absent")
+    return state;
+  throw new TaskFailure(`cannot tell whether ${name} is enabled: ${lastErrorLine(output)}`);
+}
+
 export async function inspectUnit(name: string, request: Request, context: Context): Promise<Unit> {
   if (/[*?[]/.test(name) || name === "")
     throw new TaskFailure(`"${name}" is not one unit; use a loop for several`);
@@ -57,7 +72,7 @@ export async function inspectUnit(name: string, request: Request, context: Conte
     showUnit(host, name),
     asksFileState ? host.run(sh`exec systemctl is-enabled -- ${name}`) : undefined,
   ]);
-  if (fileState) status.UnitFileState = fileState.stdout.toString().trim();
+  if (fileState) status.UnitFileState = await fileStateIn(fileState, name, status, host);
   const state = await unitState(host, name, status);
 
   // A unit with no [Install] section has nothing to enable or disable.

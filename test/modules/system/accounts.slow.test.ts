@@ -196,6 +196,10 @@ test.concurrent("with SUSE's defaults and hook, a user is made as useradd would,
   expect(await host.sh(`${made}; ls /var/spool/cron/crontabs`)).toBe(byHand);
   await rollback(host);
   expect(await host.sh(look)).toBe(before);
+
+  await host.write("/usr/local/bin/crontab", "#!/bin/sh\necho it is broken >&2; exit 1\n", 0o755);
+  expect(await apply(host, [{ user: { name: "old", state: "absent" } }], 1)).toContain("it is broken");
+  await host.sh("id old");
 });
 
 test.concurrent("a directory's user gets keys and local groups, and is not changed itself", async () => {

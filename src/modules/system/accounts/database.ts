@@ -34,7 +34,7 @@ export function withPlanned(rows: Row[], table: Table, planned: PlannedRows): Ro
 export const rowFor = (rows: Row[], key: string) =>
   (/^\d+$/.test(key) ? rows.find((row) => row[2] === key) : undefined) ?? rows.find(([name]) => name === key);
 
-const NO_SUCH_KEY = 2;
+export const NO_SUCH_KEY = 2;
 
 /** Asks the name service, which also knows a directory's users and groups. */
 export async function askFor(host: HostReader, table: "passwd" | "group", keys: string[]): Promise<Row[]> {

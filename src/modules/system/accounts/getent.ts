@@ -1,12 +1,11 @@
 import { groupBy } from "../../../base/group.ts";
 import { sh } from "../../../base/shell.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listing, outputOf } from "../../../host/replies/output.ts";
 import { flag, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
-import { plannedRows, rowFor, rowsIn, withPlanned } from "./database.ts";
+import { NO_SUCH_KEY, plannedRows, rowFor, rowsIn, withPlanned } from "./database.ts";
 
-const NO_SUCH_KEY = 2;
 const FAILURES: Record<number, string> = {
   1: "Missing arguments, or database unknown.",
   [NO_SUCH_KEY]: "One or more supplied key could not be found in the database.",
@@ -33,26 +32,26 @@ export const getent = defineModule({
   sets: (written) => [`getent_${written.get("database")}`],
   async inspect({ database, key, service }, { host }) {
     const output = await host.run(
-      sh`exec getent ${service === undefined ? [] : ["-s", service]} -- ${database} ${key ?? []}`,
+      listing(sh`exec getent ${service === undefined ? [] : ["-s", service]} -- ${database} ${key ?? []}`),
     );
     const { code } = output;
-    const listing = FAILURES[code] ? "" : outputOf(output, `look up ${database}`);
+    const printed = FAILURES[code] ? "" : outputOf(output, `look up ${database}`);
     const planned = plannedRows(host);
     if ((database !== "passwd" && database !== "group") || Object.keys(planned).length === 0)
-      return { code, listing };
-    const all = withPlanned(rowsIn(listing), database, planned);
+      return { code, printed };
+    const all = withPlanned(rowsIn(printed), database, planned);
     const rows = key === undefined ? all : [rowFor(all, key)].filter((row) => row !== undefined);
     return {
       code: rows.length > 0 ? 0 : code || NO_SUCH_KEY,
-      listing: rows.map((row) => row.join(":")).join("\n"),
+      printed: rows.map((row) => row.join(":")).join("\n"),
     };
   },
-  plan({ database, key, split, fail_key }, { code, listing }) {
+  plan({ database, key, split, fail_key }, { code, printed }) {
     const msg = FAILURES[code];
     if (msg && (fail_key || code !== NO_SUCH_KEY)) return { result: { failed: true, msg } };
     const isAccounts = ACCOUNT_TABLES.includes(database);
     const separator = split || (isAccounts ? ":" : undefined);
-    const lines = listing.split("\n").filter(Boolean);
+    const lines = printed.split("\n").filter(Boolean);
     const rows = lines.map((line) => (separator ? line.split(separator) : line.trim().split(/\s+/)));
     const entries: Dict = new Map(msg ? [[key ?? "", null]] : []);
     for (const [name = "", alike] of groupBy(rows, ([first]) => first)) {
@@ -60,7 +59,7 @@ export const getent = defineModule({
       entries.set(name, rests.length > 1 ? rests : (rests[0] ?? []));
     }
     const facts: Dict = new Map([[`getent_${database}`, entries]]);
-    const hashes = isAccounts ? rowsIn(listing).map(([, hash = ""]) => hash) : [];
+    const hashes = isAccounts ? rowsIn(printed).map(([, hash = ""]) => hash) : [];
     return {
       result: { ansible_facts: facts, msg },
       facts: new Map([["ansible_facts", facts]]),

@@ -1,6 +1,6 @@
 import { type Command, sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import { accountOf, type Row } from "./database.ts";
 
 /** What follows usermod in an undo. It writes /etc/passwd first, and a second call leaves the files as they are. */
@@ -15,7 +15,7 @@ export interface Repairs {
 /** The mode and path of what passes find's tests. */
 async function findIn(host: HostReader, home: string, tests: string[]) {
   const find = sh`[ ! -d ${home} ] || exec find ${`${home}/`} ${tests} -printf '%m %p\\0'`;
-  return outputOf(await host.run(find), `list ${home}`)
+  return (await listingOf(host, find, `list ${home}`))
     .split("\0")
     .slice(0, -1)
     .map((line) => ({ mode: line.slice(0, line.indexOf(" ")), path: line.slice(line.indexOf(" ") + 1) }));
@@ -39,10 +39,14 @@ export async function repairsFor(host: HostReader, old: Row, row: Row, movesHome
   // On the way back, the files that had the new number all along are taken too.
   const spared: Command[] = [];
   for (const { test, mark, from, to } of numbers)
-    for (const folder of new Set([was.home, home]))
-      for (const { path } of await findIn(host, folder, [test, to]))
-        spared.push(sh`give_back ${path} ${mark + from} ${mark + to}`);
-
+    for (const folder of new Set([was.home, home])) {
+      const paths = (await findIn(host, folder, [test, to])).map(({ path }) => path);
+      // A loop, since a shell recurses through a chain of commands, and crashes on one of many thousands.
+      if (paths.length > 0)
+        spared.push(
+          sh`(for path in ${paths}; do give_back "$path" ${mark + from} ${mark + to} || exit; done)`,
+        );
+    }
   const setId = new Map<string, string>();
   for (const { test, from } of renumbered)
     for (const { path, mode } of await findIn(host, home, ["-type", "f", "-perm", "/6000", test, from]))

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
-import { sh } from "../../../base/shell.ts";
 import type { PlannedPath } from "../../../changes/path/change.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
 import { absent, missingParents, newFolders } from "../../files/common/paths.ts";
+import { treeOf } from "../../files/common/tree.ts";
 import type { Account } from "./database.ts";
 
 /** What a new home is made of. */
@@ -24,13 +23,12 @@ export async function inspectNewHome(
 ): Promise<NewHome> {
   const files = new Map<string, PathInfo>();
   for (const skeleton of skeletons) {
-    const listing = await host.run(
-      sh`[ -d ${skeleton} ] || exit 0; cd -- ${skeleton} && exec find . -mindepth 1 -print0`,
-    );
-    const names = outputOf(listing, `list ${skeleton}`).split("\0").slice(0, -1).sort();
-    const found = await Promise.all(names.map((name) => host.path(`${skeleton}/${name}`, { content: true })));
-    for (const [at, info] of found.entries())
-      if (!files.has(names[at] ?? "")) files.set(names[at] ?? "", info);
+    const { path: folder } = await host.path(skeleton);
+    const paths = (await treeOf(host, folder)).map(({ path }) => path).sort();
+    for (const info of await Promise.all(paths.map((path) => host.path(path, { content: true })))) {
+      const name = posix.relative(folder, info.path);
+      if (!files.has(name)) files.set(name, info);
+    }
   }
   return { above: await missingParents(host, home), mode, files };
 }

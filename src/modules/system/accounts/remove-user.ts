@@ -24,6 +24,19 @@ export interface RemovedUser {
   extras: Command[];
 }
 
+const NO_CRONTAB = 100;
+
+/** `crontab -l` exits with 1 both for a user who has none and when it fails. Where crons keep them tells which. */
+async function crontabOf(host: HostReader, name: string): Promise<Buffer | undefined> {
+  const output = await host.run(sh`command -v crontab >/dev/null || exit ${NO_CRONTAB}
+crontab -u ${name} -l && exit
+for folder in /var/spool/cron /var/spool/cron/tabs /var/spool/cron/crontabs; do [ ! -f "$folder"/${name} ] || exit 1; done
+exit ${NO_CRONTAB}`);
+  if (output.code === NO_CRONTAB) return undefined;
+  outputOf(output, `read the crontab of ${name}, which a rollback would need`);
+  return output.stdout;
+}
+
 async function extrasOf(host: HostReader, name: string): Promise<Command[]> {
   const rows = async (file: string, fields: string) =>
     rowsIn(
@@ -40,7 +53,7 @@ async function extrasOf(host: HostReader, name: string): Promise<Command[]> {
     ranges("subuid"),
     ranges("subgid"),
     rows("/etc/gshadow", "1,3"),
-    host.run(sh`exec crontab -u ${name} -l`),
+    crontabOf(host, name),
   ]);
   const administered = groups
     .filter(([group, names = ""]) => group !== name && names.split(",").includes(name))
@@ -49,8 +62,10 @@ async function extrasOf(host: HostReader, name: string): Promise<Command[]> {
         sh`{ now=$(show_fields gshadow ${group} 3) && gpasswd -A "\${now:+$now,}"${name} -- ${group}; }`,
     );
   // On SLES, a hook of userdel removes the crontab.
-  const jobs = sh`{ crontab -u ${name} -l >/dev/null 2>&1 || ${printBytes(crontab.stdout)} | crontab -u ${name} -; }`;
-  return [...uids, ...gids, ...administered, ...(crontab.code === 0 ? [jobs] : [])];
+  const jobs =
+    crontab &&
+    sh`{ crontab -u ${name} -l >/dev/null 2>&1 || ${printBytes(crontab)} | crontab -u ${name} -; }`;
+  return [...uids, ...gids, ...administered, ...(jobs ? [jobs] : [])];
 }
 
 async function pathsOf(host: HostReader, tables: Tables, row: Row, force: boolean): Promise<PathInfo[]> {

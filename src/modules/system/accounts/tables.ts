@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import {
   askFor,
   PLANNED_ROWS,
@@ -35,7 +35,7 @@ export class Tables {
     asked: { passwd: string[]; group: string[] },
   ): Promise<Tables> {
     const whole = async (table: Table) =>
-      rowsIn(outputOf(await host.run(sh`exec cat /etc/${table}`), `read /etc/${table}`));
+      rowsIn(await listingOf(host, sh`exec cat /etc/${table}`, `read /etc/${table}`));
     const own = async (table: Table) => {
       const { code, stdout } = await host.run(
         sh`[ -e /etc/${table} ] || exit 0; while IFS= read -r row || [ -n "$row" ]; do case $row in ${name}:*) printf '%s\\n' "$row" ;; esac; done </etc/${table}`,

@@ -38,11 +38,20 @@ entries() {
   done
 }
 
-# Prints the descriptors whose paths fit these tests of find. It reads only the links.
+# Prints where GNU's find is. The errors of a search are dropped, so another find would seem to find nothing.
+gnu_find() {
+  place=$(place_of find) && "$place" / -maxdepth 0 -printf '' && echo "$place"
+}
+
+# PATTERN [PATTERN]. Prints the descriptors whose paths fit either. It reads only the links.
 descriptors() {
-  find=$(place_of find) || return
-  "$find" /proc/[0-9]*/fd -mindepth 1 -maxdepth 1 \( "$@" \) -printf '%p %l\0' 2>/dev/null
-  return 0
+  find=$(gnu_find) || return
+  # The processes may be too many for one command line. find fails for each that ends meanwhile, which is 123 of xargs.
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  printf '%s\0' /proc/[0-9]*/fd |
+    one=$1 other=${2-$1} xargs -0 sh -c 'exec "$0" "$@" -mindepth 1 -maxdepth 1 \( -lname "$one" -o -lname "$other" \) -printf "%p %l\0"' "$find" 2>/dev/null
+  set -- $?
+  [ "$1" = 123 ] || return "$1"
 }
 
 # PID FD DEVICE. Describes an open file, if it is on that device. A process with mounts of its own may have

@@ -3,9 +3,10 @@ import * as z from "zod";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../../base/shell.ts";
 import type { HostReader, Output } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listing, outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import { TimedOut } from "../../../host/user.ts";
+import { parseMountinfo } from "../mount/mountinfo.ts";
 import source from "./disk.sh?raw";
 import { isBelow, rawPath, recordsOf, shown, word } from "./names.ts";
 
@@ -53,7 +54,7 @@ export async function readWithin(
   code: Command,
 ): Promise<Output & { late: boolean }> {
   try {
-    return { ...(await host.run({ script: sh`${FUNCTIONS}${code}`, seconds })), late: false };
+    return { ...(await host.run({ ...listing(sh`${FUNCTIONS}${code}`), seconds })), late: false };
   } catch (error) {
     if (error instanceof TimedOut && error.output) return { ...error.output, late: true };
     throw error;
@@ -61,17 +62,10 @@ export async function readWithin(
 }
 
 export function parseMounts(mountinfo: string): Mount[] {
-  return [
-    ...mountinfo.matchAll(/^\d+ \d+ (\d+:\d+) [^ ]+ ([^ ]+) ([^ ]+).*? - ([^ ]+) [^ ]* ([^ \n]*)/gm),
-  ].map(([, device = "", point = "", options = "", type = "", diskOptions = ""]) => {
+  return parseMountinfo(mountinfo).map(({ device, point, flags, options, type }) => {
     // After an error, the kernel makes the file system read-only and leaves the mount's own flag.
-    const readOnly = `${options},${diskOptions}`.split(",").includes("ro");
-    return {
-      device,
-      point: point.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8))),
-      readOnly,
-      isImage: readOnly && IMAGE_TYPES.includes(type),
-    };
+    const readOnly = `${flags},${options}`.split(",").includes("ro");
+    return { device, point, readOnly, isImage: readOnly && IMAGE_TYPES.includes(type) };
   });
 }
 
@@ -131,9 +125,11 @@ export async function readDisks(
 
 /** Commands that together print all that is in `root`, but no mount point below it. The deepest come first. */
 export function partsOf(root: string, mounts: Mount[]): { folder: string; list: Command }[] {
-  const below = [...new Set(mounts.map(({ point }) => point))].filter((point) => isBelow(point, root));
+  const below = new Set(mounts.map(({ point }) => point).filter((point) => isBelow(point, root)));
+  const isInMount = (path: string): boolean =>
+    path !== root && (below.has(posix.dirname(path)) || isInMount(posix.dirname(path)));
   const skipped = new Map<string, Set<string>>();
-  for (const point of below.filter((one) => !below.some((other) => isBelow(one, other)))) {
+  for (const point of [...below].filter((one) => !isInMount(one))) {
     for (let path = point; path !== root; path = posix.dirname(path)) {
       const parent = posix.dirname(path);
       skipped.set(parent, (skipped.get(parent) ?? new Set<string>()).add(path));

@@ -11,7 +11,7 @@ import { type Context, defineModule } from "../../module.ts";
 import { excessOf, readDisks } from "./disks.ts";
 import source from "./free.sh?raw";
 import { isPacked, rotatedFrom } from "./log-names.ts";
-import { chooseText, classify, KINDS, type Kind, type Log, listFiles, nameOf } from "./logs.ts";
+import { chooseText, classify, KINDS, type Kind, LISTED_BYTES, type Log, listFiles, nameOf } from "./logs.ts";
 import { rawPath, word } from "./names.ts";
 import { readOpenFiles } from "./open-files.ts";
 
@@ -106,11 +106,14 @@ services that still have a deleted or rotated log open).`,
     if (folder === "/") throw new TaskFailure(`${asked} is the root folder, and no folder of logs`);
 
     const wanted = (path: string) => rotatedFrom(path) !== undefined;
-    const { files: open } = await readOpenFiles(host, disk.device, { folder, wanted });
+    const { files: open, complete: sawAllOpen } = await readOpenFiles(host, disk.device, { folder, wanted });
     const holders = open
       .filter(({ path }) => path.startsWith(`${folder}/`))
       .flatMap(({ unit }) => unit ?? []);
-    const facts = { folder, holders: [...new Set(holders)] };
+    const gaps = sawAllOpen
+      ? []
+      : ["Not every open file could be looked at, so a program may still hold a log."];
+    const facts = { folder, holders: [...new Set(holders)], gaps };
     if (excessOf(disk.bytes, below) + excessOf(disk.inodes, below) === 0) return { ...facts, logs: [] };
     if ((await host.identity()).uid !== 0)
       throw new TaskFailure("only root can free logs; it needs -b, or become");
@@ -118,19 +121,28 @@ services that still have a deleted or rotated log open).`,
     const [tried, spared] = [triedIn(recorded), spare.map((pattern) => globRegex(rawPath(pattern)))];
     // A pattern may name the folder by the link that leads to it.
     const names = (path: string) => [path, posix.join(rawPath(asked), path.slice(folder.length))];
-    const logs = classify(await listFiles(host, folder, mounts), open, folder, disk).filter(
-      (log) =>
-        kinds.includes(log.kind) &&
-        !tried.has(nameOf(log)) &&
-        !spared.some((pattern) => names(log.path).some((name) => pattern.test(name))),
-    );
-    return { ...facts, logs: await chooseText(host, logs, disk, below) };
+    const mayGo = (log: Log) =>
+      kinds.includes(log.kind) &&
+      !tried.has(nameOf(log)) &&
+      !spared.some((pattern) => names(log.path).some((name) => pattern.test(name)));
+    for (const most of LISTED_BYTES) {
+      const { files, complete } = await listFiles(host, folder, mounts, most);
+      const logs = await chooseText(host, classify(files, open, folder, disk).filter(mayGo), disk, below);
+      if (complete || logs.length > 0) return { ...facts, logs };
+    }
+    return {
+      ...facts,
+      logs: [],
+      gaps: [...gaps, `${asked} has too many files to list, so there may be more logs.`],
+    };
   },
-  plan({ below, keep }, { folder, holders, logs }) {
+
+  plan({ below, keep }, { folder, holders, logs, gaps }) {
     const settings = sh`export LC_ALL=C; logs=${word(folder)} below=${below} keep=${keep}`;
     const of = (kind: Kind) => logs.filter((log) => log.kind === kind);
     return {
       result: { holders, freed: [], left: [], tails: [] },
+      display: gaps.length > 0 ? { text: gaps.join("\n") } : undefined,
       changes: KINDS.flatMap((kind) => planStep(kind, of(kind), settings)),
     };
   },
@@ -139,8 +151,12 @@ services that still have a deleted or rotated log open).`,
     const list = (name: string) =>
       lines.filter((line) => line.startsWith(`${name} `)).map((line) => line.slice(name.length + 1));
     const broken = outputs.find(({ code }) => code !== 0);
+    const freed = list("freed");
+    // The disk may have got room meanwhile, or each log may have been replaced.
+    const freedNothing = freed.length === 0 && !broken && outputs.every(({ cut }) => cut.length === 0);
     return {
-      ...{ freed: list("freed"), left: list("left"), tails: list("tails") },
+      ...{ freed, left: list("left"), tails: list("tails") },
+      ...(freedNothing && { changed: false }),
       ...(broken && { failed: true, msg: lastErrorLine(broken) }),
     };
   },

@@ -2,6 +2,7 @@ import { formatBytes } from "../../../base/limits.ts";
 import { sh } from "../../../base/shell.ts";
 import { formatDuration } from "../../../base/text/duration.ts";
 import type { HostReader } from "../../../host/reader.ts";
+import { lastErrorLine } from "../../commands/program-output.ts";
 import { type Disk, type Mount, partsOf, readWithin } from "./disks.ts";
 import { isBelow, recordsOf, shown, word } from "./names.ts";
 import { deletedAmong, readOpenFiles } from "./open-files.ts";
@@ -80,6 +81,7 @@ export async function findLargest(
   const seen = users.reduce((sum, { amount }) => sum + amount, 0);
   const gap = [
     counted.late && `The count was given up after ${formatDuration(seconds)}, so there may be more`,
+    (counted.code !== 0 || counted.cut.length > 0) && `The count failed: ${lastErrorLine(counted)}`,
     uid !== 0 && "Only root sees every file: add -b",
     !open.complete && "Not every open file could be looked at",
     seen < disk[unit].used / 2 && "Most of it was not found: it may be under a mount point, or in a snapshot",

@@ -12,8 +12,8 @@ export const KINDS = ["deleted", "rotated", "journal", "current"] as const;
 export type Kind = (typeof KINDS)[number];
 
 const SECONDS = 30;
-/** Of the listing of the large files, and again of the small ones. */
-const LISTED_BYTES = 1_500_000;
+/** Of the listing of the large files, and again of the small ones: at first, and if that has no log to free. */
+export const LISTED_BYTES = [1_500_000, 60_000_000];
 /** A round takes this many files at most. The next one lists the folder again. */
 const MOST_FILES = 1000;
 
@@ -35,13 +35,18 @@ export const nameOf = ({ path, kind, open }: Log) =>
   kind === "deleted" ? `${shown(path)} (deleted, open in ${open?.holder})` : shown(path);
 
 /** The plain files with one name. It follows no link, and enters no mount. */
-export async function listFiles(host: HostReader, folder: string, mounts: Mount[]): Promise<File[]> {
+export async function listFiles(
+  host: HostReader,
+  folder: string,
+  mounts: Mount[],
+  most: number,
+): Promise<{ files: File[]; complete: boolean }> {
   const parts = partsOf(folder, mounts).map(({ list }) => sh`${list};`);
   const find = sh`exec "$0" "$@" -type f -links 1 -size "$size" -printf '%D:%i %b %T@ %p\\0'`;
   // The large files come apart, so that millions of small ones cannot crowd them out.
-  const code = sh`find=$(place_of find) || exit
+  const code = sh`find=$(gnu_find) || exit
 for size in +63k -64k; do
-  { ${parts} } | size=$size xargs -0 -r sh -c ${find.text} "$find" 2>/dev/null | head -c ${LISTED_BYTES}
+  { ${parts} } | size=$size xargs -0 -r sh -c ${find.text} "$find" 2>/dev/null | head -c ${most}
   printf '\\0\\0'
 done`;
   const output = await readWithin(host, SECONDS, code);
@@ -50,11 +55,18 @@ done`;
   outputOf(output, `list ${shown(folder)}`);
   // A listing that was cut ends in a part of a name, which has only two NULs after it.
   const listings = [...output.stdout.toString("latin1").matchAll(/([^\0]+)(\0+)/g)];
-  return listings.flatMap(([, record = "", end]) => {
+  const files = listings.flatMap(([, record = "", end]) => {
     const [, identity, blocks, modified, path] = /^(\d+:\d+) (\d+) (-?[\d.]+) (\/.*)$/s.exec(record) ?? [];
     if (!identity || !path || end?.length === 2 || end?.length === 4) return [];
     return [{ identity, path, bytes: Number(blocks) * 512, modified: Number(modified) }];
   });
+  return {
+    files,
+    complete: output.stdout
+      .toString("latin1")
+      .split("\0\0")
+      .every(({ length }) => length < most - 1),
+  };
 }
 
 export function classify(files: File[], open: OpenFile[], folder: string, disk: Disk): Log[] {

@@ -26,14 +26,14 @@ export async function readOpenFiles(
   device: string,
   also?: { folder: string; wanted(path: string): boolean },
 ): Promise<{ files: OpenFile[]; complete: boolean }> {
-  const below = also ? sh`-o -lname ${word(`${also.folder.replace(/[*?[\\]/g, "\\$&")}/*`)}` : [];
-  const listed = await readWithin(host, SECONDS, sh`descriptors -lname ${`/*${DELETED}`} ${below}`);
+  const below = also ? word(`${also.folder.replace(/[*?[\\]/g, "\\$&")}/*`) : [];
+  const listed = await readWithin(host, SECONDS, sh`descriptors ${`/*${DELETED}`} ${below}`);
   const links = new Map<string, string>();
   for (const record of recordsOf(listed.stdout)) {
     const [, pid, fd, path = ""] = /^\/proc\/(\d+)\/fd\/(\d+) (?!\/memfd:|\/dev\/)(.*)$/s.exec(record) ?? [];
     if (pid && (path.endsWith(DELETED) || also?.wanted(path))) links.set(`${pid} ${fd}`, path);
   }
-  const complete = listed.code === 0 && listed.cut.length === 0 && links.size <= MOST;
+  const complete = !listed.late && listed.code === 0 && listed.cut.length === 0 && links.size <= MOST;
   if (links.size === 0) return { files: [], complete };
 
   const calls = [...links.keys()]

@@ -17,7 +17,7 @@ function serviceManager([init = "", ...folders]: string[]): string {
 }
 
 /** The facts that most playbooks stop at. */
-export function common(host: Sections): Record<string, Data> {
+export function common(host: Sections): Record<string, Data | undefined> {
   const section = (name: string) => host.text(name);
   const [system = "", nodename = "", kernel = "", machine = ""] = section("uname").split(" ");
   const [, uid, user = "", gid] = /^uid=(\d+)(?:\((.*?)\))? gid=(\d+)/.exec(section("user")) ?? [];
@@ -25,24 +25,23 @@ export function common(host: Sections): Record<string, Data> {
   const env = environment(section("environment"));
   return {
     ...distribution(section("release"), section("debian"), section("product")),
-    system,
-    kernel,
-    machine,
-    architecture: machine.replace(/^i[3-6]86$/, "i386"),
-    nodename,
-    hostname: nodename.split(".")[0] ?? "",
-    fqdn,
-    domain: fqdn.split(".").slice(1).join("."),
+    ...host.from("uname", {
+      system,
+      kernel,
+      machine,
+      architecture: machine.replace(/^i[3-6]86$/, "i386"),
+      nodename,
+      hostname: nodename.split(".")[0] ?? "",
+      fqdn,
+      domain: fqdn.split(".").slice(1).join("."),
+    }),
     service_mgr: serviceManager(host.lines("init")),
-    uptime_seconds: Number.parseInt(section("uptime"), 10),
-    date_time: dateTime(section("date")),
-    user_id: user,
-    user_uid: Number(uid),
-    user_gid: Number(gid),
-    user_dir: env.get("HOME") ?? "",
-    env,
-    ...memory(section("memory")),
-    ...processors(section("processors")),
-    ...network(section("route"), section("addresses"), section("links")),
+    ...host.from("uptime", { uptime_seconds: Number.parseInt(section("uptime"), 10) }),
+    ...host.from("date", { date_time: dateTime(section("date")) }),
+    ...host.from("user", { user_id: user, user_uid: Number(uid), user_gid: Number(gid) }),
+    ...host.from("environment", { user_dir: env.get("HOME") ?? "", env }),
+    ...host.from("memory", memory(section("memory"))),
+    ...host.from("processors", processors(section("processors"))),
+    ...host.from("network", network(section("route"), section("addresses"), section("links"))),
   };
 }

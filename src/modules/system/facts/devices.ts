@@ -49,9 +49,14 @@ export function devices(host: Sections): Record<string, Data> {
     start: host.file(`${folder}/start`),
     uuid: links.uuids.get(posix.basename(folder))?.[0] ?? null,
   });
+  const starts = groupBy(
+    host.paths.filter((path) => path.endsWith("/start")),
+    (path) => path.split("/", 1)[0],
+  );
+  const controllers = host.lines("pci");
   const disk = (name: string) => {
     const file = (path: string) => host.file(`${name}/${path}`) ?? null;
-    const parts = host.paths.filter((path) => path.startsWith(`${name}/${name}`) && path.endsWith("/start"));
+    const parts = (starts.get(name) ?? []).filter((path) => path.startsWith(`${name}/${name}`));
     const slot = host.links
       .get(name)
       ?.match(/\w{4}:\w\w:\w\w\.\d(?=\/)/g)
@@ -72,11 +77,7 @@ export function devices(host: Sections): Record<string, Data> {
       support_discard: file("queue/discard_max_hw_bytes") === "0" ? "0" : file("queue/discard_granularity"),
       scheduler_mode: /\[(.*)\]/.exec(file("queue/scheduler") ?? "")?.[1] ?? "",
       ...extent(host.file(`${name}/size`), host.file(`${name}/queue/logical_block_size`)),
-      host:
-        host
-          .lines("pci")
-          .find((row) => row.startsWith(`${slot} `))
-          ?.replace(/^\S+ /, "") ?? "",
+      host: controllers.find((row) => row.startsWith(`${slot} `))?.replace(/^\S+ /, "") ?? "",
       partitions: Object.fromEntries(
         parts.map(posix.dirname).map((folder) => [posix.basename(folder), partition(folder)]),
       ),

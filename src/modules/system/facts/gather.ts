@@ -2,7 +2,7 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import { credentialsInLine } from "../../../base/text/credentials.ts";
 import { type Data, type Dict, toValue } from "../../../base/values/value.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf } from "../../../host/replies/output.ts";
 import { expanding } from "../../commands/words.ts";
 import { common } from "./common.ts";
 import { devices } from "./devices.ts";
@@ -51,7 +51,7 @@ export async function gatherFacts(host: HostReader, group: FactGroup, factPath =
   const [script, read] = GROUPS[group];
   // What a host lacks is a fact too, so only a script that could not get to its end has failed.
   const code = sh`${shellCode(functions)}folder=${expanding(factPath)}\n${shellCode(script)}exit 0`;
-  const facts = read(new Sections(outputOf(await host.run(code), "gather facts")));
+  const facts = read(new Sections(await listingOf(host, code, "gather facts")));
   return new Map(
     Object.entries(facts).flatMap(([name, value]) => (value === undefined ? [] : [[name, toValue(value)]])),
   );

@@ -1,3 +1,5 @@
+import { unescaped } from "../mount/fstab.ts";
+import { parseMountinfo } from "../mount/mountinfo.ts";
 import type { Sections } from "./sections.ts";
 
 export function memory(meminfo: string) {
@@ -59,23 +61,23 @@ export function mounts(host: Sections) {
       .map((row) => row.split(/\s+/))
       .map(([device, uuid]) => [device, uuid]),
   );
-  const decode = (word: string) =>
-    word.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8)));
-  const rows = (name: string) => host.lines(name).map((row) => row.split(" ").map(decode));
+  const rows = (name: string) => host.lines(name).map((row) => row.split(" ").map(unescaped));
   // A bind mount shows a part of its file system.
-  const bound = rows("binds").flatMap(([, , , root, mount]) => (root === "/" ? [] : mount));
+  const bound = new Set(
+    parseMountinfo(host.text("binds")).flatMap(({ root, point }) => (root === "/" ? [] : point)),
+  );
   const all = rows("mounts")
     .filter(([device = ""]) => /^\/|:\//.test(device))
     .map(([device, mount = "", fstype, options, dump, passno]) => ({
       mount,
       device,
       fstype,
-      options: bound.includes(mount) ? `${options},bind` : options,
+      options: bound.has(mount) ? `${options},bind` : options,
       dump: Number(dump),
       passno: Number(passno),
       ...spaces.get(mount),
       uuid: uuids.get(device) || "N/A",
     }));
   // Of two at one place, the later hides the earlier.
-  return { mounts: [...new Map(all.map((one) => [one.mount, one])).values()] };
+  return host.from("mounts", { mounts: [...new Map(all.map((one) => [one.mount, one])).values()] });
 }

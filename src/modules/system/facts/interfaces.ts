@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../../../base/group.ts";
 import type { Data } from "../../../base/values/value.ts";
 import { factOfInterface } from "./names.ts";
 import { ipv4Addresses } from "./network.ts";
@@ -105,18 +106,24 @@ function defaultIpv6(host: Sections, addresses: ReturnType<typeof ipv6Addresses>
 /** Each interface under its own name, and the facts of IPv6. */
 export function interfaces(host: Sections): Record<string, Data | undefined> {
   const [v4, v6] = [ipv4Addresses(host.text("addresses")), ipv6Addresses(host.text("addresses"))];
-  const devices = host.paths.filter((path) => path.endsWith("/mtu")).map(posix.dirname);
+  const devices = new Set(host.paths.filter((path) => path.endsWith("/mtu")).map(posix.dirname));
+  // An address's label is its device's name, or that and more after a colon.
+  const stem = (name: string) => name.split(":", 1)[0];
+  const [v4ByStem, v6ByDevice] = [
+    groupBy(v4, ({ alias }) => stem(alias)),
+    groupBy(v6, ({ device }) => device),
+  ];
   const described = [...new Set([...devices, ...v4.map(({ alias }) => alias)])].map((name) => {
-    const ipv6 = v6.filter(({ device }) => device === name).map(({ device: _, ...address }) => address);
+    const ipv6 = (v6ByDevice.get(name) ?? []).map(({ device: _, ...address }) => address);
     const fields = {
-      ...(devices.includes(name) && link(host, name)),
-      ...ipv4Of(name, v4),
+      ...(devices.has(name) && link(host, name)),
+      ...ipv4Of(name, v4ByStem.get(stem(name)) ?? []),
       ipv6: ipv6.length > 0 ? ipv6 : undefined,
     };
     return [factOfInterface(name), fields];
   });
   const local = [...new Set(host.lines("local").flatMap((row) => /^local (\S+)/.exec(row)?.[1] ?? []))];
-  return {
+  return host.from("addresses", {
     ...Object.fromEntries(described),
     default_ipv6: defaultIpv6(host, v6),
     all_ipv6_addresses: v6.map(({ address }) => address).filter((address) => address !== "::1"),
@@ -124,5 +131,5 @@ export function interfaces(host: Sections): Record<string, Data | undefined> {
       ipv4: local.filter((address) => !address.includes(":")),
       ipv6: local.filter((address) => address.includes(":")),
     },
-  };
+  });
 }

@@ -80,7 +80,7 @@ export function machine(host: Sections): Record<string, Data | undefined> {
     ),
     form_factor: chassis ? (CHASSIS[Number(chassis)] ?? `unknown (${chassis})`) : "NA",
     processor: host.lines("processors").map(value),
-    processor_nproc: Number(host.text("nproc")),
+    ...host.from("nproc", { processor_nproc: Number(host.text("nproc")) }),
     flags: host.text("flags") ? value(host.text("flags")).split(" ") : undefined,
     ...virtualization(host),
   };

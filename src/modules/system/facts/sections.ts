@@ -1,9 +1,13 @@
+import { posix } from "node:path";
+import { groupBy } from "../../../base/group.ts";
+
 /** What a script of facts printed, with the functions of sections.sh. */
 export class Sections {
   private readonly texts: Map<string, string>;
   private readonly files = new Map<string, string>();
   /** Where each link points. */
   readonly links: Map<string, string>;
+  private readonly linksByFolder: Map<string, string[]>;
 
   constructor(output: string) {
     this.texts = new Map(
@@ -13,6 +17,7 @@ export class Sections {
       this.files.set(path, this.files.has(path) ? `${this.files.get(path)}\n${line}` : line);
     const links = this.text("links").matchAll(/^l.*? (?:\.\/|(?=\/))(.*) -> (.*)$/gm);
     this.links = new Map([...links].map(([, path = "", target = ""]) => [path, target]));
+    this.linksByFolder = groupBy(this.links.keys(), posix.dirname);
   }
 
   get names(): string[] {
@@ -36,13 +41,17 @@ export class Sections {
     return this.files.get(path)?.trim() || undefined;
   }
 
+  /** The facts, unless the probe that they come from has failed. */
+  from<Facts extends object>(probe: string, facts: Facts): Partial<Facts> {
+    return this.texts.has(`failed ${probe}`) ? {} : facts;
+  }
+
   has(path: string): boolean {
     return this.lines("present").includes(path);
   }
 
   /** The names of the links in a folder. */
   linksIn(folder: string): string[] {
-    const inside = [...this.links.keys()].filter((path) => path.startsWith(`${folder}/`));
-    return inside.map((path) => path.slice(folder.length + 1));
+    return (this.linksByFolder.get(folder) ?? []).map((path) => posix.basename(path));
   }
 }

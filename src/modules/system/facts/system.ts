@@ -130,7 +130,7 @@ export function system(host: Sections): Record<string, Data | undefined> {
     lsb: standardBase(host),
     fips: host.file("/proc/sys/crypto/fips_enabled") === "1",
     is_chroot: root !== rootOfInit,
-    loadavg: { "1m": one, "5m": five, "15m": fifteen },
+    loadavg: fifteen && { "1m": one, "5m": five, "15m": fifteen },
     iscsi_iqn: setting(host.file("/etc/iscsi/initiatorname.iscsi"), "InitiatorName") ?? "",
     hostnqn: /^nqn\..*/m.exec(host.file("/etc/nvme/hostnqn") ?? "")?.[0] ?? "",
     systemd: version && host.has("/run/systemd/system") ? { version: Number(version), features } : undefined,

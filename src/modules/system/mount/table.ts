@@ -2,8 +2,8 @@ import * as z from "zod";
 import { sh } from "../../../base/shell.ts";
 import { parseJson } from "../../../base/values/parse.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
-import { unescaped } from "./fstab.ts";
+import { listingOf } from "../../../host/replies/output.ts";
+import { parseMountinfo } from "./mountinfo.ts";
 
 const mountSchema = z.object({
   /** As in `8:1`. It is empty for a mount that is only planned. */
@@ -24,21 +24,13 @@ const PLANNED_TABLE = "table of mounts";
 
 export const predicting = (mounts: Mount[]) => ({ [PLANNED_TABLE]: JSON.stringify(mounts) });
 
-function parseMount(line: string): Mount[] {
-  const [, device = "", root = "", point = "", flags = "", type, source = "", options = ""] =
-    /^\d+ \d+ (\S+) (\S+) (\S+) (\S+).*? - (\S+) (\S*) (.*)$/.exec(line) ?? [];
-  if (!type || type === "autofs") return [];
-  const place = unescaped(point).replace(/(\/\/deleted| \(deleted\))$/, "");
-  return [{ device, root: unescaped(root), point: place, flags, options, type, source: unescaped(source) }];
-}
-
 /** Oldest first, with what a dry run has planned. */
 export async function readMounts(host: HostReader): Promise<Mount[]> {
   const planned = parseJson(z.array(mountSchema), host.planned(PLANNED_TABLE) ?? "");
   if (planned) return planned;
-  return outputOf(await host.run(sh`exec cat /proc/self/mountinfo`), "read the table of mounts")
-    .split("\n")
-    .flatMap(parseMount);
+  return parseMountinfo(await listingOf(host, sh`exec cat /proc/self/mountinfo`, "read the table of mounts"))
+    .filter(({ type }) => type !== "autofs")
+    .map((mount) => ({ ...mount, point: mount.point.replace(/(\/\/deleted| \(deleted\))$/, "") }));
 }
 
 export const isInMemory = (type: string) => /^(tmpfs|ramfs|hugetlbfs|devtmpfs|mqueue)$/.test(type);

@@ -72,7 +72,7 @@ export const authorizedKey = defineModule({
       host.path(inFolder),
       host.path(posix.join(inFolder, posix.basename(keyfile))),
       host.path(real, { content: true }),
-      wantedAttributes({ mode: undefined, owner: undefined, group: undefined }, host),
+      wantedAttributes({}, host),
       lookUp(host, "group", `${account.gid}`),
     ]);
     const link = named.type === "link" && !follow ? named : undefined;

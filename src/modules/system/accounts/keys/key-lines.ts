@@ -57,5 +57,7 @@ export function withKeys(lines: string[], keys: Key[], exclusive: boolean): stri
   return [...kept, ...[...wanted.values()].filter(({ data }) => !there.has(data)).map(spell)];
 }
 
-export const withoutKeys = (lines: string[], keys: Key[]) =>
-  lines.filter((line) => !keys.some(({ data }) => data === parseKey(line)?.data));
+export function withoutKeys(lines: string[], keys: Key[]): string[] {
+  const going = new Set(keys.map(({ data }) => data));
+  return lines.filter((line) => !going.has(parseKey(line)?.data ?? ""));
+}

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 section addresses
-admin ip -o address show
+admin ip -o address show || failed addresses
 section route
 admin ip -6 route show default
 section local

@@ -10,4 +10,4 @@ grep -E '^(processor|Processor|vendor_id|Vendor|model name|cpu)[[:space:]]*:' /p
 section flags
 grep -m 1 '^flags' /proc/cpuinfo
 section nproc
-nproc
+nproc || failed nproc
