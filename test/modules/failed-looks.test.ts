@@ -117,6 +117,7 @@ test("find walks a tree once, and counts a level below its depth as Ansible does
     "All paths examined",
   ]);
   expect((await host.path(`${folder}/walks`)).size).toBe(1);
+  await expect(find({ depth: -2 })).rejects.toThrow("must not be negative");
 });
 
 test("find names what it could not read, but not what went meanwhile, and fails for any other cause", async () => {

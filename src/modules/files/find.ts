@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { sumOf } from "../../host/paths/sum.ts";
@@ -188,6 +189,7 @@ export const find = defineModule({
   fields,
   effect: "reads",
   async inspect(args, { host }) {
+    if ((args.depth ?? 0) < 0) throw new TaskFailure("depth must not be negative");
     const found = await Promise.all(args.paths.map((folder) => search(host, folder, args)));
     const named = found.flatMap(({ entries }) => entries);
     // As in Ansible, content counts only in a search for files.
