@@ -30,14 +30,14 @@ kubelet_signs() {
 
 # NAME. Whether a service has a file in any of systemd's folders, or runs although that was removed.
 may_exist() {
-  for folder in /etc/systemd /run/systemd /usr/local/lib/systemd /usr/lib/systemd /lib/systemd; do
-    for path in "$folder"/*/"$1.service" "$folder/units/invocation:$1.service"; do
-      if [ -e "$path" ] || [ -L "$path" ]; then return 0; fi
-    done
+  [ ! -L "/run/systemd/units/invocation:$1.service" ] || return 0
+  for folder in /etc/systemd/system /etc/systemd/system.control /etc/systemd/system.attached \
+    /run/systemd/system /run/systemd/system.control /run/systemd/system.attached /run/systemd/transient \
+    /run/systemd/generator.early /run/systemd/generator /run/systemd/generator.late \
+    /usr/local/lib/systemd/system /usr/lib/systemd/system /lib/systemd/system; do
+    if [ -e "$folder/$1.service" ] || [ -L "$folder/$1.service" ]; then return 0; fi
     # What this user cannot see into is left to systemd.
-    for path in "$folder" "$folder/system"; do
-      if [ -d "$path" ] && { [ ! -r "$path" ] || [ ! -x "$path" ]; }; then return 0; fi
-    done
+    if [ -d "$folder" ] && [ ! -x "$folder" ]; then return 0; fi
   done
   return 1
 }
