@@ -4,7 +4,7 @@ import { Refusal } from "../base/errors/problem.ts";
 import { quote, sh } from "../base/shell.ts";
 import { splitWords } from "../transport/config/syntax.ts";
 import { cronTimes, nextCronTime } from "./cron-times.ts";
-import { editCrontab, readCrontab } from "./crontab.ts";
+import { editCrontab, readCrontab, saysNoCrontab } from "./crontab.ts";
 import { removeIfEmpty, thisAccount, writeFiles } from "./files.ts";
 import { gather } from "./gather.ts";
 import { type Invocation, invocationOf } from "./invocation.ts";
@@ -136,21 +136,29 @@ export const cron: Scheduler = {
   async inspect(schedule, machine) {
     const { name } = schedule;
     const statusFile = outputFiles(schedule).status;
+    const list = machine.root
+      ? sh`{ [ ! -e ${entryPath(name)} ] || cat ${entryPath(name)}; }`
+      : sh`crontab -l`;
     const read = await gather(machine.shell, {
-      entries: machine.root ? sh`cat ${entryPath(name)}` : sh`crontab -l`,
+      entries: list,
+      failure: sh`said=$(${list} 2>&1 >/dev/null) || echo "\${said:-it gave no reason}"`,
       script: sh`cat ${join(folder(machine), `${name}.sh`)}`,
       code: sh`cat ${statusFile}`,
       ended: sh`date -r ${statusFile} +%s`,
     });
     const last = lastResult(read.code, read.ended);
     const times = timesIn(read.entries, name, machine);
+    const missing =
+      read.failure === "" || saysNoCrontab(read.failure)
+        ? "its cron entry is gone; remove it and add it again"
+        : `its cron entry cannot be read: ${read.failure}`;
     const status = times
       ? {
           next: nextRun(name, times, machine),
           last,
           trouble: machine.cronRuns ? undefined : "no cron daemon seems to be running",
         }
-      : { last, trouble: "its cron entry is gone; remove it and add it again" };
+      : { last, trouble: missing };
     return { status, invocation: invocationOfScript(read.script) };
   },
 

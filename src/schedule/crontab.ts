@@ -15,11 +15,14 @@ function failure({ error, stderr }: ReturnType<typeof crontab>): Refusal {
   return new Refusal({ message: `crontab failed: ${error?.message ?? stderr.trim()}` }, Exit.failed);
 }
 
+/** `crontab -l` exits with 1 whatever is wrong, so only its words tell that there is none. */
+export const saysNoCrontab = (stderr: string) => /no crontab for|can't open .*No such file/.test(stderr);
+
 /** The user's own crontab. One that cannot be read must not pass for empty, or it would be overwritten. */
 export function readCrontab(): string[] {
   const listed = crontab("-l");
   if (listed.status === 0) return listed.stdout.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  if (!listed.error && /no crontab for|can't open .*No such file/.test(listed.stderr)) return [];
+  if (!listed.error && saysNoCrontab(listed.stderr)) return [];
   throw failure(listed);
 }
 

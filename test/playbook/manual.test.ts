@@ -130,6 +130,7 @@ plays:
     What a rollback cannot undo
     Drop
     End them
+    Any change that the dry run marks as having no undo, such as deleting a pod
 
     Run it
       runbook apply 'my fix.yaml' --dry-run  # see what it would do

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sh } from "../../src/base/shell.ts";
+import { cron } from "../../src/schedule/cron.ts";
 import { shellHere } from "../../src/schedule/gather.ts";
 import { surveySchedules } from "../../src/schedule/survey.ts";
 
@@ -17,4 +18,15 @@ test("a schedule whose file cannot be read is listed as such, and another's file
   expect(await survey((script) => shellHere(sh`cat() { return 1; }\n${script}`))).toMatchObject([
     { name: "tidy", status: { trouble: "its file tidy.sh cannot be read" } },
   ]);
+});
+
+test.each([
+  ["no crontab for ada", "its cron entry is gone; remove it and add it again"],
+  ["crontabs/ada: Permission denied", "its cron entry cannot be read: crontabs/ada: Permission denied"],
+  ["", "its cron entry cannot be read: it gave no reason"],
+])("a stand-in crontab that fails with %j gives: %s", async (said, trouble) => {
+  const shell = (script) => shellHere(sh`crontab() { printf %s ${said} >&2; return 1; }\n${script}`);
+  const machine = { root: false, configFolder: "/nonexistent", shell };
+  const { status } = await cron.inspect({ name: "tidy", stateFolder: "/nonexistent" }, machine);
+  expect(status.trouble).toBe(trouble);
 });

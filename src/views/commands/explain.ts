@@ -44,6 +44,8 @@ function playBlocks(
   ];
 }
 
+const ONLY_A_PLAN_TELLS = "Any change that the dry run marks as having no undo, such as deleting a pod";
+
 /** All but its title and its notes, which each format sets in its own way. */
 function procedureBlocks(procedure: Procedure): Block[] {
   const { description, outcome, symptoms, alerts, inputs, detect, plays, irreversible } = procedure;
@@ -61,10 +63,10 @@ function procedureBlocks(procedure: Procedure): Block[] {
     ...section("Inputs", parameterTable(inputs)),
     ...detect.flatMap((play, index) => playBlocks(play, "Check", `D${index + 1}`)),
     ...plays.flatMap((play, index) => playBlocks(play, "Stage", `${index + 1}`)),
-    ...section(
-      "What a rollback cannot undo",
-      irreversible.map((step) => item(step)),
-    ),
+    ...section("What a rollback cannot undo", [
+      ...irreversible.map((step) => item(step)),
+      ...(plays.length > 0 ? [item(ONLY_A_PLAN_TELLS)] : []),
+    ]),
   ];
 }
 
