@@ -29,10 +29,15 @@ test.each(["6", "6 stuck", "0 waiting", "count=6", "used:6", "(12.5GB)", "90–1
   (text) => expect([eachHostNote(text, 5), eachHostNote(text, 1)]).toEqual(["on each of 5 hosts", undefined]),
 );
 
-test.each(["osd.12 on ncn-s001", "/etc/rc2.d/10-a", "10.0.0.1:6443", "mode 0644", "+1 -1", "exit status 12"])(
-  "%j holds none",
-  (text) => expect(eachHostNote(text, 5)).toBeUndefined(),
-);
+test.each([
+  "osd.12 on ncn-s001",
+  "/etc/rc2.d/10-a",
+  "10.0.0.1:6443",
+  "mode 0644",
+  "+1 -1",
+  "exit status 12",
+  "run it --every 15m",
+])("%j holds none", (text) => expect(eachHostNote(text, 5)).toBeUndefined());
 
 test("a count that hosts share is said to be each host's in a run and in its reports", () => {
   expect(run.printed()).toContain(`\n    ${STUCK}  on each of 5 hosts\n`);

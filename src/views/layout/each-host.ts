@@ -7,6 +7,8 @@ const COUNT = new RegExp(
     // Not the end of a name, a path or an address, and not a diff's `+1 -1`.
     /(?<![\w./+-]|\d:)/,
     /(?<!\b(?:port|status|code|exit|line|pid) )/,
+    // Not the value of a flag, in a command that is shown.
+    /(?<!\s--?[a-z][\w-]*[ =])/,
     // Not a mode, an address, a date or a time.
     /(?!0\d|\d+\.\d+\.\d|\d+[:-]\d\d[:-])\d/,
   ]
