@@ -20,6 +20,13 @@ export function unreadPlaybookFolders(): (Problem & { folder: string })[] {
   });
 }
 
+/** Those of them that are searched before the folder of `file`. */
+function unreadFoldersBefore(file: string | undefined): Problem[] {
+  const folders = siteFolders();
+  const found = folders.indexOf(dirname(file ?? ""));
+  return unreadPlaybookFolders().filter(({ folder }) => found < 0 || folders.indexOf(folder) < found);
+}
+
 /** Every playbook that has a name, sorted. One in an earlier folder hides a later one of the same name. */
 export function listPlaybooks(): { name: string; file: string }[] {
   const sources = new Sources();
@@ -41,14 +48,15 @@ export function findPlaybook(nameOrPath: string): string {
   const isPath = nameOrPath.includes("/");
   const named = isPath ? undefined : known.find(({ name }) => name === playbookName(nameOrPath));
   // A bare word is a name first: a stray file of that name must not stand in for the playbook.
-  if (named && named.name === nameOrPath) return named.file;
-  if (sources.exists(path)) return path;
+  if (named?.name !== nameOrPath && sources.exists(path)) return path;
+
+  // A folder that cannot be read may hold the site's own version, which a later folder's must not stand in for.
+  const [unread] = isPath ? [unreadableFolder(dirname(path))] : unreadFoldersBefore(named?.file);
+  if (unread)
+    throw new Refusal({ message: `cannot look for "${nameOrPath}": ${unread.message}`, hint: unread.hint });
   if (named) return named.file;
 
   const typedFolder = nameOrPath.slice(0, nameOrPath.lastIndexOf("/") + 1);
-  const [unread] = isPath ? [unreadableFolder(dirname(path))] : unreadPlaybookFolders();
-  if (unread)
-    throw new Refusal({ message: `cannot look for "${nameOrPath}": ${unread.message}`, hint: unread.hint });
   const neighbours = sources
     .list(pathFrom(process.cwd(), typedFolder))
     .filter((name) => YAML_FILE.test(name))

@@ -133,5 +133,8 @@ test("a folder of playbooks or scenarios that cannot be read is not taken for an
   const message = makeUnreadable("playbooks");
   expect(unreadPlaybookFolders()).toMatchObject([{ message }]);
   expect(() => findPlaybook("ours")).toThrow(message);
+  expect(() => findPlaybook("etcd-nospace")).toThrow(message);
+  save({ "fix.yaml": "" });
+  expect(findPlaybook("fix.yaml")).toBe(join(folder, "fix.yaml"));
   expect(() => scenariosIn(join(folder, "playbooks"))).toThrow(message);
 });
