@@ -27,9 +27,13 @@ notes: |
   5. It does the same for each full etcd cluster of a service, such as CSM's `cray-bss-bitnami-etcd`.
 
   A service's cluster runs as the pods of a StatefulSet or of etcd-operator. The first master that has kubectl runs the
-  steps inside those pods, whose image needs `sh` and `etcdctl`. Without kubectl or the API, the run says that it did
-  not look at the pods. A cluster that cannot be asked or repaired does not hold up the others, but the run exits 1. Add
-  `-e in_pods=false` to leave them all out. `endpoint`, `pki`, `snapshots` and `without_alarm` do not apply to them.
+  steps inside those pods, whose image needs `sh` and `etcdctl`. A cluster that cannot be asked or repaired does not
+  hold up the others, but the run exits 1. Add `-e in_pods=false` to leave them all out. `endpoint`, `pki`, `snapshots`
+  and `without_alarm` do not apply to them.
+
+  If the site has Kubernetes and its pods cannot be listed, the run exits 1. A full etcd of Kubernetes is still repaired
+  first, and the API then gets about `settle` to come back. If it does not, the run says that this etcd takes writes
+  again. Run `runbook resume` once the API answers, to look at the pods.
 
   After an interruption, both `runbook resume` and a new `apply` go on, and neither overwrites the snapshot.
 
@@ -73,7 +77,7 @@ notes: |
 
 inputs:
   max_fill: { type: int, default: 95, min: 1, max: 100, help: Stay armed if a member still uses this percentage of its quota }
-  settle: { type: duration, default: 1m, help: How long a member may take to serve again }
+  settle: { type: duration, default: 1m, help: "How long a member, or the API, may take to serve again" }
   without_alarm: { type: bool, default: false, help: Go on although the alarm is not raised }
   snapshots: { type: string, default: "", pattern: (/.*)?, help: "The folder for the snapshot. By default, member/snapshots in etcd's data folder" }
   endpoint: { type: string, default: "", help: "Where each host reaches its own member. By default, as its etcd says" }
@@ -127,6 +131,16 @@ detect:
       - import_tasks: tasks/choose-kubectl-host.yaml
       - import_tasks: tasks/etcd-nospace/find-full-services.yaml
         environment: &cluster { K8S_AUTH_KUBECONFIG: "{{ kubeconfig }}" }
+        vars: { api_tries: 1 }
+
+      # A full etcd may be why the API is down, so its fix goes ahead.
+      - name: Check that the pods could be listed
+        assert:
+          that: hosts_full or without_alarm
+          fail_msg: >-
+            The hosts' own etcd is not full, but that of a service may be: {{ unseen }}. To leave the services out, add
+            -e in_pods=false.
+        when: blind
 
       - when: inventory_hostname == kubectl_host
         block:
@@ -247,11 +261,20 @@ plays:
 
       # The API may not have answered until now.
       - import_tasks: tasks/etcd-nospace/find-full-services.yaml
+        vars: { api_tries: "{{ 1 + settle // 10 }}" }
 
       - name: Check that the clusters that were full were seen again
         assert:
           that: not unseen or ansible_play_hosts | map('extract', hostvars) | selectattr('were_full', 'defined') | list == []
           fail_msg: "A service's etcd was full, and cannot be looked at now: {{ unseen }}"
+        when: inventory_hostname == kubectl_host or not kubectl_host
+
+      - name: Check that the pods could be listed this time
+        assert:
+          that: not blind
+          fail_msg: >-
+            {{ "The hosts' own etcd takes writes again, but" if after.healthy | default(false) else 'So far,' }} it is not
+            known whether a service's etcd is full: {{ unseen }}. Once that is mended, run runbook resume.
         when: inventory_hostname == kubectl_host or not kubectl_host
 
       - when: inventory_hostname == kubectl_host

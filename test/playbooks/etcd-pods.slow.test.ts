@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { BSS, EtcdPodsSite, FAS } from "../lab/incidents/etcd-nospace-pods/site.ts";
 import { keys } from "../lab/lab.ts";
 import { etcdctl } from "../lab/site/etcd.ts";
+import { apiserverReady } from "../lab/site/kubernetes.ts";
 import { operatorAt } from "./operator.ts";
 
 const FIRST = `${BSS}-0`;
@@ -95,9 +96,17 @@ test("a full cluster that lacks a pod is refused", async () => {
   expect(shown).not.toContain("in Pod");
 });
 
-test("with the API down, Kubernetes' etcd is fixed, and the pods are said not to be looked at", async () => {
-  await site.cluster.master.sh("systemctl stop kube-apiserver");
+test("with the API down, Kubernetes' etcd is fixed, and the run fails for the pods until a resume sees them", async () => {
+  const { master } = site.cluster;
+  await site.kubectl(["delete", "statefulset", BSS]);
+  await site.kubectl(["delete", "pods", "--all", "--force"]);
+  await master.sh("systemctl stop kube-apiserver");
+  expect(await nospace(1)).toContain("that of a service may be: cannot list pods");
   await raiseOnMaster();
-  expect(await nospace()).toMatch(/alarm disarm .* which run as pods, were not looked at: cannot list pods/);
-  expect(await site.cluster.master.sh(`${etcdctl} put /greeting hello`)).toBe("OK");
+  const shown = await runbook(["apply", "etcd-nospace", "--yes", "-e", "settle=15"], 1);
+  expect(shown.replace(/\s+/g, " ")).toMatch(/alarm disarm .* takes writes again, but .*: cannot list pods/);
+  expect(await master.sh(`${etcdctl} put /greeting hello`)).toBe("OK");
+  await master.sh("systemctl start kube-apiserver");
+  await apiserverReady(master);
+  expect(await runbook(["resume", "--yes"], 0)).not.toContain("etcdctl");
 });

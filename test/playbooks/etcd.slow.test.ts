@@ -87,8 +87,9 @@ async function withFullDisk(host: LabHost, body: () => Promise<unknown>): Promis
 describe("a healthy site", () => {
   test("is left alone", async () => {
     const before = await members();
-    const withoutKubectl = await nospace(["-e", "kubeconfig=/nowhere"]);
-    expect(withoutKubectl).toMatch(/which run as pods, were not looked at.*nothing to fix/i);
+    const withoutKubectl = await nospace(["-e", "kubeconfig=/nowhere"], 1);
+    expect(withoutKubectl).toContain("that of a service may be: there is no kubeconfig at /nowhere");
+    expect(await nospace(["-e", "kubeconfig=/nowhere", "-e", "in_pods=false"])).toMatch(/nothing to fix/i);
     expect(await rejoin()).toMatch(/nothing to fix/i);
     expect(await members()).toBe(before);
     expect(await verdicts()).toMatchObject({ code: 0, confirmed: [], unchecked: [] });
