@@ -40,8 +40,8 @@ notes: |
   - It is not clear which node the host is, or two hosts are one machine. A host is matched to its node by address and
     machine ID.
   - etcd is not healthy, or this host's API server is ready and another master's is not.
-  - There are several masters, and none has a ready API server at `own_apiserver`. A server that refuses anonymous
-    requests to `/readyz` counts as ready once it answers at all.
+  - There are several masters, and none has a ready API server at `own_apiserver`.
+  - An API server refuses an anonymous request to `/readyz`, and cannot be asked with its master's kubeconfig either.
   - Ceph is not healthy, or says that it cannot spare the host's daemons. Muted codes and flags do not count.
   - A Patroni cluster is paused or not healthy, CFS has failed on the host, or CSM's test of BGP fails. `skip_gates` can
     leave out these gates and Ceph's.
@@ -76,6 +76,7 @@ detect:
       masters: "{{ groups.masters | default([]) }}"
       etcd_hosts: "{{ groups.etcd | default([]) or masters }}"
       peers: "{{ masters | union(groups.storage | default([])) | union(etcd_hosts) | difference([inventory_hostname]) }}"
+      own_server: "{{ own_apiserver | regex_replace('^https://|/$', '') }}"
       # The hosts to ask through. One that is to be rebooted comes last.
       via: "{{ masters | difference([inventory_hostname]) + ([inventory_hostname] if inventory_hostname in masters or not masters else []) }}"
     tasks:

@@ -5,6 +5,8 @@ answers:
   - task: Ask each master's own API server
     item: ncn-m001
     result: { failed: true, status: 403 }
+  - task: Ask those again with the master's kubeconfig
+    result: { good: [] }
 
 expect:
   exit: 1

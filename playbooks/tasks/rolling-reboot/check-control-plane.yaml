@@ -1,5 +1,5 @@
 # Sets etcds, the answers of the hosts that have etcd, serving, the masters whose API server is ready, and
-# ready_codes, what such a server answers.
+# needs_login, those whose server tells that only to a client that logs in.
 - name: Ask etcd's members
   etcd_status:
   delegate_to: "{{ item }}"
@@ -27,14 +27,29 @@
   failed_when: false
   register: asked
 
-# A refusal is all that a site with no anonymous requests shows. Elsewhere it comes from a server that is still starting.
-- name: Note those that are ready
+# A refusal comes from a server that takes no anonymous requests, and also from one that is still starting.
+- name: Note those that are ready, and those that refuse to tell
   set_fact:
-    ready_codes: "{{ codes }}"
-    serving: "{{ answers | selectattr('status', 'in', codes) | map(attribute='item') | list }}"
-  vars:
-    answers: "{{ asked.results | selectattr('status', 'defined') | list }}"
-    codes: "{{ [200] if 200 in answers | map(attribute='status') else [200, 401, 403] }}"
+    serving: "{{ answers | selectattr('status', 'eq', 200) | map(attribute='item') | list }}"
+    needs_login: "{{ answers | selectattr('status', 'in', [401, 403]) | map(attribute='item') | list }}"
+  vars: { answers: "{{ asked.results | selectattr('status', 'defined') | list }}" }
+
+- when: needs_login != []
+  block:
+    - name: Ask those again with the master's kubeconfig
+      apiserver_probe:
+        servers: ["{{ own_server }}"]
+        paths: [/readyz]
+        rounds: 1
+        kubeconfig: "{{ kubeconfig }}"
+        kubectl: ""
+        wait: "{{ request_timeout }}"
+      delegate_to: "{{ item }}"
+      loop: "{{ needs_login }}"
+      register: asked
+
+    - name: Add those that are ready
+      set_fact: { serving: "{{ serving + asked.results | selectattr('good') | map(attribute='item') | list }}" }
 
 # The API has answered, so they listen elsewhere.
 - name: Check that the API servers can be seen

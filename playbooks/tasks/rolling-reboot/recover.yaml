@@ -5,9 +5,21 @@
     validate_certs: false
     use_proxy: false
     timeout: "{{ request_timeout }}"
-    status_code: "{{ ready_codes }}"
   retries: "{{ settle // 5 }}"
-  when: inventory_hostname in serving
+  when: inventory_hostname in serving and inventory_hostname not in needs_login
+
+- name: Wait for the host's API server, with its kubeconfig
+  apiserver_probe:
+    servers: ["{{ own_server }}"]
+    paths: [/readyz]
+    rounds: 1
+    kubeconfig: "{{ kubeconfig }}"
+    kubectl: ""
+    wait: "{{ request_timeout }}"
+  register: now
+  until: now is succeeded and now.good != []
+  retries: "{{ settle // 5 }}"
+  when: inventory_hostname in serving and inventory_hostname in needs_login
 
 - name: Wait for etcd
   etcd_status:

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { bootAgain, shutdownFiles } from "../../lab/incidents/nodes/machines.ts";
-import type { LabHost } from "../../lab/lab.ts";
-import { apiserverReady } from "../../lab/site/kubernetes.ts";
+import { type LabHost, until } from "../../lab/lab.ts";
+import { adminConf, apiserverReady } from "../../lab/site/kubernetes.ts";
 import type { Site } from "../../lab/site/site.ts";
 import { startSite } from "../../lab/site/start.ts";
 import { runbook } from "../apiserver-commands.ts";
@@ -58,4 +58,26 @@ test("each master goes down only while the other two serve, and the run's own la
   expect(resumed.code, begun.stdout + resumed.stdout + resumed.stderr).toBe(0);
   expect(reboots).toEqual(["ncn-m003 2", "ncn-m001 2", "ncn-m002 2"]);
   expect(await Promise.all(site.masters.map(isReady))).toEqual([true, true, true]);
+});
+
+test("where anonymous requests are refused, a server that answers and is not ready is told apart", {
+  timeout: 600_000,
+}, async () => {
+  const [first, other] = site.masters;
+  const logsInReady = (master: LabHost) =>
+    master.run(`kubectl --kubeconfig ${adminConf} -s https://${master.address}:6443 get --raw /readyz`);
+  const restartWith = (master: LabHost, flag: string) =>
+    master.sh(`sed -i 's|^ExecStart=\\S*|& ${flag}|' /etc/systemd/system/kube-apiserver.service
+      systemctl daemon-reload; systemctl kill -s KILL kube-apiserver; systemctl restart kube-apiserver`);
+  for (const master of site.masters) {
+    await restartWith(master, "--anonymous-auth=false --shutdown-delay-duration=10m");
+    await until(async () => (await logsInReady(master)).code === 0, `the API server of ${master.name}`);
+  }
+  expect(await isReady(first)).toBe(false);
+  expect(await apply(0, "--dry-run", "-l", "ncn-m003")).toContain("in this order: ncn-m003");
+
+  // During its shutdown delay it answers as before, and fails /readyz.
+  await other.sh("systemctl kill -s TERM kube-apiserver");
+  await until(async () => (await logsInReady(other)).code !== 0, "its shutdown to begin");
+  expect(await apply(1, "-l", "ncn-m003")).toContain("The API server of ncn-m002 is not ready");
 });

@@ -1,10 +1,10 @@
 # shellcheck shell=sh
-# Reads from the Kubernetes API. The caller sets $kubectl, $kubeconfig and $seconds.
+# Reads from the Kubernetes API. The caller sets $kubectl, $subcommand (for k3s and k0s), $kubeconfig and $seconds.
 # shellcheck disable=SC2154
 
 # The name or address of the kubeconfig's own server.
 kubeconfig_host() {
-  url=$("$kubectl" --kubeconfig "$kubeconfig" config view --minify -o 'jsonpath={..server}') || return
+  url=$("$kubectl" ${subcommand:+"$subcommand"} --kubeconfig "$kubeconfig" config view --minify -o 'jsonpath={..server}') || return
   url=${url#*://}
   url=${url%%/*}
   case $url in
@@ -15,7 +15,8 @@ kubeconfig_host() {
 
 # kubectl retries some failures by itself, past its own time limit. GOGC spares it a fifth of its start.
 request() {
-  GOGC=400 timeout "$((seconds + 2))" "$kubectl" --kubeconfig "$kubeconfig" --request-timeout "${seconds}s" \
+  GOGC=400 timeout "$((seconds + 2))" "$kubectl" ${subcommand:+"$subcommand"} \
+    --kubeconfig "$kubeconfig" --request-timeout "${seconds}s" \
     ${server:+--server "https://$server"} ${tls_name:+--tls-server-name "$tls_name"} get --raw "$1" 2>&1
 }
 

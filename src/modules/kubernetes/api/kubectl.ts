@@ -11,8 +11,9 @@ export const clientFields = {
 export type Client = ArgsOf<typeof clientFields>;
 
 /** A script that may call the functions of kubectl.sh. */
-export function withClient({ kubectl, kubeconfig, wait }: Client, script: Command): Command {
+export function withClient(client: Client & { subcommand?: string }, script: Command): Command {
+  const { kubectl, subcommand = "", kubeconfig, wait } = client;
   const seconds = Math.max(1, Math.ceil(wait));
-  const settings = sh`kubectl=${kubectl} kubeconfig=${kubeconfig} seconds=${seconds} server='' tls_name=`;
+  const settings = sh`kubectl=${kubectl} subcommand=${subcommand} kubeconfig=${kubeconfig} seconds=${seconds} server='' tls_name=`;
   return sh`${settings}\n${shellCode(functions)}${script}`;
 }

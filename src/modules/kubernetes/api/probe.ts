@@ -1,9 +1,11 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import { startOf } from "../../../base/text/cut.ts";
+import type { HostReader } from "../../../host/reader.ts";
 import { integer, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
-import { clientFields, withClient } from "./kubectl.ts";
+import { findClient } from "./find-client.ts";
+import { type Client, clientFields, withClient } from "./kubectl.ts";
 
 /** Less than the host keeps, so that a cut is marked. */
 const SAID_CHARACTERS = 480;
@@ -27,11 +29,20 @@ function faultOf(said: string, server: string): string {
   throw new TaskFailure(`cannot ask ${server}: ${startOf(said, SAID_CHARACTERS)}`);
 }
 
+async function clientOn(host: HostReader, given: Client) {
+  if (given.kubeconfig && given.kubectl) return given;
+  const found = await findClient(host, given);
+  if (!found) throw new TaskFailure("this host has no kubeconfig to ask an API server with");
+  const [kubectl = "", subcommand] = found.command;
+  return { ...given, kubeconfig: found.kubeconfig, kubectl, subcommand };
+}
+
 export const apiserverProbe = defineModule({
   name: "apiserver_probe",
   summary: "Makes real reads from Kubernetes API servers, each on a new connection.",
   notes: `The servers are asked side by side, and one is given up at its second failure. If a certificate is not \
-for a server's address, it is checked against the name in the kubeconfig.
+for a server's address, it is checked against the name in the kubeconfig. An empty \`kubeconfig\` or \`kubectl\` is \
+looked for, as \`api_request\` does.
 
 A timeout, a lost connection or a server's error is a failed read. Any other error, such as a missing kubeconfig \
 or a refused login, fails the task. Without \`servers\`, so does a failed read.
@@ -55,11 +66,11 @@ what went wrong.`,
     const probes = (args.servers ?? [""]).map(
       (server, index) => sh`{ server=${server}; probe ${index} ${args.rounds} ${paths}; } &`,
     );
-    return `${(await host.run(withClient(args, sh`${probes} wait`))).stdout}`;
+    return `${(await host.run(withClient(await clientOn(host, args), sh`${probes} wait`))).stdout}`;
   },
   plan(args, output) {
     const reads = [...output.matchAll(/^(\d+) (?:ok|failed (.*))$/gm)];
-    const servers = (args.servers ?? [`the server of ${args.kubeconfig}`]).map((server, index) => {
+    const servers = (args.servers ?? [`the server of ${args.kubeconfig || "the kubeconfig"}`]).map((server, index) => {
       const own = reads.filter(([, number]) => Number(number) === index);
       if (own.length === 0) throw new TaskFailure(`no read of ${server} was made`);
       const faults = own.flatMap(([, , said]) => (said === undefined ? [] : faultOf(said, server)));
