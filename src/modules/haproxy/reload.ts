@@ -11,7 +11,7 @@ function keepingStates(sockets: { admin_socket: string; master_socket: string },
   const socket = sockets.admin_socket || sockets.master_socket;
   if (!socket) return reload;
   const atAdmin = selectSocket({ socket, master: !sockets.admin_socket });
-  return sh`orders=$(${atAdmin}; runtime_states); ${reload} && ${atAdmin} && give_orders "$orders"`;
+  return sh`orders=$(${atAdmin}; runtime_states) || exit; ${reload} && ${atAdmin} && give_orders "$orders"`;
 }
 
 export const haproxyReload = defineModule({

@@ -24,6 +24,15 @@ os.fdopen(1, "wb").writelines(link.makefile("rb"))' "$socket"
   fi
 }
 
+# Leaves the answer in $said. A socket that stays silent ends with status 0, which must not pass for an empty list.
+must_answer() {
+  said=$(ask "$1") || return
+  [ -n "$said" ] || {
+    printf 'HAProxy gave no answer to "%s"\n' "$1" >&2
+    return 1
+  }
+}
+
 # An order that was obeyed has an empty answer.
 order() {
   answer=$(ask "$1") || return
@@ -58,15 +67,17 @@ server_state() {
 
 # sessions_of BACKEND SERVER prints the IDs of that server's sessions in one worker.
 sessions_of() {
-  ask 'show sess' | grep -F " be=$1 srv=$2 " | cut -d: -f1
+  must_answer 'show sess' || return
+  printf '%s\n' "$said" | grep -F " be=$1 srv=$2 " | cut -d: -f1
 }
 
 # old_sessions BACKEND SERVER asks the master, and prints "PID ID" for each session in an old worker.
 old_sessions() {
-  workers=$(prefix='' && ask 'show proc') || return
-  for pid in $(printf '%s\n' "$workers" | sed -n '/^# old workers/,/^# programs/s/^\([0-9][0-9]*\) .*/\1/p'); do
+  prefix='' && must_answer 'show proc' || return
+  for pid in $(printf '%s\n' "$said" | sed -n '/^# old workers/,/^# programs/s/^\([0-9][0-9]*\) .*/\1/p'); do
     prefix="@!$pid "
-    sessions_of "$1" "$2" | sed "s/^/$pid /"
+    ids=$(sessions_of "$1" "$2") || return
+    for id in $ids; do echo "$pid $id"; done
   done
 }
 
@@ -76,20 +87,29 @@ cut_old_sessions() {
   await_none old_sessions "$1" "$2"
 }
 
-# await_none COMMAND... waits until the command lists no session.
+# await_none COMMAND... waits until the command lists no session. It may fail once, as when an old worker ends.
 await_none() {
   for _ in 1 2 3 4 5 6 7 8 9 10; do
-    left=$("$@") || return
-    [ -n "$left" ] || return 0
+    if left=$("$@"); then
+      [ -n "$left" ] || return 0
+      doubt="$(printf '%s\n' "$left" | wc -l) connections are still open"
+    else
+      doubt="it is not known whether the connections were cut"
+    fi
     sleep 0.2
   done
-  echo "$(printf '%s\n' "$left" | wc -l) connections are still open" >&2
+  echo "$doubt" >&2
   return 1
 }
 
 # runtime_states prints the orders that drain or disable again the servers that an administrator has.
 runtime_states() {
-  ask 'show servers state' | while read -r id backend _ name _ _ flags _; do
+  # Just after a reload, the master's socket may drop a question.
+  must_answer 'show servers state' 2>/dev/null || { sleep 1 && must_answer 'show servers state'; } || {
+    echo "HAProxy was not reloaded, since the servers that are drained or disabled could not be read" >&2
+    return 1
+  }
+  printf '%s\n' "$said" | while read -r id backend _ name _ _ flags _; do
     case $id$flags in '' | *[!0-9]*) continue ;; esac
     # With 4, it is the configuration that disables the server.
     if [ $((${flags:-0} & 5)) = 1 ]; then state=maint; elif [ $((${flags:-0} & 8)) != 0 ]; then state=drain; else continue; fi
