@@ -121,7 +121,8 @@ test("and is shrunk, with an etcdctl that is not on the PATH", async () => {
 });
 
 test("k3s is ruled out on SQLite, and not on an etcd that is out of reach", async () => {
-  const k3s = (exitCode: number) => apply("etcd-nospace", "[masters]\ncontrol\n", exitCode, "-e", "in_pods=false");
+  const k3s = (exitCode: number) =>
+    apply("etcd-nospace", "[masters]\ncontrol\n", exitCode, "-e", "in_pods=false");
   await control.sh(`rm ${API_MANIFEST}; mkdir -p ${K3S}/db/etcd /etc/rancher/k3s; touch ${K3S}/db/state.db`);
   expect(await k3s(0)).toMatch(/keeps its data in SQLite.*nothing to fix/i);
   await control.write("/etc/rancher/k3s/config.yaml", `datastore-endpoint: https://${first.address}:2379\n`);

@@ -108,8 +108,8 @@ class Lease {
         );
         if (!(error instanceof ApiError && error.reason === "Conflict")) continue;
       }
-      const theirs = textAt(other, "metadata", "annotations", OBJECTS)?.split(" ") ?? [];
-      const taken = refs.find((ref) => theirs.includes(sumOf(ref)));
+      const theirs = new Set(textAt(other, "metadata", "annotations", OBJECTS)?.split(" "));
+      const taken = refs.find((ref) => theirs.has(sumOf(ref)));
       if (!taken) continue;
       this.listed = earlier;
       await this.write(this.api).catch(() => {});

@@ -73,8 +73,9 @@ export async function noteReadersBefore(api: Api, user: HostUser, receipt: Recei
 export async function noteReadersSince(api: Api, user: HostUser, receipt: ReceiptId, change: ObjectChange) {
   const before = mayBeRead(change) && (await load(user, receipt, "readers-before"));
   if (!before || "failure" in before) return;
+  const known = new Set(before.pods);
   await save(user, receipt, "readers-since", async () =>
-    [...(await readersOf(api, change.ref)).keys()].filter((one) => !before.pods.includes(one)),
+    [...(await readersOf(api, change.ref)).keys()].filter((one) => !known.has(one)),
   );
 }
 

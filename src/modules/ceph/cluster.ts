@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { groupBy } from "../../base/group.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader, Output } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { jsonOutput } from "../commands/program-output.ts";
-import { ceph, idOf, typeOf, whyFailed } from "./client.ts";
+import { ceph, whyFailed } from "./client.ts";
 
 const daemonSchema = z.object({
   name: z.string(),
@@ -80,7 +82,7 @@ type Answers = { [Name in Question]: z.infer<(typeof QUESTIONS)[Name]> };
 
 /** One `ceph` takes all the questions on its input, since most of its time goes on starting. The monitors answer each. */
 export const askCluster = (host: HostReader, seconds: number) =>
-  host.run(sh`printf '%s\\n' ${Object.keys(QUESTIONS)} | ${ceph(seconds, "--format", "json")}`);
+  host.run(listing(sh`printf '%s\\n' ${Object.keys(QUESTIONS)} | ${ceph(seconds, "--format", "json")}`));
 
 /** Ceph 18 may print a pool's read balance as a bare `inf` or `-nan`, which is not JSON. */
 const withoutInfinities = (json: string) =>
@@ -111,9 +113,11 @@ export const shortName = (host: string) => host.split(".")[0] ?? host;
 
 function daemonsIn(answers: Answers): Daemon[] {
   const { "mgr dump": mgr, "osd dump": osd, "fs dump": fs } = answers;
-  const hostOf = (name: string) =>
-    Object.entries(answers["node ls"][typeOf(name)] ?? {}).find(([, ids]) => ids.includes(idOf(name)))?.[0] ??
-    null;
+  const places = Object.entries(answers["node ls"]).flatMap(([type, hosts]) =>
+    Object.entries(hosts).flatMap(([host, ids]) => ids.map((id) => ({ name: `${type}.${id}`, host }))),
+  );
+  const byName = groupBy(places, ({ name }) => name);
+  const hostOf = (name: string) => byName.get(name)?.[0].host ?? null;
   const daemon = (name: string, up: boolean, ...marks: string[]) => ({ name, host: hostOf(name), up, marks });
   const servers = [...fs.filesystems.flatMap(({ mdsmap }) => Object.values(mdsmap.info)), ...fs.standbys];
   return [

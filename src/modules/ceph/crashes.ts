@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Table } from "../../base/display.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { Output } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { jsonOutput } from "../commands/program-output.ts";
 import { ceph } from "./client.ts";
 
@@ -31,7 +32,8 @@ function causeOf(report: z.infer<typeof reportSchema>): string {
 }
 
 /** The manager answers this, so it hangs while there is none. */
-export const listNewCrashes = (seconds: number) => ceph(seconds, "crash", "ls-new", "--format", "json");
+export const listNewCrashes = (seconds: number) =>
+  listing(ceph(seconds, "crash", "ls-new", "--format", "json"));
 
 export const parseCrashes = (output: Output): Crash[] =>
   jsonOutput("ceph crash ls-new", output, z.array(reportSchema)).map((report) => ({

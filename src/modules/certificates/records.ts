@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { outputOf } from "../../host/replies/output.ts";
+import { listing, outputOf } from "../../host/replies/output.ts";
 import { library } from "../../host/shell.ts";
 import source from "./records.sh?raw";
 
@@ -20,8 +20,8 @@ export interface HostRecord {
 export function parseRecords(printed: string): HostRecord[] {
   const fields = printed.split("\0");
   const records: HostRecord[] = [];
-  while (fields.length > 1) {
-    const parsed = recordShape.safeParse(fields.splice(0, 3));
+  for (let at = 0; at + 1 < fields.length; at += 3) {
+    const parsed = recordShape.safeParse(fields.slice(at, at + 3));
     // What was printed may hold a key, so it is not quoted.
     if (!parsed.success) throw new TaskFailure("the host's answer about its certificates is garbled");
     const [kind, name, body] = parsed.data;
@@ -32,7 +32,7 @@ export function parseRecords(printed: string): HostRecord[] {
 
 /** Runs code that uses records.sh. `doing` completes "cannot ...". */
 export async function readRecords(host: HostReader, code: Command, doing: string): Promise<HostRecord[]> {
-  return parseRecords(outputOf(await host.run(sh`${RECORD_FUNCTIONS}${code}`), doing));
+  return parseRecords(outputOf(await host.run(listing(sh`${RECORD_FUNCTIONS}${code}`)), doing));
 }
 
 export const ofKind = (records: HostRecord[], kind: string) => records.filter((one) => one.kind === kind);

@@ -2,7 +2,7 @@ import { sharing } from "../../host/reader.ts";
 import { integer, text, textList } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { parseApiAddress, statsSockets } from "./config/proxies.ts";
-import { type Connections, countTo } from "./connections.ts";
+import { type Connections, countsByServer } from "./connections.ts";
 import { configuredServers } from "./counters.ts";
 import { type Inspection, inspectBalancer, OTHER_FILES } from "./inspection.ts";
 import { type Limit, limitsOf } from "./limits.ts";
@@ -55,20 +55,18 @@ function targetOf({ kind, limit }: Limit, wanted: number, { balancer, control }:
 
 /** The API's servers. `old` is what old workers hold. */
 function serversOf({ balancer: { proxies, names }, counters, connections }: Inspection, old: Connections[]) {
+  const inOldWorkers = countsByServer(old);
   return proxies.backends.flatMap((backend) => {
-    const written = configuredServers(backend, proxies, names);
+    const written = new Map(configuredServers(backend, proxies, names).map((row) => [row.svname, row.addr]));
     return backendRows(counters.rows, backend.name).servers.map((live) => {
       // A socket at level user does not tell addresses.
-      const row: StatRow = {
-        ...live,
-        addr: live.addr ?? written.find(({ svname }) => svname === live.svname)?.addr,
-      };
+      const row: StatRow = { ...live, addr: live.addr ?? written.get(live.svname) };
       const name = proxies.backends.length > 1 ? `${backend.name}/${live.svname}` : String(live.svname);
       return {
         row,
         name,
         path: backend.path,
-        held: connections && cell(row, "scur") + countTo(old, row.addr),
+        held: connections && cell(row, "scur") + inOldWorkers(row.addr),
       };
     });
   });
@@ -126,12 +124,11 @@ that they share, within the process's limit on open files.`,
       return { result, display: { text: "No HAProxy carries the Kubernetes API here" } };
     }
     const { balancer, open, control, connections, current, counters } = facts;
-    const old = connections?.filter((some) => !current.includes(some)) ?? [];
+    const old = connections?.filter(({ pid }) => pid !== balancer.instance.worker.pid) ?? [];
     const servers = serversOf(facts, old);
-    const rows = counters.rows.map(
-      (row) =>
-        servers.find((one) => one.row.pxname === row.pxname && one.row.svname === row.svname)?.row ?? row,
-    );
+    const keyOf = ({ pxname, svname }: StatRow) => `${pxname}/${svname}`;
+    const withAddress = new Map(servers.map(({ row }) => [keyOf(row), row]));
+    const rows = counters.rows.map((row) => withAddress.get(keyOf(row)) ?? row);
     const limits = limitsOf({
       ...balancer,
       counters: { ...counters, rows },

@@ -1,6 +1,8 @@
 import { SocketAddress } from "node:net";
+import { groupBy } from "../../base/group.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { atProcess } from "./process.ts";
 
 export interface Endpoint {
@@ -39,10 +41,10 @@ function addressOf(hex: string): string {
  */
 export async function readConnections(host: HostReader, pids?: number[]): Promise<Connections[] | undefined> {
   const everyHaproxy = sh`self $(grep -ls '^[0-9]* (haproxy[^)]*) [^Z]' /proc/[0-9]*/stat | cut -d/ -f3)`;
-  const { code, stdout } = await host.run(
-    atProcess(sh`count_connections ${pids ? [...pids.slice(0, 1), ...pids] : everyHaproxy}`),
+  const { code, stdout, cut } = await host.run(
+    listing(atProcess(sh`count_connections ${pids ? [...pids.slice(0, 1), ...pids] : everyHaproxy}`)),
   );
-  if (code !== 0) return undefined;
+  if (code !== 0 || cut.includes("stdout")) return undefined;
   const lines = `${stdout}`.matchAll(/^(\d+) (\d+) (\w+) ([\dA-F]+):([\dA-F]+)$/gm);
   return [...lines].map(([, count, pid, kind = "", address = "", port = ""]) => ({
     count: Number(count),
@@ -62,6 +64,11 @@ export async function localAddresses(host: HostReader): Promise<string[]> {
 
 export const total = (connections: Connections[]) => connections.reduce((sum, { count }) => sum + count, 0);
 
-/** How many go out to the server at `address:port`. */
-export const countTo = (connections: Connections[], server: unknown) =>
-  total(connections.filter((some) => some.kind === "out" && spell(some) === server));
+/** Gives a function that says how many go out to the server at `address:port`. */
+export function countsByServer(connections: Connections[]): (server: unknown) => number {
+  const outgoing = groupBy(
+    connections.filter(({ kind }) => kind === "out"),
+    spell,
+  );
+  return (server) => total(outgoing.get(String(server)) ?? []);
+}

@@ -9,7 +9,7 @@ import {
   serverAddress,
 } from "./config/proxies.ts";
 import { sectionSlot, serverLines, serverName, serverSlots } from "./config/slots.ts";
-import { type Connections, countTo, spell, total } from "./connections.ts";
+import { type Connections, countsByServer, spell, total } from "./connections.ts";
 import { ROW_TYPES, type StatRow } from "./stat-rows.ts";
 
 /** What the newest worker carries, as its socket tells it or as worked out without one. */
@@ -70,9 +70,10 @@ export function countedRows(
     scur: clientsOf(bindsOf(frontend), held, names),
     slim: configuredMaxconn(frontend) ?? maxconn,
   }));
+  const heldBy = countsByServer(held);
   const servers = proxies.backends
     .flatMap((backend) => configuredServers(backend, proxies, names))
-    .map((row) => ({ ...row, scur: countTo(held, row.addr) }));
+    .map((row) => ({ ...row, scur: heldBy(row.addr) }));
   const totals = proxies.backends.map(({ name }) => ({ type: ROW_TYPES.backend, pxname: name }));
   return [...frontends, ...servers, ...totals];
 }

@@ -8,7 +8,7 @@ import {
   type Names,
 } from "./config/proxies.ts";
 import { bindSlots } from "./config/slots.ts";
-import { type Connections, countTo, total } from "./connections.ts";
+import { type Connections, countsByServer, total } from "./connections.ts";
 import {
   type Counters,
   clientsOf,
@@ -57,11 +57,13 @@ const placeOf = (section: FileSection) => ({ path: section.path, section: titleO
 
 function serverLimit(backend: FileSection, { counters, counted, old, proxies, names }: Load): Limit[] {
   const { totals, servers } = backendRows(counters.rows, backend.name);
-  const lowest = (rows: typeof servers) => Math.min(...rows.map(({ slim }) => Number(slim ?? Infinity)));
+  const lowest = (rows: typeof servers) =>
+    rows.reduce((least, { slim }) => Math.min(least, Number(slim ?? Infinity)), Infinity);
   const limit = lowest(servers);
   if (limit === Infinity) return [];
   const configured = lowest(configuredServers(backend, proxies, names));
-  const held = Math.max(...servers.map((row) => cell(row, "scur") + countTo(old, row.addr)));
+  const inOldWorkers = countsByServer(old);
+  const held = servers.reduce((most, row) => Math.max(most, cell(row, "scur") + inOldWorkers(row.addr)), 0);
   // A server that stays idle while the others are at their limit is one that HAProxy sends nobody to.
   const busy = servers.filter((row) => cell(row, "scur") > 0);
   const waiting = counted ? "" : `, and ${sumOf([...totals, ...servers], "qcur")} waiting`;

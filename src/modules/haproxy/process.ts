@@ -1,6 +1,8 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes } from "../../base/limits.ts";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { checkAllVisible, type Entry, readDetails, readTable, TICKS_PER_SECOND } from "../processes/table.ts";
 import { type CommandLine, parseCommandLine } from "./command-line.ts";
 import functions from "./process.sh?raw";
@@ -84,9 +86,10 @@ export async function readConfiguration(
   pid?: number,
 ): Promise<Configuration> {
   const { code, stdout, stderr, cut } = await host.run(
-    atProcess(sh`print_configuration ${pid ?? ""} ${sources}`),
+    listing(atProcess(sh`print_configuration ${pid ?? ""} ${sources}`)),
   );
-  if (cut.includes("stdout")) throw new TaskFailure("HAProxy's configuration is past a task's output limit");
+  if (cut.includes("stdout"))
+    throw new TaskFailure(`HAProxy's configuration is larger than ${formatBytes(stdout.length)}`);
   if (code !== 0) {
     const cause = `${stderr}`
       .trim()

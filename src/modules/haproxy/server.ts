@@ -4,7 +4,7 @@ import type { Planned } from "../../changes/change.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { type ArgsOf, flag, oneOf, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { countTo, readConnections } from "./connections.ts";
+import { countsByServer, readConnections } from "./connections.ts";
 import { findInstances } from "./process.ts";
 import { accessLevel, ask, atSocket, identifier, socketFields } from "./socket.ts";
 import { backendRows, parseStatRows, unknownName } from "./stat-rows.ts";
@@ -115,7 +115,7 @@ stay, and the task says so. \`uncut\` is their number, or none if they could not
         `${args.socket} is at level ${level}, and HAProxy would answer "Permission denied"; use an admin socket, or the master's`,
       );
     }
-    const uncut = !old || old.master ? 0 : old.connections ? countTo(old.connections, row.addr) : null;
+    const uncut = !old || old.master ? 0 : old.connections ? countsByServer(old.connections)(row.addr) : null;
     const staying = `Connections that stay in HAProxy's old workers, as no master socket reaches them: ${uncut ?? "unknown"}`;
     return {
       result: { previous: state, uncut },

@@ -1,6 +1,8 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { formatBytes } from "../../base/limits.ts";
 import { type Command, sh, shellCode } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { type ArgsOf, field, flag, text } from "../fields.ts";
 import functions from "./socket.sh?raw";
 
@@ -31,9 +33,9 @@ export function atSocket(socket: Socket, script: Command): Command {
 }
 
 export async function ask(host: HostReader, socket: Socket, question: string): Promise<string> {
-  const { code, stdout, stderr, cut } = await host.run(atSocket(socket, sh`ask ${question}`));
+  const { code, stdout, stderr, cut } = await host.run(listing(atSocket(socket, sh`ask ${question}`)));
   if (cut.includes("stdout"))
-    throw new TaskFailure(`the answer to "${question}" is past a task's output limit`);
+    throw new TaskFailure(`the answer to "${question}" is larger than ${formatBytes(stdout.length)}`);
   if (code === 0 && stdout.length > 0) return stdout.toString().trim();
   const cause = stderr.toString().trim().split(": ").at(-1) || "it sent nothing";
   throw new TaskFailure(`HAProxy does not answer at ${socket.socket}: ${cause}`);

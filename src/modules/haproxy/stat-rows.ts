@@ -54,9 +54,9 @@ export const sumOf = (rows: StatRow[], column: string) =>
 export const takesTraffic = (row: StatRow) => /^(UP|no check)/.test(String(row.status));
 export const atLimit = (row: StatRow) => row.slim !== undefined && cell(row, "scur") >= cell(row, "slim");
 
-/** Whether a backend makes clients wait. A queue counts too: during `slowstart`, a server is full below its limit. */
+/** Whether a backend, with these servers, makes clients wait. A queue counts too: during `slowstart`, a server is full below its limit. */
 export function isFull(total: StatRow, servers: StatRow[]): boolean {
-  const serving = servers.filter((row) => row.pxname === total.pxname && takesTraffic(row));
+  const serving = servers.filter(takesTraffic);
   const active = serving.some((row) => row.act) ? serving.filter((row) => row.act) : serving;
   // Under `balance source`, clients wait in the queue of their own server while the others have room.
   return active.length > 0 && (active.every(atLimit) || sumOf([total, ...active], "qcur") > 0);

@@ -1,5 +1,6 @@
+import { groupBy } from "../../base/group.ts";
 import { defineModule } from "../module.ts";
-import { countTo, readConnections } from "./connections.ts";
+import { countsByServer, readConnections } from "./connections.ts";
 import { displayOf, UNCOUNTED } from "./server-table.ts";
 import { accessLevel, ask, identifier, socketFields } from "./socket.ts";
 import { backendRows, cell, isFull, parseStatRows, sumOf, takesTraffic } from "./stat-rows.ts";
@@ -31,10 +32,12 @@ none). Also the worker's \`pid\` and \`version\`, and the socket's \`level\`.`,
     const { totals, servers: rows } = backendRows(parseStatRows(stat), backend);
     const pid = Number(/^Pid: (\d+)/m.exec(info)?.[1]);
     const old = connections?.filter((connection) => connection.pid !== pid && connection.kind === "out");
+    const inOldWorkers = countsByServer(old ?? []);
+    const byBackend = groupBy(rows, ({ pxname }) => pxname);
     const servers = rows.map((row) => ({
       row,
       name: backend ? String(row.svname) : `${row.pxname}/${row.svname}`,
-      held: old && (row.addr || old.length === 0) ? cell(row, "scur") + countTo(old, row.addr) : undefined,
+      held: old && (row.addr || old.length === 0) ? cell(row, "scur") + inOldWorkers(row.addr) : undefined,
     }));
     const held = servers.flatMap((server) => server.held ?? []);
     const counted = held.length === servers.length;
@@ -44,12 +47,12 @@ none). Also the worker's \`pid\` and \`version\`, and the socket's \`level\`.`,
         pid,
         version: /^Version: (.*)/m.exec(info)?.[1],
         level: level ?? null,
-        full: totals.some((total) => isFull(total, rows)),
+        full: totals.some((total) => isFull(total, byBackend.get(total.pxname) ?? [])),
         sessions: sumOf(rows, "scur"),
         queued: sumOf([...totals, ...rows], "qcur"),
-        limit: limits.length > 0 ? Math.min(...limits) : null,
+        limit: limits.length > 0 ? limits.reduce((a, b) => Math.min(a, b)) : null,
         held: counted ? held.reduce((sum, count) => sum + count, 0) : UNCOUNTED,
-        busiest: counted ? Math.max(0, ...held) : UNCOUNTED,
+        busiest: counted ? held.reduce((a, b) => Math.max(a, b), 0) : UNCOUNTED,
         servers: servers.map(({ row, held }) => ({
           slim: null,
           ...row,

@@ -28,15 +28,16 @@ const fields = {
 
 type Args = ArgsOf<typeof fields>;
 
-/** In /proc/net/tcp: closed, and listening. */
-const IDLE = ["07", "0A"];
+/** Any state in /proc/net/tcp but 07 and 0A, which are closed and listening. */
+const IN_USE = "0[1-689BC]";
 
+/** The host does the search, since its table may have a million lines. */
 async function isDrained(host: HostReader, port: number): Promise<boolean> {
-  const tables = await host.run(sh`cat /proc/net/tcp && { cat /proc/net/tcp6 2>/dev/null || :; }`);
-  const sockets = outputOf(tables, "list the connections").matchAll(/^ *\d+: \w+:(\w+) \S+ (\w+)/gm);
-  return [...sockets].every(
-    ([, local = "", state = ""]) => Number.parseInt(local, 16) !== port || IDLE.includes(state),
-  );
+  const hex = port.toString(16).toUpperCase().padStart(4, "0");
+  const line = `^ *[0-9]+: [0-9A-F]+:${hex} [^ ]+ ${IN_USE} `;
+  const found = await host.run(sh`set -- /proc/net/tcp; [ ! -e /proc/net/tcp6 ] || set -- "$@" /proc/net/tcp6
+grep -E -m 1 ${line} "$@" || [ $? = 1 ]`);
+  return outputOf(found, "list the connections") === "";
 }
 
 /** What the file holds or the port says, if asked for; undefined if it is not there. */

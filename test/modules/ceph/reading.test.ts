@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { parseCluster } from "../../../src/modules/ceph/cluster.ts";
+import { LIMITS } from "../../../src/base/limits.ts";
+import { parseCluster, readCluster } from "../../../src/modules/ceph/cluster.ts";
 import { hasSettled } from "../../../src/modules/ceph/codes.ts";
 import { parseCrashes } from "../../../src/modules/ceph/crashes.ts";
 import { objectionsTo } from "../../../src/modules/ceph/ok-to-stop.ts";
@@ -83,4 +84,22 @@ test("reads a map in which Ceph 18 has printed numbers that JSON lacks", () => {
   const cluster = parseCluster(printed(text));
   expect(cluster.up).toHaveLength(9);
   expect(cluster.checks[0].message).toBe('pool "a":inf, nan');
+});
+
+test("maps of 10,000 OSDs are asked for past the usual limit, and read whole", async () => {
+  const ids = Array.from({ length: 10_000 }, (_, id) => id);
+  const osds = ids.map((osd) => ({ osd, up: osd < 9_999 ? 1 : 0, in: 1, state: [], uuid: "u".repeat(500) }));
+  const text = maps.replace(/^\{.*/gm, (line) => {
+    const map = JSON.parse(line);
+    if (map.osds) return JSON.stringify({ ...map, osds });
+    return map.osd ? JSON.stringify({ ...map, osd: { big: ids } }) : line;
+  });
+  const run = async ({ bytes = LIMITS.outputBytes }) => printed(text.slice(0, bytes));
+  expect(text.length).toBeGreaterThan(LIMITS.outputBytes);
+  const { daemons } = await readCluster({ run }, 20, "look");
+  expect(daemons.filter(({ up }) => !up)).toEqual([{ name: "osd.9999", host: "big", up: false, marks: [] }]);
+});
+
+test("a list of crashes that was cut is said to be too long", () => {
+  expect(() => parseCrashes({ ...printed("[{"), cut: ["stdout"] })).toThrow("passed the limit");
 });

@@ -198,3 +198,9 @@ describe("any generated file", () => {
     );
   });
 });
+
+test("each of 20,000 servers is edited", () => {
+  const file = (limit: number) =>
+    `backend k8s-api\n${Array.from({ length: 20_000 }, (_, n) => `  server s${n} a:1 maxconn ${limit}\n`).join("")}`;
+  expect(edited(file(250)) === file(2500)).toBe(true);
+});

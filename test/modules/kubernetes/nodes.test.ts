@@ -98,3 +98,14 @@ test.each([
     state,
   );
 });
+
+test("20,000 hosts each find their node", () => {
+  const names = Array.from({ length: 20_000 }, (_, n) => `n${n}`);
+  const machines = Object.fromEntries(names.map((name) => [name, machine(name, name, [`at ${name}`])]));
+  const { nodes, doubts } = matchNodes(
+    machines,
+    names.map((name) => node(name, name, [`at ${name}`])),
+  );
+  expect([...nodes].filter(([host, { name }]) => host === name)).toHaveLength(20_000);
+  expect(doubts.size).toBe(0);
+});

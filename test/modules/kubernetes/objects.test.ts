@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { sh } from "../../../src/base/shell.ts";
 import { toValue } from "../../../src/base/values/value.ts";
 import { Api, ApiError } from "../../../src/changes/object/api.ts";
+import { core } from "../../../src/changes/object/metadata.ts";
 import { Cluster, withCluster } from "../../../src/modules/kubernetes/objects/cluster.ts";
+import { Planner } from "../../../src/modules/kubernetes/objects/planner.ts";
 import { unknownFields } from "../../../src/modules/kubernetes/objects/unknown-fields.ts";
 import type { Context } from "../../../src/modules/module.ts";
 
@@ -49,4 +51,17 @@ test.each(["Conflict", "AlreadyExists", "NotFound"])("a plan that meets %s begin
     return looks;
   };
   expect(await withCluster({}, { host } as unknown as Context, work)).toBe(2);
+});
+
+test("a plan for 20,000 pods passes over those that the task has deleted", async () => {
+  const refs = Array.from({ length: 20_000 }, (_, n) => ({ ...core("Pod", "jobs"), name: `p${n}` }));
+  const recorded = refs.slice(10_000).map((ref) => ({
+    change: { kind: "object", action: "delete", client: { text: ":" }, ref },
+    isMade: true,
+  }));
+  const context = { recorded, host: { planned: () => undefined } } as unknown as Context;
+  const planner = new Planner(new Cluster(new Api(async () => printed("{}"), sh`:`), context), 1);
+  for (const ref of refs) await planner.remove(ref, new Map(), "delete", new Map());
+  expect(planner.changes).toHaveLength(10_000);
+  expect(refs.every((ref) => planner.touches(ref))).toBe(true);
 });

@@ -90,9 +90,9 @@ function needsWriting(slot: Slot, wish: Wish): boolean {
 function spliced(file: string, splices: Splice[]): string {
   // Servers that share a `default-server` line each ask for the same splice.
   const distinct = [...new Map(splices.map((splice) => [splice.start, splice])).values()];
-  return distinct
-    .sort((a, b) => b.start - a.start)
-    .reduce((result, { start, end, text }) => result.slice(0, start) + text + result.slice(end), file);
+  distinct.sort((a, b) => a.start - b.start);
+  const pieces = distinct.map(({ start, text }, at) => file.slice(distinct[at - 1]?.end ?? 0, start) + text);
+  return pieces.join("") + file.slice(distinct.at(-1)?.end ?? 0);
 }
 
 /** Makes a value the one in effect, and keeps every other byte. `earlier` is from the files before this one. */
@@ -106,6 +106,6 @@ export function editConfig(content: Buffer, wish: Wish, earlier: Section[] = [])
   return {
     content: Buffer.from(spliced(file, splices), "latin1"),
     before: Object.fromEntries(slots.map((slot) => [slot.owner, slot.value ?? null])),
-    lowest: sizes.length > 0 ? Math.min(...sizes) : null,
+    lowest: sizes.length > 0 ? sizes.reduce((a, b) => Math.min(a, b)) : null,
   };
 }

@@ -98,8 +98,9 @@ export function serverSlots(section: Section, pattern: string, option: string, t
   );
   const all = serverLines(section);
   const servers = all.filter((line) => fitsPattern(serverName(line), pattern));
+  const own = new Set(section.lines);
   return servers.map((server) => {
-    const lines = sharing.filter((line) => !section.lines.includes(line) || line.number < server.number);
+    const lines = sharing.filter((line) => !own.has(line) || line.number < server.number);
     if (optionIndex(server, option) >= 0) lines.push(server);
     const deciding = lines.at(-1);
     const next = deciding ? optionIndex(deciding, option) + 1 : 0;
@@ -111,7 +112,8 @@ export function serverSlots(section: Section, pattern: string, option: string, t
       write(value) {
         // A shared line is edited only if all that it reaches are meant.
         const ours =
-          deciding === server || (servers.length === all.length && section.lines.includes(deciding as Line));
+          deciding === server ||
+          (servers.length === all.length && deciding !== undefined && own.has(deciding));
         if (deciding && words && ours) return replacement(deciding, words, value);
         return insertion(endOfWords(server), ` ${phrase(option, value)}`);
       },

@@ -70,12 +70,14 @@ what went wrong.`,
   },
   plan(args, output) {
     const reads = [...output.matchAll(/^(\d+) (?:ok|failed (.*))$/gm)];
-    const servers = (args.servers ?? [`the server of ${args.kubeconfig || "the kubeconfig"}`]).map((server, index) => {
-      const own = reads.filter(([, number]) => Number(number) === index);
-      if (own.length === 0) throw new TaskFailure(`no read of ${server} was made`);
-      const faults = own.flatMap(([, , said]) => (said === undefined ? [] : faultOf(said, server)));
-      return { server, reads: own.length, failed: faults.length, fault: [...new Set(faults)].join(", ") };
-    });
+    const servers = (args.servers ?? [`the server of ${args.kubeconfig || "the kubeconfig"}`]).map(
+      (server, index) => {
+        const own = reads.filter(([, number]) => Number(number) === index);
+        if (own.length === 0) throw new TaskFailure(`no read of ${server} was made`);
+        const faults = own.flatMap(([, , said]) => (said === undefined ? [] : faultOf(said, server)));
+        return { server, reads: own.length, failed: faults.length, fault: [...new Set(faults)].join(", ") };
+      },
+    );
     const [first] = servers;
     if (!args.servers && first?.failed) {
       throw new TaskFailure(

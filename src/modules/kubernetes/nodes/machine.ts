@@ -27,8 +27,10 @@ export const machinesField = (help: string) =>
     (value) => machinesSchema.safeParse(toJson(value)).data,
   );
 
-export const isSameMachine = (one: Machine, other: Machine) =>
-  (["hostname", "machine_id", "boot_id", "started"] as const).every((key) => one[key] === other[key]);
+export const identityOf = ({ hostname, machine_id, boot_id, started }: Machine) =>
+  [hostname, machine_id, boot_id, started].join("\n");
+
+export const isSameMachine = (one: Machine, other: Machine) => identityOf(one) === identityOf(other);
 
 /** One spelling for each IPv6 address. */
 export function plainAddress(address: string): string {

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/group.ts";
 import { isSameMachine, type Machine, type Machines } from "./machine.ts";
 
 /** What a node's kubelet last said of its machine. */
@@ -33,11 +34,28 @@ function nodesOf<Node extends NodeIdentity>(machine: Machine, nodes: Node[]): No
   return found.length > 1 && named.length === 1 ? named : found;
 }
 
+/** Gives a function that finds the nodes with a machine's name or one of its addresses, in their order. */
+function likenessAmong<Node extends NodeIdentity>(nodes: Node[]): (machine: Machine) => Node[] {
+  const keys = nodes.flatMap((node, at) =>
+    [shortName(node.name), ...node.addresses].map((key) => ({ key, node, at })),
+  );
+  const byKey = groupBy(keys, ({ key }) => key);
+  return ({ hostname, addresses }) => {
+    const found = [shortName(hostname), ...addresses].flatMap((key) => byKey.get(key) ?? []);
+    return [...new Set(found.sort((a, b) => a.at - b.at).map(({ node }) => node))];
+  };
+}
+
 /** Which node each host is. The inventory's names are no evidence. */
 export function matchNodes<Node extends NodeIdentity>(machines: Machines, nodes: Node[]): Matches<Node> {
   const matches: Matches<Node> = { nodes: new Map(), doubts: new Map() };
+  const alikeTo = likenessAmong(nodes);
   const hosts = Object.entries(machines).flatMap(([host, machine]) =>
-    machine ? { host, machine, found: nodesOf(machine, nodes) } : [],
+    machine ? { host, machine, found: nodesOf(machine, alikeTo(machine)) } : [],
+  );
+  const claims = groupBy(
+    hosts.flatMap((one) => one.found.map((node) => ({ ...one, node }))),
+    ({ node }) => node,
   );
   for (const { host, machine, found } of hosts) {
     const doubt = (about: Node[], why: string) =>
@@ -45,12 +63,12 @@ export function matchNodes<Node extends NodeIdentity>(machines: Machines, nodes:
     const names = (some: Node[]) => some.map(({ name }) => name).join(", ");
     const [node] = found;
     if (!node) {
-      const alike = nodes.filter((one) => hasName(machine, one) || hasAddress(machine, one));
+      const alike = alikeTo(machine);
       if (alike.length > 0)
         doubt(alike, `is like the node ${names(alike)}, but lacks its address or has another machine ID`);
       continue;
     }
-    const twin = hosts.find((other) => other.found.includes(node) && !isSameMachine(other.machine, machine));
+    const twin = claims.get(node)?.find((other) => !isSameMachine(other.machine, machine));
     if (found.length > 1) doubt(found, `could be any of the nodes ${names(found)}`);
     else if (twin) doubt(found, `and ${twin.host} could each be the node ${node.name}`);
     else matches.nodes.set(host, node);

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { groupBy } from "../../../base/group.ts";
 import { core } from "../../../changes/object/metadata.ts";
 import { type HostReader, sharing } from "../../../host/reader.ts";
 import { isUnreachable } from "../../../host/visit.ts";
@@ -28,10 +29,15 @@ async function read(host: HostReader, args: ArgsOf<typeof fields>) {
   const api = await apiOf(host, args, seconds);
   const listed = (await api.list(core("Node"))).map((object) => parseNode(object, args.usual_taints));
   const matches = matchNodes(args.machines, listed);
+  const matched = groupBy(matches.nodes, ([, node]) => node);
+  const doubted = groupBy(
+    [...matches.doubts].flatMap(([name, { nodes }]) => nodes.map((node) => [name, node] as const)),
+    ([, node]) => node,
+  );
   const nodes = await Promise.all(
     listed.map(async (node) => {
-      const hosts = [...matches.nodes].flatMap(([name, one]) => (one === node ? name : []));
-      const alike = [...matches.doubts].flatMap(([name, doubt]) => (doubt.nodes.includes(node) ? name : []));
+      const hosts = matched.get(node)?.map(([name]) => name) ?? [];
+      const alike = doubted.get(node)?.map(([name]) => name) ?? [];
       const wantsPods = node.name === args.pods_of || (args.stuck_pods && !node.ready);
       const pods = wantsPods ? await podsOn(api, node.name) : { movable: [], terminating: [] };
       return { ...node, hosts, answers_as: [...hosts, ...alike], ...pods };

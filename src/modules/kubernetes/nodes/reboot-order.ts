@@ -1,9 +1,10 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { groupBy } from "../../../base/group.ts";
 import { isUnreachable } from "../../../host/visit.ts";
 import { textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { machineScript, parseMachine } from "./kubelet.ts";
-import { isSameMachine, type Machine, type Machines, machinesField } from "./machine.ts";
+import { identityOf, isSameMachine, type Machine, type Machines, machinesField } from "./machine.ts";
 
 interface Site {
   machines: Machines;
@@ -12,17 +13,17 @@ interface Site {
 }
 
 export function orderOf({ machines, workers, masters }: Site, own?: Machine): string[] {
+  const [isWorker, isMaster] = [new Set(workers), new Set(masters)];
   const hosts = Object.entries(machines).map(([host, machine]) => {
     if (!machine) throw new TaskFailure(`${host} has not said which machine it is`);
     const isOwn = own !== undefined && isSameMachine(own, machine);
     return {
       host,
       machine,
-      rank: [true, workers.includes(host), masters.includes(host), isOwn].lastIndexOf(true),
+      rank: [true, isWorker.has(host), isMaster.has(host), isOwn].lastIndexOf(true),
     };
   });
-  for (const one of hosts) {
-    const twin = hosts.find((other) => other !== one && isSameMachine(one.machine, other.machine));
+  for (const [one, twin] of groupBy(hosts, ({ machine }) => identityOf(machine)).values()) {
     if (twin) throw new TaskFailure(`${one.host} and ${twin.host} are one machine; leave one name out`);
   }
   const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -76,11 +76,8 @@ function refuseLosses(node: string, pods: Dict[], given: Options): void {
 
 /** A pod that lands between the plan and the cordon has to go too. One that comes later ignores the cordon. */
 function isDue(planner: Planner, ref: Ref, node: Dict, pod: Dict): boolean {
-  if (
-    !planner.recorded.some(({ isMade }) => isMade) ||
-    planner.recorded.some(({ uid }) => uid === uidOf(pod))
-  )
-    return true;
+  const isRecorded = planner.recordsOf(refTo(PODS, pod)).some(({ uid }) => uid === uidOf(pod));
+  if (planner.madeCount === 0 || isRecorded) return true;
   const ours = listAt(node, "metadata", "managedFields").find((one) => textAt(one, "manager") === "runbook");
   return (
     planner.made(ref) !== undefined &&
@@ -122,10 +119,11 @@ async function plan(cluster: Cluster, { name, state, pod_selectors, delete_optio
   const result = `${marked} ${count} Pod(s) deleted from node.`;
   if (changes.length > 0) return planOf(cluster, { result }, [], changes);
 
+  const uids = new Set(leaving.map(uidOf));
   let left = all;
   const reason = await poll(cluster.patience(seconds, given.wait_sleep), async () => {
     left = await list();
-    const ending = left.filter((pod) => leaving.some((one) => uidOf(one) === uidOf(pod)));
+    const ending = left.filter((pod) => uids.has(uidOf(pod)));
     return ending[0] && `${namesOf(ending)}: ${pendingDeletion(ending[0], uidOf(ending[0]))}`;
   });
   if (reason) {

@@ -6,7 +6,6 @@ import {
   dict,
   isCore,
   isTerminating,
-  keyOf,
   labelOf,
   uidOf,
   versionOf,
@@ -83,7 +82,7 @@ async function planAbsent(
   const { preconditions: { uid, resourceVersion } = {}, ...how } = args.delete_options ?? {};
   const items: Item[] = [];
   for (const { ref, object } of targets) {
-    const first = planner.recorded.find((one) => keyOf(one.ref) === keyOf(ref));
+    const [first] = planner.recordsOf(ref);
     items.push({ ref, method: "delete", uid: pinned ?? first?.uid ?? uidOf(object) });
     if (!object || planner.made(ref) || (pinned && pinned !== uidOf(object))) continue;
     if (

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { groupBy } from "../../../base/group.ts";
 import { type Dict, Unread, Unreadable, type Value } from "../../../base/values/value.ts";
 import { ApiError } from "../../../changes/object/api.ts";
 import { type ObjectChange, objectChangeIn, type PlannedObject } from "../../../changes/object/change.ts";
@@ -30,11 +31,18 @@ const isPlain = (value: Value): boolean =>
     ? [...value].every(([key, item]) => !`${key}`.startsWith("$") && isPlain(item))
     : !Array.isArray(value);
 
+const isClientSide = (write: Write) => write.method === "apply" && !write.serverSide;
+
+type Recorded = ObjectChange & { isMade: boolean };
+
 /** Collects a task's changes to objects. What the task has already made, it does not plan again. */
 export class Planner {
   readonly changes: PlannedObject[] = [];
   /** What earlier plans of this task have recorded, in this process or another. */
-  readonly recorded: (ObjectChange & { isMade: boolean })[];
+  readonly recorded: Recorded[];
+  readonly madeCount: number;
+  private readonly recordsByKey: Map<string, Recorded[]>;
+  private readonly changesByKey = new Map<string, PlannedObject>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -44,6 +52,8 @@ export class Planner {
       const own = objectChangeIn(change);
       return own ? { ...own, isMade } : [];
     });
+    this.madeCount = this.recorded.filter(({ isMade }) => isMade).length;
+    this.recordsByKey = groupBy(this.recorded, ({ ref }) => keyOf(ref));
   }
 
   /** The change that the task has made to the object, if any. */
@@ -53,7 +63,18 @@ export class Planner {
 
   /** Whether the task has changed the object, or would. */
   touches(ref: Ref): boolean {
-    return this.made(ref) !== undefined || this.changes.some((one) => keyOf(one.ref) === keyOf(ref));
+    return this.made(ref) !== undefined || this.changesByKey.has(keyOf(ref));
+  }
+
+  /** Whether this plan would create the object. */
+  creates(ref: Ref): boolean {
+    return this.changesByKey.get(keyOf(ref))?.action === "create";
+  }
+
+  recordsOf(ref: Ref): Recorded[] {
+    const key = keyOf(ref);
+    if (!ref.name.endsWith("*")) return this.recordsByKey.get(key) ?? [];
+    return this.recorded.filter((one) => keyOf(one.ref).startsWith(key.slice(0, -1)));
   }
 
   /** `unchecked` says why the server cannot try it out yet. Gives the object as it would be. */
@@ -77,13 +98,12 @@ export class Planner {
     const { after, write } = await this.tryOut(ref, before, writes);
     if (isEqual(contentOf(before), contentOf(after))) return before;
     // A client-side apply would write the version that it is pinned to into its annotation.
-    const isClientSide = write.method === "apply" && !write.serverSide;
     this.add({
       action,
       ref,
       before,
       after,
-      write: pinnedTo(before, isClientSide ? { method: "replace", body: after } : write),
+      write: pinnedTo(before, isClientSide(write) ? { method: "replace", body: after } : write),
     });
     return after;
   }
@@ -103,13 +123,6 @@ export class Planner {
   /** In a newer server's own words, so that nothing is said twice. */
   private warnOfUnknown({ body }: Write, kept: Dict): void {
     for (const field of unknownFields(body, kept)) this.cluster.api.warnings.add(`unknown field "${field}"`);
-  }
-
-  private recordsOf(ref: Ref) {
-    const [key, isOpen] = [keyOf(ref), ref.name.endsWith("*")];
-    return this.recorded.filter((one) =>
-      isOpen ? keyOf(one.ref).startsWith(key.slice(0, -1)) : keyOf(one.ref) === key,
-    );
   }
 
   private isReplaced(ref: Ref, object: Dict): boolean {
@@ -132,9 +145,11 @@ export class Planner {
         return { after: patched(before, write.body), write };
       throw new Unread(new Unreadable("unknown", `the earlier change to ${labelOf(ref)}`));
     }
-    const isClientSide = write.method === "apply" && !write.serverSide;
     try {
-      const after = await this.cluster.api.preview(ref, isClientSide ? write : pinnedTo(before, write));
+      const after = await this.cluster.api.preview(
+        ref,
+        isClientSide(write) ? write : pinnedTo(before, write),
+      );
       if (versionOf(after) !== versionOf(before))
         throw new ApiError(`${labelOf(ref)} keeps changing`, "Conflict");
       this.warnOfUnknown(write, after);
@@ -149,9 +164,11 @@ export class Planner {
   private add(change: Omit<PlannedObject, "kind" | "client" | "seconds">): void {
     const { ref, action } = change;
     if (this.touches(ref)) throw new TaskFailure(`${labelOf(ref)} is there twice; give each change a task`);
-    if (this.recordsOf(ref).length >= MOST_TRIES * (1 + this.recorded.filter(({ isMade }) => isMade).length))
+    if (this.recordsOf(ref).length >= MOST_TRIES * (1 + this.madeCount))
       throw new TaskFailure(`${labelOf(ref)} changed each time between reading and writing it`);
     const seconds = action === "evict" ? this.seconds : Math.max(this.seconds, UNDO_SECONDS);
-    this.changes.push({ ...change, kind: "object", client: this.cluster.api.client, seconds });
+    const planned: PlannedObject = { ...change, kind: "object", client: this.cluster.api.client, seconds };
+    this.changes.push(planned);
+    this.changesByKey.set(keyOf(ref), planned);
   }
 }

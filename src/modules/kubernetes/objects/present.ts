@@ -7,7 +7,6 @@ import {
   contentOf,
   core,
   isTerminating,
-  keyOf,
   LAST_APPLIED,
   type Ref,
   uidOf,
@@ -126,9 +125,7 @@ export async function planPresent(
     cluster.api.warnings.add(`there is no ${ref.kind} ${ref.name} to patch, and none is created`);
     return { ref };
   }
-  const isNew = (one: Ref) =>
-    cluster.isPlanned(one) ||
-    planner.changes.some(({ action, ref }) => action === "create" && keyOf(ref) === keyOf(one));
+  const isNew = (one: Ref) => cluster.isPlanned(one) || planner.creates(one);
   const home = ref.namespace === undefined ? undefined : { ...core("Namespace"), name: ref.namespace };
   const lacking = [home, source].find((one) => one && isNew(one));
   const unchecked = lacking && `its ${lacking.kind} is not there yet`;

@@ -1,6 +1,7 @@
 import { isIPv4 } from "node:net";
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
+import { groupBy } from "../../../base/group.ts";
 import { parseJson } from "../../../base/values/parse.ts";
 
 const recordShape = z.looseObject({ hostname: z.string(), "ip-address": z.string() });
@@ -37,8 +38,9 @@ function entriesOf(stored: string, isCompressed: boolean): unknown[] | undefined
 /** `stored` is the ConfigMap's records.json.gz or, in an older chart, its records.json. */
 export function readRecords(stored: string | undefined, isCompressed: boolean): Records {
   const entries = stored === undefined ? [] : entriesOf(stored, isCompressed);
-  const good = (entries ?? []).filter(loads);
-  const bad = (entries ?? []).filter((entry) => !loads(entry)).map((entry) => JSON.stringify(entry));
+  const byLoading = groupBy(entries ?? [], loads);
+  const good = byLoading.get(true) ?? [];
+  const bad = (byLoading.get(false) ?? []).map((entry) => JSON.stringify(entry));
   const state = !entries ? "unreadable" : bad.length > 0 ? "bad" : good.length === 0 ? "empty" : "good";
   const text = state === "good" ? "" : JSON.stringify(good);
   return {
