@@ -108,5 +108,5 @@ test("with the API down, Kubernetes' etcd is fixed, and the run fails for the po
   expect(await master.sh(`${etcdctl} put /greeting hello`)).toBe("OK");
   await master.sh("systemctl start kube-apiserver");
   await apiserverReady(master);
-  expect(await runbook(["resume", "--yes"], 0)).not.toContain("etcdctl");
+  expect(await runbook(["resume", "--yes"], 0)).toMatch(/Glance at the services' clusters +ok/);
 });

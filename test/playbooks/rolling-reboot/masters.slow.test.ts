@@ -70,11 +70,15 @@ test("where anonymous requests are refused, a server that answers and is not rea
     master.sh(`sed -i 's|^ExecStart=\\S*|& ${flag}|' /etc/systemd/system/kube-apiserver.service
       systemctl daemon-reload; systemctl kill -s KILL kube-apiserver; systemctl restart kube-apiserver`);
   for (const master of site.masters) {
-    await restartWith(master, "--anonymous-auth=false --shutdown-delay-duration=10m");
+    // The balancer's own check is anonymous too.
+    await master.sh("sed -i '/httpchk\\|http-check/d' /etc/haproxy/haproxy.cfg; systemctl reload haproxy");
+    const delay = master === other ? "10m" : "0s";
+    await restartWith(master, `--anonymous-auth=false --shutdown-delay-duration=${delay}`);
     await until(async () => (await logsInReady(master)).code === 0, `the API server of ${master.name}`);
   }
   expect(await isReady(first)).toBe(false);
-  expect(await apply(0, "--dry-run", "-l", "ncn-m003")).toContain("in this order: ncn-m003");
+  await until(async () => (await site.kubectl(["get", "nodes"])).code === 0, "the balancer");
+  expect(await apply(0, "-l", "ncn-m003")).toContain("API server, with its kubeconfig ok");
 
   // During its shutdown delay it answers as before, and fails /readyz.
   await other.sh("systemctl kill -s TERM kube-apiserver");
