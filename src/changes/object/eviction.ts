@@ -4,7 +4,7 @@ import type { ChangeWatch } from "../kind.ts";
 import { type Api, ApiError } from "./api.ts";
 import type { PlannedObject } from "./change.ts";
 import { at, countAt } from "./json.ts";
-import { core, labelOf, nameOf, type Ref } from "./metadata.ts";
+import { collectionOf, core, labelOf, nameOf, type Ref } from "./metadata.ts";
 import { selectorText } from "./rollout.ts";
 import { poll } from "./wait.ts";
 import type { Write } from "./write.ts";
@@ -14,12 +14,7 @@ const counts = (budget: Dict) =>
 
 /** kubectl drops the part of the refusal that names the budget. The server matches the labels. */
 async function budgetsOf(api: Api, { namespace, name }: Ref): Promise<string> {
-  const of = {
-    apiVersion: "policy/v1",
-    kind: "PodDisruptionBudget",
-    plural: "poddisruptionbudgets",
-    namespace,
-  };
+  const of = collectionOf("policy/v1", "PodDisruptionBudget", namespace);
   const found: string[] = [];
   for (const budget of await api.list(of)) {
     const selector = at(budget, "spec", "selector");

@@ -10,18 +10,13 @@ import { type Api, ApiError } from "./api.ts";
 import { apiOf } from "./apply.ts";
 import type { ObjectChange } from "./change.ts";
 import { listAt, textAt } from "./json.ts";
-import { dict, keyOf, labelOf, nameOf, pathOf, type Ref, refTo } from "./metadata.ts";
+import { collectionOf, dict, keyOf, labelOf, nameOf, pathOf, type Ref, refTo } from "./metadata.ts";
 import { pinnedTo, writeCommand } from "./write.ts";
 
 // A host's lock does not keep out a run that goes through another master. So a run lists the objects that it
 // changes in a Lease of its own, and then reads the others'. Of two that do so at once, at least one sees the other.
 
-const LEASES = {
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  plural: "leases",
-  namespace: "kube-system",
-};
+const LEASES = collectionOf("coordination.k8s.io/v1", "Lease", "kube-system");
 const LABEL = "app.kubernetes.io/managed-by";
 const OBJECTS = "runbook/objects";
 const LASTS_SECONDS = 45;

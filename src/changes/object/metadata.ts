@@ -38,12 +38,15 @@ export const groupOf = ({ apiVersion }: Pick<Collection, "apiVersion">) =>
 /** The same in every version of its API. */
 export const keyOf = (ref: Ref) => `${groupOf(ref)}/${labelOf(ref)}`;
 
-export const core = (kind: string, namespace?: string): Collection => ({
-  apiVersion: "v1",
+/** For a kind whose plural only adds an s. */
+export const collectionOf = (apiVersion: string, kind: string, namespace?: string): Collection => ({
+  apiVersion,
   kind,
   plural: `${kind.toLowerCase()}s`,
   namespace,
 });
+
+export const core = (kind: string, namespace?: string) => collectionOf("v1", kind, namespace);
 
 export const isCore = (of: Collection, ...kinds: string[]) =>
   of.apiVersion === "v1" && kinds.includes(of.kind);

@@ -1,7 +1,7 @@
 import type { Dict } from "../../base/values/value.ts";
 import { type Api, ifRefused } from "./api.ts";
 import { at, countAt, listAt, textAt } from "./json.ts";
-import { controllerOf, core, dict, isTerminating, nameOf, uidOf } from "./metadata.ts";
+import { collectionOf, controllerOf, core, dict, isTerminating, nameOf, uidOf } from "./metadata.ts";
 
 export interface Progress {
   /** No pod is of an older template, and there are none too many. */
@@ -124,7 +124,7 @@ export async function hasAdopted(api: Api, workload: Dict): Promise<boolean> {
   const namespace = textAt(workload, "metadata", "namespace");
   const of =
     textAt(workload, "kind") === "Deployment"
-      ? { ...core("ReplicaSet", namespace), apiVersion: "apps/v1" }
+      ? collectionOf("apps/v1", "ReplicaSet", namespace)
       : core("Pod", namespace);
   const bornAt = (object: Dict) => textAt(object, "metadata", "creationTimestamp") ?? "";
   const found = await api

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { listing, outputOf } from "../../host/replies/output.ts";
+import { listingOf } from "../../host/replies/output.ts";
 import { library } from "../../host/shell.ts";
 import source from "./records.sh?raw";
 
@@ -32,7 +32,7 @@ export function parseRecords(printed: string): HostRecord[] {
 
 /** Runs code that uses records.sh. `doing` completes "cannot ...". */
 export async function readRecords(host: HostReader, code: Command, doing: string): Promise<HostRecord[]> {
-  return parseRecords(outputOf(await host.run(listing(sh`${RECORD_FUNCTIONS}${code}`)), doing));
+  return parseRecords(await listingOf(host, sh`${RECORD_FUNCTIONS}${code}`, doing));
 }
 
 export const ofKind = (records: HostRecord[], kind: string) => records.filter((one) => one.kind === kind);

@@ -4,7 +4,8 @@ import { checksum } from "../../host/bytes.ts";
 import { withHostPrograms } from "../../host/paths/library.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { digest } from "../files/common/write.ts";
-import { type CurlOption, curlWith, readHead, withoutPassword } from "../network/curl.ts";
+import { withoutPassword } from "../network/address.ts";
+import { type CurlOption, curlWith, readHead } from "../network/curl.ts";
 import source from "./download.sh?raw";
 
 /** Up to this size a download comes here, for its diff, and is fetched only once. */

@@ -19,13 +19,8 @@ import {
 import { absent, inspectPath, pathField, requireParent, resultPath } from "../files/common/paths.ts";
 import { backupSuffix, digest, writeFields } from "../files/common/write.ts";
 import { defineModule, type Plan, type Result } from "../module.ts";
-import {
-  accessFields,
-  accessOptions,
-  type CurlOption,
-  headerLines,
-  withoutPassword,
-} from "../network/curl.ts";
+import { withoutPassword } from "../network/address.ts";
+import { accessFields, accessOptions, type CurlOption, headerLines } from "../network/curl.ts";
 import { type Checksum, checksumField, sumInList } from "./checksum.ts";
 import { type Download, download, fetching, isUrl, printBody, shownUrl } from "./download.ts";
 

@@ -6,7 +6,7 @@ import { type ArgsOf, flag, integer, notBoth, textList } from "../fields.ts";
 import { attributeFields, describe, findNumber, wantedAttributes } from "../files/common/attributes.ts";
 import { inspectPath, pathField, resultPath } from "../files/common/paths.ts";
 import { type Context, defineModule } from "../module.ts";
-import { withoutPassword } from "../network/curl.ts";
+import { withoutPassword } from "../network/address.ts";
 import { type Choice, unpackArchive } from "./archive.ts";
 import { isUrl } from "./download.ts";
 import { entriesOf } from "./entries.ts";

@@ -3,6 +3,7 @@ import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader, Shell } from "../../host/reader.ts";
 import { outputOf } from "../../host/replies/output.ts";
+import { text } from "../fields.ts";
 import { type Access, type Client, withEtcdctl } from "./etcdctl.ts";
 import {
   alarmsOf,
@@ -198,6 +199,10 @@ export function requireRoom({ room, installation }: Cluster, bytes: number, doin
     `cannot ${doing}: its disk is too full. That takes ${formatBytes(bytes)} in ${installation.data_dir}, which has ${formatBytes(room)} free`,
   );
 }
+
+export const alarmField = text(
+  "Refuse unless this alarm, and no other, is raised. A database at its quota counts as NOSPACE.",
+).optional();
 
 /**
  * Refuses unless `alarm` is the one alarm. A database at its quota stands for NOSPACE. Gives a command that looks

@@ -1,7 +1,7 @@
 import { sh } from "../../base/shell.ts";
-import { duration, integer, text } from "../fields.ts";
+import { duration, integer } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { healthyOthers, readCluster, requireAlarm, servingOwn } from "./cluster.ts";
+import { alarmField, healthyOthers, readCluster, requireAlarm, servingOwn } from "./cluster.ts";
 import { requireEtcdctl, withEtcdctl } from "./etcdctl.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
 
@@ -15,9 +15,7 @@ is gone. It reaches etcd as \`etcd_status\` does. It cannot be undone, so give i
   fields: {
     ...reachFields,
     revision: integer("The oldest revision to keep."),
-    alarm: text(
-      "Refuse unless this alarm, and no other, is raised. A database at its quota counts as NOSPACE.",
-    ).optional(),
+    alarm: alarmField,
     wait: duration("How long it may take.").default(540),
   },
   effect: "changes",

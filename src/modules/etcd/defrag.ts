@@ -1,8 +1,8 @@
 import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
-import { duration, text } from "../fields.ts";
+import { duration } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { healthyOthers, readCluster, requireAlarm, requireRoom, servingOwn } from "./cluster.ts";
+import { alarmField, healthyOthers, readCluster, requireAlarm, requireRoom, servingOwn } from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
 import { requireEtcdctl } from "./etcdctl.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
@@ -17,9 +17,7 @@ safe to repeat. Returns the size \`before\`.`,
   example: "- etcd_defrag: { wait: 5m }",
   fields: {
     ...reachFields,
-    alarm: text(
-      "Refuse unless this alarm, and no other, is raised. A database at its quota counts as NOSPACE.",
-    ).optional(),
+    alarm: alarmField,
     wait: duration("How long the rewrite may take.").default(540),
   },
   effect: "changes",

@@ -3,6 +3,7 @@ import { groupBy } from "../../base/group.ts";
 import { sh } from "../../base/shell.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { listing } from "../../host/replies/output.ts";
+import { hostAndPort } from "../network/address.ts";
 import { atProcess } from "./process.ts";
 
 export interface Endpoint {
@@ -24,8 +25,7 @@ export function canonical(address: string): string {
 }
 
 /** As `show stat` prints it. */
-export const spell = ({ address, port }: Endpoint) =>
-  `${address.includes(":") ? `[${address}]` : address}:${port}`;
+export const spell = ({ address, port }: Endpoint) => hostAndPort(address, port);
 
 const ipv6Of = (hex: string) => canonical(hex.replace(/.{4}(?!$)/g, "$&:"));
 

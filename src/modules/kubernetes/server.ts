@@ -2,6 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sharing } from "../../host/reader.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { unbracketed, withoutPassword } from "../network/address.ts";
 import { findClient } from "./api/find-client.ts";
 import { currentServer } from "./kubeconfig-file.ts";
 
@@ -25,10 +26,9 @@ host with no Kubernetes.`,
     }
     const path = args.path || file.path;
     if (!file.content) throw new TaskFailure(`there is no kubeconfig at ${path}`);
-    // A URL may hold a password.
-    const server = currentServer(file.content, path).replace(/\/\/[^/]*@/, "//");
+    const server = withoutPassword(currentServer(file.content, path));
     if (!URL.canParse(server)) throw new TaskFailure(`the current server of ${path} is not a URL`);
-    const host = new URL(server).hostname.replace(/^\[|\]$/g, "");
+    const host = unbracketed(new URL(server).hostname);
     return { result: { present: true, kubeconfig: path, server, host }, display: { text: server } };
   },
 });

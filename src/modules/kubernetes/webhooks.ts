@@ -5,6 +5,7 @@ import { Api, ApiError } from "../../changes/object/api.ts";
 import { at, countAt, listAt, textAt, writeJson } from "../../changes/object/json.ts";
 import {
   type Collection,
+  collectionOf,
   collectionPath,
   contentOf,
   core,
@@ -14,14 +15,11 @@ import {
 import type { HostReader } from "../../host/reader.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
+import { hostAndPort } from "../network/address.ts";
 import { type Client, clientFields, withClient } from "./api/kubectl.ts";
 
-const COLLECTIONS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"].map(
-  (kind): Collection => ({
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind,
-    plural: `${kind.toLowerCase()}s`,
-  }),
+const COLLECTIONS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"].map((kind) =>
+  collectionOf("admissionregistration.k8s.io/v1", kind),
 );
 /** OpenSSL's codes for a certificate that none of the given authorities has signed. */
 const UNKNOWN_AUTHORITY = ["2", "7", "18", "19", "20", "21"];
@@ -67,7 +65,7 @@ async function endpointOf(api: Api, config: Value | undefined) {
   if (!address || address === "None") return undefined;
   return {
     name: `${name}.${namespace}.svc`,
-    address: `${address.includes(":") ? `[${address}]` : address}:${countAt(service, "port") ?? 443}`,
+    address: hostAndPort(address, countAt(service, "port") ?? 443),
   };
 }
 

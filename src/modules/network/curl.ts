@@ -93,8 +93,6 @@ export function readResponse(output: Output): Response | string {
   };
 }
 
-export const withoutPassword = (url: string) => url.replace(/(?<=\/\/)[^/]*@/, "");
-
 export function headerLines(headers: Dict = new Map()): string[] {
   const lines = [...headers].map(([name, value]) => `${name}: ${toText(value)}`.trim());
   if (lines.some((line) => /[\r\n]/.test(line))) throw new TaskFailure("a header cannot hold a line break");

@@ -6,6 +6,7 @@ import { dumpJson, parseJson, toText } from "../../template/index.ts";
 import { reasonNotToRun } from "../commands/invocation.ts";
 import { type ArgsOf, anything, duration, field, flag, mapping, oneOf, text } from "../fields.ts";
 import { defineModule, type Result } from "../module.ts";
+import { withoutPassword } from "./address.ts";
 import {
   accessFields,
   accessOptions,
@@ -14,7 +15,6 @@ import {
   headerLines,
   readResponse,
   secondsOf,
-  withoutPassword,
 } from "./curl.ts";
 
 const statusCodes = field(

@@ -3,6 +3,7 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { library } from "../../../host/shell.ts";
+import { hostAndPort } from "../../network/address.ts";
 import { type HostRecord, ofKind, readRecords } from "../records.ts";
 import { readServed, type Served } from "../served.ts";
 import source from "./components.sh?raw";
@@ -37,7 +38,6 @@ const componentShape = z.tuple(
   z.string(),
 );
 
-const joined = (name: string, port: string) => `${name.includes(":") ? `[${name}]` : name}:${port}`;
 const local = (name: string) => (["", "0.0.0.0", "::", "[::]"].includes(name) ? "127.0.0.1" : name);
 
 /** An etcd with its settings in a file is taken to listen where it does by default. */
@@ -55,8 +55,8 @@ function addressesOf(
   if (name === "kube-apiserver") {
     const port = flag("--secure-port") ?? "6443";
     return {
-      endpoint: joined(local(flag("--bind-address") ?? ""), port),
-      address: joined(flag("--advertise-address") ?? hostname, port),
+      endpoint: hostAndPort(local(flag("--bind-address") ?? ""), port),
+      address: hostAndPort(flag("--advertise-address") ?? hostname, port),
     };
   }
   if (name !== "etcd") return {};

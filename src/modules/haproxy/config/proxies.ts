@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { portOf, unbracketed } from "../../network/address.ts";
 import { unixPath } from "../command-line.ts";
 import { canonical, type Endpoint, spell } from "../connections.ts";
 import type { Configuration } from "../process.ts";
@@ -72,7 +73,7 @@ export function statsSockets(sections: Section[]): string[] {
 
 function parseAddress(text: string): Written {
   const [, host = "", first, last] = /^(?:\w+@)?(.*?)(?::(\d+)(?:-(\d+))?)?$/.exec(text) ?? [];
-  const bare = host.replace(/^\[(.*)\]$/, "$1");
+  const bare = unbracketed(host);
   return {
     host: ["*", "0.0.0.0", "::"].includes(bare) ? "" : bare,
     ports: first ? [Number(first), Number(last ?? first)] : undefined,
@@ -215,9 +216,6 @@ export function entranceOf(
 export function parseApiAddress(text: string): NonNullable<Wanted["api"]> {
   const url = text.includes("://") ? text : `https://${text}`;
   if (!URL.canParse(url)) throw new TaskFailure(`"${text}" is neither a URL nor HOST:PORT`);
-  const { hostname, port, protocol } = new URL(url);
-  return {
-    host: hostname.replace(/^\[(.*)\]$/, "$1"),
-    port: Number(port || (protocol === "http:" ? 80 : 443)),
-  };
+  const parsed = new URL(url);
+  return { host: unbracketed(parsed.hostname), port: portOf(parsed) };
 }

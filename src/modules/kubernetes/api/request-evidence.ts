@@ -40,5 +40,3 @@ export function parseLooks(stdout: string, stderr = ""): Looks {
   if (!parsed.success) throw new TaskFailure(`the request could not be started: ${stderr.trim()}`);
   return parsed.data;
 }
-
-export const portOf = ({ port, protocol }: URL) => port || (protocol === "http:" ? "80" : "443");

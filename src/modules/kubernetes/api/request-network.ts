@@ -1,5 +1,6 @@
 import type { RequestStage } from "../../../base/request-stages.ts";
-import { type Evidence, portOf } from "./request-evidence.ts";
+import { portOf } from "../../network/address.ts";
+import type { Evidence } from "./request-evidence.ts";
 
 /** The stage at which a request stopped, and what shows it. */
 export type Stop = [stage: RequestStage, evidence: string];

@@ -3,12 +3,13 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import { type HostReader, sharing } from "../../../host/reader.ts";
 import { flag, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
+import { portOf, unbracketed, withoutPassword } from "../../network/address.ts";
 import { currentServer, parseKubeconfig, textAt } from "../kubeconfig-file.ts";
 import { certificateDates } from "./client-certificate.ts";
 import { findClient, type Wanted } from "./find-client.ts";
 import { clientFields } from "./kubectl.ts";
 import functions from "./request.sh?raw";
-import { type Evidence, parseLooks, portOf } from "./request-evidence.ts";
+import { type Evidence, parseLooks } from "./request-evidence.ts";
 import { stopOf } from "./request-stage.ts";
 
 const NOT_MADE = { kubeconfig: "", server: "", ok: false, stopped_at: null };
@@ -26,7 +27,7 @@ async function makeRequest(host: HostReader, wanted: Wanted, wait: number, inste
   if (!URL.canParse(url)) throw new TaskFailure(`the server in ${kubeconfig} is not a URL`);
   const server = new URL(url);
   const seconds = Math.max(1, Math.ceil(wait));
-  const name = server.hostname.replace(/^\[|\]$/g, "");
+  const name = unbracketed(server.hostname);
   const { cluster, user } = parseKubeconfig(content, kubeconfig);
   const [{ stdout, stderr }, certificate] = await Promise.all([
     host.run(sh`${shellCode(functions)}
@@ -44,8 +45,7 @@ request`),
     certificate,
   };
   const stop = stopOf(evidence);
-  // A URL may hold a password.
-  return { kubeconfig: client.kubeconfig, server: url.replace(/\/\/[^/]*@/, "//"), stop };
+  return { kubeconfig: client.kubeconfig, server: withoutPassword(url), stop };
 }
 
 export const apiRequest = defineModule({

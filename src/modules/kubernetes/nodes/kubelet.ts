@@ -4,9 +4,10 @@ import { outputOf } from "../../../host/replies/output.ts";
 import { isUnreachable } from "../../../host/visit.ts";
 import { flag } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
+import { plainAddress } from "../../network/address.ts";
 import { parseParagraphs } from "../../services/systemctl.ts";
 import functions from "./kubelet.sh?raw";
-import { type Machine, plainAddress } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import { obstaclesOn } from "./obstacles.ts";
 
 const UNITS = [

@@ -31,9 +31,3 @@ export const identityOf = ({ hostname, machine_id, boot_id, started }: Machine) 
   [hostname, machine_id, boot_id, started].join("\n");
 
 export const isSameMachine = (one: Machine, other: Machine) => identityOf(one) === identityOf(other);
-
-/** One spelling for each IPv6 address. */
-export function plainAddress(address: string): string {
-  const url = `http://[${address}]`;
-  return URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : address;
-}

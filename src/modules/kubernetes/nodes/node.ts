@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { type Dict, toJson } from "../../../base/values/value.ts";
 import { core, labelOf, refTo } from "../../../changes/object/metadata.ts";
-import { plainAddress } from "./machine.ts";
+import { plainAddress } from "../../network/address.ts";
 
 const optionalText = z.string().default("");
 

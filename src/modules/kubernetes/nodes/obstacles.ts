@@ -1,11 +1,11 @@
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
+import { plainAddress, portOf, unbracketed } from "../../network/address.ts";
 import { connect } from "../../network/connect.ts";
 import { certificateDates } from "../api/client-certificate.ts";
-import { portOf } from "../api/request-evidence.ts";
 import { currentServer, parseKubeconfig } from "../kubeconfig-file.ts";
-import { type Machine, plainAddress } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 /** Not `/` itself, which is read-only and always full on some systems. */
 const FOLDERS = ["/var/lib/kubelet", "/var/lib/containerd", "/var/log", "/run"];
@@ -61,10 +61,10 @@ async function apiObstacles(host: HostReader, machine: Machine): Promise<string[
   const url = currentServer(content, path);
   if (!URL.canParse(url)) return [...obstacles, `The server in ${path} is not a URL.`];
   const server = new URL(url);
-  const address = plainAddress(server.hostname.replace(/^\[|\]$/g, ""));
+  const address = plainAddress(unbracketed(server.hostname));
   // A server or proxy on this host may be a pod, which only kubelet brings back.
   const isOwn = /^(localhost$|127\.|::1$)/.test(address) || machine.addresses.includes(address);
-  if (!isOwn && !(await connect(host, { address, port: Number(portOf(server)), seconds: CONNECT_SECONDS })))
+  if (!isOwn && !(await connect(host, { address, port: portOf(server), seconds: CONNECT_SECONDS })))
     obstacles.push(
       `kubelet's API address ${server.host} takes no connection from here. If it is the virtual IP, run vip-lost first.`,
     );

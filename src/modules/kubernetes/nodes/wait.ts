@@ -3,7 +3,7 @@ import { sh } from "../../../base/shell.ts";
 import { formatDuration } from "../../../base/text/duration.ts";
 import { type Api, ApiError } from "../../../changes/object/api.ts";
 import { textAt } from "../../../changes/object/json.ts";
-import { core, pathOf } from "../../../changes/object/metadata.ts";
+import { collectionOf, core, pathOf } from "../../../changes/object/metadata.ts";
 import { poll } from "../../../changes/object/wait.ts";
 import { duration, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
@@ -11,12 +11,7 @@ import { clusterFields } from "../objects/client.ts";
 import { withCluster } from "../objects/cluster.ts";
 import { parseNode } from "./node.ts";
 
-const LEASES = {
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  plural: "leases",
-  namespace: "kube-node-lease",
-};
+const LEASES = collectionOf("coordination.k8s.io/v1", "Lease", "kube-node-lease");
 
 async function whyUnfit(api: Api, name: string, boot: string): Promise<string | undefined> {
   const ref = { ...core("Node"), name };

@@ -1,16 +1,12 @@
 import type { Dict } from "../../../base/values/value.ts";
 import { countAt } from "../../../changes/object/json.ts";
-import { labelOf, refTo } from "../../../changes/object/metadata.ts";
+import { collectionOf, labelOf, refTo } from "../../../changes/object/metadata.ts";
 import { mapping } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { clusterFields } from "../objects/client.ts";
 import { withCluster } from "../objects/cluster.ts";
 
-const KINDS = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) => ({
-  apiVersion: "apps/v1",
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-}));
+const KINDS = ["Deployment", "StatefulSet", "DaemonSet"].map((kind) => collectionOf("apps/v1", kind));
 
 function lacking(workload: Dict): number {
   const wanted =

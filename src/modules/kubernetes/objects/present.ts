@@ -4,6 +4,7 @@ import type { Dict } from "../../../base/values/value.ts";
 import { definedBy } from "../../../changes/object/contents.ts";
 import { at, textAt, without, writeJson } from "../../../changes/object/json.ts";
 import {
+  collectionOf,
   contentOf,
   core,
   isTerminating,
@@ -17,7 +18,7 @@ import { type Cluster, type Kind, within } from "./cluster.ts";
 import type { Planner } from "./planner.ts";
 import { awaitGone, type WaitArgs } from "./waiting.ts";
 
-export interface Manner extends WaitArgs {
+export interface WriteArgs extends WaitArgs {
   state: "present" | "absent" | "patched";
   force: boolean;
   apply: boolean;
@@ -33,11 +34,7 @@ export interface Item {
   uid?: string;
 }
 
-const DEFINITIONS = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  plural: "customresourcedefinitions",
-};
+const DEFINITIONS = collectionOf("apiextensions.k8s.io/v1", "CustomResourceDefinition");
 
 /** The server's list of kinds lags behind a new definition, which the task itself may have brought. */
 export async function kindOf(
@@ -54,12 +51,14 @@ export async function kindOf(
   return cluster.kind(apiVersion, name);
 }
 
-function editsOf(
-  body: Dict,
-  { force, apply, server_side_apply: side, merge_type }: Manner,
-): [method: string, Write[]] {
+function applyOf(body: Dict, { server_side_apply: side }: WriteArgs): Write & { body: Dict } {
   const serverSide = side && { manager: side.field_manager, force: side.force_conflicts };
-  if (apply) return ["apply", [{ method: "apply", body, serverSide }]];
+  return { method: "apply", body, serverSide };
+}
+
+function editsOf(body: Dict, args: WriteArgs): [method: string, Write[]] {
+  const { force, apply, merge_type } = args;
+  if (apply) return ["apply", [applyOf(body, args)]];
   if (force) return ["replace", [{ method: "replace", body }]];
   const typeOf = (name: string) => {
     if (name === "merge") return name;
@@ -76,14 +75,9 @@ function asKubectlRecords(body: Dict): string {
   return `${writeJson(withMetadata(body, { annotations: {} })).replace(/[<>&\u2028\u2029]/g, unicodeEscape)}\n`;
 }
 
-function creationOf(body: Dict, { apply, server_side_apply: side }: Manner): Write & { body: Dict } {
-  if (!apply) return { method: "create", body };
-  if (side)
-    return {
-      method: "apply",
-      body,
-      serverSide: { manager: side.field_manager, force: side.force_conflicts },
-    };
+function creationOf(body: Dict, args: WriteArgs): Write & { body: Dict } {
+  if (!args.apply) return { method: "create", body };
+  if (args.server_side_apply) return applyOf(body, args);
   return {
     method: "create",
     body: withMetadata(body, { annotations: { [LAST_APPLIED]: asKubectlRecords(body) } }),
@@ -96,7 +90,7 @@ export async function planPresent(
   planner: Planner,
   definition: Dict,
   { source, ...kind }: Kind & { source?: Ref },
-  manner: Manner,
+  args: WriteArgs,
 ): Promise<Item> {
   const [name, prefix] = ["name", "generateName"].map((key) => textAt(definition, "metadata", key));
   if (!name && !prefix) throw new TaskFailure(`a ${kind.kind} needs a name, as text`);
@@ -110,18 +104,18 @@ export async function planPresent(
     ["kind", kind.kind],
   ]);
   const body = kind.isNamespaced ? content : without(content, ["metadata", "namespace"]);
-  const [method, edits] = editsOf(body, manner);
-  const created = manner.apply ? "apply" : "create";
+  const [method, edits] = editsOf(body, args);
+  const created = args.apply ? "apply" : "create";
   let before = ref.name.endsWith("*") ? undefined : await cluster.get(ref);
   // One that is being deleted will not stay. The task waits to create the next, unless it is there to free it.
   const freesIt = ["metadata", "spec"].some((key) => at(body, key, "finalizers") !== undefined);
-  if (before && isTerminating(before) && manner.state === "present" && !freesIt && !made) {
-    await awaitGone(cluster, ref, uidOf(before), manner);
+  if (before && isTerminating(before) && args.state === "present" && !freesIt && !made) {
+    await awaitGone(cluster, ref, uidOf(before), args);
     before = await cluster.get(ref);
   }
   if (made) return { ref, method: made.action === "create" ? created : method, object: before };
   if (before) return { ref, method, object: await planner.edit(ref, before, edits) };
-  if (manner.state === "patched") {
+  if (args.state === "patched") {
     cluster.api.warnings.add(`there is no ${ref.kind} ${ref.name} to patch, and none is created`);
     return { ref };
   }
@@ -129,5 +123,5 @@ export async function planPresent(
   const home = ref.namespace === undefined ? undefined : { ...core("Namespace"), name: ref.namespace };
   const lacking = [home, source].find((one) => one && isNew(one));
   const unchecked = lacking && `its ${lacking.kind} is not there yet`;
-  return { ref, method: created, object: await planner.create(ref, creationOf(body, manner), unchecked) };
+  return { ref, method: created, object: await planner.create(ref, creationOf(body, args), unchecked) };
 }

@@ -4,6 +4,7 @@ import { type Dict, toJson } from "../../../base/values/value.ts";
 import { Api } from "../../../changes/object/api.ts";
 import { core } from "../../../changes/object/metadata.ts";
 import type { HostReader } from "../../../host/reader.ts";
+import { bracketed } from "../../network/address.ts";
 import { type ClusterArgs, clientFor, clusterFields } from "../objects/client.ts";
 
 const { kubeconfig, context, kubectl } = clusterFields;
@@ -86,7 +87,7 @@ export function podOf(object: Dict, isWanted: (container: Container) => boolean)
     ...identity,
     node: spec.nodeName ?? null,
     container,
-    address: podIP.includes(":") ? `[${podIP}]` : podIP,
+    address: bracketed(podIP),
     ready: status.conditions.some((one) => one.type === "Ready" && one.status === "True"),
     down: deletionTimestamp ? "is being deleted" : runs ? null : `does not run (${reason})`,
   };

@@ -6,8 +6,9 @@ import { text } from "../../fields.ts";
 import { editConfig } from "../../haproxy/config/edit.ts";
 import { parseConfig, type Section, sectionsNamed } from "../../haproxy/config/parse.ts";
 import { defineModule } from "../../module.ts";
+import { hostAndPort } from "../address.ts";
 import functions from "./haproxy-start.sh?raw";
-import { choiceFields, chooseListener, endpoint, lowestLimit } from "./listener-choice.ts";
+import { choiceFields, chooseListener, lowestLimit } from "./listener-choice.ts";
 
 /** The boot time and a process's age are each cut to whole seconds. */
 const ROUNDING = 2;
@@ -82,7 +83,7 @@ many share the listener. \`client\`, \`member\` and \`lowest\` are the timeouts 
       result: {
         ...{ found: true, id, backends, client, member, loaded: file.loaded },
         lowest: lowestLimit([client, member]),
-        endpoint: endpoint(address, port),
+        endpoint: hostAndPort(address, port),
         path: file.path,
         unit: `haproxy-${owner}`,
         socket: `${args.folder}/${owner}.sock`,

@@ -20,10 +20,6 @@ export function chooseListener<Listener extends { id: string; port: number }>(
   return fitting[0];
 }
 
-/** An address with a port, as a client writes it. */
-export const endpoint = (address: string, port: number) =>
-  `${address.includes(":") ? `[${address}]` : address}:${port}`;
-
 /** The idle limit that counts. HAProxy takes 0, or none, for no limit. */
 export function lowestLimit(limits: (number | null)[]): number | null {
   const real = limits.filter((limit): limit is number => Boolean(limit));

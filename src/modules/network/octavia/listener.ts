@@ -6,7 +6,8 @@ import type { HostReader } from "../../../host/reader.ts";
 import { jsonOutput } from "../../commands/program-output.ts";
 import { type ArgsOf, duration, integer, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
-import { choiceFields, chooseListener, endpoint, lowestLimit } from "./listener-choice.ts";
+import { hostAndPort } from "../address.ts";
+import { choiceFields, chooseListener, lowestLimit } from "./listener-choice.ts";
 import functions from "./octavia.sh?raw";
 
 const fields = {
@@ -110,7 +111,7 @@ before the task, in milliseconds.`,
     const result = {
       ...{ found: true, listed, id, name: listener.name ?? "", provider, status, tunable, client, member },
       listener_status: listener.provisioning_status ?? status,
-      endpoint: endpoint(balancer.vip_address, listener.protocol_port),
+      endpoint: hostAndPort(balancer.vip_address, listener.protocol_port),
       lowest: lowestLimit([client, member]),
     };
     if (args.raise_to === undefined) return { result };

@@ -2,14 +2,9 @@ import { formatDuration } from "../../../base/text/duration.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import type { Api } from "../../../changes/object/api.ts";
 import { at, listAt, textAt } from "../../../changes/object/json.ts";
-import { isTerminating, nameOf, uidOf } from "../../../changes/object/metadata.ts";
+import { collectionOf, isTerminating, nameOf, uidOf } from "../../../changes/object/metadata.ts";
 
-export const batch = (kind: string, namespace: string) => ({
-  apiVersion: "batch/v1",
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-  namespace,
-});
+export const batch = (kind: string, namespace: string) => collectionOf("batch/v1", kind, namespace);
 
 const isFinished = (job: Dict) =>
   listAt(job, "status", "conditions").some(

@@ -4,7 +4,7 @@ import { startOf } from "../../../base/text/cut.ts";
 import type { Dict } from "../../../base/values/value.ts";
 import { Api } from "../../../changes/object/api.ts";
 import { countAt, textAt } from "../../../changes/object/json.ts";
-import { core } from "../../../changes/object/metadata.ts";
+import { collectionOf, core } from "../../../changes/object/metadata.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
 import { type ArgsOf, duration, text, textList } from "../../fields.ts";
@@ -128,7 +128,7 @@ async function inspect(args: Args, context: Context): Promise<Result> {
   const isExplained = resolves || records.state !== "good" || isIncomplete || forwarding.dead.length > 0;
   const failure = `${resolver} ${reply ? `answers ${reply.code} with no address` : "gives no answer"} for ${lookup}`;
 
-  const deployments = { apiVersion: "apps/v1", kind: "Deployment", plural: "deployments", namespace };
+  const deployments = collectionOf("apps/v1", "Deployment", namespace);
   const deployment = isExplained ? undefined : await api.get({ ...deployments, name });
   const ready = countAt(deployment, "status", "readyReplicas") ?? 0;
   const wanted = countAt(deployment, "spec", "replicas") ?? 0;

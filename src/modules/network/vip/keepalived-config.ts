@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
+import { plainAddress } from "../address.ts";
 
 /** One address of a `vrrp_instance`. */
 export interface VirtualAddress {
@@ -68,7 +69,7 @@ export function virtualAddresses(text: string, hostname: string): VirtualAddress
         if (!isIP(written))
           throw new TaskFailure(`keepalived's instance ${instance} has "${written}" in place of an address`);
         return {
-          address: isIP(written) === 6 ? new URL(`http://[${written}]`).hostname.slice(1, -1) : written,
+          address: plainAddress(written),
           device:
             (words.includes("dev") ? words[words.indexOf("dev") + 1] : setting(inner, "interface")) ?? "",
           routerId: number("virtual_router_id", 0),

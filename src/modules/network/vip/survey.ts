@@ -5,6 +5,7 @@ import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
 import { text } from "../../fields.ts";
 import { parseProperties } from "../../services/systemctl.ts";
+import { bracketed } from "../address.ts";
 import { frontendsOf, hasFrontends, isWildcard } from "./frontends.ts";
 import { virtualAddresses } from "./keepalived-config.ts";
 import script from "./survey.sh?raw";
@@ -86,7 +87,7 @@ function haproxyAt(address: string, config: string, unit: string, sockets: strin
   const serving = isActive || own.some(isConfigured) ? own.filter(isConfigured) : own;
   const frontend = frontends.find(({ port }) => serving.some((one) => one.port === port));
   const { port = null, scheme = undefined } = frontend ?? (serving.length > 0 ? {} : frontends[0]) ?? {};
-  const url = scheme ? `${scheme}://${isIP(address) === 6 ? `[${address}]` : address}:${port}/` : null;
+  const url = scheme ? `${scheme}://${bracketed(address)}:${port}/` : null;
   const isFrozen = processes.some(
     (one) => one.isFrozen && serving.some(({ users }) => users.includes(`pid=${one.pid},`)),
   );
