@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { forwardZones, withServers } from "../../../src/modules/network/unbound/forwarders.ts";
 import { readRecords } from "../../../src/modules/network/unbound/records.ts";
@@ -53,4 +54,15 @@ test.each([
 test("cleaning keeps the good records whole", () => {
   const good = { hostname: "a", "ip-address": "10.0.0.1", more: 1 };
   expect(JSON.parse(readRecords(JSON.stringify([null, good]), false).cleaned)).toEqual([good]);
+});
+
+test("one bad entry among 100,000 records is found, and the others are all kept", () => {
+  const entries = Array.from({ length: 100_000 }, (_, n) => ({
+    hostname: `nid${n}`,
+    "ip-address": "10.0.0.1",
+  }));
+  const stored = gzipSync(JSON.stringify([...entries, { hostname: "a..b", "ip-address": "10.0.0.2" }]));
+  const { bad, cleaned } = readRecords(stored.toString("base64"), true);
+  expect(bad).toEqual([expect.stringContaining("a..b")]);
+  expect(readRecords(cleaned, true).names).toHaveLength(100_000);
 });
