@@ -30,6 +30,13 @@ function changesByKey(run: string, marks: Mark[]): Map<string, OtherChange[]> {
   return changes;
 }
 
+/** A change is older than its run if the clock was set back in between. */
+function earliestTime({ started, changes }: RunState): string {
+  let earliest = started?.at ?? "";
+  for (const { intent } of changes.values()) if (intent.at < earliest) earliest = intent.at;
+  return earliest;
+}
+
 /** The runs that were at work after this one began. Their footprints say which journals have to be read. */
 class OtherRuns {
   /** Those that were last at work go first. */
@@ -41,7 +48,7 @@ class OtherRuns {
 
   constructor(private readonly run: Run) {
     const { store } = run.setup;
-    const began = run.state.started?.at ?? "";
+    const began = earliestTime(run.state);
     this.runs = store
       .ids()
       .flatMap((id) => {

@@ -152,6 +152,19 @@ describe("a file that another run has had a program read", () => {
     ]);
   });
 
+  test("is restored with exit 3 if the clock was set back after the run began", async () => {
+    const at = fakeWorkspace().write([gated(), setLimit(500)]);
+    at.host.write("/srv/conf", "limit 100\n");
+    const first = at.apply();
+    await at.logged("begun");
+    at.clock.advance(-3600);
+    at.open();
+    const { run } = (await first).summary;
+    const other = (await at.write([reload]).apply()).summary.run;
+    const { code, notices } = await at.rollback({ run });
+    expect([code, notices]).toMatchObject([3, [{ text: expect.stringContaining(`Run ${other} ran`) }]]);
+  });
+
   test("expires with exit 3 if a play that stays has had it read", async () => {
     const { at } = await runsOf([
       { hosts: "all", temporary: { for: "1h" }, tasks: [setLimit(500)] },
