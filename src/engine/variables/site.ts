@@ -133,6 +133,8 @@ export class Site {
   readonly inputs: ReadonlySet<string>;
   readonly passwords: Passwords;
   readonly secrets = new Secrets();
+  /** Told when a lookup is about to run a command or send a request. */
+  onLookupCommand?: () => void;
   readonly purpose: SiteSetup["purpose"];
   /** Where lookups read their files. */
   sources = new Sources();

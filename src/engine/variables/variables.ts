@@ -304,6 +304,7 @@ export class Variables implements Scope {
   }
 
   beforeCommand(): void {
+    this.site.onLookupCommand?.();
     if (this.site.sources.answerLookup)
       throw new TemplateError("a scenario runs no lookup's command", "give its answer under lookups");
     const [folder = "."] = this.folders;

@@ -55,6 +55,7 @@ export class Checker {
     const executorFor = (run: Run) => new CheckExecutor(run, reads);
     this.context = { ...newRun({ ...own, executorFor }, unrecorded("diagnose", state), site), sources };
     this.run = this.context.run;
+    site.onLookupCommand = () => reads.noteWait();
     expectAffected(site, playbook);
     const misfit = this.whyUnfit();
     const verdict = misfit?.kind === "limit" ? "unchecked" : "not-applicable";

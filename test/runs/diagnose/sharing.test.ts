@@ -63,6 +63,7 @@ test.each([
   ["until it changes", "new", [{ ...look, until: "seen.host == 'new'", retries: 1, delay: 0 }]],
   ["after a pause", "new", [{ pause: { seconds: 1 } }, look]],
   ["after a command", "new", [{ probe: "sleep 1" }, look]],
+  ["after a lookup's command", "new", [{ set_fact: { said: "{{ lookup('pipe', 'true') }}" } }, look]],
   ["as another user", "new", [{ ...look, become: true, become_user: "other" }]],
   ["in another environment", "new", [{ ...look, environment: { A: "b" } }]],
 ])("a check that reads %s what another has read sees the %s value", async (_, wanted, tasks) => {
