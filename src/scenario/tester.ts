@@ -35,6 +35,14 @@ type Verdict = Pick<ScenarioResult, "problems" | "mismatches">;
 
 const WITHOUT_PASSWORD = "or set skip_locked: true under flags, and make up its values under inputs";
 
+/** A run's advice names flags, for which a scenario has keys. */
+function hintForScenario(hint: string | undefined): string | undefined {
+  if (hint === HOW_TO_GIVE) return `${HOW_TO_GIVE}; ${WITHOUT_PASSWORD}`;
+  return hint?.startsWith("give it with -e ")
+    ? "give it in the scenario, as in inputs: { NAME: VALUE }"
+    : hint;
+}
+
 function matcherFor(current: () => Site | undefined): (pattern: string) => string[] {
   return (pattern) => {
     const site = current();
@@ -63,7 +71,7 @@ export class Tester {
       const problems = error.problems.map((problem) => ({
         ...problem,
         place: problem.place ?? { file },
-        hint: problem.hint === HOW_TO_GIVE ? `${HOW_TO_GIVE}; ${WITHOUT_PASSWORD}` : problem.hint,
+        hint: hintForScenario(problem.hint),
       }));
       verdict = { problems, mismatches: [] };
     }

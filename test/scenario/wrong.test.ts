@@ -141,3 +141,8 @@ test("an exit code fails any task whose answer does not say otherwise", async ()
   });
   expect(verdicts(result)).toEqual([true, false, true]);
 });
+
+test("a missing input is asked for in the scenario, which has no -e", async () => {
+  const playbook = JSON.stringify({ inputs: { ticket: {} }, plays: [{ hosts: "all", tasks: [DROP] }] });
+  expect((await testOf(playbook, { a: expecting({}) })).shown).toContain("give it in the scenario");
+});
