@@ -62,8 +62,8 @@ async function rehearse(launch: ScheduledCommand): Promise<void> {
   process.stderr.write("\n");
   throw new Refusal(
     {
-      message: "nothing was scheduled, since that is what each run would meet",
-      hint: "a schedule has no SSH agent, no terminal and none of your variables, so it needs a key with no passphrase (--private-key) and known host keys; if a host or Alertmanager is only down for now, add --no-ping",
+      message: "nothing was scheduled, because each run would fail in the same way",
+      hint: "if the same command works in your shell: a schedule has no SSH agent, no terminal and none of your variables, so it needs a key with no passphrase (--private-key) and known host keys; if a host or Alertmanager is only down for now, add --no-ping",
     },
     exitCode === Exit.badInput ? Exit.badInput : Exit.failed,
   );
