@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
-import { isReload, traitsOf } from "../../changes/change.ts";
+import { type Change, isReload, traitsOf } from "../../changes/change.ts";
 import type { RollbackStarted, UndoResult } from "../../journal/events.ts";
 import { awaitsUndo, type ChangeRecord } from "../../journal/state.ts";
 import { confirm } from "../apply/confirmation.ts";
@@ -144,6 +144,12 @@ export async function rollBack(context: UndoContext, records: ChangeRecord[], fo
   await new Rollback(context, records, force).perform();
 }
 
+/** The changes in the order in which they will be undone. */
+function asUndone(records: ChangeRecord[]): Change[] {
+  const { undos, reloads } = undoOrder(records);
+  return [...new Set([...undos.flat(), ...reloads.flat(), ...records])].map(({ change }) => change);
+}
+
 /** Locks the hosts, asks the operator, and undoes whole plays. */
 export async function rollBackPlays(
   context: UndoContext,
@@ -165,7 +171,7 @@ export async function rollBackPlays(
     undoing: true,
     hosts: byHost.map(([host, ofHost]) => ({
       host,
-      changes: ofHost.filter((record) => !isSpared(record) && !left.has(record)).map(({ change }) => change),
+      changes: asUndone(ofHost.filter((record) => !isSpared(record) && !left.has(record))),
       failed: failedCommands(ofHost),
     })),
     again: false,

@@ -62,8 +62,10 @@ export function undoBlocks(results: UndoResult[], dryRun: boolean, folding: Fold
     const { change, outcome, message, diff, saved, failed } = result;
     const remarks = [message, saved && `the version that was there is kept as ${saved}`];
     const body = [...remarks.flatMap((text) => (text ? item(text) : [])), ...diffBlocks(diff)];
-    if (outcome === "restored" && dryRun)
-      return [failed && traitsOf(change).unverified ? undoItem(change, true) : { ...undoItem(change), body }];
+    if (outcome === "restored" && dryRun) {
+      const planned = undoItem(change, failed && traitsOf(change).unverified);
+      return [{ ...planned, body: [...body, ...(planned.body ?? [])] }];
+    }
     return [item(subjectOf(change), { mark: UNDO_OUTCOMES[outcome].mark, note: wordsFor(result), body })];
   };
   return foldByHost(results, ({ host }) => host, describe, { ...folding, nameHosts: true });

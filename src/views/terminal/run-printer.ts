@@ -1,6 +1,6 @@
 import { formatDuration } from "../../base/text/duration.ts";
 import type { CommandStarted, RunEvent, Summary } from "../../journal/events.ts";
-import type { RunState } from "../../journal/state.ts";
+import type { RunState, StepRecord } from "../../journal/state.ts";
 import { type Block, displayBlocks, item } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
@@ -45,6 +45,15 @@ function taskProgress({ started, finished, waiting }: TaskLog): Progress {
   return { title: started.name, note: notes.filter(Boolean).join(", "), body };
 }
 
+/** A resume goes through the plays that had ended too, and must not say that they had nothing to do. */
+function whyEmpty(play: string, { command, steps }: RunState): string {
+  const hasRun = (step: StepRecord) =>
+    step.play === play && step.finished && step.finished.status !== "skipped";
+  const ranBefore =
+    command?.command === "resume" && [...steps.values()].some((own) => [...own.values()].some(hasRun));
+  return ranBefore ? "nothing left to do" : "nothing to do";
+}
+
 /** Prints a run as it happens. Each task is printed once it is over, so that its hosts can be folded. */
 export class RunPrinter {
   private task?: TaskLog;
@@ -74,7 +83,7 @@ export class RunPrinter {
         this.playIsEmpty = true;
         break;
       case "play-finished":
-        if (this.playIsEmpty) this.print([item("nothing to do", { mark: "skipped" })]);
+        if (this.playIsEmpty) this.print([item(whyEmpty(event.play, state), { mark: "skipped" })]);
         break;
       case "task-started": {
         const task = new TaskLog(event);
