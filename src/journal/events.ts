@@ -176,6 +176,8 @@ export interface TaskFinished {
   step: string;
   host: string;
   status: Status;
+  /** Where it ran, if `delegate_to` sent it, or an item of its loop, to another host. */
+  delegates?: string[];
   /** It failed, and `ignore_errors` or `ignore_unreachable` lets the host go on. */
   ignored?: boolean;
   /** It failed for a bug in `runbook`, which nothing ignores or rescues. */

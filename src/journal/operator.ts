@@ -8,6 +8,8 @@ export interface Confirmation {
   /** Under `--step`, a host may have no changes. */
   hosts: {
     host: string;
+    /** Where the changes are made, if `delegate_to` names another host. */
+    delegate?: string;
     changes: Change[];
     /** Those of the changes that are commands which failed, and whose undo runs all the same. */
     failed?: Change[];
@@ -25,6 +27,7 @@ export interface Failure {
 
 export interface Doubt {
   task: string;
+  /** Where the command ran, which under `delegate_to` is not the task's host. */
   host: string;
   change: Change;
   undoing: boolean;

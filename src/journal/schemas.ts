@@ -127,6 +127,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     step: text,
     host: text,
     status: z.enum(["ok", "changed", "skipped", "failed", "unreachable", "unknown"]),
+    delegates: texts.optional(),
     ignored: flag.optional(),
     bug: flag.optional(),
     message: text.optional(),

@@ -72,3 +72,10 @@ test("and in the answers of exec", async () => {
   vi.unstubAllEnvs();
   expect(printed).toBe("✔ ncn-w[001-003]  on each of 3 hosts\n  │ 6\n✔ ncn-w[004-005]\n  │ none\n");
 });
+
+test("the note on a text of several lines is not put after the last, which may be a command", () => {
+  const said = () => ({ displays: [{ text: "6 are stuck\nRun: jobctl clear" }] });
+  expect(new RunEvents().task("Say", five, said).printed()).toMatch(
+    /6 are stuck {2}on each of 5 hosts\n {4}Run: jobctl clear$/,
+  );
+});

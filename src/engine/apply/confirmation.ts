@@ -6,6 +6,7 @@ import { maskChange } from "../secrecy/masking.ts";
 
 interface Request {
   host: string;
+  delegate?: string;
   changes: Change[];
   again: boolean;
   answer(yes: boolean): void;
@@ -34,7 +35,7 @@ export class ConfirmationBarrier {
   private readonly slots: Semaphore;
   private working = 0;
   private asking: Request[] = [];
-  /** Each host with the changes that the operator has said yes to, so that a retry does not ask again. */
+  /** Each host with the changes that the operator has said yes to, and where they are made, so that a retry does not ask again. */
   private readonly confirmed = new Set<string>();
 
   constructor(
@@ -55,12 +56,13 @@ export class ConfirmationBarrier {
   }
 
   /** Whether to go ahead. Throws `Stopped` if the operator stops the run. */
-  async confirm(host: string, changes: Change[], again: boolean): Promise<boolean> {
-    const key = JSON.stringify([host, changes]);
+  async confirm(host: string, target: string, changes: Change[], again: boolean): Promise<boolean> {
+    const key = JSON.stringify([host, target, changes]);
     if (!this.asks || this.confirmed.has(key)) return true;
     const masked = changes.map((change) => maskChange(change, this.run.secrets));
+    const delegate = target === host ? undefined : this.run.secrets.mask(target);
     const answer = new Promise<boolean>((answer) =>
-      this.asking.push({ host, changes: masked, again, answer }),
+      this.asking.push({ host, delegate, changes: masked, again, answer }),
     );
     this.slots.release();
     this.leave();
@@ -75,7 +77,7 @@ export class ConfirmationBarrier {
     if (--this.working > 0 || this.asking.length === 0) return;
     const asking = this.asking;
     [this.asking, this.working] = [[], asking.length];
-    const hosts = asking.map(({ host, changes }) => ({ host, changes }));
+    const hosts = asking.map(({ host, delegate, changes }) => ({ host, delegate, changes }));
     const again = asking.some((one) => one.again);
     void confirm(this.run, { title: this.title, undoing: false, hosts, again }).then((yes) => {
       for (const { answer } of asking) answer(yes);

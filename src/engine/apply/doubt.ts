@@ -14,11 +14,12 @@ export async function askAboutDoubt(
   about: "change" | "undo",
 ): Promise<"done" | "not-done"> {
   const { operator, assume } = run.setup;
-  const { task, host } = intent;
+  const { task, host, route } = intent;
   const undoing = about === "undo";
   const answer =
     (run.inherits(undoing ? undoIntent : intent) ? assume : undefined) ??
-    (operator && (await run.queueQuestion(() => operator.settle({ task, host, change, undoing }))));
+    (operator &&
+      (await run.queueQuestion(() => operator.settle({ task, host: route.name, change, undoing }))));
   if (!answer) throw new InDoubt();
   run.emit({ type: "answered", question: "doubt", about: task, hosts: [host], answer });
   if (answer !== "stop") return answer;

@@ -70,7 +70,8 @@ export class RealExecutor implements Executor {
     const { barrier, host } = call.on;
     const { confirmsEachTask } = this.run.setup;
     const asksFirst = confirmsEachTask && isReadOnly(call.task);
-    if (asksFirst && !(await barrier.confirm(host, [], false))) return skipped(SKIPPED);
+    const { name } = call.host.route;
+    if (asksFirst && !(await barrier.confirm(host, name, [], false))) return skipped(SKIPPED);
 
     await refuseIfHalfMade(call);
 
@@ -91,7 +92,8 @@ export class RealExecutor implements Executor {
       const needsYes = proposals.length > 0 || (confirmsEachTask && !asksFirst && !applier.readsBack);
       const asks = barrier.asks && needsYes && !rebootsAgain;
       const changes = proposals.map(({ change }) => change);
-      if (asks && !(await barrier.confirm(host, changes, plans > 0))) return skipped(SKIPPED);
+      if (asks && !(await barrier.confirm(host, target.route.name, changes, plans > 0)))
+        return skipped(SKIPPED);
       if (changes.length > 0) await renewGuards(this, call.on);
       if (asks && !(await isCurrent(target.user, proposals))) continue;
       if (!(await applier.apply(target, proposals, plan.result))) continue;

@@ -28,6 +28,7 @@ export function eventOf(
     step: step.id,
     host,
     status: outcome.status,
+    delegates: outcome.delegates,
     ignored: outcome.ignored || undefined,
     bug: outcome.bug,
     planned: ifAny(outcome.planned),

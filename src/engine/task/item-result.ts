@@ -8,6 +8,8 @@ export interface ItemResult extends CallResult {
   readonly error?: HostError;
   /** `ignore_errors` or `ignore_unreachable` lets the host go on after the error. */
   readonly ignored?: boolean;
+  /** The host of `delegate_to`, which may be the task's own. */
+  readonly delegate?: string;
   /** The topics to notify if the task changed something. */
   readonly notify?: readonly string[];
 }

@@ -14,6 +14,8 @@ import type { TaskOnHost } from "./task-on-host.ts";
 export interface TaskOutcome {
   readonly status: Status;
   readonly ignored: boolean;
+  /** Where it ran, if that was not only its own host. */
+  readonly delegates?: string[];
   readonly inDoubt?: boolean;
   /** It failed for a bug in `runbook`. */
   readonly bug?: boolean;
@@ -72,7 +74,11 @@ function outputOf({ output, result }: ItemResult): TaskOutcome["output"] {
 }
 
 /** `whole` speaks for the task. Without a loop, it is the one item too. */
-export function outcomeOf({ step, secrecy }: TaskOnHost, whole: ItemResult, items = [whole]): TaskOutcome {
+export function outcomeOf(
+  { step, host, secrecy }: TaskOnHost,
+  whole: ItemResult,
+  items = [whole],
+): TaskOutcome {
   const { result, error } = whole;
   const status = statusOf(whole);
   const plans = items.flatMap((item) => (item.error ? [] : (item.plan ?? [])));
@@ -82,8 +88,10 @@ export function outcomeOf({ step, secrecy }: TaskOnHost, whole: ItemResult, item
   const failed = (item: ItemResult) => item.error?.kind === "failed";
   const shown = items.find(failed) ?? items.findLast(({ output }) => output) ?? whole;
   const skipReason = () => toText(result.get("false_condition") ?? result.get("skip_reason") ?? "");
+  const delegates = [...new Set(items.flatMap(({ delegate }) => delegate ?? []))];
   return {
     status,
+    delegates: delegates.some((delegate) => delegate !== host) ? delegates : undefined,
     ignored: whole.ignored === true,
     inDoubt: error?.kind === "in-doubt",
     bug: error?.bug,

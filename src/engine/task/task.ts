@@ -90,7 +90,8 @@ async function runItem(
   const error: HostError | undefined =
     item.error ??
     (says(item.result, "failed") ? { kind: "failed", message: causeOf(item.result) } : undefined);
-  return { ...item, error, ignored: isIgnored(error, keywords), notify: keywords.notify };
+  const delegate = on.step.task.delegateTo === undefined ? undefined : keywords.destination.route.name;
+  return { ...item, error, ignored: isIgnored(error, keywords), delegate, notify: keywords.notify };
 }
 
 async function runLoop(

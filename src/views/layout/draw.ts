@@ -21,8 +21,13 @@ function drawItem({ text, mark, hosts, note, body = [] }: Item, style: Style): s
   const label = hosts ? `${oneLine(hosts)}:` : "";
   const paint = (line: string) =>
     label && line.startsWith(label) ? style.cyan(label) + line.slice(label.length) : line;
-  const [first = "", ...rest] = wrap(label ? `${label} ${text}` : text, inner.width - (label ? 2 : 0));
-  const lines = withNote([first, ...indent(rest, label ? 2 : 0)], note, inner, paint);
+  const hanging = label ? 2 : 0;
+  const whole = label ? `${label} ${text}` : text;
+  const [first = "", ...rest] = wrap(whole, inner.width - hanging);
+  const wrapped = [first, ...indent(rest, hanging)];
+  // After the last of several lines, the note would seem to be about that line alone.
+  const noted = wrap(whole.split("\n", 1)[0] ?? "", inner.width - hanging).length || 1;
+  const lines = [...withNote(wrapped.slice(0, noted), note, inner, paint), ...wrapped.slice(noted)];
   const head = mark ? hang(`${style[MARKS[mark].tone](MARKS[mark].sign)} `, lines, 2) : lines;
   const depth = mark && body.some(({ kind }) => kind !== "code") ? 4 : 2;
   return [...head, ...indent(draw(body, narrowed(style, depth)), depth)];

@@ -26,7 +26,10 @@ function holdsCount(block: Block): boolean {
   return COUNT.test(`${block.text} ${block.note ?? ""}`) || (block.body ?? []).some(holdsCount);
 }
 
-export const onEachOf = (hosts: number): string => `on each of ${hosts} hosts`;
+/** What a delegated task counts is not on the hosts that it ran for. */
+export const eachOf = (delegated = false): string => (delegated ? "for each of" : "on each of");
+
+export const onEachOf = (hosts: number, delegated?: boolean): string => `${eachOf(delegated)} ${hosts} hosts`;
 
 /** What to add to a text that is printed once for several hosts, so that a count in it is not read as their total. */
 export function eachHostNote(text: string, hosts: number): string | undefined {
@@ -34,7 +37,7 @@ export function eachHostNote(text: string, hosts: number): string | undefined {
 }
 
 /** An item that is printed once for several hosts. If there is a count in it, its note says that it is each host's. */
-export function forEachHost(one: Item, hosts: number): Item {
+export function forEachHost(one: Item, hosts: number, delegated?: boolean): Item {
   if (hosts < 2 || !holdsCount(one)) return one;
-  return { ...one, note: [one.note, onEachOf(hosts)].filter(Boolean).join(", ") };
+  return { ...one, note: [one.note, onEachOf(hosts, delegated)].filter(Boolean).join(", ") };
 }

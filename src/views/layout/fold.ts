@@ -4,7 +4,7 @@ import { compareText, sortedBy } from "../../base/order.ts";
 import { startOf } from "../../base/text/cut.ts";
 import { type Block, type Item, item } from "./blocks.ts";
 import { diffLinesOf } from "./code-lines.ts";
-import { forEachHost, onEachOf, tableHoldsCount } from "./each-host.ts";
+import { eachOf, forEachHost, onEachOf, tableHoldsCount } from "./each-host.ts";
 import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 
@@ -26,6 +26,8 @@ export interface FoldOptions {
   abridge?: string;
   /** Name the hosts even where a line is true of them all. */
   nameHosts?: boolean;
+  /** The blocks tell of work that was done for the hosts, on others. */
+  delegated?: boolean;
 }
 
 interface HostBlocks {
@@ -80,11 +82,15 @@ function withoutRepeats(rows: Table["rows"]): Table["rows"] {
 }
 
 /** Tables with the same columns as one, with a column for the hosts if they differ. */
-function joinTables(variants: SharedBlock<Table>[], named: boolean, { abridge }: FoldOptions): Block[] {
+function joinTables(
+  variants: SharedBlock<Table>[],
+  named: boolean,
+  { abridge, delegated }: FoldOptions,
+): Block[] {
   const hostsOfCount = variants.find(({ hosts, block }) => hosts.length > 1 && tableHoldsCount(block))?.hosts;
-  const hostColumn = hostsOfCount ? "on each of" : "host";
+  const hostColumn = hostsOfCount ? eachOf(delegated) : "host";
   const columns = [...(named ? [hostColumn] : []), ...(variants[0]?.block.columns ?? [])];
-  const caption = hostsOfCount && !named ? [item(`${onEachOf(hostsOfCount.length)}:`)] : [];
+  const caption = hostsOfCount && !named ? [item(`${onEachOf(hostsOfCount.length, delegated)}:`)] : [];
   const rows = variants.flatMap(({ hosts, block }) => {
     const label = named ? [hostNames(hosts, abridge)] : [];
     return block.rows.map((row) => [...label, ...row]);
@@ -143,7 +149,7 @@ function heightOf(blocks: Block[]): number {
 
 /** Merges the blocks of many hosts, so that equal ones are shown once. */
 export function foldBlocks(hosts: HostBlocks[], folding: FoldOptions): Block[] {
-  const { abridge, nameHosts } = folding;
+  const { abridge, nameHosts, delegated } = folding;
   const isNamed = (shared: SharedBlock) => nameHosts === true || shared.hosts.length < hosts.length;
   const folded: Block[] = [];
   const hidden: SharedBlock[] = [];
@@ -167,7 +173,9 @@ export function foldBlocks(hosts: HostBlocks[], folding: FoldOptions): Block[] {
         continue;
       }
       const own =
-        shared.block.kind === "item" ? forEachHost(shared.block, shared.hosts.length) : shared.block;
+        shared.block.kind === "item"
+          ? forEachHost(shared.block, shared.hosts.length, delegated)
+          : shared.block;
       const block = isNamed(shared) ? { ...own, hosts: hostNames(shared.hosts, abridge) } : own;
       const shown = abridge ? shortenCode(block, abridge) : [block];
       if (isNamed(shared)) named += heightOf(shown);

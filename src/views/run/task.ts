@@ -13,7 +13,7 @@ interface TaskOptions extends FoldOptions {
   dryRun: boolean;
 }
 
-type Shown = "status" | "ignored" | "message" | "advice" | "output" | "displays" | "findings";
+type Shown = "status" | "delegates" | "ignored" | "message" | "advice" | "output" | "displays" | "findings";
 
 /** One host's result, and when it finished. It has no status if the run stopped first. */
 export interface HostResult extends Partial<Pick<TaskFinished, Shown>> {
@@ -77,6 +77,20 @@ function hostBlocks(result: HostResult, options: TaskOptions): Block[] {
   ];
 }
 
+/** The hosts of a task, with those that it ran on in their place, and whether there are any such. */
+export function hostsAndDelegates(
+  results: Pick<HostResult, "host" | "delegates">[],
+  abridge?: string,
+): { hosts: string; delegated: boolean } {
+  const hosts = hostRange(
+    results.map(({ host }) => host),
+    abridge,
+  );
+  if (!results.some(({ delegates }) => delegates)) return { hosts, delegated: false };
+  const targets = new Set(results.flatMap(({ host, delegates }) => delegates ?? host));
+  return { hosts: `${hosts}, delegated to ${hostRange([...targets], abridge)}`, delegated: true };
+}
+
 /** A task's results, by verdict. A task that was skipped everywhere has none to show. */
 export function taskItem(
   { name, handler }: Pick<TaskStarted, "name" | "handler">,
@@ -89,11 +103,8 @@ export function taskItem(
     const own = byVerdict.get(verdict as Verdict);
     if (!own) return [];
     const byHost = own.map((result) => ({ host: result.host, blocks: hostBlocks(result, options) }));
-    const hosts = hostRange(
-      own.map(({ host }) => host),
-      options.abridge,
-    );
-    return item(`${words} ${hosts}`, { mark, body: foldBlocks(byHost, options) });
+    const { hosts, delegated } = hostsAndDelegates(own, options.abridge);
+    return item(`${words} ${hosts}`, { mark, body: foldBlocks(byHost, { ...options, delegated }) });
   });
   const worst = groups.at(-1);
   if (!worst) return undefined;

@@ -8,6 +8,7 @@ import { type FoldOptions, foldBlocks } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { styleFor } from "../layout/style.ts";
 import { changeInFull, undoItem } from "../run/changes.ts";
+import { hostsAndDelegates } from "../run/task.ts";
 import type { Ask, Keyboard } from "./keyboard.ts";
 
 // A label marks its key with brackets. The key or the whole word, then Enter, gives the answer.
@@ -65,23 +66,18 @@ function confirmationBlocks({ title, undoing, hosts, again }: Confirmation, fold
       undoing ? undoItem(change, failed?.includes(change)) : changeInFull(change, ""),
     ),
   }));
+  const where = hostsAndDelegates(
+    hosts.map(({ host, delegate }) => ({ host, delegates: delegate ? [delegate] : undefined })),
+    folding.abridge,
+  );
   const body = [
     ...(again
       ? [item("The host has changed since you said yes. This is the new plan.", { mark: "warning" })]
       : []),
-    ...foldBlocks(byHost, folding),
+    ...foldBlocks(byHost, { ...folding, delegated: where.delegated }),
     ...(undoing ? [] : [reversibility(hosts.flatMap(({ changes }) => changes))]),
   ];
-  return [
-    item(title, {
-      mark: "asking",
-      note: `on ${hostRange(
-        hosts.map(({ host }) => host),
-        folding.abridge,
-      )}`,
-      body,
-    }),
-  ];
+  return [item(title, { mark: "asking", note: `on ${where.hosts}`, body })];
 }
 
 function undoWarnings(failed: Change[]): Block[] {
