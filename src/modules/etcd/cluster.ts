@@ -193,6 +193,10 @@ export function healthyOthers({ members, own }: Cluster, doing: string): Serving
   return others.filter(isServing);
 }
 
+/** A pod may have no `df`. That must not bar the repair, so the prompt says that nobody looked. */
+export const roomWarnings = (room: number | undefined): string[] =>
+  room === undefined ? ["The free space on its disk could not be read, so check that there is room."] : [];
+
 export function requireRoom({ room, installation }: Cluster, bytes: number, doing: string): void {
   if (room === undefined || room >= bytes) return;
   throw new TaskFailure(

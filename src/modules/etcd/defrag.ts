@@ -2,7 +2,15 @@ import { formatBytes } from "../../base/limits.ts";
 import { sh } from "../../base/shell.ts";
 import { duration } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { alarmField, healthyOthers, readCluster, requireAlarm, requireRoom, servingOwn } from "./cluster.ts";
+import {
+  alarmField,
+  healthyOthers,
+  readCluster,
+  requireAlarm,
+  requireRoom,
+  roomWarnings,
+  servingOwn,
+} from "./cluster.ts";
 import { defragWarnings } from "./defrag-faults.ts";
 import { requireEtcdctl } from "./etcdctl.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
@@ -43,7 +51,7 @@ safe to repeat. Returns the size \`before\`.`,
             `etcdctl defrag --endpoints ${own.url}`,
             sh`${stillRaised} && ${othersServe} ctl ${own.url} ${wait} defrag`,
           ),
-          evidence: { text: [pause, ...defragWarnings([own])].join("\n") },
+          evidence: { text: [pause, ...roomWarnings(cluster.room), ...defragWarnings([own])].join("\n") },
         },
       ],
     };

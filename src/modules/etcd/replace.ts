@@ -4,7 +4,7 @@ import type { PlannedCommand } from "../../changes/command/change.ts";
 import type { HostReader } from "../../host/reader.ts";
 import { flag } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { readCluster } from "./cluster.ts";
+import { readCluster, roomWarnings } from "./cluster.ts";
 import { accessFields, withEtcdctl } from "./etcdctl.ts";
 import { checkReplacement, judge } from "./remedy.ts";
 import { inspectSnapshot, planSnapshot, snapshotFolder } from "./snapshot.ts";
@@ -79,7 +79,8 @@ reaches etcd as \`etcd_status\` does. It cannot be undone. Returns \`kept\`, the
         withEtcdctl(client, sh`${check} && reconfigure ${endpoints} ${RECONFIGURE_SECONDS} member ${words}`),
       );
     const stillDown = own?.url ? sh`must_not_serve ${own.url} ${name}` : sh`:`;
-    const evidence = { text: `${fault} ${others.map(({ name }) => name).join(", ")} serve.` };
+    const grounds = `${fault} ${others.map(({ name }) => name).join(", ")} serve.`;
+    const evidence = { text: [grounds, ...roomWarnings(cluster.room)].join("\n") };
     // Unlike the stop, the removal is checked by etcd too, so it goes first.
     const changes = [
       ...(saved?.changes ?? []),

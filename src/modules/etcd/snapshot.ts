@@ -5,7 +5,7 @@ import { sh } from "../../base/shell.ts";
 import type { PlannedCommand } from "../../changes/command/change.ts";
 import { text } from "../fields.ts";
 import { defineModule } from "../module.ts";
-import { type Cluster, isServing, readCluster, WAL_BYTES } from "./cluster.ts";
+import { type Cluster, isServing, readCluster, roomWarnings, WAL_BYTES } from "./cluster.ts";
 import { requireEtcdctl } from "./etcdctl.ts";
 import { lostQuorum } from "./members.ts";
 import { etcdctlChange, reachFields } from "./reach.ts";
@@ -49,13 +49,14 @@ export function planSnapshot(
       `cannot ${DOING}: there is too little room in ${folder}. It takes ${formatBytes(needed)}, and ${formatBytes(room)} are free. Name another folder for it, with -e ${cluster.pod ? "pod_" : ""}snapshots=FOLDER in the built-in playbooks`,
     );
   }
+  const content = `${formatBytes(source.size)} from ${source.name}, with the cluster's secrets`;
   const save: PlannedCommand = {
     ...etcdctlChange(
       cluster,
       `etcdctl snapshot save ${path}`,
       sh`umask 077 && mkdir -p -- ${folder} && ctl ${source.url} ${SAVE_SECONDS} snapshot save ${path}`,
     ),
-    evidence: { text: `${formatBytes(source.size)} from ${source.name}, with the cluster's secrets` },
+    evidence: { text: [content, ...roomWarnings(room)].join("\n") },
   };
   return { ...saved, changes: [save] };
 }

@@ -278,6 +278,10 @@ test("a snapshot leaves room on etcd's own volume for its log", () => {
   const plan = (target) => etcdSnapshot.plan({}, { cluster, snapshot: snapshotOf(cluster, target) });
   expect(() => plan({ room: 2 ** 20 })).toThrow("too little room");
   expect(plan({ room: 2 ** 20, isGiven: true }).changes).toHaveLength(1);
+  expect(plan({ room: 2 ** 40 }).changes[0].evidence.text).not.toContain("could not be read");
+  expect(plan({ room: undefined }).changes[0].evidence.text).toContain(
+    "free space on its disk could not be read",
+  );
 });
 
 test("etcd_defrag looks at the other members again as it acts", () => {
