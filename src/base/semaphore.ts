@@ -6,8 +6,7 @@ export class Semaphore {
   constructor(private free: number) {}
 
   async acquire(): Promise<void> {
-    if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.queue.push(resolve));
+    if (!this.takeIfFree()) await new Promise<void>((resolve) => this.queue.push(resolve));
   }
 
   release(): void {
@@ -32,7 +31,29 @@ export class Semaphore {
 
   /** Waits for every job, even if one throws, so that none is still at work on a host afterwards. */
   async each<Item>(items: Iterable<Item>, work: (item: Item) => Promise<void>): Promise<void> {
-    const jobs = [...items].map((item) => this.run(() => work(item)));
-    for (const job of await Promise.allSettled(jobs)) if (job.status === "rejected") throw job.reason;
+    const running = new Set<Promise<void>>();
+    let first: { index: number; error: unknown } | undefined;
+    for (const [index, item] of [...items].entries()) {
+      // A job is made only when its turn comes, as thousands that wait take much memory.
+      if (!this.takeIfFree()) await this.acquire();
+      const job: Promise<void> = Promise.resolve()
+        .then(() => work(item))
+        .catch((error: unknown) => {
+          if (!first || index < first.index) first = { index, error };
+        })
+        .then(() => {
+          running.delete(job);
+          this.release();
+        });
+      running.add(job);
+    }
+    await Promise.all(running);
+    if (first) throw first.error;
+  }
+
+  private takeIfFree(): boolean {
+    if (this.free <= 0) return false;
+    this.free--;
+    return true;
   }
 }

@@ -125,16 +125,17 @@ export function unpackDict(packed: Json | undefined, secrets: Secrets): Dict {
 export function maskEvent(event: NewEvent, secrets: Secrets): NewEvent {
   const unmasked: string[] = UNMASKED[event.type];
   const mask = (text: string) => secrets.mask(text);
-  const masked = { ...event };
+  // The state keeps the event, so its unset fields are left out. They would treble its size.
+  const masked = { type: event.type } as NewEvent;
   for (const [field, value] of Object.entries(event)) {
-    if (value !== undefined && field !== "type" && !unmasked.includes(field))
-      Reflect.set(masked, field, rewriteStrings(value, mask));
+    if (value !== undefined && field !== "type")
+      Reflect.set(masked, field, unmasked.includes(field) ? value : rewriteStrings(value, mask));
   }
   if (masked.type === "intent")
     masked.changes = masked.changes.map(({ id, change }) => ({ id, change: maskChange(change, secrets) }));
   if (masked.type === "applied") masked.change &&= maskChange(masked.change, secrets);
   if (masked.type === "task-finished")
-    masked.planned = masked.planned?.map((one) => maskChange(one, secrets));
+    masked.planned &&= masked.planned.map((one) => maskChange(one, secrets));
   if (masked.type === "undone") masked.diff &&= hideCredentials(masked.diff);
   return masked;
 }
