@@ -1,3 +1,4 @@
+import { getOrCreate } from "../base/get-or-create.ts";
 import { groupBy } from "../base/group.ts";
 import { unpackValue } from "../base/values/packed.ts";
 import { traitsOf } from "../changes/change.ts";
@@ -44,7 +45,7 @@ class EarlierReadings {
     this.changes = [...run.state.changes.values()].filter(isInForce);
     for (const record of this.changes) {
       for (const host of new Set([record.intent.host, record.intent.route.name]))
-        if (!this.byHost.get(host)?.push(record)) this.byHost.set(host, [record]);
+        getOrCreate(this.byHost, host, () => []).push(record);
     }
     this.lastPlay = this.lastPlayOf(this.changes);
     this.reads = plays.map((play) => ({

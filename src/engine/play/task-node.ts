@@ -120,7 +120,7 @@ async function recallOrRun(
   return outcomes;
 }
 
-/** The step lasts as long as the run, and keeps alive whatever its closures can see. So it is made apart. */
+/** Apart from `runTaskNode`, or the step's closures would keep every host's output in memory for the whole run. */
 async function stepOf(batch: Batch, task: Task, hosts: string[], frame: Frame): Promise<Step & StepKeywords> {
   const { context, play, started } = batch;
   const scopeOf = (host: string) => batch.scope(task, host, frame);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { HIDDEN, hiddenIdsIn, newHiddenId, type Secrets, stringsIn } from "../../base/secrets.ts";
 import { parseJson } from "../../base/values/parse.ts";
@@ -52,7 +53,7 @@ export class WithheldValues {
       .flatMap(({ text, mask }) => (mask === HIDDEN && text !== HIDDEN ? text : []));
     const entry = { id, host, value, masked: [...new Set([...derived, ...within])] };
     this.values.set(id, value);
-    if (!this.waiting.get(host)?.push(entry)) this.waiting.set(host, [entry]);
+    getOrCreate(this.waiting, host, () => []).push(entry);
     this.nowhere.set(entry, JSON.stringify(entry).length);
     return id;
   }

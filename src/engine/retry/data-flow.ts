@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { variablesOf } from "../../inventory/membership.ts";
 import { holdsTemplate } from "../../playbook/lint/templates.ts";
 import {
@@ -55,7 +56,7 @@ export class DataFlow {
     const need = ({ read, host }: Need, index: number, place: number) => {
       if (known.get(host)?.has(read)) return;
       known.set(host, (known.get(host) ?? new Set<VariablesRead>()).add(read));
-      if (!open.get(host)?.push({ read, index, place })) open.set(host, [{ read, index, place }]);
+      getOrCreate(open, host, () => []).push({ read, index, place });
     };
     for (const one of needs) need(one, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY);
     for (const [place, one] of [...this.all.entries()].reverse()) {

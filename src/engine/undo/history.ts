@@ -1,4 +1,5 @@
 import { Refusal } from "../../base/errors/problem.ts";
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { compareText, sortedBy } from "../../base/order.ts";
 import type { Change } from "../../changes/change.ts";
 import { areasOf, type Footprint, type Mark, marksOf, placesOf } from "../../journal/history/footprint.ts";
@@ -24,7 +25,7 @@ function changesByKey(run: string, marks: Mark[]): Map<string, OtherChange[]> {
     const other = { ...record, run };
     for (const place of placesOf(record)) {
       const key = keyOf(list === "programs" ? "program" : "subject", name, place);
-      if (!changes.get(key)?.push(other)) changes.set(key, [other]);
+      getOrCreate(changes, key, () => []).push(other);
     }
   }
   return changes;

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { groupBy } from "../../base/group.ts";
 import { atOrAbove } from "../../base/text/paths.ts";
 import { kindOf, traitsOf } from "../../changes/change.ts";
@@ -19,8 +20,7 @@ class UndoNeeds {
 
   constructor(records: ChangeRecord[]) {
     for (const record of records) {
-      for (const need of needsOf(record))
-        if (!this.ids.get(need)?.push(record.id)) this.ids.set(need, [record.id]);
+      for (const need of needsOf(record)) getOrCreate(this.ids, need, () => []).push(record.id);
     }
   }
 

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { codeOf } from "../../base/errors/problem.ts";
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import { badConfiguration, shortageHere } from "../failures.ts";
-import { getOrCreate } from "../get-or-create.ts";
 import { Unreachable } from "../transport.ts";
 import { HostGrouping } from "./host-grouping.ts";
 import { argsOf, collect, type Destination, type Options, Settings } from "./settings.ts";

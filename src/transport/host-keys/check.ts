@@ -1,6 +1,6 @@
+import { getOrCreate } from "../../base/get-or-create.ts";
 import type { Settings } from "../config/settings.ts";
 import { changedKey, declinedKey, revokedKey, unknownKey } from "../failures.ts";
-import { getOrCreate } from "../get-or-create.ts";
 import type { Login } from "../login/login.ts";
 import { fingerprintOf, type HostKey, KnownHosts } from "./known-hosts.ts";
 

@@ -1,8 +1,8 @@
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import { appendFileSync, mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { hasWildcard, matchesList, textOf } from "../config/syntax.ts";
-import { getOrCreate } from "../get-or-create.ts";
 
 export interface HostKey {
   type: string;

@@ -1,5 +1,5 @@
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { printable } from "../../base/text/printable.ts";
-import { getOrCreate } from "../get-or-create.ts";
 import type { Credentials } from "../transport.ts";
 
 /** How long a question about host keys waits for hosts that have not answered yet. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import { DroppedBeforeLogin } from "../failures.ts";
-import { getOrCreate } from "../get-or-create.ts";
 import type { Login } from "./login.ts";
 
 /** Under the 10 unfinished logins at which sshd's default MaxStartups starts to drop them. */

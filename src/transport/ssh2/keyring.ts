@@ -2,9 +2,8 @@ import { createPrivateKey, sign } from "node:crypto";
 import { promisify } from "node:util";
 
 import ssh2, { type ParsedKey } from "ssh2";
-
+import { getOrCreate } from "../../base/get-or-create.ts";
 import { textOf } from "../config/syntax.ts";
-import { getOrCreate } from "../get-or-create.ts";
 import type { Login } from "../login/login.ts";
 import { passphraseQuestion, type Questions } from "../login/questions.ts";
 

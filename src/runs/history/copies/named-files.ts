@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { codeOf } from "../../../base/errors/problem.ts";
+import { getOrCreate } from "../../../base/get-or-create.ts";
 import { decodeText } from "../../../base/text/file.ts";
 import type { Dict, Value } from "../../../base/values/value.ts";
 import { decryptBytes } from "../../../base/vault/contents.ts";
@@ -133,7 +134,7 @@ export class NamedFiles {
     const byTarget = new Map<string, Variables[]>();
     for (const scope of scopes()) {
       const target = ifReadable(() => textOf("the name to include", include.target, scope));
-      if (target && !byTarget.get(target)?.push(scope)) byTarget.set(target, [scope]);
+      if (target) getOrCreate(byTarget, target, () => []).push(scope);
     }
     for (const [target, some] of byTarget) {
       const included = within.includes(target) ? undefined : ifReadable(() => include.load(target));
