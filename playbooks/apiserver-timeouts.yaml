@@ -33,7 +33,8 @@ notes: |
   5. It saves and removes the stale webhooks that you name, as in `-e remove_webhooks=multus.openshift.io`.
 
   A webhook is stale if its `caBundle` does not vouch for the certificate that it answers with. Removing one ends the
-  x509 errors but not the timeouts, and it takes away a policy check. The webhook's owner may create it again.
+  x509 errors but not the timeouts, and it takes away a policy check. The webhook's owner may create it again. If a
+  webhook does not answer, a bad server is still taken out, but the run exits 1 unless `ignore_webhooks` names it.
 
   ## What cannot be undone
 
@@ -53,6 +54,7 @@ notes: |
 inputs:
   cut_connections: { type: bool, default: true, help: Move the bad server's clients by cutting their connections }
   remove_webhooks: { type: list, default: [], help: The stale webhook configurations to save and remove }
+  ignore_webhooks: { type: list, default: [], help: The webhook configurations that need not answer a master }
   webhook_copies: { type: string, default: /var/lib/removed-webhooks, help: The folder on a master for their copies }
   request_timeout: { type: duration, default: 5s, min: 1, help: How long a read may take }
   verify_reads: { type: int, default: 20, min: 1, help: How many reads through the balancer must succeed }
@@ -129,8 +131,8 @@ detect:
             loop: "{{ admission.stale | map(attribute='name') | unique }}"
 
           - name: Name the webhooks that could not be judged
-            debug: { msg: "The webhook {{ item }} did not answer, so its certificate was not checked." }
-            loop: "{{ admission.configurations | selectattr('state', 'eq', 'unreachable') | map(attribute='name') | unique }}"
+            not_checked: The webhook {{ item }} did not answer, so its certificate was not checked. To leave it out, name it in ignore_webhooks.
+            loop: "{{ admission.configurations | selectattr('state', 'search', 'unreachable') | map(attribute='name') | difference(ignore_webhooks) }}"
 
       # The bad server may stand behind a balancer that this run cannot see. diagnose makes a request of its own.
       - when:

@@ -65,7 +65,7 @@ notes: |
 
   If an authority ends within `warn`, the certificates are renewed, and the run then fails and names the authority. It
   does the same for an old issue of the authority in a kubeconfig, and for a certificate under another key of the two
-  Secrets.
+  Secrets. If a Secret cannot be read, or a running server shows no certificate, the run renews what it can and exits 1.
 
   ## Limits
 
@@ -120,7 +120,7 @@ detect:
         when: not anything_due
 
       - name: Say which servers could not be asked
-        debug: { msg: "{{ plane.silent | join('; ') }}, so only its files were looked at." }
+        not_checked: "{{ plane.silent | join('; ') }}, so only its files were looked at."
         when: plane.silent | default([]) != [] and not anything_due
 
       - name: Look for CSM
@@ -142,7 +142,7 @@ detect:
             when: outdated != []
 
           - name: Say that they could not be read
-            debug: { msg: "CSM's Secrets were not looked at, as {{ stored.unreadable[0] }}" }
+            not_checked: "Not all of CSM's Secrets were looked at, as {{ stored.unreadable | join('; ') }}"
             when: stored.unreadable != []
 
 plays:
@@ -262,8 +262,9 @@ plays:
             delay: 2
             retries: "{{ start_timeout // 10 }}"
 
+          # One that cannot be read does not hold up the other. The last play fails for it.
           - import_tasks: tasks/certs-expired/read-secrets.yaml
-            vars: { must_read: true }
+            vars: { must_read: false }
 
           - include_tasks: tasks/certs-expired/renew-secrets.yaml
             loop: "{{ outdated | map(attribute='source') | unique }}"

@@ -18,7 +18,8 @@ notes: |
   ## What it does
 
   The playbook acts if the NOSPACE alarm is raised, or if a database is at its quota with no alarm, as after
-  `alarm disarm` by hand. It reads the quota from etcd's metrics with `curl`, and says so if it could not.
+  `alarm disarm` by hand. It reads the quota from etcd's metrics with `curl`. If it cannot, it still acts on the
+  alarm, but the run exits 1.
 
   1. It saves a snapshot.
   2. It drops the history of the keys. Every key keeps its value.
@@ -121,9 +122,9 @@ detect:
             when: "'NOSPACE' not in etcd.alarms"
 
       - name: Say whose quota is not known
-        debug: { msg: "The quota of {{ unknown | join(', ') }} could not be read from etcd's metrics, so only the alarms were looked at." }
+        not_checked: The quota of {{ unknown | join(', ') }} could not be read from etcd's metrics with curl, so only the alarms were looked at.
         vars: { unknown: "{{ etcd.members | selectattr('answers') | selectattr('quota', 'none') | map(attribute='name') | list }}" }
-        when: etcd.alarms == [] and unknown != []
+        when: "'NOSPACE' not in etcd.alarms and etcd.full == [] and unknown != []"
 
       - name: Note whether the etcd of Kubernetes is full
         set_fact: { hosts_full: "{{ 'NOSPACE' in answers | map(attribute='alarms') | flatten or answers | selectattr('full') | list != [] }}" }
@@ -238,6 +239,11 @@ plays:
               fail_msg: >-
                 The live keys alone take {{ now.fill }}% of the quota{{ ', so the alarm stays' if now.alarms else '' }}. Delete keys with
                 etcdctl del, or raise --quota-backend-bytes, and apply this playbook again.
+
+          - name: Say whose room is not known
+            not_checked: The quota of {{ unknown | join(', ') }} could not be read from etcd's metrics with curl, so it is not known how much room there is now.
+            vars: { unknown: "{{ now.members | selectattr('quota', 'none') | map(attribute='name') | list }}" }
+            when: unknown != []
 
           - name: Disarm the alarm
             etcd_disarm:

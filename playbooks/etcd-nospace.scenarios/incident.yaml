@@ -11,7 +11,7 @@ answers:
     result: { revision: 13 }
   - task: [Drop the history of the keys, Defragment the member, Disarm the alarm, Put and delete a key through this host's member]
   - task: Wait until every member serves
-    result: { healthy: true, own: {}, fill: 94, alarms: [NOSPACE], environment: {} }
+    result: { healthy: true, own: {}, fill: 94, alarms: [NOSPACE], environment: {}, members: [{ name: ncn-m001, quota: 2147483648 }] }
   - task: Check that the alarm stays away
     result: { healthy: true, alarms: [] }
 

@@ -8,12 +8,14 @@ export type Verdict = "confirmed" | "unchecked" | "ruled-out" | "not-applicable"
 /** Something that a check could not look at. */
 export interface Gap {
   host?: string;
-  /** The task that failed. Absent if the host could not be reached at all. */
+  /** The task that failed. Absent if none did, as when the host could not be reached. */
   task?: string;
   message: string;
   advice?: string;
-  /** Set if the cause is `--limit`, `--deadline`, or a group that the inventory lacks. */
-  kind?: "limit" | "deadline" | "group";
+  /** The message of the host that ran the task for this one too, under `run_once`. */
+  sharedCause?: string;
+  /** Set if the cause is `--limit`, `--deadline`, a group that the inventory lacks, or a `not_checked` task. */
+  kind?: "limit" | "deadline" | "group" | "unchecked";
   /** It is told, but the incident can still be ruled out. */
   minor?: true;
 }
@@ -23,7 +25,7 @@ export interface Look {
   module: string;
   results: Pick<
     TaskFinished,
-    "host" | "status" | "ignored" | "message" | "displays" | "findings" | "output"
+    "host" | "status" | "ignored" | "message" | "displays" | "findings" | "unchecked" | "output"
   >[];
 }
 

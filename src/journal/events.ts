@@ -190,6 +190,8 @@ export interface TaskFinished {
   output?: { code?: number; stdout?: string; stderr?: string };
   displays?: Display[];
   findings?: string[];
+  /** What could not be looked at, although the task did not fail. */
+  unchecked?: string[];
   /** What a dry run would change. What a real run changed is in its `intent` events. */
   planned?: Change[];
   notify?: string[];

@@ -138,6 +138,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
       .optional(),
     displays: z.array(displaySchema).optional(),
     findings: texts.optional(),
+    unchecked: texts.optional(),
     planned: z.array(changeSchema).optional(),
     notify: texts.optional(),
     facts: json.optional(),

@@ -355,6 +355,14 @@ export function findingsOf(state: RunState): { host: string; text: string }[] {
   );
 }
 
+/** What `not_checked` tasks have said, each text once. */
+export function uncheckedOf({ steps }: RunState): string[] {
+  const texts = new Set<string>();
+  for (const ofHost of steps.values())
+    for (const { finished } of ofHost.values()) for (const text of finished?.unchecked ?? []) texts.add(text);
+  return [...texts];
+}
+
 /** The tasks that the operator skipped and has not said yes to since; undefined if there are none. */
 export function skippedTasks({ skipped }: RunState): Summary["skipped"] {
   const all = [...skipped].flatMap(([host, steps]) =>

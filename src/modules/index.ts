@@ -41,6 +41,7 @@ import { debug } from "./flow/debug.ts";
 import { fail } from "./flow/fail.ts";
 import { finding } from "./flow/finding.ts";
 import { includeVars } from "./flow/include-vars.ts";
+import { notChecked } from "./flow/not-checked.ts";
 import { notInstalled } from "./flow/not-installed.ts";
 import { pause } from "./flow/pause.ts";
 import { addHost, groupBy } from "./flow/regroup.ts";
@@ -129,7 +130,7 @@ export const modules: Module[] = [
   ...[diskUse, freeLogs],
   ...[kill, processes],
   ...[dnsLookup, idleConnection, uri, waitFor],
-  ...[assert, debug, fail, finding, includeVars, notInstalled, pause, setFact],
+  ...[assert, debug, fail, finding, includeVars, notChecked, notInstalled, pause, setFact],
   ...[addHost, groupBy, validateArgumentSpec],
   ...[haproxyBalancer, haproxyReload, haproxyServer, haproxySetting, haproxyStats],
   ...[etcdCompact, etcdDefrag, etcdDisarm, etcdPods, etcdReplace, etcdSnapshot, etcdStatus],

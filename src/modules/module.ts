@@ -34,6 +34,8 @@ export interface Plan {
   display?: Display;
   /** Evidence that the incident is present. */
   finding?: string;
+  /** What could not be looked at. The run goes on, but does not end as a success. */
+  unchecked?: string;
   /** Variables to set on the host. They are data, and never evaluated. */
   facts?: Dict;
   /** Variables from a file of the author's, which may hold templates. */

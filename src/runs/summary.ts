@@ -10,6 +10,7 @@ import {
   isInForce,
   type RunState,
   skippedTasks,
+  uncheckedOf,
   undoableChanges,
 } from "../journal/state.ts";
 import { afterJournalMoved } from "./moved-journal.ts";
@@ -112,7 +113,9 @@ function nextCommands(
     reached === "nothing-to-fix" && ending === "failed"
       ? "to check again, once the cause is mended"
       : "to go on";
-  offer(open && !doubt && !conflict && !stopped?.final, forward, undoing ? "to try again" : goOn);
+  // A run that failed only for what it could not check has no step left, and a resume would not look again.
+  const isOver = stopped ? stopped.final : ending === "failed" && state.left.size === 0;
+  offer(open && !doubt && !conflict && !isOver, forward, undoing ? "to try again" : goOn);
   if (stopped?.flag) offer(open, `${forward} ${stopped.flag.name}`, stopped.flag.purpose);
   offer(ending === "nothing-to-fix", diagnose, "to look for another cause");
   offer(ending !== "nothing-to-fix" && (!open || records.length > 0), `runbook show ${id}`, "for the report");
@@ -130,7 +133,8 @@ function endingOf({ state, stopped, takenOver }: Run, reached: Ending): Ending {
   // A rollback answers only for the changes that it came to.
   const records = [...state.changes.values()].filter(({ undone }) => !undoing || undone);
   if (records.some(needsPerson)) return "needs-person";
-  return stopped?.ending ?? (!undoing && state.left.size > 0 ? "failed" : reached);
+  const isPartial = !undoing && (state.left.size > 0 || uncheckedOf(state).length > 0);
+  return stopped?.ending ?? (isPartial ? "failed" : reached);
 }
 
 /** A `detect` that fails has often named a cause, which "nothing was found" would deny. */
@@ -145,6 +149,12 @@ function whyNotChecked({ left }: RunState): string {
 function caveatOf({ state, stopped }: Run, reached: Ending): string | undefined {
   if (stopped) return stopped.reason;
   if (reached === "nothing-to-fix" && state.left.size > 0) return whyNotChecked(state);
+  const unchecked = reached === "rolled-back" || state.left.size > 0 ? [] : uncheckedOf(state);
+  if (unchecked.length > 0) {
+    const lead = reached === "done" ? "No task failed" : "Nothing was found";
+    const more = unchecked.length > 1 ? ` (and ${unchecked.length - 1} more)` : "";
+    return `${lead}, but not everything could be checked: ${unchecked[0]}${more}`;
+  }
   if (reached === "nothing-to-fix" && state.started?.limit !== undefined)
     return `Only the hosts of --limit ${state.started.limit} were checked.`;
   if (reached !== "rolled-back") return undefined;

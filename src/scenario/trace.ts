@@ -82,7 +82,7 @@ export class Trace {
   }
 
   private addTask(event: TaskFinished, { plays }: RunState): void {
-    const { step, host, status, message, output, displays = [], findings = [] } = event;
+    const { step, host, status, message, output, displays = [], findings = [], unchecked = [] } = event;
     const started = this.started.get(step);
     if (!started) return;
     const { node, calls = [], throttle } = this.details.get(keyOf(step, host)) ?? {};
@@ -92,7 +92,7 @@ export class Trace {
       subjects,
       ...{ task: started.name, play: plays.get(event.play)?.name ?? "", step, host, order: started.order },
       ...{ status, ignored: event.ignored === true, madeChange: this.changing.delete(keyOf(step, host)) },
-      texts: [message, ...shown, ...findings, output?.stderr].flatMap((text) => text || []),
+      texts: [message, ...shown, ...findings, ...unchecked, output?.stderr].flatMap((text) => text || []),
       ...{ findings, calls, node, place: node?.place },
       atOnce: Math.min(started.hosts.length, throttle || Number.POSITIVE_INFINITY),
     });

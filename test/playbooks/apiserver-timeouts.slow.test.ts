@@ -53,10 +53,10 @@ test("only a stale webhook is removed, when it is named, and a rollback creates 
   const before = await webhooks();
   const refusal = await apply(["-e", "remove_webhooks=multus.openshift.io,asleep.example.com"], 1);
   expect(refusal).toContain("asleep.example.com is unreachable, and only a stale webhook is removed");
-  expect(await apply()).toContain("-e remove_webhooks=multus.openshift.io ");
+  expect(await apply([], 1)).toContain("-e remove_webhooks=multus.openshift.io ");
   expect(await webhooks()).toEqual(before);
 
-  await apply(["-e", "remove_webhooks=multus.openshift.io"]);
+  await apply(["-e", "remove_webhooks=multus.openshift.io", "-e", "ignore_webhooks=asleep.example.com"]);
   expect((await webhooks()).map(({ metadata }) => metadata.name)).toEqual([
     "asleep.example.com",
     "policy.example.com",

@@ -123,6 +123,7 @@ export class TaskSecrecy {
       message: isOurs ? event.message : status === "failed" ? failure : undefined,
       displays: event.displays && [{ text: HIDDEN }],
       findings: event.findings?.map(() => HIDDEN),
+      unchecked: event.unchecked?.map(() => HIDDEN),
       withheld: true,
     };
   }

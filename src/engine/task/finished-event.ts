@@ -44,6 +44,7 @@ export function eventOf(
     },
     displays: ifAny(outcome.displays),
     findings: ifAny(outcome.findings),
+    unchecked: ifAny(outcome.unchecked ?? []),
     facts: pack(outcome.facts),
     vars: pack(outcome.vars),
     result: pack(outcome.result),

@@ -44,7 +44,7 @@ export class LoopResults {
     const result = this.registered || bytes.results < UNREGISTERED_BYTES ? whole : flags;
     this.results.push(result);
     bytes.results += sizeOf(result);
-    bytes.rest += sizeOf([error, plan?.display, plan?.finding, planned]);
+    bytes.rest += sizeOf([error, plan?.display, plan?.finding, plan?.unchecked, planned]);
     if (error) this.learn(this.facts, jobNotes(plan?.facts));
     else for (const layer of ["facts", "vars"] as const) this.learn(this[layer], plan?.[layer]);
     this.size.set(bytes.results + bytes.rest);
@@ -58,7 +58,7 @@ export class LoopResults {
     kept.push({
       ...item,
       result: this.firstFailed === kept.length || result === whole ? item.result : flags,
-      plan: plan && { result: {}, display: plan.display, finding: plan.finding },
+      plan: plan && { result: {}, display: plan.display, finding: plan.finding, unchecked: plan.unchecked },
     });
   }
 

@@ -23,6 +23,7 @@ export interface TaskOutcome {
   readonly hint?: string;
   readonly notify: readonly string[];
   readonly findings: readonly string[];
+  readonly unchecked?: readonly string[];
   /** What it registers and sets: data, and variables that may hold templates. */
   readonly facts: Dict;
   readonly vars: Dict;
@@ -53,9 +54,10 @@ export function sizeOfOutcome({
   message,
   displays,
   findings,
+  unchecked,
   planned,
 }: TaskOutcome): number {
-  return sizeOf([facts, vars, result, message, displays, findings, planned]);
+  return sizeOf([facts, vars, result, message, displays, findings, unchecked, planned]);
 }
 
 function statusOf({ result, error }: ItemResult): Status {
@@ -99,6 +101,7 @@ export function outcomeOf(
     hint: error?.hint,
     notify: status === "changed" ? [...new Set(items.flatMap(({ notify = [] }) => notify))] : [],
     findings: plans.flatMap(({ finding }) => finding ?? []),
+    unchecked: plans.flatMap(({ unchecked }) => unchecked ?? []),
     facts,
     vars: new Map(plans.flatMap((plan) => [...(plan.vars ?? [])])),
     result: status === "failed" ? result : undefined,

@@ -156,8 +156,10 @@ export class Checker {
     if (event.type === "task-started" && !this.looks.has(event.step))
       this.looks.set(event.step, { name: event.name, module: event.module, results: [] });
     if (event.type === "task-finished" && event.status !== "skipped") {
-      const { step, host, status, ignored, message, displays, findings, output } = event;
-      this.looks.get(step)?.results.push({ host, status, ignored, message, displays, findings, output });
+      const { step, host, status, ignored, message, displays, findings, unchecked, output } = event;
+      this.looks
+        .get(step)
+        ?.results.push({ host, status, ignored, message, displays, findings, unchecked, output });
     }
     this.failures.take(event);
   }

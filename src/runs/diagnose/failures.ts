@@ -36,6 +36,7 @@ export class Failures {
       this.lastOfTask.set(this.last.task, this.last);
       this.failedOn.set(host, [...(this.failedOn.get(host) ?? []), this.last]);
     }
+    for (const message of event.unchecked ?? []) this.gaps.push({ host, message, kind: "unchecked" });
     // Even under ignore_unreachable, nobody has seen that host.
     if (status === "unreachable" && !this.unreachable.has(host)) {
       this.unreachable.add(host);
@@ -54,7 +55,7 @@ export class Failures {
       const message = shared
         ? `on ${shared.host}, for all: ${shared.message}`
         : "another host's failure ended the play";
-      this.gaps.push({ host, task, message });
+      this.gaps.push({ host, task, message, sharedCause: shared?.message });
     }
   }
 }

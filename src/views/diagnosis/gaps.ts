@@ -4,20 +4,21 @@ import { type Block, item } from "../layout/blocks.ts";
 import { forEachHost } from "../layout/each-host.ts";
 import { hostRange } from "../layout/host-range.ts";
 
-/** Under run_once, the other hosts repeat the cause of the one that ran it. */
-const FOR_ALL = /^on \S+, for all: /;
+function textOf({ host, task, kind, message }: Gap): string {
+  if (task) return `"${task}" failed: ${message}`;
+  return host && !kind ? `unreachable: ${message}` : message;
+}
 
 /** Each cause once, with the hosts that it is true of. */
 export function gapBlocks(gaps: Gap[]): Block[] {
-  const alike = groupBy(gaps, ({ task, message }) => `${task} ${message.replace(FOR_ALL, "")}`);
+  const alike = groupBy(gaps, ({ task, message, sharedCause }) => `${task} ${sharedCause ?? message}`);
   return [...alike.values()].map((same) => {
-    const [{ host, task, message, advice }] = same;
-    const text = task ? `"${task}" failed: ${message}` : host ? `unreachable: ${message}` : message;
+    const [{ host, advice }] = same;
     const hosts = host && hostRange(same.flatMap((gap) => gap.host ?? []));
-    const line = item(text, { hosts, body: advice ? [item(advice)] : [] });
+    const line = item(textOf(same[0]), { hosts, body: advice ? [item(advice)] : [] });
     return forEachHost(
       line,
-      new Set(same.filter((gap) => !FOR_ALL.test(gap.message)).map((gap) => gap.host)).size,
+      new Set(same.filter((gap) => gap.sharedCause === undefined).map((gap) => gap.host)).size,
     );
   });
 }

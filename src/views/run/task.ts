@@ -13,7 +13,16 @@ interface TaskOptions extends FoldOptions {
   dryRun: boolean;
 }
 
-type Shown = "status" | "delegates" | "ignored" | "message" | "advice" | "output" | "displays" | "findings";
+type Shown =
+  | "status"
+  | "delegates"
+  | "ignored"
+  | "message"
+  | "advice"
+  | "output"
+  | "displays"
+  | "findings"
+  | "unchecked";
 
 /** One host's result, and when it finished. It has no status if the run stopped first. */
 export interface HostResult extends Partial<Pick<TaskFinished, Shown>> {
@@ -23,7 +32,7 @@ export interface HostResult extends Partial<Pick<TaskFinished, Shown>> {
 }
 
 /** Modules that neither read nor change a host. */
-export const HOSTLESS_MODULES = /^(debug|finding|not_installed|set_fact|meta|pause|include_\w+)$/;
+export const HOSTLESS_MODULES = /^(debug|finding|not_checked|not_installed|set_fact|meta|pause|include_\w+)$/;
 
 /** In rising order of severity. The worst is printed last, and gives the task its mark. */
 const VERDICTS = {
@@ -31,6 +40,7 @@ const VERDICTS = {
   ok: { mark: "ok", words: "ok on" },
   unfinished: { mark: "skipped", words: "not finished on" },
   unknown: { mark: "unknown", words: "unknown on" },
+  unchecked: { mark: "unknown", words: "not checked on" },
   found: { mark: "warning", words: "found on" },
   planned: { mark: "changed", words: "would change" },
   changed: { mark: "changed", words: "changed" },
@@ -41,10 +51,11 @@ const VERDICTS = {
 
 type Verdict = keyof typeof VERDICTS;
 
-function verdictOf({ status, ignored, findings }: HostResult, dryRun: boolean): Verdict {
+function verdictOf({ status, ignored, findings, unchecked }: HostResult, dryRun: boolean): Verdict {
   if (!status) return "unfinished";
   if (ignored) return "ignored";
   if (status === "ok" && findings?.length) return "found";
+  if (status === "ok" && unchecked?.length) return "unchecked";
   return status === "changed" && dryRun ? "planned" : status;
 }
 
@@ -67,10 +78,10 @@ function hostBlocks(result: HostResult, options: TaskOptions): Block[] {
   const made = result.changes.flatMap((change) =>
     options.diffs ? changeInFull(change) : changeItem(change),
   );
-  const { status, message, advice, findings = [], displays = [] } = result;
+  const { status, message, advice, findings = [], unchecked = [], displays = [] } = result;
   return [
     ...made,
-    ...findings.map((text) => item(text)),
+    ...[...findings, ...unchecked].map((text) => item(text)),
     ...(message ? [item(message, { body: advice ? [item(advice)] : [] })] : []),
     ...displays.flatMap((display) => displayBlocks(display)),
     ...(status === "failed" || options.verbose ? outputBlocks(result) : []),

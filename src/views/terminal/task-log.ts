@@ -37,8 +37,22 @@ export class TaskLog {
       const made = this.changes.get(host)?.filter(mayHaveActed) ?? [];
       const changes = finished?.planned ?? made.map(({ change }) => change);
       if (!finished) return { host, changes };
-      const { at, status, delegates, ignored, message, advice, output, displays, findings } = finished;
-      return { host, at, status, delegates, ignored, message, advice, output, displays, findings, changes };
+      const { at, status, delegates, ignored, message, advice, output, displays, findings, unchecked } =
+        finished;
+      return {
+        host,
+        at,
+        status,
+        delegates,
+        ignored,
+        message,
+        advice,
+        output,
+        displays,
+        findings,
+        unchecked,
+        changes,
+      };
     });
   }
 }

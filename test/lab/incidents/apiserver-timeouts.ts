@@ -15,7 +15,14 @@ const incident: Incident = async () => {
       return "The API server on ncn-m002 has lost etcd, and HAProxy has not noticed. One webhook is stale.";
     },
     symptom: SIX_READS,
-    fix: ["apply", "apiserver-timeouts", "-e", "remove_webhooks=multus.openshift.io"],
+    fix: [
+      "apply",
+      "apiserver-timeouts",
+      "-e",
+      "remove_webhooks=multus.openshift.io",
+      "-e",
+      "ignore_webhooks=asleep.example.com",
+    ],
   };
 };
 
