@@ -12,6 +12,7 @@ import {
 } from "../bench-lab.ts";
 import { FORKS, timeAnsible } from "../peers.ts";
 import type { Comparison, Growth, Sample } from "../results.ts";
+import { repairByHand } from "./repair-by-hand.ts";
 
 export interface BenchOptions {
   hosts: number;
@@ -50,9 +51,9 @@ export async function probes(bench: BenchLab, options: BenchOptions): Promise<Co
 export async function repair(bench: BenchLab, options: BenchOptions): Promise<Comparison> {
   const hosts = bench.hosts(options.hosts);
   await Promise.all(hosts.map((host) => host.sh("install -d -m 750 /srv/queue")));
-  const checked = (run: (args: string[]) => Promise<Sample>) => async () => {
+  const checked = (run: (args: string[], ticket: string) => Promise<Sample>) => async () => {
     const ticket = `ticket-${randomUUID()}`;
-    const sample = await run([playbookPath("repair"), "-e", `ticket=${ticket}`]);
+    const sample = await run([playbookPath("repair"), "-e", `ticket=${ticket}`], ticket);
     const wanted = new RegExp(`^ticket ${ticket}\npool 200\npatience 300\narchitecture \\w+$`);
     for (const host of hosts) {
       const left = await host.sh("cat /srv/queue/*");
@@ -63,8 +64,9 @@ export async function repair(bench: BenchLab, options: BenchOptions): Promise<Co
   const peer = (kind: "ansible" | "mitogen") =>
     checked((args) => timeAnsible(bench, kind, hosts, args, { ok: TASKS, changed: REPAIR_CHANGES }));
   const runbook = checked((args) => bench.apply([...args, "-i", `${listOf(hosts)},`], hosts.length * TASKS));
+  const floor = checked((_, ticket) => timeFloor(bench, hosts, repairByHand(ticket)));
   const samples = {
-    ...(await interleaved(ROUNDS, { runbook })),
+    ...(await interleaved(ROUNDS, { runbook, floor })),
     ...(options.peers && (await interleaved(1, { ansible: peer("ansible"), mitogen: peer("mitogen") }))),
   };
   return { hosts: hosts.length, samples };

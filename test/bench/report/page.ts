@@ -65,6 +65,7 @@ All the programs run in one [lab](development/lab.md), whose hosts have a real \
 | Repair | \`test/bench/playbooks/repair.yaml\`: commands, checks and six changes to files | The same, and every host's files hold this run's result |
 | One command | \`uname -sn\`, by \`runbook exec\` | Every host's own answer is printed |
 
+- For the repair, the floor sends the same work as shell commands (\`test/bench/parts/repair-by-hand.ts\`). It backs up, syncs and renames each file, but checks nothing and keeps no attributes.
 - Both Ansibles run the same playbook files with 64 forks, pipelining, \`ControlPersist\` and a named Python, and gather no facts.
 - pdsh and ClusterShell have a fan-out of 64. Like Ansible, they start OpenSSH's \`ssh\` for each host, with its default key exchange. From OpenSSH 9.0 on that is a post-quantum one, which costs more than the Curve25519 that \`runbook\` and the floor use.
 - pyinfra is not measured: the lab installs from Debian and conda-forge, and neither has it.
