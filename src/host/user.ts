@@ -24,7 +24,7 @@ export interface ExecOptions {
 /** A command or a wait ran past its time limit, and was ended. */
 export class TimedOut extends TaskFailure {
   constructor(
-    seconds: number,
+    readonly seconds: number,
     readonly output?: Output,
   ) {
     super(`it ran past its time limit of ${formatDuration(seconds)}, and was ended`);

@@ -1,4 +1,5 @@
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { LIMITS } from "../../base/limits.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Change } from "../../changes/change.ts";
 import type { Output } from "../../host/reader.ts";
@@ -25,7 +26,11 @@ export interface Item {
 interface Attempt extends ItemResult {
   /** Neither `failed_when` nor `until` has a say in it. */
   readonly final?: boolean;
+  /** It was ended at a time limit that the playbook did not set, so no `failed_when` was written to forgive it. */
+  readonly atUsualLimit?: boolean;
 }
+
+const NEEDS_LONGER = "if it needs longer, give the task a timeout, as in timeout: 1h";
 
 const withFields = (result: Dict, fields: Record<string, boolean | number>): Dict =>
   new Map([...result, ...Object.entries(fields)]);
@@ -50,12 +55,12 @@ async function callModule({ executor, on, scope, keywords, index }: Item, number
   try {
     return await executor.call(new ModuleCall(on, scope, keywords, `${index}.${number}`));
   } catch (error) {
-    const failure = failedWith(
-      hostErrorOf(error, on.run),
-      error instanceof TimedOut ? error.output : undefined,
-    );
+    const cause = hostErrorOf(error, on.run);
+    const late = error instanceof TimedOut ? error : undefined;
+    if (late?.seconds === LIMITS.taskSeconds && keywords.destination.seconds === undefined)
+      return { ...failedWith({ ...cause, hint: NEEDS_LONGER }, late.output), atUsualLimit: true };
     // A module's own failure is a result like any other. A bad template, a lost host or a bug is not.
-    return { ...failure, final: !(error instanceof TaskFailure) };
+    return { ...failedWith(cause, late?.output), final: !(error instanceof TaskFailure) };
   }
 }
 
@@ -71,7 +76,7 @@ function unjudged({ result, output, planned }: Attempt, keyword: string, error: 
 async function attempt(item: Item, number: number): Promise<Attempt> {
   const { changedWhen, failedWhen } = item.on.step.task;
   let taken = await callModule(item, number);
-  if (taken.final || taken.unrun || says(taken.result, "skipped")) return taken;
+  if (taken.final || taken.atUsualLimit || taken.unrun || says(taken.result, "skipped")) return taken;
   if (changedWhen) {
     const changed = await holdsFor(item, "changed_when", changedWhen, taken);
     if (changed.error) return unjudged(taken, "changed_when", changed.error);

@@ -10,6 +10,25 @@ test("a wait keeps to its task's timeout, and a kept block says where it would g
   expect(stdout).toContain("A resume goes on inside its block");
 });
 
+describe("a command that is ended at a time limit", () => {
+  const endless = { shell: "sleep 4000", irreversible: true, register: "result" };
+
+  test.each([false, "result.rc | default(0) > 1"])(
+    "fails at the usual one, though failed_when is %s",
+    async (when) => {
+      const at = fakeWorkspace().write([{ ...endless, failed_when: when }]);
+      const { code, statuses, stdout } = await at.apply();
+      expect({ code, statuses }).toEqual({ code: 1, statuses: ["failed"] });
+      expect(stdout).toContain("give the task a timeout");
+    },
+  );
+
+  test("is judged by failed_when at the task's own", async () => {
+    const at = fakeWorkspace().write([{ ...endless, timeout: 600, failed_when: false }]);
+    expect((await at.apply()).code).toBe(0);
+  });
+});
+
 test("a loop over delegates keeps the answers of those that it reaches", async () => {
   const each = { loop: ["node1", "node2"], delegate_to: "{{ item }}", run_once: true };
   const at = fakeWorkspace(2).write([
