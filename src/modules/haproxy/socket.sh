@@ -2,8 +2,8 @@
 # Talks to HAProxy's socket. The caller sets $socket, $socat_address and $prefix.
 # shellcheck disable=SC2154
 
-# Prints the answer. The status says only whether the socket could be reached.
-ask() {
+# The status says only whether the socket could be reached. socat and nc also exit with 0 when they give up waiting.
+send() {
   if command -v socat >/dev/null; then
     printf '%s%s\n' "$prefix" "$1" | socat -t 5 -T 5 - "$socat_address"
   # Before nc, since Red Hat's has no -N. An Octavia amphora may have nothing but Python.
@@ -24,7 +24,22 @@ os.fdopen(1, "wb").writelines(link.makefile("rb"))' "$socket"
   fi
 }
 
-# Leaves the answer in $said. A socket that stays silent ends with status 0, which must not pass for an empty list.
+# Prints the answer, if it is whole. HAProxy ends each with an empty line, and puts none inside one.
+ask() {
+  # The dot keeps the newlines at the end.
+  reply=$(send "$1" && echo .) || return
+  newline='
+'
+  case $reply in
+  # A master that has no such worker says so without the empty line.
+  "$newline." | *"$newline$newline." | "Can't find the target PID"*) printf %s "${reply%.}" && return ;;
+  .) printf 'HAProxy gave no answer to "%s": it sent nothing\n' "$1" >&2 ;;
+  *) printf 'HAProxy gave no whole answer to "%s": it stopped part of the way through\n' "$1" >&2 ;;
+  esac
+  return 1
+}
+
+# Leaves the answer in $said. It is for a list that has at least a heading, or the session that asks.
 must_answer() {
   said=$(ask "$1") || return
   [ -n "$said" ] || {
@@ -33,9 +48,9 @@ must_answer() {
   }
 }
 
-# An order that was obeyed has an empty answer.
+# An order that was obeyed has an empty answer. Each is safe to give twice, and a master may drop one after a reload.
 order() {
-  answer=$(ask "$1") || return
+  answer=$(ask "$1" 2>/dev/null) || { sleep 1 && answer=$(ask "$1"); } || return
   [ -z "$answer" ] || {
     printf 'HAProxy refused "%s": %s\n' "$1" "$answer" >&2
     return 1

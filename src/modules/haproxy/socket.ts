@@ -36,8 +36,8 @@ export async function ask(host: HostReader, socket: Socket, question: string): P
   const { code, stdout, stderr, cut } = await host.run(listing(atSocket(socket, sh`ask ${question}`)));
   if (cut.includes("stdout"))
     throw new TaskFailure(`the answer to "${question}" is larger than ${formatBytes(stdout.length)}`);
-  if (code === 0 && stdout.length > 0) return stdout.toString().trim();
-  const cause = stderr.toString().trim().split(": ").at(-1) || "it sent nothing";
+  if (code === 0) return stdout.toString().trim();
+  const cause = stderr.toString().trim().split(": ").at(-1) || `exit code ${code}`;
   throw new TaskFailure(`HAProxy does not answer at ${socket.socket}: ${cause}`);
 }
 
