@@ -145,11 +145,17 @@ async function scriptWarning(
 ) {
   const manager = MANAGERS[managerName];
   const left = wants.present ? wants.names.filter((name) => named(steps, name).length === 0) : [];
-  const failed = await withFailedScripts(
-    host,
-    manager,
-    left.flatMap((name) => named(installed, name)),
-  );
+  let failed: Package[];
+  try {
+    failed = await withFailedScripts(
+      host,
+      manager,
+      left.flatMap((name) => named(installed, name)),
+    );
+  } catch (error) {
+    if (!(error instanceof TaskFailure)) throw error;
+    return { text: `It is not known whether a script of ${firstFew(left)} failed at its install: ${error.message}` };
+  }
   if (failed.length === 0) return undefined;
   const names = firstFew(failed.map(({ name, version }) => `${name} ${version}`));
   return {
