@@ -39,6 +39,7 @@ function unanswered({ name, secret, place }: Prompt): Refusal {
     message: `vars_prompt asks for "${name}", and there is no terminal to ask at`,
     place,
     hint: `give it with ${how}`,
+    lacks: "variable",
   });
 }
 

@@ -104,6 +104,7 @@ async function askFor(name: string, input: Input, ask?: Ask): Promise<{ value: V
     problem ?? {
       message: `the input ${question.replace(name, `"${name}"`)} is missing`,
       hint: `give it with ${how}`,
+      lacks: "variable",
     }
   );
 }

@@ -1,7 +1,7 @@
 import { type Problem, Refusal } from "../base/errors/problem.ts";
 import { packValue } from "../base/values/packed.ts";
 import type { Dict } from "../base/values/value.ts";
-import { HOW_TO_GIVE, keyring } from "../base/vault/keyring.ts";
+import { keyring } from "../base/vault/keyring.ts";
 import { Stopped } from "../engine/operation.ts";
 import type { Site } from "../engine/variables/site.ts";
 import { matchHosts } from "../inventory/pattern.ts";
@@ -36,11 +36,9 @@ type Verdict = Pick<ScenarioResult, "problems" | "mismatches">;
 const WITHOUT_PASSWORD = "or set skip_locked: true under flags, and make up its values under inputs";
 
 /** A run's advice names flags, for which a scenario has keys. */
-function hintForScenario(hint: string | undefined): string | undefined {
-  if (hint === HOW_TO_GIVE) return `${HOW_TO_GIVE}; ${WITHOUT_PASSWORD}`;
-  return hint?.startsWith("give it with -e ")
-    ? "give it in the scenario, as in inputs: { NAME: VALUE }"
-    : hint;
+function hintForScenario({ hint, lacks }: Problem): string | undefined {
+  if (lacks === "vault-password") return `${hint}; ${WITHOUT_PASSWORD}`;
+  return lacks === "variable" ? "give it in the scenario, as in inputs: { NAME: VALUE }" : hint;
 }
 
 function matcherFor(current: () => Site | undefined): (pattern: string) => string[] {
@@ -71,7 +69,7 @@ export class Tester {
       const problems = error.problems.map((problem) => ({
         ...problem,
         place: problem.place ?? { file },
-        hint: hintForScenario(problem.hint),
+        hint: hintForScenario(problem),
       }));
       verdict = { problems, mismatches: [] };
     }

@@ -15,6 +15,8 @@ export interface Problem {
   place?: Place;
   /** What to do about it. */
   hint?: string;
+  /** What the hint asks for, so that a caller with no flags can say how it takes that. */
+  lacks?: "variable" | "vault-password";
   warning?: boolean;
 }
 

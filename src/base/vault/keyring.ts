@@ -105,7 +105,7 @@ export class Keyring {
       this.passwords.length > 0 ? "no password that was given opens it" : "there is no password for it";
     const causes = this.failures.map(({ message }) => `; ${message}`).join("");
     const message = `${what} is encrypted with Ansible Vault${id}, and ${lack}${causes}`;
-    throw new Locked({ message, place, hint: HOW_TO_GIVE });
+    throw new Locked({ message, place, hint: HOW_TO_GIVE, lacks: "vault-password" });
   }
 
   /** An ansible.cfg that cannot be read stops no command by itself. */
