@@ -20,7 +20,7 @@ const ALLOWED = {
   // From transport, playbook and scenario, only the types of what it shows.
   views: ["journal", "changes", "inventory", "transport", "playbook", "scenario"],
   scenario: ["runs", "engine", ...BELOW_ENGINE],
-  schedule: ["transport"],
+  schedule: ["host", "transport"],
   runs: ["engine", ...BELOW_ENGINE],
   engine: BELOW_ENGINE,
   playbook: ["modules", "template"],

@@ -2,9 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../base/errors/problem.ts";
 import { quote, sh } from "../base/shell.ts";
+import { LIST_CRONTAB, NO_CRONTAB } from "../host/scripts/crontab.ts";
 import { splitWords } from "../transport/config/syntax.ts";
 import { cronTimes, nextCronTime } from "./cron-times.ts";
-import { editCrontab, readCrontab, saysNoCrontab } from "./crontab.ts";
+import { editCrontab, readCrontab } from "./crontab.ts";
 import { removeIfEmpty, thisAccount, writeFiles } from "./files.ts";
 import { gather } from "./gather.ts";
 import { type Invocation, invocationOf } from "./invocation.ts";
@@ -137,21 +138,21 @@ export const cron: Scheduler = {
     const { name } = schedule;
     const statusFile = outputFiles(schedule).status;
     const list = machine.root
-      ? sh`{ [ ! -e ${entryPath(name)} ] || cat ${entryPath(name)}; }`
-      : sh`crontab -l`;
+      ? sh`[ ! -e ${entryPath(name)} ] || cat ${entryPath(name)}`
+      : sh`${LIST_CRONTAB}list_crontab || [ $? = ${NO_CRONTAB} ]`;
     const read = await gather(machine.shell, {
-      entries: list,
-      failure: sh`said=$(${list} 2>&1 >/dev/null) || echo "\${said:-it gave no reason}"`,
+      // The entries, or why they cannot be read, and then one digit that says which.
+      listed: sh`{ ${list}; } 2>&1; echo $(($? != 0))`,
       script: sh`cat ${join(folder(machine), `${name}.sh`)}`,
       code: sh`cat ${statusFile}`,
       ended: sh`date -r ${statusFile} +%s`,
     });
     const last = lastResult(read.code, read.ended);
-    const times = timesIn(read.entries, name, machine);
-    const missing =
-      read.failure === "" || saysNoCrontab(read.failure)
-        ? "its cron entry is gone; remove it and add it again"
-        : `its cron entry cannot be read: ${read.failure}`;
+    const [text, isRead] = [read.listed.slice(0, -1), read.listed.endsWith("0")];
+    const times = timesIn(isRead ? text : "", name, machine);
+    const missing = isRead
+      ? "its cron entry is gone; remove it and add it again"
+      : `its cron entry cannot be read: ${text.trim() || "it gave no reason"}`;
     const status = times
       ? {
           next: nextRun(name, times, machine),

@@ -102,6 +102,25 @@ test.each([
   },
 );
 
+test.each(["grep", "sed"])("a package log that %s cannot read does not pass for one with no failure", async (program) => {
+  const manager = { scriptLog: { ...MANAGERS.zypper.scriptLog, path: `${folder}/log` } };
+  const failed = () => withFailedScripts(host, manager, [{ name: "tool", arch: "x86_64", version: "1-1" }]);
+  standIn(program, "echo Input/output error >&2; exit 2");
+  expect(await failed()).toEqual([]);
+  writeFileSync(`${folder}/log`, "# warning: %post(tool-1-1.x86_64) scriptlet failed\n");
+  await expect(failed()).rejects.toThrow(`cannot read ${folder}/log: Input/output error`);
+});
+
+test.each([
+  ["no crontab for root", true],
+  ["crontab: can't open 'root': No such file or directory", true],
+  ["crontabs/root: Input/output error", false],
+])("cron takes a crontab that fails with %j for none: %s", async (said, isNone) => {
+  standIn("crontab", `echo "${said}" >&2; exit 1`);
+  const planned = plan("cron", { name: "tidy", state: "absent" });
+  await (isNone ? expect(planned).resolves.toBeDefined() : expect(planned).rejects.toThrow(said));
+});
+
 test("a setting that was empty is not called restored when it cannot be read", async () => {
   const verify = (text: string) => settingKind.verify(host, {}, { from: "", to: "1", read: { text } });
   expect(await verify("echo")).toBeUndefined();

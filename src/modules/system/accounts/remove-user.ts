@@ -1,3 +1,4 @@
+import { LIST_CRONTAB, NO_CRONTAB } from "../../../host/scripts/crontab.ts";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { allOf, type Command, sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
@@ -24,14 +25,9 @@ export interface RemovedUser {
   extras: Command[];
 }
 
-const NO_CRONTAB = 100;
-
-/** `crontab -l` exits with 1 both for a user who has none and when it fails. Where crons keep them tells which. */
 async function crontabOf(host: HostReader, name: string): Promise<Buffer | undefined> {
   const output = await host.run(sh`command -v crontab >/dev/null || exit ${NO_CRONTAB}
-crontab -u ${name} -l && exit
-for folder in /var/spool/cron /var/spool/cron/tabs /var/spool/cron/crontabs; do [ ! -f "$folder"/${name} ] || exit 1; done
-exit ${NO_CRONTAB}`);
+${LIST_CRONTAB}list_crontab ${name}`);
   if (output.code === NO_CRONTAB) return undefined;
   outputOf(output, `read the crontab of ${name}, which a rollback would need`);
   return output.stdout;

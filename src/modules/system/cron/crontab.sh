@@ -16,11 +16,8 @@ own_crontab() {
 # USER. Sets `table`, without the heading that some crons add. `exists` is empty if there is no crontab.
 read_table() {
   table='' exists='' count=0
-  if ! listed=$(own_crontab "$1" -l 2>&1 && echo .); then
-    case $listed in *'no crontab for'*) return 0 ;; esac
-    printf '%s\n' "$listed" >&2
-    return 1
-  fi
+  # list_crontab, which the caller defines, gives 100 if there is none.
+  listed=$(list_crontab "$1" && echo .) || return $(($? != 100))
   exists=yes
   table=$(printf %s "${listed%.}" | while IFS= read -r line || [ -n "$line" ]; do
     count=$((count + 1))

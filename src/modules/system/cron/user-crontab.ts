@@ -8,6 +8,7 @@ import { outputOf } from "../../../host/replies/output.ts";
 import { library } from "../../../host/shell.ts";
 import { plannedRows, requireUser } from "../accounts/database.ts";
 import { checkedSetting, WITH_SBIN } from "../checked-setting.ts";
+import { LIST_CRONTAB } from "../../../host/scripts/crontab.ts";
 import source from "./crontab.sh?raw";
 import { HEADING, marked } from "./table.ts";
 
@@ -34,7 +35,7 @@ export async function readCrontab(host: HostReader, user: string | undefined): P
   });
   const planned = host.planned(plannedAs(owner));
   if (planned !== undefined) return withText(planned, true);
-  const output = await host.run(sh`${WITH_SBIN}${library(source)}show_table ${other}`);
+  const output = await host.run(sh`${WITH_SBIN}${library(LIST_CRONTAB.text, source)}show_table ${other}`);
   const isOnlyPlanned = output.code !== 0 && plannedRows(host)[`passwd ${owner}`];
   if (isOnlyPlanned) return withText("", false);
   const listing = outputOf(output, `read the crontab of ${owner}`);
@@ -62,7 +63,7 @@ export function changeCrontab(
   const what = mark.startsWith(HEADING)
     ? `job "${mark.slice(HEADING.length)}"`
     : `variable ${mark.slice(0, -1)}`;
-  return checkedSetting(library(source), {
+  return checkedSetting(library(LIST_CRONTAB.text, source), {
     subject: `cron ${what} of ${owner}`,
     from: digest(old),
     to: digest(now),
