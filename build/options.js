@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseDocument } from "yaml";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -12,9 +13,25 @@ function filesUnder(folder) {
   return Object.fromEntries(files.map((file) => [relative(folder, file), readFileSync(file, "utf8")]));
 }
 
+/** Undefined for upkeep, which has no symptoms. A play's name, hosts and vars tell whether it is for an inventory. */
+function checkOf(name, text) {
+  const document = parseDocument(text, { version: "1.1" });
+  if (!document.has("symptoms")) return undefined;
+  const { key } = document.contents.items.at(-1);
+  if (key.value !== "plays") throw new Error(`playbooks/${name} must end with its plays`);
+  const plays = document.toJS().plays.map(({ name, hosts, vars }) => ({ name, hosts, vars }));
+  return { length: key.range[0], plays: `plays: ${JSON.stringify(plays)}\n` };
+}
+
+const playbooks = filesUnder(join(root, "playbooks"));
+const checks = Object.entries(playbooks)
+  .filter(([path]) => !path.includes("/"))
+  .map(([name, text]) => [name, checkOf(name, text)]);
+
 /** The constants of `src/build.d.ts`. */
 export const define = {
-  BUILT_IN_PLAYBOOKS: JSON.stringify(JSON.stringify(filesUnder(join(root, "playbooks")))),
+  BUILT_IN_PLAYBOOKS: JSON.stringify(JSON.stringify(playbooks)),
+  BUILT_IN_CHECKS: JSON.stringify(JSON.stringify(Object.fromEntries(checks))),
   VERSION: JSON.stringify(JSON.parse(readFileSync(join(root, "package.json"), "utf8")).version),
 };
 

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
 import { didYouMean } from "../../base/errors/suggest.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -86,16 +87,12 @@ function loadRequest(given: Dict): Loaded {
   return load(file, given, new Sources({ [file]: requestPlaybook }));
 }
 
-const PLAY_HEAD = /^(?: {2}- name| {4}hosts| {4}vars):.*\n(?: {6}.*\n)*/gm;
-
-/**
- * Of the fix it keeps only each play's name, hosts and vars, which tell whether the playbook is for an inventory.
- * This leans on how the built-in playbooks are laid out, and a test compares the outcome with the whole.
- */
+/** The build has found where the fix begins, so that the fix need not even be parsed. */
 function loadBuiltInCheck(file: string): Loaded[] {
-  const [check = "", fix = ""] = new Sources().text(file).split(/^plays:/m);
-  if (!/^symptoms:/m.test(check)) return [];
-  const text = `${check}plays:\n${fix.match(PLAY_HEAD)?.join("") ?? ""}`;
+  const checks: Record<string, { length: number; plays: string }> = JSON.parse(BUILT_IN_CHECKS);
+  const check = checks[basename(file)];
+  if (!check) return [];
+  const text = new Sources().text(file).slice(0, check.length) + check.plays;
   return [load(file, new Map(), new Sources({ [file]: text }))];
 }
 
