@@ -7,8 +7,10 @@ import { foldHosts } from "../inventory/fold.ts";
 import type { Check } from "../journal/diagnosis.ts";
 import { FORMAT, type Summary } from "../journal/events.ts";
 import { findingsOf, type RunState, temporaryFixes } from "../journal/state.ts";
+import type { Each } from "./layout/blocks.ts";
 import { eachHostNote } from "./layout/each-host.ts";
 import { formatTime, oneLine } from "./layout/text.ts";
+import { changeItem } from "./run/changes.ts";
 import { endingWords, totals } from "./run/outcome.ts";
 
 const MOST_LINES = 5;
@@ -18,7 +20,7 @@ interface Line {
   /** Folded into ranges. Absent where it is not about a host. */
   hosts?: string;
   text: string;
-  /** Says that a count in the text is each host's. It is shown in the chat text only. */
+  /** Says that the text is each host's. It is shown in the chat text only. */
   note?: string;
 }
 
@@ -45,10 +47,14 @@ export interface News {
 }
 
 /** Each text once, with the hosts that it is true of. */
-function foldLines(said: { host?: string; text: string }[]): Line[] {
+function foldLines(said: { host?: string; text: string; each?: Each }[], each?: Each): Line[] {
   return [...groupBy(said, ({ text }) => text)].map(([text, same]) => {
     const hosts = [...new Set(same.flatMap(({ host }) => host ?? []))];
-    return { hosts: foldHosts(hosts) || undefined, text, note: eachHostNote(text, hosts.length) };
+    return {
+      hosts: foldHosts(hosts) || undefined,
+      text,
+      note: eachHostNote(each ?? same[0].each, hosts.length),
+    };
   });
 }
 
@@ -66,7 +72,7 @@ export function newsOfRun(
     const isUndone = undone?.outcome === "restored" && isOwn(undone.at);
     if (outcome === "not-done" || !(isUndone || isOwn(intent.at))) return [];
     const note = isUndone ? " (undone)" : outcome === "done" ? "" : ` (${outcome ?? "in doubt"})`;
-    return { host: intent.route.name, text: subjectOf(change) + note };
+    return { host: intent.route.name, text: subjectOf(change) + note, each: changeItem(change).each };
   });
   // Whoever stops a run that has done nothing knows of it.
   if (changes.length === 0 && hosts.changed.length === 0 && (exitCode === 0 || ending === "interrupted"))
@@ -85,7 +91,7 @@ export function newsOfRun(
       hosts,
       headline: `${endingWords(summary).words}${counts && `: ${counts}`}.`,
     },
-    findings: isForward ? foldLines(findingsOf(state)) : [],
+    findings: isForward ? foldLines(findingsOf(state), "from") : [],
     changes: foldLines(changes),
     failures: foldLines([...(reason && exitCode !== 0 ? [{ text: reason }] : []), ...lost]),
     temporary: temporaryFixes(state).map(({ name, due }) => ({ name, due })),
@@ -132,7 +138,7 @@ export function newsOfCheck(check: Check, about: Pick<News, "reason" | "exitCode
     headline: isConfirmed
       ? "Confirmed, and not fixed. It needs a person."
       : "An alert is firing, and the check could not look.",
-    findings: foldLines(findings),
+    findings: foldLines(findings, "from"),
     failures: foldLines(
       gaps.map(({ host, task, message }) => ({ host, text: task ? `"${task}": ${message}` : message })),
     ),

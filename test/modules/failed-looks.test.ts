@@ -102,14 +102,17 @@ test.each([
   },
 );
 
-test.each(["grep", "sed"])("a package log that %s cannot read does not pass for one with no failure", async (program) => {
-  const manager = { scriptLog: { ...MANAGERS.zypper.scriptLog, path: `${folder}/log` } };
-  const failed = () => withFailedScripts(host, manager, [{ name: "tool", arch: "x86_64", version: "1-1" }]);
-  standIn(program, "echo Input/output error >&2; exit 2");
-  expect(await failed()).toEqual([]);
-  writeFileSync(`${folder}/log`, "# warning: %post(tool-1-1.x86_64) scriptlet failed\n");
-  await expect(failed()).rejects.toThrow(`cannot read ${folder}/log: Input/output error`);
-});
+test.each(["grep", "sed"])(
+  "a package log that %s cannot read does not pass for one with no failure",
+  async (program) => {
+    const manager = { scriptLog: { ...MANAGERS.zypper.scriptLog, path: `${folder}/log` } };
+    const failed = () => withFailedScripts(host, manager, [{ name: "tool", arch: "x86_64", version: "1-1" }]);
+    standIn(program, "echo Input/output error >&2; exit 2");
+    expect(await failed()).toEqual([]);
+    writeFileSync(`${folder}/log`, "# warning: %post(tool-1-1.x86_64) scriptlet failed\n");
+    await expect(failed()).rejects.toThrow(`cannot read ${folder}/log: Input/output error`);
+  },
+);
 
 test.each([
   ["no crontab for root", true],

@@ -22,7 +22,10 @@ test("a schedule whose file cannot be read is listed as such, and another's file
 
 test.each([
   ["no crontab for ada", "its cron entry is gone; remove it and add it again"],
-  ["crontab: can't open 'ada': No such file or directory", "its cron entry is gone; remove it and add it again"],
+  [
+    "crontab: can't open 'ada': No such file or directory",
+    "its cron entry is gone; remove it and add it again",
+  ],
   ["crontabs/ada: Permission denied", "its cron entry cannot be read: crontabs/ada: Permission denied"],
   ["", "its cron entry cannot be read: it gave no reason"],
 ])("a stand-in crontab that fails with %j gives: %s", async (said, trouble) => {
@@ -36,6 +39,9 @@ test("the crontab is listed once", async () => {
   const counter = sh`exec 4>&1; crontab() { echo "listed" >&4; return 1; }`;
   let said = "";
   const shell = async (script) => (said = await shellHere(sh`${counter}\n${script}`));
-  await cron.inspect({ name: "tidy", stateFolder: "/nonexistent" }, { root: false, configFolder: "/nonexistent", shell });
+  await cron.inspect(
+    { name: "tidy", stateFolder: "/nonexistent" },
+    { root: false, configFolder: "/nonexistent", shell },
+  );
   expect(said.match(/listed/g)).toHaveLength(1);
 });

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { eachHostNote } from "../../src/views/layout/each-host.ts";
 import { toMarkdown } from "../../src/views/report/markdown.ts";
 import { buildReport } from "../../src/views/report/model.ts";
 import { toPage } from "../../src/views/report/page.ts";
@@ -123,10 +122,8 @@ test.each(MARKUP)("%s stays text, in HTML and in Markdown", async (text) => {
     return (await programs.run(["cmark-gfm", "--unsafe", ...extensions], { input })).stdout;
   };
   const { page, problems } = await open("");
-  // A count that two hosts share gets a note, whatever stands around it.
-  const plain = eachHostNote(text, 2) ? "Any 1 thing" : "Anything";
   for (const render of [pageOf, viaMarkdown]) {
-    await page.setContent(await render(runThatSays(plain)));
+    await page.setContent(await render(runThatSays("Anything")));
     const harmless = await tagsOf(page);
     await page.setContent(await render(runThatSays(text)));
     expect((await tagsOf(page)).sort()).toEqual(harmless.sort());

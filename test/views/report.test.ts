@@ -43,9 +43,11 @@ describe("a report", () => {
       .task("Report", two, (_, index) => ({ findings: ["a leak"], displays: [{ causes: causes(index) }] }))
       .end("done");
     const report = buildReport(run.events);
-    expect(textOf(run)).toMatch(/^\nDone\nCause +goss, on ncn-w\[001-002\]\nCause +cron, on ncn-w001\nRun/);
+    expect(textOf(run)).toMatch(
+      /^\nDone\nCause +goss, from each of ncn-w\[001-002\]\nCause +cron, on ncn-w001\nRun/,
+    );
     const markdown = toMarkdown("Fix", reportBlocks(report, { verbose: false }));
-    expect(markdown.split("\n")[4]).toBe("- **Cause:** goss, on ncn-w[001-002]");
+    expect(markdown.split("\n")[4]).toBe("- **Cause:** goss, from each of ncn-w[001-002]");
     expect(toPage(report, { verbose: false })).toMatch(/Done<\/p>\n<dl><dt>Cause<\/dt><dd>goss/);
   });
 
@@ -60,13 +62,13 @@ describe("a report", () => {
       Apply      2026-03-01 10:00 UTC, by root on ncn-m001, for 22s: done
 
       Evidence
-      ! ncn-w[001-002]: the pool is empty
+      ! ncn-w[001-002]: the pool is empty  from each of 2 hosts
 
       Changed, and in force
       ~ ncn-w[001-002]: /etc/pool.conf  +1 -1
 
       Changed, and cannot be undone
-      ~ ncn-w[001-002]: kill 1 processes  on each of 2 hosts
+      ~ ncn-w[001-002]: kill 1 processes  for each of 2 hosts
 
       Temporary
       ! Raise the pool  due 2026-03-01 11:00 UTC
@@ -75,7 +77,7 @@ describe("a report", () => {
       ✔ Wait  ncn-w[001-002]
 
       Measured
-      on each of      measure  first  last
+      from each of    measure  first  last
       ncn-w[001-002]  held       250     4
 
       Next
@@ -86,13 +88,13 @@ describe("a report", () => {
       Raise the pool  10:00:02, ncn-w[001-002]
       ▶ Asked before "Fix": yes to all  ncn-w[001-002]
       ! Look  found on ncn-w[001-002]
-          the pool is empty
+          the pool is empty  from each of 2 hosts
       ~ Fix  changed ncn-w[001-002]
           ~ /etc/pool.conf  +1 -1
             │ @@ -1 +1 @@
             │ -pool 10
             │ +pool 200
-          ~ kill 1 processes  cannot be undone, on each of 2 hosts
+          ~ kill 1 processes  cannot be undone, for each of 2 hosts
           host      pid  tty  command
           ncn-w001   70  ?    sleep
           ncn-w002   71  ?    sleep

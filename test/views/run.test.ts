@@ -21,7 +21,7 @@ describe("a run, told", () => {
       ! Look
           ✔ ok on ncn-w[003-006]
           ! found on ncn-w[001-002]
-              the pool is empty
+              the pool is empty  from each of 2 hosts
       ~ Set the size  changed ncn-w[001-006]
           ~ /etc/pool.conf  +1 -1
       ~ Kill  changed ncn-w001
@@ -58,8 +58,8 @@ describe("a run, told", () => {
             │ @@ -1 +1 @@
             │ -pool 10
             │ +pool 200
-          ~ kill 1 processes  cannot be undone, on each of 6 hosts
-          on each of 6 hosts:
+          ~ kill 1 processes  cannot be undone, for each of 6 hosts
+          from each of 6 hosts:
           pid  tty  command
             7  ?    sleep
       ? Check  unknown on ncn-w[001-006]
@@ -114,13 +114,13 @@ describe("a run, told", () => {
           it was edited since
           │ -pool 200
           │ +pool 7
-      ! ncn-w[001-002]: kill 1 processes  cannot be undone, on each of 2 hosts
+      ! ncn-w[001-002]: kill 1 processes  cannot be undone, for each of 2 hosts
 
       Still changed
       ~ ncn-w002: /etc/pool.conf  +1 -1, conflict, left as it is
 
       Changed, and cannot be undone
-      ~ ncn-w[001-002]: kill 1 processes  on each of 2 hosts
+      ~ ncn-w[001-002]: kill 1 processes  for each of 2 hosts
 
       Needs a person.  6s"
     `);

@@ -43,7 +43,7 @@ async function answersOf(terminal) {
 }
 
 async function pidOf(terminal) {
-  await terminal.waitFor(/pid \d+\n/);
+  await terminal.waitFor(/pid \d+\s/);
   return Number(/pid (\d+)/.exec(terminal.text())[1]);
 }
 
@@ -176,7 +176,7 @@ test("a wait shows its progress and table, and leaves only its result behind", a
   const terminal = start("wait finish", { NO_COLOR: "1" });
   const pid = await pidOf(terminal);
   await terminal.waitFor(
-    /Wait for it +0\/2 hosts, on ncn-w\[001-002\], try 2 of 9.*\n.*\n +on each of 2 hosts:\n +server +held\n +api +250/,
+    /Wait for it +0\/2 hosts, on ncn-w\[001-002\], try 2 of 9.*\n.*\n +from each of 2 hosts:\n +server +held\n +api +250/,
   );
   process.kill(pid, "SIGUSR2");
   await terminal.exited;

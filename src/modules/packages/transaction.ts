@@ -154,7 +154,9 @@ async function scriptWarning(
     );
   } catch (error) {
     if (!(error instanceof TaskFailure)) throw error;
-    return { text: `It is not known whether a script of ${firstFew(left)} failed at its install: ${error.message}` };
+    return {
+      text: `It is not known whether a script of ${firstFew(left)} failed at its install: ${error.message}`,
+    };
   }
   if (failed.length === 0) return undefined;
   const names = firstFew(failed.map(({ name, version }) => `${name} ${version}`));

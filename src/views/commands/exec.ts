@@ -48,10 +48,10 @@ function groupItem({ answer, hosts }: AnswerGroup): Block {
   const body = [...codeBlocks(stdout), ...errors, ...(advice ? [item(advice)] : [])];
   const text = [verdict, message].filter(Boolean).join(": ");
   const silent = stdout !== undefined && body.length === 0;
-  if (text) return forEachHost(item(text, { mark, hosts: hostRange(hosts), body }), hosts.length);
-  // The names of hosts are no count, so they are put in last.
-  const answered = item("", { mark, body, note: silent ? "no output" : undefined });
-  return { ...forEachHost(answered, hosts.length), text: hostRange(hosts) };
+  const line = text
+    ? item(text, { mark, hosts: hostRange(hosts), body })
+    : item(hostRange(hosts), { mark, body, note: silent ? "no output" : undefined });
+  return stdout?.trim() ? forEachHost(line, hosts.length, "from") : line;
 }
 
 /** Shows one command's answers: folded at the end, as lines when they come, or as JSON Lines. */

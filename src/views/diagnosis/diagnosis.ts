@@ -1,5 +1,5 @@
 import type { Check, Diagnosis, Verdict } from "../../journal/diagnosis.ts";
-import { type Block, item, type Mark, section } from "../layout/blocks.ts";
+import { type Block, item, type Mark, reported, section } from "../layout/blocks.ts";
 import { foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
 import type { Tone } from "../layout/style.ts";
@@ -50,7 +50,7 @@ function byHost(said: { host: string; text: string }[], verbose = false): Block[
   return foldByHost(
     said,
     ({ host }) => host,
-    ({ text }) => [item(text)],
+    ({ text }) => [reported(text)],
     folding,
   );
 }

@@ -17,7 +17,7 @@ function noteBlocks(checks: Check[]): Block[] {
   );
   return [...groupBy(notes, ({ text }) => text)].map(([text, same]) => {
     const hosts = [...new Set(same.map(({ host }) => host))];
-    return forEachHost(item(text, { hosts: hostRange(hosts) }), hosts.length);
+    return forEachHost(item(text, { hosts: hostRange(hosts) }), hosts.length, "from");
   });
 }
 

@@ -1,7 +1,6 @@
 import { groupBy } from "../../base/group.ts";
 import type { Gap } from "../../journal/diagnosis.ts";
 import { type Block, item } from "../layout/blocks.ts";
-import { forEachHost } from "../layout/each-host.ts";
 import { hostRange } from "../layout/host-range.ts";
 
 function textOf({ host, task, kind, message }: Gap): string {
@@ -15,10 +14,6 @@ export function gapBlocks(gaps: Gap[]): Block[] {
   return [...alike.values()].map((same) => {
     const [{ host, advice }] = same;
     const hosts = host && hostRange(same.flatMap((gap) => gap.host ?? []));
-    const line = item(textOf(same[0]), { hosts, body: advice ? [item(advice)] : [] });
-    return forEachHost(
-      line,
-      new Set(same.filter((gap) => gap.sharedCause === undefined).map((gap) => gap.host)).size,
-    );
+    return item(textOf(same[0]), { hosts, body: advice ? [item(advice)] : [] });
   });
 }

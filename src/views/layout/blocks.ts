@@ -15,6 +15,9 @@ export const MARKS = {
 
 export type Mark = keyof typeof MARKS;
 
+/** `from` is for what a host reported, and `for` for what was done on its behalf. */
+export type Each = "from" | "for";
+
 export interface Item {
   kind: "item";
   text: string;
@@ -23,6 +26,8 @@ export interface Item {
   hosts?: string;
   /** A quieter remark after the text. */
   note?: string;
+  /** If several hosts share it, its note says that it is from, or for, each of them. */
+  each?: Each;
   body?: Block[];
 }
 
@@ -51,6 +56,9 @@ export function item(text: string, rest: Omit<Item, "kind" | "text"> = {}): Item
   return { kind: "item", text, ...rest };
 }
 
+/** What a task reported of a host, such as a finding. */
+export const reported = (text: string, mark?: Mark): Item => item(text, { mark, each: "from" });
+
 /** Nothing, if there is nothing to put under the heading. */
 export function section(text: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [{ kind: "heading", text }, ...blocks] : [];
@@ -58,8 +66,8 @@ export function section(text: string, blocks: Block[]): Block[] {
 
 export function displayBlocks({ text, causes = [], table }: Display = {}): Block[] {
   return [
-    ...(text ? [item(text)] : []),
-    ...causes.map((cause) => item(`cause: ${cause}`)),
+    ...(text ? [reported(text)] : []),
+    ...causes.map((cause) => reported(`cause: ${cause}`)),
     ...(table?.rows.length ? [{ kind: "table", table } as const] : []),
   ];
 }

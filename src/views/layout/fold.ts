@@ -4,7 +4,7 @@ import { compareText, sortedBy } from "../../base/order.ts";
 import { startOf } from "../../base/text/cut.ts";
 import { type Block, type Item, item } from "./blocks.ts";
 import { diffLinesOf } from "./code-lines.ts";
-import { eachOf, forEachHost, onEachOf, tableHoldsCount } from "./each-host.ts";
+import { eachHostNote, forEachHost } from "./each-host.ts";
 import { areScattered, hostNames } from "./host-range.ts";
 import { counted } from "./text.ts";
 
@@ -87,10 +87,11 @@ function joinTables(
   named: boolean,
   { abridge, delegated }: FoldOptions,
 ): Block[] {
-  const hostsOfCount = variants.find(({ hosts, block }) => hosts.length > 1 && tableHoldsCount(block))?.hosts;
-  const hostColumn = hostsOfCount ? eachOf(delegated) : "host";
+  const each = delegated ? "for" : "from";
+  const note = variants.map(({ hosts }) => eachHostNote(each, hosts.length)).find(Boolean);
+  const hostColumn = note ? `${each} each of` : "host";
   const columns = [...(named ? [hostColumn] : []), ...(variants[0]?.block.columns ?? [])];
-  const caption = hostsOfCount && !named ? [item(`${onEachOf(hostsOfCount.length, delegated)}:`)] : [];
+  const caption = note && !named ? [item(`${note}:`)] : [];
   const rows = variants.flatMap(({ hosts, block }) => {
     const label = named ? [hostNames(hosts, abridge)] : [];
     return block.rows.map((row) => [...label, ...row]);
@@ -174,7 +175,11 @@ export function foldBlocks(hosts: HostBlocks[], folding: FoldOptions): Block[] {
       }
       const own =
         shared.block.kind === "item"
-          ? forEachHost(shared.block, shared.hosts.length, delegated)
+          ? forEachHost(
+              shared.block,
+              shared.hosts.length,
+              shared.block.each && delegated ? "for" : shared.block.each,
+            )
           : shared.block;
       const block = isNamed(shared) ? { ...own, hosts: hostNames(shared.hosts, abridge) } : own;
       const shown = abridge ? shortenCode(block, abridge) : [block];

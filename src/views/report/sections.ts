@@ -1,8 +1,7 @@
 import { groupBy } from "../../base/group.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import type { Origin } from "../../journal/events.ts";
-import { type Block, item, section } from "../layout/blocks.ts";
-import { eachHostNote } from "../layout/each-host.ts";
+import { type Block, item, reported, section } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { counted, formatTime, secondsBetween } from "../layout/text.ts";
@@ -21,10 +20,7 @@ const SHOWN_CAUSES = 5;
 function causeFacts({ causes = [] }: Report): string[][] {
   const shown = causes
     .slice(0, SHOWN_CAUSES)
-    .map(
-      ({ text, hosts }) =>
-        `${text}, on ${eachHostNote(text, hosts.length) ? "each of " : ""}${hostRange(hosts)}`,
-    );
+    .map(({ text, hosts }) => `${text}, ${hosts.length > 1 ? "from each of" : "on"} ${hostRange(hosts)}`);
   const rest = causes.length - shown.length;
   return [...shown, ...(rest > 0 ? [`${rest} more, in the steps below`] : [])].map((text) => ["Cause", text]);
 }
@@ -96,7 +92,7 @@ function evidence(report: Report, folding: FoldOptions): Block[] {
   return foldByHost(
     results.filter(({ findings }) => findings?.length),
     ({ host }) => host,
-    ({ findings = [] }) => findings.map((text) => item(text, { mark: "warning" })),
+    ({ findings = [] }) => findings.map((text) => reported(text, "warning")),
     { ...folding, nameHosts: true },
   );
 }

@@ -3,9 +3,11 @@ import { type Block, codeBlocks, displayBlocks, type Item, item } from "../layou
 
 /** One change in a line, such as `/etc/motd  +2 -1`. */
 export function changeItem(change: Change, remark?: string): Item {
-  const { subject, effects } = kindOf(change).show(change);
+  const { subject, effects, evidence } = kindOf(change).show(change);
   return item(subject, {
     mark: "changed",
+    // One that lists what it acts on, as a kill does, stands for another list on each host.
+    each: evidence && "for",
     note: [...effects, remark].filter(Boolean).join(", ") || undefined,
   });
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/group.ts";
 import type { Change } from "../../changes/change.ts";
 import type { TaskFinished, TaskStarted } from "../../journal/events.ts";
-import { type Block, displayBlocks, type Item, item, type Mark } from "../layout/blocks.ts";
+import { type Block, displayBlocks, type Item, item, type Mark, reported } from "../layout/blocks.ts";
 import { type FoldOptions, foldBlocks } from "../layout/fold.ts";
 import { hostRange } from "../layout/host-range.ts";
 import { changeInFull, changeItem } from "./changes.ts";
@@ -81,7 +81,8 @@ function hostBlocks(result: HostResult, options: TaskOptions): Block[] {
   const { status, message, advice, findings = [], unchecked = [], displays = [] } = result;
   return [
     ...made,
-    ...[...findings, ...unchecked].map((text) => item(text)),
+    ...findings.map((text) => reported(text)),
+    ...unchecked.map((text) => item(text)),
     ...(message ? [item(message, { body: advice ? [item(advice)] : [] })] : []),
     ...displays.flatMap((display) => displayBlocks(display)),
     ...(status === "failed" || options.verbose ? outputBlocks(result) : []),

@@ -3,7 +3,7 @@ import type { RollbackStarted, Undone, UndoOutcome } from "../../journal/events.
 import type { RunState } from "../../journal/state.ts";
 import { type Block, item, type Mark } from "../layout/blocks.ts";
 import { type FoldOptions, foldByHost } from "../layout/fold.ts";
-import { diffBlocks, undoItem } from "./changes.ts";
+import { changeItem, diffBlocks, undoItem } from "./changes.ts";
 
 export const UNDO_OUTCOMES: Record<UndoOutcome, { mark: Mark; words: string }> = {
   restored: { mark: "undone", words: "undone" },
@@ -66,7 +66,10 @@ export function undoBlocks(results: UndoResult[], dryRun: boolean, folding: Fold
       const planned = undoItem(change, failed && traitsOf(change).unverified);
       return [{ ...planned, body: [...body, ...(planned.body ?? [])] }];
     }
-    return [item(subjectOf(change), { mark: UNDO_OUTCOMES[outcome].mark, note: wordsFor(result), body })];
+    const { each } = changeItem(change);
+    return [
+      item(subjectOf(change), { mark: UNDO_OUTCOMES[outcome].mark, note: wordsFor(result), each, body }),
+    ];
   };
   return foldByHost(results, ({ host }) => host, describe, { ...folding, nameHosts: true });
 }

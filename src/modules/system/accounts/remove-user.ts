@@ -1,4 +1,3 @@
-import { LIST_CRONTAB, NO_CRONTAB } from "../../../host/scripts/crontab.ts";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { allOf, type Command, sh } from "../../../base/shell.ts";
 import type { Planned } from "../../../changes/change.ts";
@@ -6,6 +5,7 @@ import { ABSENT } from "../../../changes/setting/change.ts";
 import { printBytes } from "../../../host/bytes.ts";
 import type { HostReader, PathInfo } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
+import { LIST_CRONTAB, NO_CRONTAB } from "../../../host/scripts/crontab.ts";
 import { removal } from "../../files/common/paths.ts";
 import { accountOf, type Row, rowsIn } from "./database.ts";
 import { makesOwnGroups, readDefaults } from "./defaults.ts";

@@ -5,10 +5,10 @@ import { ABSENT, type PlannedSetting } from "../../../changes/setting/change.ts"
 import { checksum, isText } from "../../../host/bytes.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
+import { LIST_CRONTAB } from "../../../host/scripts/crontab.ts";
 import { library } from "../../../host/shell.ts";
 import { plannedRows, requireUser } from "../accounts/database.ts";
 import { checkedSetting, WITH_SBIN } from "../checked-setting.ts";
-import { LIST_CRONTAB } from "../../../host/scripts/crontab.ts";
 import source from "./crontab.sh?raw";
 import { HEADING, marked } from "./table.ts";
 
