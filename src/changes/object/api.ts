@@ -4,10 +4,14 @@ import { type Command, sh } from "../../base/shell.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { Dict } from "../../base/values/value.ts";
 import type { Output } from "../../host/reader.ts";
+import { library } from "../../host/shell.ts";
 import { JsonError, readJson } from "../../yaml/json.ts";
+import curl from "./curl.sh?raw";
 import { listAt, textAt } from "./json.ts";
 import { type Collection, collectionPath, isCore, labelOf, pathOf, type Ref } from "./metadata.ts";
 import { type Write, writeCommand } from "./write.ts";
+
+export const CURL_FUNCTIONS = library(curl);
 
 const REQUEST_SECONDS = 30;
 const PAGE_SIZES = [250, 25, 1];
@@ -115,9 +119,16 @@ export class Api {
     return `${output.stdout}`;
   }
 
+  /** Reads with curl where it can, and otherwise with kubectl. */
+  private getCommand(path: string): Command {
+    return sh`${CURL_FUNCTIONS}ready() { ${this.client}; ready_curl "$@"; }
+if ready; then curl_get ${this.seconds} ${path}; code=$?; case $code in 2 | 3) ;; *) exit "$code" ;; esac; fi
+kube get --raw ${path}`;
+  }
+
   /** Undefined if the server has nothing there. */
   async read(path: string, what: string): Promise<Dict | undefined> {
-    return this.object(sh`kube get --raw ${path}`, `read ${what}`).catch(ifRefused(["NotFound"], undefined));
+    return this.object(this.getCommand(path), `read ${what}`).catch(ifRefused(["NotFound"], undefined));
   }
 
   get(ref: Ref): Promise<Dict | undefined> {
@@ -134,7 +145,7 @@ export class Api {
         continue: next,
       });
       try {
-        const page = await this.object(sh`kube get --raw ${path}`, `list ${of.plural}`);
+        const page = await this.object(this.getCommand(path), `list ${of.plural}`);
         // A list leaves these two out of its items.
         for (const item of listAt(page, "items"))
           if (item instanceof Map)

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # Reads from the Kubernetes API. The caller sets $kubectl, $subcommand (for k3s and k0s), $kubeconfig and $seconds.
+# `probe` also needs curl.sh.
 # shellcheck disable=SC2154
 
 # The name or address of the kubeconfig's own server.
@@ -33,14 +34,29 @@ fetch() {
   return 1
 }
 
+# sample PATH is as fetch, but uses curl until that leaves a read to kubectl. A fault that curl has met counts, even
+# if kubectl, which is then asked for its words, does not meet it.
+sample() {
+  [ -n "$has_curl" ] || { fetch "$1"; return; }
+  curl_fault=''
+  said=$(curl_get "$seconds" "$1" 2>&1 >/dev/null || { code=$? && echo "$curl_fault" && exit "$code"; })
+  case $? in 0) return 0 ;; 1) return 1 ;; esac
+  has_curl='' fault=$said
+  fetch "$1" || return
+  said=$fault
+  [ -z "$fault" ]
+}
+
 # probe NUMBER ROUNDS PATH... prints a line for each read. A path that starts with ? is dropped if it is not there.
 probe() {
   number=$1 rounds=$2 failures=0
   shift 2
+  has_curl=''
+  ! ready_curl "$kubectl" ${subcommand:+"$subcommand"} --kubeconfig "$kubeconfig" ${server:+--server "https://$server"} || has_curl=yes
   while [ "$((rounds -= 1))" -ge 0 ]; do
     for path; do
       shift
-      if fetch "${path#\?}"; then
+      if sample "${path#\?}"; then
         echo "$number ok"
       else
         case $path:$said in \?*'(NotFound)'*) continue ;; esac

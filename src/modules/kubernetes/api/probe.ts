@@ -1,6 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import { startOf } from "../../../base/text/cut.ts";
+import { CURL_FUNCTIONS } from "../../../changes/object/api.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { integer, textList } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
@@ -42,7 +43,7 @@ export const apiserverProbe = defineModule({
   summary: "Makes real reads from Kubernetes API servers, each on a new connection.",
   notes: `The servers are asked side by side, and one is given up at its second failure. If a certificate is not \
 for a server's address, it is checked against the name in the kubeconfig. An empty \`kubeconfig\` or \`kubectl\` is \
-looked for, as \`api_request\` does.
+looked for, as \`api_request\` does. The reads are made with \`curl\` [where it can stand in](kubernetes.md#reads-with-curl).
 
 A timeout, a lost connection or a server's error is a failed read. Any other error, such as a missing kubeconfig \
 or a refused login, fails the task. Without \`servers\`, so does a failed read.
@@ -66,7 +67,7 @@ what went wrong.`,
     const probes = (args.servers ?? [""]).map(
       (server, index) => sh`{ server=${server}; probe ${index} ${args.rounds} ${paths}; } &`,
     );
-    return `${(await host.run(withClient(await clientOn(host, args), sh`${probes} wait`))).stdout}`;
+    return `${(await host.run(withClient(await clientOn(host, args), sh`${CURL_FUNCTIONS}${probes} wait`))).stdout}`;
   },
   plan(args, output) {
     const reads = [...output.matchAll(/^(\d+) (?:ok|failed (.*))$/gm)];

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { type Command, sh, shellCode } from "../../../base/shell.ts";
+import { CURL_FUNCTIONS } from "../../../changes/object/api.ts";
 import { type HostReader, sharing } from "../../../host/reader.ts";
 import { type ArgsOf, flag, text, textList } from "../../fields.ts";
 import search from "../api/find-client.sh?raw";
@@ -27,7 +28,7 @@ export async function clientFor(host: HostReader, args: ClusterArgs): Promise<Co
   const { home } = await sharing(host).identity();
   const given = [args.kubectl, args.kubeconfig?.replace(/^~(?=\/)/, () => home), args.context];
   const { code, stdout, stderr } = await sharing(host).run(
-    sh`${shellCode(search)}${shellCode(findCluster)}find_cluster ${given.map((one) => one ?? "")} ${KUBECONFIGS}`,
+    sh`${CURL_FUNCTIONS}${shellCode(search)}${shellCode(findCluster)}find_cluster ${given.map((one) => one ?? "")} ${KUBECONFIGS}`,
   );
   if (code !== 0)
     throw new TaskFailure(`${stderr}`.trim().replace(/^error: /, "the kubeconfig cannot be used: "));

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # find_cluster CLIENT KUBECONFIG CONTEXT FALLBACK... prints the client, the kubeconfig and the context, a line each.
 # The first three may be empty. It looks for a kubeconfig where kubectl does, and then at each FALLBACK.
+# It needs find-client.sh and curl.sh.
 
 give_up() {
   printf '%s\n' "$1" >&2
@@ -31,6 +32,7 @@ find_cluster() {
   [ -n "$found" ] || give_up "this host has no client for Kubernetes (looked for $*)"
   set -- "${found#* }"
   case $1 in */k3s | */k0s) set -- "$1" kubectl ;; esac
+  [ -n "$context" ] || ! is_plain_client "$1" || ! read_plain_kubeconfig "$config" || context=$plain_context
   [ -n "$context" ] || context=$(KUBECONFIG=$config "$@" config current-context) || exit
   printf '%s\n' "$1" "$config" "$context"
 }
