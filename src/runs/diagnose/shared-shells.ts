@@ -2,15 +2,21 @@ import { Host, type HostOptions } from "../../host/host.ts";
 import type { Session } from "../../host/session.ts";
 import { type Become, type Target, type Transport, Unreachable } from "../../transport/transport.ts";
 
-/** While checks wait for a shell, another is started this often. Starting one costs as much as several reads. */
-const GROW_MS = 250;
-/** A login takes longer than a read, so a shell that is still starting is given this many such turns. */
-const LOGIN_TURNS = 4;
+/** While checks wait for a shell, it is decided this often whether to start another, which costs as much as several reads. */
+const TICK_MS = 250;
+/** A shell that one check has held for this many ticks may hang. */
+const STUCK_TICKS = 3;
+/** The same, for one that is still starting. */
+const LOGIN_TICKS = 8;
+/** A check that has waited this long gets a new shell, even if the queue moves. */
+const PATIENCE_TICKS = 12;
 
 /** One shell, which one check at a time may use. */
 interface PooledShell {
   host: Host;
   hasStarted: boolean;
+  /** Since it was opened, started or last lent. */
+  ticks: number;
   /** It is never lent again, as it could not start or its tasks were ended. */
   isSpoilt: boolean;
 }
@@ -19,9 +25,8 @@ interface PooledShell {
 class ShellPool {
   private readonly all = new Set<PooledShell>();
   private readonly idle: PooledShell[] = [];
-  private readonly waiting: ((shell: PooledShell) => void)[] = [];
+  private readonly waiting: { ticks: number; lend(shell: PooledShell): void }[] = [];
   private timer?: NodeJS.Timeout;
-  private turnsWaited = 0;
 
   constructor(
     private readonly target: Target,
@@ -31,11 +36,12 @@ class ShellPool {
   borrow(): Promise<PooledShell> {
     const shell = this.idle.pop() ?? (this.all.size === 0 ? this.open() : undefined);
     if (shell) return Promise.resolve(shell);
-    this.timer ??= setInterval(() => this.grow(), GROW_MS);
-    return new Promise((lend) => this.waiting.push(lend));
+    this.timer ??= setInterval(() => this.grow(), TICK_MS);
+    return new Promise((lend) => this.waiting.push({ ticks: 0, lend }));
   }
 
   giveBack(shell: PooledShell): void {
+    shell.ticks = 0;
     if (shell.isSpoilt) {
       this.all.delete(shell);
       void shell.host.close();
@@ -54,20 +60,23 @@ class ShellPool {
       shell.isSpoilt = true;
     };
     const host = new Host(this.target, this.transport, { reconnectSeconds: 0, onFailure });
-    const shell = { host, hasStarted: false, isSpoilt: false };
+    const shell = { host, hasStarted: false, ticks: 0, isSpoilt: false };
     this.all.add(shell);
     return shell;
   }
 
   private grow(): void {
-    const isStarting = [...this.all].some(({ hasStarted }) => !hasStarted);
-    if (isStarting && ++this.turnsWaited < LOGIN_TURNS) return;
-    this.turnsWaited = 0;
-    this.lend(this.open());
+    const shells = [...this.all];
+    for (const one of [...shells, ...this.waiting]) one.ticks++;
+    const areStuck = shells.every(
+      ({ hasStarted, ticks }) => ticks >= (hasStarted ? STUCK_TICKS : LOGIN_TICKS),
+    );
+    const isLate = this.waiting.some(({ ticks }) => ticks >= PATIENCE_TICKS);
+    if (areStuck || (isLate && shells.every(({ hasStarted }) => hasStarted))) this.lend(this.open());
   }
 
   private lend(shell: PooledShell): void {
-    this.waiting.shift()?.(shell);
+    this.waiting.shift()?.lend(shell);
     if (this.waiting.length > 0) return;
     clearInterval(this.timer);
     this.timer = undefined;
@@ -107,6 +116,7 @@ class BorrowingHost extends Host {
       if (this.hasEnded) throw new Unreachable("the run has ended");
       loan.shell = shell;
       return await shell.host.use(become, (session) => {
+        if (!shell.hasStarted) shell.ticks = 0;
         shell.hasStarted = true;
         return work(session);
       });
