@@ -6,9 +6,20 @@ import { build, transform } from "esbuild";
 import { byteCodeFolder } from "./launcher.cjs";
 import { bundling, root } from "./options.js";
 
+/**
+ * esbuild adds the properties that follow a spread through their descriptors, which takes four times as long as all
+ * the rest of it. Only an accessor, or the key `__proto__`, needs that.
+ */
+const SLOW_SPREAD = "var __spreadProps = (a, b) => __defProps(a, __getOwnPropDescs(b));";
+const FAST_SPREAD = `var __spreadProps = (a, b) => {
+  for (var key in b)
+    if (key === "__proto__" || b.__lookupGetter__(key) || b.__lookupSetter__(key)) return __defProps(a, __getOwnPropDescs(b));
+  return Object.assign(a, b);
+};`;
+
 /** esbuild splits only ES modules, and Node 20 takes byte code only for scripts. */
 async function asScript(chunk) {
-  const { code } = await transform(chunk, {
+  const { code } = await transform(chunk.replace(SLOW_SPREAD, FAST_SPREAD), {
     format: "cjs",
     target: bundling.target,
     supported: { "dynamic-import": false },
