@@ -8,7 +8,7 @@
   when: not has_nodes
   vars: &nodes
     kubelets: "{{ ansible_play_hosts | map('extract', hostvars, 'kubelet') | list }}"
-    has_nodes: "{{ kubelets | selectattr('present') | list != [] or kubelets | rejectattr('answered') | list != [] }}"
+    has_nodes: "{{ kubelet.present or kubelets | selectattr('present') | list != [] or kubelets | rejectattr('answered') | list != [] }}"
 
 - name: End where there are no nodes
   meta: end_play

@@ -40,7 +40,8 @@ ask() {
       fi
       ;;
   esac
-  printf '%s %s\n' "$verdict" "$(printf '%s' "$said" | tr '\n' ' ' | cut -c -3900)"
+  case $said in *[[:cntrl:]]*) said=$(printf '%s' "$said" | tr '\n' ' ') ;; esac
+  printf '%s %.3900s\n' "$verdict" "$said"
 }
 
 # with_alarms URLS SECONDS STATUS: prints the status. That of etcd 3.3 lacks the alarms, so they are put in.
@@ -69,28 +70,29 @@ serves() {
   case $reply in answers*) ;; *) return 1 ;; esac
 }
 
-# examine_at_once URL SECONDS STATUS: as examine, for a member that has a leader and no errors. It makes the other three
+# examine_at_once URL: as examine, for a member that answers at once, with a leader and no errors. It makes all four
 # requests on one connection, as a TLS handshake costs more than they do. It fails, and prints nothing, unless all is well.
 examine_at_once() {
-  case $3 in *'"errors":'* | *'"isLearner":true'*) return 1 ;; 'answers {'*'"leader":"'[1-9]*) ;; *) return 1 ;; esac
-  http "$2" --fail-early -w ' %{http_code}\n' --data '{"key":"aGVhbHRo"}' \
+  http 1 --fail-early -w ' %{http_code}\n' --data '{"key":"aGVhbHRo"}' --url "$1/v3/maintenance/status" \
     --url "$1/v3/kv/range" --url "$1/v3/cluster/member/list" --url "$1/metrics" |
-    sed -n '1,2p; s/^etcd_server_quota_backend_bytes //p' | {
-    read -r range && read -r list || exit
+    sed -n '1,3p; s/^etcd_server_quota_backend_bytes //p' | {
+    read -r status && read -r range && read -r list || exit
     read -r quota
-    case $range in '{"header":'*'} 200') ;; *) exit 1 ;; esac
-    case $list in '{"header":'*'} 200') ;; *) exit 1 ;; esac
+    for answer in "$status" "$range" "$list"; do
+      case $answer in '{"header":'*'} 200') ;; *) exit 1 ;; esac
+    done
+    case $status in *'"errors":'* | *'"isLearner":true'* | *'"version":"3.3.'*) exit 1 ;; *'"leader":"'[1-9]*) ;; *) exit 1 ;; esac
     [ ${#list} -lt 3900 ] && [ -n "$quota" ] || exit
     printf '%s\n' "list $1 answers ${list% 200}"
-    printf '%s\n' "$1 serves $quota ${3#* }"
+    printf '%s\n' "$1 serves $quota ${status% 200}"
   }
 }
 
 # examine URL SECONDS: prints the URL, a verdict, the quota, and the status or why there is none.
 # A line before that has the member's own list of the members if it serves, or else what came of the read.
 examine() {
+  ! examine_at_once "$1" || return 0
   status=$(with_alarms "$1" "$2" "$(ask "$1" "$2" maintenance/status '{}' endpoint status)")
-  ! examine_at_once "$1" "$2" "$status" || return 0
   verdict=${status%% *} quota=
   if [ "$verdict" = answers ]; then
     # Only the metrics tell the quota.

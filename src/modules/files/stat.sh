@@ -2,6 +2,8 @@
 # Given path, follow (-L or nothing), format, summer (a checksum program or nothing), mime and flags (set or empty).
 # Prints a line each: the status, its blocks, what this user may do, the MIME type, lsattr's flags, the checksum;
 # then where a link leads. Prints nothing if the path is not there.
+# A complaint with no output would look like a shortage of processes, which is dear to rule out.
+[ -e "$path" ] || { [ -z "$follow" ] && [ -L "$path" ]; } || exit 0
 # shellcheck disable=SC2086
 stat $follow -c "$format
 %b %o %t %T" -- "$path" || { [ ! -e "$path" ]; exit; }

@@ -40,6 +40,8 @@ export interface Balancer extends Layout {
 
 export interface OpenSocket extends Socket {
   level?: string;
+  /** Its answer to `show info`. */
+  info: string;
 }
 
 /** A name that takes long is left unresolved, since the site's DNS may be down with the API. */
@@ -129,8 +131,11 @@ export async function openSockets(
     `${(await host.run(atProcess(sh`locate ${instance.main.pid} ${path}; printf %s "$path"`))).stdout}`;
   const open = async (path: string, master: boolean): Promise<OpenSocket> => {
     const socket = { socket: await located(path), master };
-    const [info, level] = await Promise.all([ask(host, socket, "show info"), accessLevel(host, socket)]);
-    if (/^Pid: /m.test(info)) return { ...socket, level };
+    const [info, level] = await Promise.all([
+      ask(host, socket, "show info"),
+      master ? undefined : accessLevel(host, socket),
+    ]);
+    if (/^Pid: /m.test(info)) return { ...socket, level, info };
     throw new TaskFailure(`HAProxy refused "show info" at ${path}: ${info.split("\n")[0]}`);
   };
   const masterPath = overrides.master_socket || instance.masterSocket;

@@ -9,18 +9,19 @@ import {
   type Control,
   controlOf,
   findBalancer,
+  type OpenSocket,
   type Overrides,
   openSockets,
 } from "./discovery.ts";
-import { ask, type Socket } from "./socket.ts";
+import { ask } from "./socket.ts";
 import { cell, parseStatRows, type StatRow } from "./stat-rows.ts";
 
 /** Besides two for each connection, HAProxy keeps files open for listeners, checks, logs and threads. */
 export const OTHER_FILES = 500;
 
-async function askCounters(host: HostReader, socket: Socket): Promise<Counters> {
-  const [stat, info] = await Promise.all([ask(host, socket, "show stat"), ask(host, socket, "show info")]);
-  const figure = (name: string) => Number(new RegExp(`^${name}: (\\d+)`, "m").exec(info)?.[1]);
+async function askCounters(host: HostReader, socket: OpenSocket): Promise<Counters> {
+  const stat = await ask(host, socket, "show stat");
+  const figure = (name: string) => Number(new RegExp(`^${name}: (\\d+)`, "m").exec(socket.info)?.[1]);
   return { rows: parseStatRows(stat), clients: figure("CurrConns"), maxconn: figure("Maxconn") };
 }
 

@@ -3,6 +3,11 @@ import { sh } from "../../base/shell.ts";
 import { credentialsInLine } from "../../base/text/credentials.ts";
 import type { HostReader, Output } from "../../host/reader.ts";
 import { outputOf } from "../../host/replies/output.ts";
+import { library } from "../../host/shell.ts";
+import mayExist from "./may-exist.sh?raw";
+
+/** Defines `may_exist NAME`. */
+export const MAY_EXIST = library(mayExist);
 
 /** What `systemctl show` says of one unit. */
 export type Properties = Record<string, string>;

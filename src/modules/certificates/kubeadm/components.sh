@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034
-# Finds and restarts the programs of a control plane. It needs records.sh.
+# Finds and restarts the programs of a control plane. It needs records.sh and may-exist.sh.
 
 manifests=/etc/kubernetes/manifests
 
@@ -29,7 +29,7 @@ END
 
 # locate NAME: sets $kind (pod, unit, other or absent), $unit, $pid, $state, and $run, which each start changes.
 locate() {
-  kind=unit unit='' pid='' state=''
+  kind=unit unit='' pid='' state='' run=''
   if [ -f "$manifests/$1.yaml" ]; then
     kind=pod
     for one in $(pids_of "$1"); do
@@ -38,9 +38,10 @@ locate() {
     run=$pid
     return
   fi
-  read_unit "$1.service"
+  ! may_exist "$1" || read_unit "$1.service"
   [ -z "$unit" ] || [ "$state" = inactive ] || return 0
-  one=$(pids_of "$1" | head -n 1)
+  one=$(pids_of "$1")
+  one=${one%%[!0-9]*}
   if [ -z "$one" ]; then
     [ -n "$unit" ] || kind=absent
     return
@@ -53,7 +54,7 @@ locate() {
 describe() {
   locate "$1"
   [ "$kind" != absent ] || return 0
-  ticks=$([ -z "$pid" ] || sed 's/.*) //' "/proc/$pid/stat" 2>/dev/null | cut -d ' ' -f 20)
+  ticks=$([ -z "$pid" ] || exec sed -E 's/.*\) ([^ ]+ ){19}([^ ]+) .*/\2/' "/proc/$pid/stat" 2>/dev/null)
   record component "$1" printf '%s\n' "$kind" "$unit" "$state" "$ticks"
   [ -z "$ticks" ] || record command "$1" words_of "$pid" 2>/dev/null
 }
@@ -65,7 +66,7 @@ words_of() {
 
 kubelet_runs() { [ -n "$(pids_of kubelet)" ]; }
 
-clock() { record clock '' sh -c 'date +%s.%N; cat /proc/uptime'; }
+clock() { record clock '' eval 'date +%s.%N; read -r up </proc/uptime; echo "$up"'; }
 
 serves() { handshake "$1" 5 | openssl x509 -noout -checkend 0 >/dev/null 2>&1; }
 

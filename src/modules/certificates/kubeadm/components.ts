@@ -4,12 +4,13 @@ import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { library } from "../../../host/shell.ts";
 import { hostAndPort } from "../../network/address.ts";
+import { MAY_EXIST } from "../../services/systemctl.ts";
 import { type HostRecord, ofKind, readRecords } from "../records.ts";
 import { readServed, type Served } from "../served.ts";
 import source from "./components.sh?raw";
 import { LEAVES } from "./pki.ts";
 
-export const COMPONENT_FUNCTIONS = library(source);
+export const COMPONENT_FUNCTIONS = sh`${MAY_EXIST}${library(source)}`;
 
 export const COMPONENTS = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const;
 

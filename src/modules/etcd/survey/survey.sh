@@ -1,10 +1,24 @@
 #!/bin/sh
 # Looks for etcd on a host, and for what uses it. It prints records of Key=value lines, with an empty line between.
 
-# Keeps a value on one line, with a tab between its words.
-one_line() { tr '\0' '\n' | paste -s -; }
+# KEY. Prints its input as that key's value, on one line, with a tab after each word.
+one_line() {
+  printf %s= "$1"
+  tr '\0\n' '\t\t'
+  echo
+}
 
-processes_named() { grep -lsx -e "$1" /proc/[0-9]*/comm | cut -d/ -f3; }
+processes_named() {
+  # shellcheck disable=SC2013
+  for comm in $(grep -lsx -e "$1" /proc/[0-9]*/comm); do
+    comm=${comm%/comm}
+    echo "${comm#/proc/}"
+  done
+}
+
+# PID. A service's own etcd, in a pod with its own network, is not the host's.
+# shellcheck disable=SC3013 # dash, bash and busybox all have -ef.
+is_in_own_network() { [ -e "/proc/$1/ns/net" ] && [ ! "/proc/$1/ns/net" -ef /proc/self/ns/net ]; }
 
 describe_host() {
   echo Kind=host
@@ -17,24 +31,29 @@ describe_host() {
   done
 }
 
-# describe_process PID. A service's own etcd, in a pod with its own network, is not the host's.
 describe_process() {
-  network=$(readlink "/proc/$1/ns/net")
-  [ -z "$network" ] || [ "$network" = "$(readlink /proc/self/ns/net)" ] || return 0
+  ! is_in_own_network "$1" || return 0
   printf '\nKind=process\nRunning=%s\n' "$1"
-  printf 'Arguments=%s\n' "$(one_line <"/proc/$1/cmdline")"
-  printf 'Variables=%s\n' "$(tr '\n\0' '\t\n' <"/proc/$1/environ" | grep ^ETCD_ | one_line)"
-  printf 'Service=%s\n' "$(service_of "$1")"
+  one_line Arguments <"/proc/$1/cmdline"
+  tr '\n\0' '\t\n' <"/proc/$1/environ" | grep ^ETCD_ | one_line Variables
+  printf Service=
+  service_of "$1" || echo
   sed -n 's/^State:[[:space:]]*\(.\).*/ProcessState=\1/p' "/proc/$1/status"
 }
 
-service_of() { sed -n 's|.*/\([^/]*\.service\)$|\1|p' "/proc/$1/cgroup" | head -n 1; }
+service_of() {
+  while read -r group; do
+    case $group in */*.service) printf '%s\n' "${group##*/}" && return ;; esac
+  done <"/proc/$1/cgroup"
+  return 1
+}
 
 unit_state() { systemctl show -p ActiveState,Result,MainPID -- "$1"; }
 
 describe_unit() {
   printf '\nKind=unit\nId=%s\n' "$1"
-  properties=$(systemctl show -p LoadState,UnitFileState,ExecStart,Environment,EnvironmentFiles,FragmentPath,DropInPaths -- "$1") || {
+  properties=$(systemctl show -p LoadState,UnitFileState,ExecStart,Environment,EnvironmentFiles,FragmentPath,DropInPaths \
+    -p ActiveState,Result,MainPID -- "$1") || {
     # A user who cannot ask systemd can still see whether there is such a unit.
     for folder in /etc /run /usr/local/lib /usr/lib /lib; do
       [ ! -e "$folder/systemd/system/$1" ] || echo LoadState=unknown
@@ -42,32 +61,37 @@ describe_unit() {
     return
   }
   printf '%s\n' "$properties"
-  unit_state "$1"
-  printf '%s\n' "$properties" | sed -n 's/^EnvironmentFiles=\(.*\) (ignore_errors=.*/\1/p' | while read -r file; do
-    [ ! -r "$file" ] || printf 'VariableFile=%s\t%s\n' "$file" "$(one_line <"$file")"
+  printf '%s\n' "$properties" | while IFS= read -r line; do
+    case $line in
+      EnvironmentFiles=*)
+        file=${line#*=} && file=${file% (ignore_errors=*}
+        [ ! -r "$file" ] || { printf '%s\n' "$file" && cat -- "$file"; } | one_line VariableFile
+        ;;
+      'ExecStart={ path='*)
+        file=${line#*path=} && file=${file%% *}
+        [ "${file##*/}" != etcd ] || [ ! -x "${file}ctl" ] || printf 'Client=%s\n' "${file}ctl"
+        ;;
+    esac
   done
-  folder=$(printf '%s\n' "$properties" | sed -n 's|^ExecStart={ path=\([^ ]*\)/etcd .*|\1|p' | head -n 1)
-  [ -z "$folder" ] || [ ! -x "$folder/etcdctl" ] || printf 'Client=%s\n' "$folder/etcdctl"
 }
 
 units_that_run_etcd() {
-  for folder in /etc /run /usr/local/lib /usr/lib /lib; do
-    grep -lsE '^ExecStart=[-@+!]*([^ ]*/)?etcd( |\\|$)' "$folder"/systemd/system/*.service
-  done | sed 's|.*/||'
+  grep -lsE '^ExecStart=[-@+!]*([^ ]*/)?etcd( |\\|$)' /etc/systemd/system/*.service /run/systemd/system/*.service \
+    /usr/local/lib/systemd/system/*.service /usr/lib/systemd/system/*.service /lib/systemd/system/*.service | sed 's|.*/||'
 }
 
 # describe_manifest KIND FILE: the flags in a static pod's manifest, which hold while the pod is down.
 describe_manifest() {
   [ -e "$2" ] || return 0
   printf '\nKind=%s\nManifest=%s\n' "$1" "$2"
-  printf 'Arguments=%s\n' "$(grep -oE -e '--[a-z-]+=[^ "\\]+' "$2" | one_line)"
+  grep -oE -e '--[a-z-]+=[^ "\\]+' "$2" | one_line Arguments
 }
 
 describe_api_servers() {
   for pid in $(processes_named kube-apiserver); do
-    network=$(readlink "/proc/$pid/ns/net")
-    [ -z "$network" ] || [ "$network" = "$(readlink /proc/self/ns/net)" ] || continue
-    printf '\nKind=api\nArguments=%s\n' "$(one_line <"/proc/$pid/cmdline")"
+    ! is_in_own_network "$pid" || continue
+    printf '\nKind=api\n'
+    one_line Arguments <"/proc/$pid/cmdline"
   done
   for file in /etc/kubernetes/manifests/kube-apiserver*; do describe_manifest api "$file"; done
   command=$(systemctl show -p ExecStart kube-apiserver)

@@ -55,7 +55,7 @@ const recordSchema = z.object({
 export type SurveyRecord = z.infer<typeof recordSchema>;
 
 export function parseRecord(text: string): SurveyRecord {
-  const byKey = groupBy([...text.matchAll(/^(\w+)=(.*)$/gm)], ([, key]) => key);
+  const byKey = groupBy([...text.matchAll(/^(\w+)=(.*?)\t?$/gm)], ([, key]) => key);
   return recordSchema.parse(
     Object.fromEntries([...byKey].map(([key, lines]) => [key, lines.map(([, , value]) => value)])),
   );

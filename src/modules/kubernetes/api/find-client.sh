@@ -28,8 +28,9 @@ kubeconfigs_in_environment() {
 
 signs() {
   for path; do [ ! -e "$path" ] || printf 'sign %s is there\n' "$path"; done
-  cat /proc/[0-9]*/comm 2>/dev/null | while read -r name; do
-    case $name in kube-apiserver | kubelet | k3s-server | k3s-agent) printf 'sign %s runs\n' "$name" ;; esac
+  # shellcheck disable=SC2013
+  for name in $(grep -hsxE 'kube-apiserver|kubelet|k3s-server|k3s-agent' /proc/[0-9]*/comm); do
+    printf 'sign %s runs\n' "$name"
   done
 }
 

@@ -5,7 +5,7 @@ import { isUnreachable } from "../../../host/visit.ts";
 import { flag } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
 import { plainAddress } from "../../network/address.ts";
-import { parseParagraphs } from "../../services/systemctl.ts";
+import { MAY_EXIST, parseParagraphs } from "../../services/systemctl.ts";
 import functions from "./kubelet.sh?raw";
 import type { Machine } from "./machine.ts";
 import { obstaclesOn } from "./obstacles.ts";
@@ -44,7 +44,7 @@ function parseUnits(text: string) {
 }
 
 async function read(host: HostReader, wantsObstacles: boolean) {
-  const script = sh`${machineScript}; addresses; kubelet_signs; units ${UNITS}`;
+  const script = sh`${MAY_EXIST}${machineScript}; addresses; kubelet_signs; units ${UNITS}`;
   const text = outputOf(await host.run(script), "ask systemd for the node's units");
   const [machine, units] = [parseMachine(text), parseUnits(text)];
   return {

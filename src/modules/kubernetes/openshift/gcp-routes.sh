@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Prints what decides where a GCP master sends the virtual IP's traffic, one NAME=VALUE a line.
-# The caller sets $vip, which may be empty, and $port. It follows kubectl.sh and readyz.sh.
+# The caller sets $vip, which may be empty, and $port. It follows kubectl.sh, readyz.sh and may-exist.sh.
 # shellcheck disable=SC2154
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -9,6 +9,7 @@ PATH=$PATH:/usr/sbin:/sbin
 # The second is the older service, which knows no downfiles.
 for unit in openshift-gcp-routes gcp-routes ''; do
   [ -n "$unit" ] || exit 0
+  may_exist "$unit" || continue
   shown=$(systemctl show --property LoadState,ActiveState,ConditionResult,ConditionTimestampMonotonic "$unit") || exit
   case $shown in
     *LoadState=not-found*) ;;

@@ -2,6 +2,7 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import { outputOf } from "../../../host/replies/output.ts";
 import { integer, text } from "../../fields.ts";
 import { defineModule } from "../../module.ts";
+import { MAY_EXIST } from "../../services/systemctl.ts";
 import { clientFields, withClient } from "../api/kubectl.ts";
 import { HEALTH_WORDS, healthShape, readyzFunctions } from "../api/readyz.ts";
 import script from "./gcp-routes.sh?raw";
@@ -30,7 +31,7 @@ service. Elsewhere it also returns:
   },
   effect: "reads",
   async inspect(args, { host }) {
-    const inspection = sh`vip=${args.vip ?? ""} port=${args.port}\n${readyzFunctions}${shellCode(script)}`;
+    const inspection = sh`vip=${args.vip ?? ""} port=${args.port}\n${MAY_EXIST}${readyzFunctions}${shellCode(script)}`;
     return outputOf(await host.run(withClient(args, inspection)), "read the routes");
   },
   plan(_, output) {

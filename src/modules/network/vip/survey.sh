@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Prints what decides who holds a virtual IP, in parts that each end with a NUL.
-# The caller sets $config, and $always to be told of a host without that file too.
+# The caller sets $config, and $always to be told of a host without that file too. It needs may-exist.sh.
 # shellcheck disable=SC2154
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -38,7 +38,7 @@ part() {
 check_folder "$config"
 if [ -e "$config" ]; then
   part print_config "$config" 0
-elif unit keepalived | grep -qx ActiveState=active; then
+elif may_exist keepalived && unit keepalived | grep -qx ActiveState=active; then
   echo "keepalived runs, but there is no $config; name its file" >&2 && exit 1
 elif [ -n "$always" ]; then
   part :

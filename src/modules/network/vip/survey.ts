@@ -4,7 +4,7 @@ import { sh, shellCode } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
 import { outputOf } from "../../../host/replies/output.ts";
 import { text } from "../../fields.ts";
-import { parseProperties } from "../../services/systemctl.ts";
+import { MAY_EXIST, parseProperties } from "../../services/systemctl.ts";
 import { bracketed } from "../address.ts";
 import { frontendsOf, hasFrontends, isWildcard } from "./frontends.ts";
 import { virtualAddresses } from "./keepalived-config.ts";
@@ -167,6 +167,8 @@ export function parseSurvey(output: string): { survey: Survey; assigned: Assigne
 
 /** `always` also reads the addresses of a host that has no such file. */
 export async function readSurvey(host: HostReader, config: string, { always = false } = {}) {
-  const output = await host.run(sh`config=${config} always=${always ? "yes" : ""}\n${shellCode(script)}`);
+  const output = await host.run(
+    sh`config=${config} always=${always ? "yes" : ""}\n${MAY_EXIST}${shellCode(script)}`,
+  );
   return parseSurvey(outputOf(output, "read keepalived's addresses"));
 }

@@ -29,13 +29,15 @@ survey() {
   daemon=$(chronyc -n -c -m 'timeout 1000' 'retries 1' tracking sources 2>&1)
   printf '%s\n' "$daemon"
   section units
-  units=$(show -p ExecStart,Environment,EnvironmentFiles chronyd.service chrony.service) || return
+  # systemd is slow to load a unit that does not run. If chronyd gave a tracking line, only the one that runs matters.
+  case ${daemon%%[[:cntrl:]]*} in *,*,*,*,*,*) tracks=yes ;; *) tracks='' ;; esac
+  set -- chronyd.service chrony.service
+  for unit; do
+    [ -z "$tracks" ] || [ ! -L "/run/systemd/units/invocation:$unit" ] || { set -- "$unit" && break; }
+  done
+  units=$(show -p ExecStart,Environment,EnvironmentFiles "$@") || return
   printf '%s\n\n' "$units"
-  # Other time daemons matter only if chronyd gave no tracking line, and systemd is slow to look for a unit.
-  case ${daemon%%[[:cntrl:]]*} in
-    *,*,*,*,*,*) ;;
-    *) show ntp.service ntpd.service ntpsec.service openntpd.service systemd-timesyncd.service || return ;;
-  esac
+  [ -n "$tracks" ] || show ntp.service ntpd.service ntpsec.service openntpd.service systemd-timesyncd.service || return
   section process
   for file in /run/chrony/chronyd.pid /run/chronyd.pid; do
     pid=''
