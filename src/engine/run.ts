@@ -1,3 +1,4 @@
+import { LogicalClock } from "../base/logical-clock.ts";
 import type { Secrets } from "../base/secrets.ts";
 import type { CommandStarted, Intent, NewEvent, RunEvent, UndoIntent } from "../journal/events.ts";
 import type { RunReader } from "../journal/history/store.ts";
@@ -21,6 +22,9 @@ export interface RunSetup extends Access {
     /** After a sync: the names of those that have the whole journal. */
     upToDate(): string[];
     noteBoot(host: string, boot: string): void;
+    /** The latest logical time in any run that they have listed. */
+    latestTime(): string;
+    listAgain(): Promise<void>;
   };
   /** The site's other runs. */
   store: RunReader;
@@ -45,6 +49,7 @@ export class Run extends Operation {
   readonly state: RunState;
   readonly site: Site;
   readonly secrets: Secrets;
+  readonly logicalClock: LogicalClock;
   readonly withheld = new WithheldValues(this);
   readonly sentFiles: SentFiles;
   /** Set once the journal is no longer where the store would look. */
@@ -64,6 +69,9 @@ export class Run extends Operation {
     super(setup);
     this.id = setup.id;
     this.state = setup.state;
+    this.logicalClock = new LogicalClock(setup.clock);
+    // A new run has only its first line, which may be of this very millisecond.
+    if (this.state.command) this.logicalClock.moveBeyond(Date.parse(this.state.latest));
     this.site = setup.site;
     this.site.flags = { forks: setup.forks, verbosity: setup.verbosity };
     this.secrets = setup.site.secrets;
@@ -150,13 +158,16 @@ export class Run extends Operation {
   }
 
   private stamp(event: NewEvent): RunEvent {
-    return Object.assign(maskEvent(event, this.secrets), { at: this.setup.clock.now().toISOString() });
+    const { wall, logical } = this.logicalClock.read();
+    const at = new Date(wall).toISOString();
+    const times = logical === wall ? { at } : { logicalAt: new Date(logical).toISOString(), at };
+    return Object.assign(maskEvent(event, this.secrets), times);
   }
 
   private describeInLocks(askedAt?: Date): void {
     if (!this.holder) return;
     const { command, process } = this.holder;
     const holder = describeHolder({ started: this.state.started, command }, process, askedAt);
-    this.connections.setClaim({ run: this.id, holder, driver: this.setup.driver });
+    this.connections.setClaim({ run: this.id, holder, driver: this.setup.driver, clock: this.logicalClock });
   }
 }

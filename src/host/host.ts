@@ -27,6 +27,8 @@ export interface HostOptions {
 
 const MOST_LOSSES = 5;
 const UNLOCK_SECONDS = 3;
+/** A run may be killed, so the host is told a time this far ahead of its changes. */
+const TIME_AHEAD_MS = 20_000;
 
 /** One connection to a host, with one shell for each user, both made again when they are lost. */
 export class Host {
@@ -38,6 +40,10 @@ export class Host {
   /** That of the newest shell. */
   private boot?: string;
   private heartbeat?: NodeJS.Timeout;
+  /** The logical time that the host has been told. */
+  private notedTime = 0;
+  /** When it booted, by `performance.now`. It is known once the lock is held. */
+  private bootedAt?: number;
   private hasHadLock = false;
   /** Another run has the host, and this one never had it. */
   private wasRefused = false;
@@ -87,7 +93,12 @@ export class Host {
   async lock(claim: Claim, become?: Become): Promise<void> {
     this.claim = claim;
     this.heartbeat ??= setInterval(() => this.beat(), HEARTBEAT_SECONDS * 1000).unref();
-    await this.use(become, async () => {}, true);
+    await this.use(become, async (session) => this.noteTime(session), true);
+  }
+
+  /** In milliseconds, rounded up. */
+  get uptime(): number | undefined {
+    return this.bootedAt === undefined ? undefined : Math.ceil(performance.now() - this.bootedAt);
   }
 
   /** Changes what other runs are told of the holder. It waits for no reply. */
@@ -152,12 +163,21 @@ export class Host {
     clearInterval(this.heartbeat);
     // Unlock in a request, so that the host is known to be free when we exit.
     const stillHeld = [...this.open].some(({ shell }) => shell.busy);
+    const time = this.hasHadLock ? this.claim?.clock?.read().logical : undefined;
     const unlocks = [...this.open]
       .filter(({ locked, shell }) => locked && !shell.busy)
-      .map(({ shell }) => shell.request(sh`rb_unlock ${stillHeld ? "shared" : "last"}`, QUICK));
+      .map(({ shell }) => shell.request(sh`rb_unlock ${stillHeld ? "shared" : "last"} ${time ?? []}`, QUICK));
     if (unlocks.length > 0) await endsWithin(Promise.allSettled(unlocks), UNLOCK_SECONDS);
     for (const { shell } of this.open) shell.close();
     this.disconnect();
+  }
+
+  /** Every change and undo asks for the lock first, so none is later than the host has been told. */
+  private noteTime({ shell }: Session): void {
+    const now = this.claim?.clock?.read().logical;
+    if (now === undefined || now + TIME_AHEAD_MS / 2 < this.notedTime) return;
+    this.notedTime = now + TIME_AHEAD_MS;
+    shell.send(sh`rb_note_time ${this.notedTime}; rb_beat`);
   }
 
   private beat(): void {
@@ -184,7 +204,11 @@ export class Host {
 
   private async lockOnce(session: Session, claim: Claim): Promise<void> {
     try {
-      const { warnings, after } = await takeLock(session, claim);
+      const askedAt = performance.now();
+      const { warnings, after, uptime } = await takeLock(session, claim);
+      this.bootedAt = uptime === undefined ? undefined : askedAt - uptime;
+      // A reboot takes the time away.
+      this.notedTime = 0;
       // What this run has read of the host may no longer hold, so it goes on only by a resume.
       if (after && this.hasHadLock)
         this.overtaken ??= new Held(`run ${after} while this run had lost its lock`);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskFailure } from "../base/errors/task-failure.ts";
+import type { LogicalClock } from "../base/logical-clock.ts";
 import { sh } from "../base/shell.ts";
 import fence from "./history/fence.sh?raw";
 import { PATH_EDITS } from "./paths/library.ts";
@@ -18,6 +19,8 @@ export interface Claim {
   holder: string;
   /** For a run that other machines can take over: tells this machine's copy of it from theirs. */
   driver?: string;
+  /** The host passes its time on from each holder to the next, whatever their wall clocks say. */
+  clock?: LogicalClock;
 }
 
 export class Held extends Error {
@@ -61,19 +64,25 @@ export async function lookAtLock({ shell }: Session): Promise<Held | undefined> 
 
 /**
  * Takes the host's lock, or joins the other shells of this run in it, and readies the shell for changes.
- * Gives warnings for the operator, and the other run that held the lock last, if any.
+ * Gives warnings for the operator, the other run that held the lock last, if any, and the host's uptime in ms.
  */
 export async function takeLock(
   { shell }: Session,
-  { run, holder, driver }: Claim,
-): Promise<{ warnings: string[]; after?: string }> {
+  { run, holder, driver, clock }: Claim,
+): Promise<{ warnings: string[]; after?: string; uptime?: number }> {
   shell.send(CHANGES);
   for (let tries = 1; ; tries++) {
     const reply = await shell.request(sh`rb_lock ${run} ${holder} ${SILENCE_SECONDS} ${driver ?? []}`, QUICK);
     if (reply.status === "hung") throw new Hung("the folder of the host's lock", QUICK.seconds);
     if (reply.status !== "held") {
-      if (reply.code === 0)
-        return { warnings: stuckChanges(reply.stdout, run), after: lastHolder(reply.stdout, run) };
+      if (reply.code === 0) {
+        const { stdout } = reply;
+        for (const [, time] of `${stdout}`.matchAll(/^time (\d+)$/gm)) clock?.moveBeyond(Number(time));
+        const [, seconds] = /^up (\d+\.\d+)$/m.exec(`${stdout}`) ?? [];
+        // The kernel rounds down to hundredths.
+        const uptime = seconds === undefined ? undefined : Number(seconds) * 1000 + 10;
+        return { warnings: stuckChanges(stdout, run), after: lastHolder(stdout, run), uptime };
+      }
       const said = reply.stderr.toString().trim();
       throw (await shortageBehind(shell, reply)) ?? new TaskFailure(`cannot lock the host: ${said}`);
     }

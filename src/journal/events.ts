@@ -317,6 +317,8 @@ export interface UndoIntent {
   id: number;
   attempt: number;
   boot: string;
+  /** Milliseconds since the host booted, which no setting of a clock changes. */
+  uptime?: number;
 }
 
 /** The undo of a setting has done all but its reload, which waits until the rest is back. */
@@ -419,5 +421,12 @@ export type NewEvent =
   | Notice
   | Summary;
 
-/** `at` is an ISO 8601 time. Secrets are already masked in every event. */
-export type RunEvent = NewEvent & { at: string };
+/** In ISO 8601. */
+export interface Times {
+  /** By the run's `LogicalClock`, if that was ahead of the wall clock. Compare events by `logicalTime`. */
+  logicalAt?: string;
+  at: string;
+}
+
+/** Secrets are already masked in every event. */
+export type RunEvent = NewEvent & Times;

@@ -3,7 +3,7 @@ import { displaySchema } from "../base/display.ts";
 import { Exit } from "../base/errors/problem.ts";
 import type { Json } from "../base/values/value.ts";
 import { changeSchema } from "../changes/change.ts";
-import type { NewEvent, Route } from "./events.ts";
+import type { NewEvent, Route, Times } from "./events.ts";
 
 // What a stored event must look like. A field that a later release added is dropped.
 
@@ -39,9 +39,9 @@ export const routeSchema: z.ZodType<Route> = z.object({
 export const originShape = { operator: text.optional(), machine: text.optional(), reason: text.optional() };
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape, at: text });
+  z.object({ type: z.literal(type), ...shape, logicalAt: text.optional(), at: text });
 
-export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Event & { at: string }> } = {
+export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Event & Times> } = {
   "run-started": event("run-started", {
     format: number,
     run: text,
@@ -191,7 +191,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     changes: z.array(number),
     kept: z.record(text, texts).optional(),
   }),
-  "undo-intent": event("undo-intent", { id: number, attempt: number, boot: text }),
+  "undo-intent": event("undo-intent", { id: number, attempt: number, boot: text, uptime: number.optional() }),
   "reload-due": event("reload-due", { id: number }),
   undone: event("undone", {
     id: number,

@@ -19,13 +19,17 @@ import type {
   Summary,
   TaskFinished,
   TaskStarted,
+  Times,
   UndoIntent,
   Undone,
   ValuesStored,
 } from "./events.ts";
 import { reversals } from "./reversals.ts";
 
-type At<Event> = Event & { at: string };
+type At<Event> = Event & Times;
+
+/** The time by which an event is compared with any other. Without an event it is empty, which is before all. */
+export const logicalTime = (event: Times | undefined) => event?.logicalAt ?? event?.at ?? "";
 
 export interface ChangeRecord {
   id: number;
@@ -36,7 +40,7 @@ export interface ChangeRecord {
   assumed?: boolean;
   /** Why it should be undone, once that is decided. */
   undoCause?: RollbackStarted["cause"];
-  undoIntent?: UndoIntent;
+  undoIntent?: At<UndoIntent>;
   /** `undoIntent` is from an earlier rollback, or from before the reload, and has ended. */
   undoSpent?: boolean;
   /** All of its undo is done but the reload. */
@@ -88,6 +92,10 @@ export interface RunState {
   /** When the temporary fixes were made permanent. */
   keptAt?: string;
   keptBy?: Origin;
+  /** The latest `logicalTime` of its events. */
+  latest: string;
+  /** That of the last event to have one. */
+  logicalAt?: string;
 }
 
 export function emptyState(): RunState {
@@ -103,6 +111,7 @@ export function emptyState(): RunState {
     facts: new Map(),
     left: new Map(),
     skipped: new Map(),
+    latest: "",
   };
 }
 
@@ -295,6 +304,8 @@ export function advance(state: RunState, event: RunEvent): RunState {
       event satisfies never;
   }
   noteDecisive(state, event);
+  if (logicalTime(event) > state.latest) state.latest = logicalTime(event);
+  state.logicalAt = event.logicalAt ?? state.logicalAt;
   return state;
 }
 

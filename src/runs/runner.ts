@@ -2,6 +2,7 @@ import { Refusal } from "../base/errors/problem.ts";
 import { currentOrigin, currentProcess, currentUser } from "../base/origin.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { RealExecutor } from "../engine/apply/executor.ts";
+import { catchUp } from "../engine/catch-up.ts";
 import type { Passwords } from "../engine/connection-pool.ts";
 import { DryRunExecutor } from "../engine/dry-run/executor.ts";
 import type { Executor } from "../engine/executor.ts";
@@ -152,6 +153,7 @@ export async function drive(
     const started = { type: "command-started", command, ...origin, dryRun: runner.dryRun === true } as const;
     run.claim(started, currentProcess());
     if (takes?.opened instanceof SharedRun) await takeOver(run, takes.opened, takes);
+    catchUp(run);
     run.emit(started);
     noteOtherLocalhosts(run);
     await loadValues(run, command);

@@ -8,6 +8,7 @@ import {
   type ChangeRecord,
   findingsOf,
   isInForce,
+  logicalTime,
   type RunState,
   skippedTasks,
   uncheckedOf,
@@ -52,7 +53,9 @@ function afterRun({ steps, left, changes }: RunState): Map<string, HostResult> {
 
 function afterUndo({ changes, command }: RunState): Map<string, HostResult> {
   const results = new Map<string, HostResult>();
-  const tried = [...changes.values()].filter(({ undone }) => undone && command && undone.at >= command.at);
+  const tried = [...changes.values()].filter(
+    ({ undone }) => undone && command && logicalTime(undone) >= logicalTime(command),
+  );
   for (const { intent } of tried) results.set(intent.host, "ok");
   for (const { intent, undone } of tried)
     if (undone?.outcome === "restored") results.set(intent.host, "changed");

@@ -9,6 +9,7 @@ import type { Site } from "../engine/variables/site.ts";
 import { deferredJournal } from "../journal/deferred.ts";
 import { type Ending, FORMAT, type RunEvent } from "../journal/events.ts";
 import { overviewOf } from "../journal/history/overview.ts";
+import { spanOf } from "../journal/history/span.ts";
 import type { RunReader } from "../journal/history/store.ts";
 import { type Journal, noJournal } from "../journal/journal.ts";
 import { replay, temporaryFixes } from "../journal/state.ts";
@@ -112,6 +113,7 @@ export class Simulation {
     return {
       location: "memory",
       ids: () => [RUN],
+      spans: () => [{ run: RUN, ...spanOf(read().state) }],
       has: (id) => id === RUN,
       footprint: () => undefined,
       read,

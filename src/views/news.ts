@@ -5,8 +5,8 @@ import { startOf } from "../base/text/cut.ts";
 import { subjectOf } from "../changes/change.ts";
 import { foldHosts } from "../inventory/fold.ts";
 import type { Check } from "../journal/diagnosis.ts";
-import { FORMAT, type Summary } from "../journal/events.ts";
-import { findingsOf, type RunState, temporaryFixes } from "../journal/state.ts";
+import { FORMAT, type Summary, type Times } from "../journal/events.ts";
+import { findingsOf, logicalTime, type RunState, temporaryFixes } from "../journal/state.ts";
 import type { Each } from "./layout/blocks.ts";
 import { eachHostNote } from "./layout/each-host.ts";
 import { formatTime, oneLine } from "./layout/text.ts";
@@ -67,10 +67,10 @@ export function newsOfRun(
   const { started, command } = state;
   const { ending, exitCode, hosts, reason, run, next } = summary;
   if (!started || !command || command.dryRun || ending === "held") return undefined;
-  const isOwn = (at = "") => at >= command.at;
+  const isOwn = (event?: Times) => logicalTime(event) >= logicalTime(command);
   const changes = [...state.changes.values()].flatMap(({ intent, change, outcome, undone }) => {
-    const isUndone = undone?.outcome === "restored" && isOwn(undone.at);
-    if (outcome === "not-done" || !(isUndone || isOwn(intent.at))) return [];
+    const isUndone = undone?.outcome === "restored" && isOwn(undone);
+    if (outcome === "not-done" || !(isUndone || isOwn(intent))) return [];
     const note = isUndone ? " (undone)" : outcome === "done" ? "" : ` (${outcome ?? "in doubt"})`;
     return { host: intent.route.name, text: subjectOf(change) + note, each: changeItem(change).each };
   });

@@ -19,7 +19,9 @@ export async function backdate(host: LabHost, run: string, seconds: number, keep
   const earlier = (at: string) => new Date(Date.parse(at) - seconds * 1000).toISOString();
   await host.write(
     file,
-    events.map((event, index) => encodeLine({ ...event, at: earlier(event.at) }, index + 1)).join(""),
+    events
+      .map((event, index) => encodeLine({ ...event, logicalAt: undefined, at: earlier(event.at) }, index + 1))
+      .join(""),
   );
   await host.sh(`rm -f ${STATE}/${run}/overview.json`);
   for (const keeper of keepers) await keeper.sh(`rm -rf /var/lib/runbook/history/${run}`);

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Exit, messageOf, Refusal } from "../../src/base/errors/problem.ts";
+import { ifKnown } from "../../src/engine/host-error.ts";
 import { footprintOf } from "../../src/journal/history/footprint.ts";
 import { overviewOf } from "../../src/journal/history/overview.ts";
+import { newestFirst, spanOf, spanOfId } from "../../src/journal/history/span.ts";
 import { routesOf } from "../../src/journal/history/store.ts";
 import { decodeLines, encodeLine } from "../../src/journal/lines.ts";
 import { replay } from "../../src/journal/state.ts";
@@ -21,6 +23,13 @@ export class MemoryStore {
 
   ids() {
     return [...this.runs.keys()].sort().reverse();
+  }
+
+  spans() {
+    const span = (id) => ifKnown(() => spanOf(this.read(id).state)) ?? spanOfId(id);
+    return this.ids()
+      .map((run) => ({ run, ...span(run) }))
+      .sort(newestFirst);
   }
 
   overview(id) {

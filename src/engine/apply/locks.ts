@@ -5,6 +5,7 @@ import { type Change, kindOf } from "../../changes/change.ts";
 import { Held } from "../../host/lock.ts";
 import type { HostUser } from "../../host/user.ts";
 import { foldHosts } from "../../inventory/fold.ts";
+import { catchUpAgain } from "../catch-up.ts";
 import { CONTROLLER, type Destination } from "../connection-pool.ts";
 import type { Run } from "../run.ts";
 
@@ -59,5 +60,6 @@ export async function lockShared(run: Run, user: HostUser, changes: Change[]): P
       warn: (text) => run.notice(text, [user.host.target.name]),
       keep: (key, make) => run.connections.keep(key, make),
     });
+    if (kind.lock) await catchUpAgain(run);
   }
 }

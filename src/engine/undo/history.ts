@@ -4,7 +4,14 @@ import { compareText, sortedBy } from "../../base/order.ts";
 import type { Change } from "../../changes/change.ts";
 import { areasOf, type Footprint, type Mark, marksOf, placesOf } from "../../journal/history/footprint.ts";
 import { overviewOf } from "../../journal/history/overview.ts";
-import { awaitsUndo, type ChangeRecord, emptyState, isInForce, type RunState } from "../../journal/state.ts";
+import {
+  awaitsUndo,
+  type ChangeRecord,
+  emptyState,
+  isInForce,
+  logicalTime,
+  type RunState,
+} from "../../journal/state.ts";
 import type { Run } from "../run.ts";
 import { AreaIndex, common, keyOf, type Search } from "./area-index.ts";
 import type { RealPath } from "./real-paths.ts";
@@ -31,10 +38,11 @@ function changesByKey(run: string, marks: Mark[]): Map<string, OtherChange[]> {
   return changes;
 }
 
-/** A change is older than its run if the clock was set back in between. */
+/** In a journal of an earlier release, a change is older than its run if the clock was set back in between. */
 function earliestTime({ started, changes }: RunState): string {
   let earliest = started?.at ?? "";
-  for (const { intent } of changes.values()) if (intent.at < earliest) earliest = intent.at;
+  for (const { intent } of changes.values())
+    if (logicalTime(intent) < earliest) earliest = logicalTime(intent);
   return earliest;
 }
 
@@ -51,8 +59,8 @@ class OtherRuns {
     const { store } = run.setup;
     const began = earliestTime(run.state);
     this.runs = store
-      .ids()
-      .flatMap((id) => {
+      .spans()
+      .flatMap(({ run: id }) => {
         const footprint =
           id === run.id ? undefined : this.unlessDamaged(id, () => store.footprint(id, began));
         return footprint && footprint.areas.length > 0 && footprint.lastAt >= began
@@ -90,23 +98,24 @@ class OtherRuns {
 
   /** Changes in force to the same thing, or to one above or below it, that were made after this one. Newest first. */
   later(record: ChangeRecord, real: RealPath): Iterable<OtherChange> {
-    const { at } = record.intent;
+    const at = logicalTime(record.intent);
     return this.newestFirst(
       this.areas.near(record, real),
       ({ inForce, lastAt }) => inForce && lastAt > at,
-      (other) => (other.intent.at > at && awaitsUndo(other) ? [other] : []),
-      ({ intent }) => intent.at,
+      (other) => (logicalTime(other.intent) > at && awaitsUndo(other) ? [other] : []),
+      ({ intent }) => logicalTime(intent),
     );
   }
 
   /** The same for those that were made before this one, and undone after it. Oldest first. */
   undoneSince(record: ChangeRecord, real: RealPath): OtherChange[] {
-    const { at } = record.intent;
+    const at = logicalTime(record.intent);
     const found = this.newestFirst(
       this.areas.near(record, real),
       ({ firstAt, lastAt }) => firstAt < at && lastAt > at,
-      (other) => (other.intent.at < at && !isInForce(other) && (other.undone?.at ?? "") > at ? [other] : []),
-      ({ intent }) => intent.at,
+      (other) =>
+        logicalTime(other.intent) < at && !isInForce(other) && logicalTime(other.undone) > at ? [other] : [],
+      ({ intent }) => logicalTime(intent),
     );
     return [...found].reverse();
   }

@@ -1,10 +1,12 @@
 import { groupBy } from "../../base/group.ts";
 import { Semaphore } from "../../base/semaphore.ts";
+import { sh } from "../../base/shell.ts";
 import { kindOf, subjectOf, traitsOf } from "../../changes/change.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
 import type { Script } from "../../host/script.ts";
+import type { HostUser } from "../../host/user.ts";
 import type { ChangeRecord } from "../../journal/state.ts";
-import { mayHaveActed } from "../../journal/state.ts";
+import { logicalTime, mayHaveActed } from "../../journal/state.ts";
 import { receiptOf } from "../apply/open-changes.ts";
 import { hostErrorOf } from "../host-error.ts";
 import { Stopped } from "../operation.ts";
@@ -14,29 +16,43 @@ import { staleBootWarning } from "./restarts.ts";
 import { type StaleProgram, stalePrograms } from "./stale-programs.ts";
 import { ChangeOnHost } from "./undo.ts";
 
-/** What a script printed on the change's host and when it was sent, or why it could not be run. */
+/** What a script printed on the change's host, or why it could not be run. */
 async function ask(run: Run, record: ChangeRecord, script: Script) {
   try {
     const { user } = new ChangeOnHost(run, record);
-    // The login must not count as time that the script took.
-    await user.boot();
-    const sentAt = run.setup.clock.now().getTime();
     const { code, stdout, stderr } = await user.runScript(script);
     return code === 0
-      ? { printed: `${stdout}`.trim(), sentAt }
+      ? { printed: `${stdout}`.trim() }
       : { failure: `${stderr}`.trim() || `exit code ${code}` };
   } catch (error) {
     return { failure: error instanceof Stopped ? "the run was stopped" : hostErrorOf(error).message };
   }
 }
 
+/** For how many milliseconds these files of one host have been back, at the least. */
+async function timeSinceRestored(run: Run, files: ChangeRecord[], user: HostUser): Promise<number> {
+  const [boot, { stdout }] = await Promise.all([user.boot(), user.run(sh`cat /proc/uptime`)]);
+  const uptime = Number.parseFloat(`${stdout}`) * 1000;
+  const since = ({ undoIntent, undone }: ChangeRecord) => {
+    // An earlier release recorded no uptime, and a dry run has no intent.
+    if (undoIntent?.uptime === undefined)
+      return run.setup.clock.now().getTime() - Date.parse(undone?.at ?? "");
+    if (undoIntent.boot !== boot) return Infinity;
+    const took = Date.parse(logicalTime(undone)) - Date.parse(logicalTime(undoIntent));
+    return uptime - undoIntent.uptime - took;
+  };
+  return files.reduce((least, file) => Math.min(least, since(file)), Infinity);
+}
+
 /** Whether the host shows that the program has stopped, or has read its files since they were restored. */
 async function isFresh(run: Run, { age, files }: StaleProgram): Promise<boolean> {
   // A script with a masked secret in it would ask about some other name.
   if (!age || age.text.includes("‹") || !files[0]) return false;
-  const restoredAt = Math.max(...files.map(({ undone }) => Date.parse(undone?.at ?? "")));
-  const { printed = "", sentAt = 0 } = await ask(run, files[0], age);
-  return printed === "stopped" || (/^\d+$/.test(printed) && sentAt - Number(printed) > restoredAt);
+  const { user } = new ChangeOnHost(run, files[0]);
+  // This is read first, so that the time between the two readings counts against the program.
+  const restored = await timeSinceRestored(run, files, user).catch(() => 0);
+  const { printed = "" } = await ask(run, files[0], age);
+  return printed === "stopped" || (/^\d+$/.test(printed) && Number(printed) < restored);
 }
 
 async function staleWarning(run: Run, stale: StaleProgram): Promise<string | undefined> {
@@ -113,9 +129,9 @@ export async function warnOfLooseEnds(
   plays: string[],
   force: boolean,
 ): Promise<string | undefined> {
-  const since = force ? (run.state.command?.at ?? "") : "";
+  const since = force ? logicalTime(run.state.command) : "";
   const isBack = ({ undone, intent }: ChangeRecord) =>
-    (undone?.at ?? "") >= since && plays.includes(intent.play);
+    logicalTime(undone) >= since && plays.includes(intent.play);
   return (await nameLooseEnds(run, isBack))
     ? "A service may not be as the run found it. Each rollback looks again; with --force, it takes your word."
     : undefined;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/group.ts";
 import { isReload, traitsOf } from "../../changes/change.ts";
 import type { UndoResult } from "../../journal/events.ts";
-import type { ChangeRecord, RunState } from "../../journal/state.ts";
+import { type ChangeRecord, logicalTime, type RunState } from "../../journal/state.ts";
 import { targetOf } from "./order.ts";
 
 /** The value that the run found a setting at, if this change sets it or needs it. */
@@ -76,7 +76,7 @@ export class Reloads {
     // An earlier try at this rollback may have dealt with the first change.
     const goesBack = (other: ChangeRecord) =>
       other.outcome !== "not-done" &&
-      (this.undoing.has(other) || (other.undone?.at ?? "") > record.intent.at);
+      (this.undoing.has(other) || logicalTime(other.undone) > logicalTime(record.intent));
     const first = this.byHost
       .get(targetOf(record))
       ?.find((other) => goesBack(other) && valueFound(other, needs.subject) !== undefined);

@@ -1,6 +1,6 @@
 import { subjectOf, traitsOf } from "../../changes/change.ts";
 import { firstFew } from "../../changes/path/inspect/report.ts";
-import type { ChangeRecord } from "../../journal/state.ts";
+import { type ChangeRecord, logicalTime } from "../../journal/state.ts";
 import { destinationOfChange } from "../keywords/route.ts";
 import type { Run } from "../run.ts";
 
@@ -26,7 +26,8 @@ export async function staleBootWarning(
   );
   if (!reboot) return undefined;
   const edits = restored.filter(
-    (record) => isEdit(record) && record.id < reboot.id && (record.undone?.at ?? "") > reboot.intent.at,
+    (record) =>
+      isEdit(record) && record.id < reboot.id && logicalTime(record.undone) > logicalTime(reboot.intent),
   );
   const now = edits[0] && (await bootOf(run, edits[0]));
   // A dry run's undo has no intent, and would be made in this boot.

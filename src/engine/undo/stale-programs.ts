@@ -2,11 +2,11 @@ import { groupBy } from "../../base/group.ts";
 import { sortedBy } from "../../base/order.ts";
 import { traitsOf } from "../../changes/change.ts";
 import type { Script } from "../../host/script.ts";
-import type { ChangeRecord } from "../../journal/state.ts";
+import { type ChangeRecord, logicalTime } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
 import { type OtherChange, otherRuns } from "./history.ts";
 
-/** A time at which a run, or its rollback, had a program read its files. */
+/** A logical time at which a run, or its rollback, had a program read its files. */
 interface Load {
   program: string;
   at: string;
@@ -26,9 +26,9 @@ function loadsBy(by: OtherChange): Load[] {
   if (!loads || outcome === "not-done") return [];
   const { program, age, onApply, onUndo } = loads;
   const found: Load[] = [];
-  if (onApply) found.push({ program, age, by, at: intent.at, worked: outcome === "done" });
+  if (onApply) found.push({ program, age, by, at: logicalTime(intent), worked: outcome === "done" });
   if (onUndo && (undone?.outcome === "restored" || undone?.outcome === "failed"))
-    found.push({ program, age, by, at: undone.at, worked: undone.outcome === "restored" });
+    found.push({ program, age, by, at: logicalTime(undone), worked: undone.outcome === "restored" });
   return found;
 }
 
@@ -55,8 +55,8 @@ export function stalePrograms(run: Run, ofHost: ChangeRecord[], restored: Change
   return [...groupBy(loads, ({ program }) => program).values()].flatMap((ofProgram) => {
     const lastGood = ofProgram.findLast(({ worked }) => worked)?.at ?? "";
     const loadOf = ({ intent, undone }: ChangeRecord) =>
-      undone && lastGood < undone.at
-        ? ofProgram.findLast(({ at }) => at > intent.at && at < undone.at)
+      undone && lastGood < logicalTime(undone)
+        ? ofProgram.findLast(({ at }) => at > logicalTime(intent) && at < logicalTime(undone))
         : undefined;
     const files = edits.filter(loadOf);
     const last = files[0] && loadOf(files[0]);

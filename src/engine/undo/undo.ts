@@ -112,7 +112,7 @@ async function recordUndoIntent(
 ): Promise<ReceiptId> {
   const attempt = (undoIntent?.attempt ?? 0) + 1;
   const boot = await user.boot();
-  run.emit({ type: "undo-intent", id, attempt, boot });
+  run.emit({ type: "undo-intent", id, attempt, boot, uptime: user.host.uptime });
   if (!(await run.sync())) throw new Stopped();
   return { run: run.id, id, undo: attempt, boot };
 }

@@ -14,6 +14,7 @@ import { readRetired, readRetiredInventory, remove, shrinkRetired } from "./reti
 import { createFolder, readCopies, updateFolder } from "./run-files.ts";
 import { JOURNAL, RunFolder, readJournal, readPart } from "./run-folder.ts";
 import { RunIndex } from "./run-index.ts";
+import type { RunSpan } from "./span.ts";
 import { type CopyName, type OpenRun, type Retired, RUN_ID, type RunFiles, type RunStore } from "./store.ts";
 import { versionOf } from "./versions.ts";
 
@@ -36,6 +37,10 @@ export class DiskStore implements RunStore {
 
   ids(): string[] {
     return this.entries().filter((name) => RUN_ID.test(name));
+  }
+
+  spans(): RunSpan[] {
+    return this.index.spans(this.ids());
   }
 
   has(run: string): boolean {
@@ -80,6 +85,7 @@ export class DiskStore implements RunStore {
   }
 
   open(run: string): OpenRun {
+    this.index.noteWritten(run);
     try {
       return new RunFolder(this.folderOf(run));
     } catch (error) {
@@ -111,6 +117,7 @@ export class DiskStore implements RunStore {
 
   adopt(run: string, files: RunFiles, site: Json): void {
     const folder = this.folderOf(run);
+    this.index.noteWritten(run);
     this.writing(() =>
       existsSync(folder) ? updateFolder(folder, files) : createFolder(folder, files, JSON.stringify(site)),
     );
@@ -134,6 +141,7 @@ export class DiskStore implements RunStore {
       // Locking starts a process, so skip it for runs that have ended with nothing to undo.
       if (undoable > 0 || ending === "unfinished") held = this.open(run);
       if (held && !anyway && reasonToKeep(overviewOf(run, held.state))) return false;
+      this.index.noteWritten(run);
       renameSync(this.folderOf(run), this.folderOf(run + RETIRED));
       return true;
     } catch (error) {

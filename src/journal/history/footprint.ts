@@ -2,7 +2,7 @@ import * as z from "zod";
 import { groupBy } from "../../base/group.ts";
 import { hiddenIdsIn } from "../../base/secrets.ts";
 import { traitsOf } from "../../changes/change.ts";
-import { awaitsUndo, type ChangeRecord, type RunState } from "../state.ts";
+import { awaitsUndo, type ChangeRecord, logicalTime, type RunState } from "../state.ts";
 import type { Overview } from "./overview.ts";
 
 const texts = z.array(z.string());
@@ -23,7 +23,7 @@ export type Area = z.infer<typeof areaSchema>;
 export const footprintSchema = z.object({
   /** Goes up when a footprint comes to hold more, so that the cached ones are worked out again. */
   version: z.literal(1),
-  /** When its first change was made, and when its last was made or undone. */
+  /** In logical time: when its first change was made, and when its last was made or undone. */
   firstAt: z.string(),
   lastAt: z.string(),
   inForce: z.boolean(),
@@ -86,7 +86,7 @@ export function areasOf(marks: Mark[]): Area[] {
 export function footprintOf(state: RunState, overview: Overview): Footprint {
   const marks = marksOf(state, overview);
   const times = marks
-    .flatMap(({ record: { intent, undone } }) => [intent.at, undone?.at ?? intent.at])
+    .flatMap(({ record: { intent, undone } }) => [logicalTime(intent), logicalTime(undone ?? intent)])
     .sort();
   return {
     version: 1,

@@ -21,6 +21,8 @@ export const overviewSchema = z.object({
   ending: z.enum([...endingSchema.options, "unfinished", "damaged"]),
   exitCode: exitCodeSchema.optional(),
   endedAt: z.string().optional(),
+  /** Its clock was behind another's: this is the latest time by that one. */
+  logicalAt: z.string().optional(),
   findings: z.number(),
   /** How many tasks the operator skipped, if any. */
   skipped: z.number().optional(),
@@ -59,6 +61,7 @@ export function overviewOf(run: string, state: RunState): Overview {
     ending: summary?.ending ?? "unfinished",
     exitCode: summary?.exitCode,
     endedAt: summary?.at,
+    logicalAt: state.logicalAt,
     findings: findingsOf(state).length,
     skipped: summary?.skipped?.length,
     changedHosts: new Set(made.map(({ intent }) => intent.host)).size,
@@ -66,6 +69,15 @@ export function overviewOf(run: string, state: RunState): Overview {
     undoable: undoableChanges(state).length,
     temporary: temporaryFixes(state),
   };
+}
+
+/**
+ * Whether the run's `time` is after `since`, or would be by a clock that its own was behind. If that clock's
+ * time is still to come, it was the wrong one.
+ */
+export function isAfter({ logicalAt = "" }: Overview, time: string, since: number, now: Date): boolean {
+  const byOther = Date.parse(logicalAt);
+  return Date.parse(time) > since || (byOther > since && byOther <= now.getTime());
 }
 
 /** Whether it has changed a host, and neither reached its end nor been taken back. */

@@ -1,4 +1,4 @@
-import type { Overview } from "./overview.ts";
+import { isAfter, type Overview } from "./overview.ts";
 
 export const KEPT_SECONDS = 30 * 86_400;
 /** How many runs a schedule keeps: `changing` that changed a host, and `idle` others for each ending. */
@@ -14,8 +14,8 @@ export function reasonToKeep({ temporary, ending, changedHosts, schedule }: Over
   return ending === "needs-person" && changedHosts > 0 ? "it needs a person" : undefined;
 }
 
-export function isOlder({ startedAt, endedAt = startedAt }: Overview, seconds: number, now: Date): boolean {
-  return !(Date.parse(endedAt) > now.getTime() - seconds * 1000);
+export function isOlder(run: Overview, seconds: number, now: Date): boolean {
+  return !isAfter(run, run.endedAt ?? run.startedAt, now.getTime() - seconds * 1000, now);
 }
 
 /** The runs that a schedule has no more use for. `runs` is newest first. */

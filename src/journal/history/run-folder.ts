@@ -22,6 +22,7 @@ import { decodeLines } from "../lines.ts";
 import { type RunState, replay } from "../state.ts";
 import { type Footprint, footprintOf, footprintSchema } from "./footprint.ts";
 import { type Overview, overviewOf, overviewSchema } from "./overview.ts";
+import { type Span, spanOf, spanSchema } from "./span.ts";
 import type { CopyName, OpenRun } from "./store.ts";
 
 export const JOURNAL = "journal.jsonl";
@@ -31,6 +32,7 @@ const cacheSchema = z.object({
   size: z.number(),
   overview: overviewSchema,
   footprint: footprintSchema.optional().catch(undefined),
+  span: spanSchema.optional(),
 });
 
 /** `readFileSync` stops at 2 GiB, which a journal of the first release may pass. */
@@ -59,15 +61,16 @@ export function readJournal(folder: string): ReturnType<typeof decodeLines> & { 
   return { ...decoded, state: replay(decoded.events) };
 }
 
-/** What is known of a run without its journal. The cache of an earlier release has no footprint. */
+/** What is known of a run without its journal. The cache of an earlier release has no footprint or span. */
 export interface RunDigest {
   overview: Overview;
   footprint?: Footprint;
+  span?: Span;
 }
 
 function digestOf(run: string, state: RunState): RunDigest {
   const overview = overviewOf(run, state);
-  return { overview, footprint: footprintOf(state, overview) };
+  return { overview, footprint: footprintOf(state, overview), span: spanOf(state) };
 }
 
 /** From the folder's cache if that is current, unless `afresh`. Refuses as `readJournal` does. */

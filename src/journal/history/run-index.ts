@@ -6,13 +6,16 @@ import { parseJson } from "../../base/values/parse.ts";
 import { type Area, areaSchema, type Footprint, footprintSchema } from "./footprint.ts";
 import { type Overview, overviewSchema } from "./overview.ts";
 import { JOURNAL, type RunDigest, readDigest } from "./run-folder.ts";
+import { newestFirst, type RunSpan, spanOfId, spanSchema } from "./span.ts";
 
 const INDEX = ".index";
 /** Fewer runs than this are read faster from their own folders. */
 const MANY_RUNS = 100;
+/** A command goes through the runs several times, and `expire` does so for each fix. One look at many lasts this long. */
+const LOOK_MS = 1000;
 
 /** The overview stays text until it is asked for. Runs of one playbook share their areas, which are listed once. */
-const entrySchema = z.object({
+const entrySchema = spanSchema.extend({
   run: z.string(),
   stamp: z.string(),
   overview: z.string(),
@@ -20,7 +23,7 @@ const entrySchema = z.object({
 });
 const indexSchema = z.object({ release: z.string(), areas: z.array(areaSchema), runs: z.array(entrySchema) });
 
-interface Entry {
+interface Entry extends RunSpan {
   /** The state of the journal that it was made from. */
   stamp: string;
   overview: Overview | string;
@@ -41,7 +44,31 @@ export class RunIndex {
   /** The runs that had to be read from their folders. */
   private readonly unindexed = new Set<string>();
 
+  private look = { until: 0, stamps: new Map<string, string | undefined>() };
+  /** The runs that this process writes to, whose journals are looked at every time. */
+  private readonly written = new Set<string>();
+
   constructor(private readonly location: string) {}
+
+  noteWritten(run: string): void {
+    this.written.add(run);
+    this.look.stamps.delete(run);
+  }
+
+  /** As `RunStore.spans`. */
+  spans(ids: string[]): RunSpan[] {
+    const isNewLook = ids.length > MANY_RUNS && performance.now() > this.look.until;
+    const stamps = new Map<string, string | undefined>();
+    const spans = ids.map((run) => {
+      const stamp = this.stampOf(run);
+      if (isNewLook && !this.written.has(run)) stamps.set(run, stamp);
+      return (
+        this.entryOf(run, stamp) ?? ignoringFailure(() => this.read(run, stamp)) ?? { run, ...spanOfId(run) }
+      );
+    });
+    if (isNewLook) this.look = { until: performance.now() + LOOK_MS, stamps };
+    return spans.sort(newestFirst);
+  }
 
   /** Throws a `Refusal` if the journal cannot be read. */
   overview(run: string): Overview {
@@ -71,9 +98,8 @@ export class RunIndex {
     if (this.unindexed.size + this.entries.size - kept.length < MANY_RUNS) return;
     const areas = [...new Set(kept.flatMap(([, { footprint }]) => footprint?.areas ?? []))];
     const numbers = new Map(areas.map((area, index) => [area, index]));
-    const runs = kept.map(([run, { stamp, overview, footprint }]) => ({
-      run,
-      stamp,
+    const runs = kept.map(([run, { stamp, began, latest, overview, footprint }]) => ({
+      ...{ run, stamp, began, latest },
       overview: typeof overview === "string" ? overview : JSON.stringify(overview),
       footprint: footprint && { ...footprint, areas: footprint.areas.map((area) => numbers.get(area) ?? -1) },
     }));
@@ -93,6 +119,8 @@ export class RunIndex {
 
   /** Taken before the journal is read, so that what is written meanwhile makes the entry stale. */
   private stampOf(run: string): string | undefined {
+    const seen = this.look.stamps.get(run);
+    if (seen !== undefined && performance.now() <= this.look.until) return seen;
     const stats = ignoringFailure(() => statSync(`${this.location}/${run}/${JOURNAL}`));
     return stats && `${stats.size} ${stats.ctimeMs}`;
   }
@@ -110,12 +138,14 @@ export class RunIndex {
     return overview;
   }
 
-  private read(run: string, stamp: string | undefined, options?: { afresh: boolean }): RunDigest {
-    const { overview, footprint: own } = readDigest(join(this.location, run), options);
+  private read(run: string, stamp: string | undefined, options?: { afresh: boolean }): RunDigest & RunSpan {
+    const { overview, footprint: own, span } = readDigest(join(this.location, run), options);
     const footprint = own && { ...own, areas: own.areas.map((area) => this.shared(area)) };
-    if (stamp !== undefined) this.entries.set(run, { stamp, overview, footprint });
+    const { startedAt, endedAt = startedAt } = overview;
+    const entry = { run, ...(span ?? { began: startedAt, latest: endedAt }), overview, footprint };
+    if (stamp !== undefined) this.entries.set(run, { ...entry, stamp });
     this.unindexed.add(run);
-    return { overview, footprint };
+    return entry;
   }
 
   private shared(area: Area): Area {
@@ -135,12 +165,15 @@ export class RunIndex {
     // Another release may sum a run up differently.
     if (index?.release !== VERSION) return;
     const areas = index.areas.map((area) => this.shared(area));
-    for (const { run, stamp, overview, footprint } of index.runs) {
+    for (const { run, stamp, began, latest, overview, footprint } of index.runs) {
       const fresh = this.entries.get(run);
       if (fresh && (fresh.stamp !== stamp || (fresh.footprint && !footprint))) continue;
       this.unindexed.delete(run);
       this.entries.set(run, {
+        run,
         stamp,
+        began,
+        latest,
         overview,
         footprint: footprint && {
           ...footprint,

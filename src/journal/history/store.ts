@@ -6,6 +6,7 @@ import type { Journal } from "../journal.ts";
 import type { RunState } from "../state.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Overview } from "./overview.ts";
+import type { RunSpan } from "./span.ts";
 
 /** What a run keeps beside its journal. */
 export type CopyName = "playbook" | "inventory" | "options" | "files";
@@ -39,8 +40,10 @@ export interface Retired {
 export interface RunStore {
   /** For messages. */
   readonly location: string;
-  /** Newest first. */
+  /** The latest id first. An id has the time of a clock that may have been wrong. */
   ids(): string[];
+  /** Newest first. */
+  spans(): RunSpan[];
   has(run: string): boolean;
   /** A damaged run has the ending `damaged`. */
   overview(run: string): Overview;
@@ -86,7 +89,7 @@ export interface RunStore {
 /** What the engine needs of a store. */
 export type RunReader = Pick<
   RunStore,
-  "location" | "ids" | "has" | "overview" | "footprint" | "read" | "readCopy" | "unwritable"
+  "location" | "ids" | "spans" | "has" | "overview" | "footprint" | "read" | "readCopy" | "unwritable"
 >;
 
 export const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]+$/;
@@ -103,7 +106,7 @@ export function newRunId(now: Date): string {
 
 /** Newest first, read only as far as the caller goes. */
 export function* listRuns(store: RunReader): Generator<Overview> {
-  for (const run of store.ids()) yield store.overview(run);
+  for (const { run } of store.spans()) yield store.overview(run);
 }
 
 /** The hosts where a run has backups and receipts. */

@@ -1,18 +1,23 @@
 import type { RunEvent } from "../events.ts";
 import { decodeLines } from "../lines.ts";
+import { logicalTime } from "../state.ts";
 
 // A journal only grows, so one copy of it is nearly always the start of another. Copies part when a driver
 // writes lines that reach no keeper, and another driver goes on without them.
 
 /** Enough of a journal's end for `versionOf`. */
-export const ENDING_BYTES = 100;
+export const ENDING_BYTES = 128;
+/** Later than any, so that such a run is never passed over as old. */
+export const UNKNOWN_TIME = "9999-12-31T23:59:59.999Z";
+const TIMES = /(?:"logicalAt":"([\dT:.-]{23}Z)",)?"at":"([\dT:.-]{23}Z)","line"/;
 
-/** The checksum and time of the line that ends here. With the journal's length, they name its version. */
+/** The checksum and logical time of the line that ends here. With the journal's length, they name its version. */
 export function versionOf(ending: Buffer): { crc: string; at: string } {
   const text = ending.toString("latin1", Math.max(0, ending.length - ENDING_BYTES));
+  const [, logicalAt, at = UNKNOWN_TIME] = TIMES.exec(text) ?? [];
   return {
     crc: /"crc":"([\da-f]{8})"\}\n$/.exec(text)?.[1] ?? "",
-    at: /"at":"([\dT:.-]{23}Z)","line"/.exec(text)?.[1] ?? "9999-12-31T23:59:59.999Z",
+    at: logicalAt ?? at,
   };
 }
 
@@ -32,7 +37,7 @@ function hasActed(events: RunEvent[]): boolean {
 /** Sorts a later driver's events after those of the one that it took over from. */
 function rankOf(events: RunEvent[]): string {
   const commands = events.filter(({ type }) => type === "command-started");
-  return `${String(commands.length).padStart(9, "0")} ${commands.at(-1)?.at} ${JSON.stringify(events.at(-1))}`;
+  return `${String(commands.length).padStart(9, "0")} ${logicalTime(commands.at(-1))} ${JSON.stringify(events.at(-1))}`;
 }
 
 /** Which of two sound journals of one run stands. `neither`: each has done something that the other lacks. */

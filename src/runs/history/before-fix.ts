@@ -1,7 +1,8 @@
+import { catchUp } from "../../engine/catch-up.ts";
 import { ifKnown } from "../../engine/host-error.ts";
 import { hostsOf } from "../../engine/play/hosts.ts";
 import type { Run } from "../../engine/run.ts";
-import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
+import { isAfter, isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { listRuns } from "../../journal/history/store.ts";
 import type { Playbook } from "../../playbook/model.ts";
 import { mayChange } from "../../playbook/walk.ts";
@@ -22,13 +23,16 @@ export async function lookBack(
 ): Promise<string | undefined> {
   const { site } = run;
   if (!playbook.plays.some(mayChange)) return undefined;
-  const since = new Date(clock.now().getTime() - (maxRepeats?.seconds ?? 0) * 1000).toISOString();
-  const matters = (one: Overview) => one.run !== run.id && (isUnfinished(one) || one.startedAt >= since);
+  const now = clock.now();
+  const since = now.getTime() - (maxRepeats?.seconds ?? 0) * 1000;
+  const isRecent = (one: Overview) => maxRepeats !== undefined && isAfter(one, one.startedAt, since, now);
+  const matters = (one: Overview) => one.run !== run.id && (isUnfinished(one) || isRecent(one));
   if (keepers) {
     await keepers.ask();
     const known = new Set([...listRuns(store)].filter(matters).map((one) => one.run));
+    const mayBeRecent = (at: string) => maxRepeats !== undefined && Date.parse(at) > since;
     await keepers.fetch(
-      (head) => head.run !== run.id && (head.open || head.at >= since || known.has(head.run)),
+      (head) => head.run !== run.id && (head.open || mayBeRecent(head.at) || known.has(head.run)),
     );
     for (const { hosts, fault } of keepers.keepers.newFaults())
       run.notice(
@@ -40,6 +44,7 @@ export async function lookBack(
         `This login cannot read root's runs on ${hiding}, so ${maxRepeats ? "--max-repeats does not count them" : "one may be unfinished"}. To share that history, add -b.`,
       );
   }
+  catchUp(run);
   const earlier: Overview[] = [];
   for (const one of [...listRuns(store)].filter(matters)) {
     const sameInventory = one.inventory.join() === site.inventory.sources.join();
@@ -51,14 +56,5 @@ export async function lookBack(
     ),
   );
   mentionUnfinished(run, earlier.filter(isUnfinished), hosts);
-  return (
-    maxRepeats &&
-    tooManyRepeats(
-      store,
-      earlier.filter(({ startedAt }) => startedAt >= since),
-      hosts,
-      playbook,
-      maxRepeats,
-    )
-  );
+  return maxRepeats && tooManyRepeats(store, earlier.filter(isRecent), hosts, playbook, maxRepeats);
 }

@@ -59,6 +59,8 @@ export class History {
   /** The site that `-i` names, or that `apply` would find. */
   private named?: { site: Site; history?: SiteHistory };
   private isNamedAsked = false;
+  /** An inventory was found, and could not be read. */
+  private isNamedUnreadable = false;
   private readonly keepersOfRun = new Map<string, Promise<string[]>>();
 
   constructor(
@@ -69,7 +71,7 @@ export class History {
     this.operation = new Operation({ ...access, reconnectSeconds: 0 });
   }
 
-  /** Whether the named site may well have runs that are not here: most keepers are silent, or a run could not be fetched. */
+  /** Whether the named site may well have runs that are not here: its inventory or a run could not be read, or most keepers are silent. */
   get isIncomplete(): boolean {
     return this.isIncompleteWithout([]);
   }
@@ -77,7 +79,7 @@ export class History {
   /** The same, with keepers that are `gone` for good left out of the count. */
   isIncompleteWithout(gone: string[]): boolean {
     const { history } = this.named ?? {};
-    if (!history || this.options.local) return false;
+    if (!history || this.options.local) return this.isNamedUnreadable;
     return !history.keepers.haveMostAnswered(gone) || history.unfetched.size > 0;
   }
 
@@ -173,11 +175,13 @@ export class History {
     const isOwn = store.has(name) && !siteNoteOf(store, name)?.fetched && !isOfFirstRelease(store, name);
     if (isOwn) return name;
     const history = await this.askNamedSite();
-    let oldest = history?.ids[NEWEST - 1] ?? "";
+    const oldest = history?.ids[NEWEST - 1] ?? "";
     await history?.fetch(({ run }) => (name === "last" ? run >= oldest : run.startsWith(name)));
-    if (name === "last") {
-      oldest = ifKnown(() => findRun(store, name)) ?? "";
-      await history?.fetch(({ run }) => run >= oldest);
+    if (name === "last" && history) {
+      // A newer run may have an older id, from a clock that was behind.
+      const found = ifKnown(() => findRun(store, name));
+      const since = store.spans().find(({ run }) => run === found)?.began ?? "";
+      await history.fetch(({ at }) => at >= since);
     }
     this.warnOfUnasked();
     if (history) this.refusePruned(name, history);
@@ -303,7 +307,8 @@ export class History {
       this.named = { site, history: this.of(site) };
     } catch (error) {
       if (!(error instanceof Refusal) || given.length > 0) throw error;
-      if (!(error instanceof NoInventory || local))
+      this.isNamedUnreadable = !(error instanceof NoInventory || local);
+      if (this.isNamedUnreadable)
         warn({ message: `the site was not asked for its runs: ${error.message}`, warning: true });
     }
     await this.named?.history?.ask(seconds);

@@ -5,6 +5,7 @@ import { Semaphore } from "../../base/semaphore.ts";
 import { formatDuration } from "../../base/text/duration.ts";
 import type { Keeper, Listing } from "../../host/history/keeper.ts";
 import { foldHosts } from "../../inventory/fold.ts";
+import { UNKNOWN_TIME } from "../../journal/history/versions.ts";
 
 /** What a dead keeper may cost a command. */
 const PATIENCE_SECONDS = 1.5;
@@ -87,6 +88,21 @@ export class Keepers {
       one.fault = `no answer in ${formatDuration(Math.ceil(isSlowSite ? firstSeconds : seconds))}`;
       this.resting.add(one);
     }
+  }
+
+  async listAgain(): Promise<void> {
+    const relist = async (one: AskedKeeper) => {
+      one.listing = await one.keeper.list();
+    };
+    await this.each(relist);
+  }
+
+  /** The latest logical time in any run that they have listed. */
+  latestTime(): string {
+    let latest = "";
+    for (const { listing } of this.all)
+      for (const { at } of listing?.heads.values() ?? []) if (at > latest && at !== UNKNOWN_TIME) latest = at;
+    return latest;
   }
 
   /** The keepers that have all that was last sent. */

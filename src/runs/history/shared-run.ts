@@ -76,7 +76,7 @@ export class SharedRun implements OpenRun {
     const { history, store, id } = this;
     const heads = () => history.keepers.answering.flatMap(({ listing }) => listing.heads.get(id) ?? []);
     const known = new Set(heads().map(({ crc }) => crc));
-    await history.ask(undefined, { again: true });
+    await history.keepers.listAgain();
     return !heads().every((head) => known.has(head.crc) || isStartOfOurs(store, head));
   }
 

@@ -14,6 +14,8 @@ export class FakeHost {
   readonly drivers = new Map();
   /** `{ run, holder }` by the shell that holds the lock. */
   readonly locks = new Map();
+  /** The logical time that the last holder of the lock has left. */
+  time?: string;
   readonly shells = new Set<FakeShell>();
   /** `[pattern, (match, { out, err }, process) => code]`, for scripts that are answered and not run. */
   readonly answers = [...ANSWERS];
@@ -80,6 +82,7 @@ export class FakeHost {
     this.boot = `${this.name}-boot-${++this.boots}`;
     this.loseLink();
     this.locks.clear();
+    this.time = undefined;
     this.wake();
   }
 

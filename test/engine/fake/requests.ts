@@ -155,6 +155,7 @@ export const REQUESTS = {
       return out(other.holder);
     }
     Object.assign(shell, { run, driver });
+    if (host.locks.size === 0 && host.time) out(`time ${host.time}\n`);
     return void host.locks.set(shell, { run, holder, driver });
   },
   async rb_fence(_, { out }, { host, shell }) {
@@ -163,5 +164,8 @@ export const REQUESTS = {
     for (const [key, receipt] of host.receipts)
       if (key.startsWith(`${shell.run}/`) && receipt.status !== "cancelled") out(`${key.split("/")[1]}\n`);
   },
-  rb_unlock: (_words, _io, { host, shell }) => void host.locks.delete(shell),
+  rb_unlock([, time], _io, { host, shell }) {
+    host.time = time ?? host.time;
+    host.locks.delete(shell);
+  },
 };

@@ -53,6 +53,8 @@ export class FakeShell {
     const [, request, nonce] = REQUEST.exec(text) ?? [];
     const [, holder] = NEW_HOLDER.exec(text) ?? [];
     if (holder) return this.describeHolder(holder.replaceAll("'\\''", "'"));
+    const [, time] = /^rb_note_time (\d+); rb_beat\n$/.exec(text) ?? [];
+    if (time) return void Object.assign(this.host, { time });
     if (!nonce) return this.learn(text);
     const process = Object.assign(new FakeProcess(this.host, this.user, this.programs), { shell: this });
     const result = await resultOf((io) => process.run(parseScript(request), io));
