@@ -14,30 +14,51 @@ rb_print_owners() {
   stat -c '%f %u %n' -- "$@" && printf '\0'
 }
 
-# A run may be pruned meanwhile.
+# HEAD... Prints them, and a line "?" if one could not be read, or was pruned meanwhile. A crash can leave
+# NULs in a file, and one here would end the list.
 rb_print_heads() {
-  [ ! -e "$1" ] && [ "$#" = 1 ] || cat -- "$@" || :
+  [ ! -e "$1" ] && [ "$#" = 1 ] || { cat -- "$@" || printf '\n?\n'; } | tr '\0' '?'
 }
 
-# HISTORY. Prints its owners, every head, a NUL and the runs that were pruned.
+# HISTORY [names]. Prints its owners, every head, a NUL and the runs that were pruned last. With `names`, a
+# line "has RUN" for each run comes before the heads, which tells whose head is missing from them.
 rb_list_history() {
   rb_folder=$1
   until [ -d "$rb_folder/" ]; do rb_folder=${rb_folder%/*}; done
+  if [ ! -x "$rb_folder/" ] || { [ "$rb_folder" = "$1" ] && [ ! -r "$1" ]; }; then
+    echo "$rb_folder cannot be read" >&2
+    return 1
+  fi
   rb_print_owners "$rb_folder/" || return
   [ "$rb_uid" = 0 ] || [ ! -d /var/lib/runbook ] || echo root
-  [ "$rb_folder" = "$1" ] && cd -- "$1" || return 0
+  [ "$rb_folder" = "$1" ] || return 0
+  cd -- "$1" || return
   rb_allow 0
+  # The pattern for the heads passes over a folder that this user may not enter.
+  [ "$rb_uid$2" = 0 ] || for rb_path in *; do
+    if [ -d "$rb_path" ] && [ ! -x "$rb_path" ]; then
+      echo "has $rb_path"
+    elif [ -n "$2" ] && [ -s "$rb_path/head" ]; then
+      echo "has $rb_path"
+    fi
+  done
   set -- ./*/head
   if [ "$#" -le 5000 ]; then
-    rb_print_heads "$@"
+    rb_print_heads "$@" || return
   else
     # So many names could pass the kernel's limit on arguments, and no run would be listed.
     for rb_line in 0 1 2 3 4 5 6 7 8 9 a b c d e f g h i j k l m n o p q r s t u v w x y z; do
-      rb_print_heads ./*"$rb_line"/head
+      rb_print_heads ./*"$rb_line"/head || return
     done
   fi
   printf '\0'
   [ ! -f pruned ] || cat pruned
+}
+
+# HISTORY. Prints the runs that were pruned before those in the listing.
+rb_list_older_pruned() {
+  rb_allow 0
+  [ ! -f "$1/pruned-older" ] || cat -- "$1/pruned-older"
 }
 
 # HISTORY RUN. Prints its owners, its head, its other files and its journal, with a NUL between them.
@@ -64,7 +85,7 @@ rb_keep_run() {
   fi
   cd -- "$rb_folder" && exec 8<. && flock 8 || return
   rb_allow 0
-  [ ! -s ./head ] || read -r rb_line <./head
+  [ ! -s ./head ] || read -r rb_line <./head || [ -n "$rb_line" ] || return
   [ "$rb_line" = "$3" ] || { echo "$rb_line" && return; }
   rb_old=copies-${3##* } rb_new=copies-${4##* }
   if [ "$rb_new" != "$rb_old" ] || [ "$5" = 0 ]; then
@@ -78,7 +99,8 @@ rb_keep_run() {
   echo "$4"
 }
 
-# HISTORY MOST "RUN LENGTH TIME"... Removes runs, and lists the last MOST, so that no machine sends them again.
+# HISTORY MOST "RUN LENGTH TIME"... Removes runs, and lists them, so that no machine sends them again.
+# Past MOST, lines move to `pruned-older`. The one with the latest id stays too, as a bound for the ids there.
 rb_prune_history() {
   umask 077
   mkdir -p -- "$1" && cd -- "$1" && exec 8<. && flock 8 || return
@@ -93,6 +115,13 @@ rb_prune_history() {
     rm -rf --one-file-system -- "${rb_line%% *}" || return
   done
   [ "$#" != 0 ] || return 0
-  { [ ! -f pruned ] || cat pruned && printf '%s\n' "$@"; } | tail -n "$rb_most" >pruned.new &&
-    sync pruned.new && mv -f pruned.new pruned
+  { [ ! -f pruned ] || cat pruned && printf '%s\n' "$@"; } >pruned.new || return
+  rb_line=$(wc -l <pruned.new) || return
+  if [ "$rb_line" -gt "$rb_most" ]; then
+    # A write that a full disk cut short has left half a line.
+    { echo && head -n $((rb_line - rb_most)) pruned.new; } >>pruned-older && sync pruned-older &&
+      rb_line=$(head -n $((rb_line - rb_most)) pruned.new | LC_ALL=C sort | tail -n 1) && [ -n "$rb_line" ] &&
+      { echo "$rb_line" && tail -n "$rb_most" pruned.new; } >pruned.last && mv -f pruned.last pruned.new || return
+  fi
+  sync pruned.new && mv -f pruned.new pruned
 }

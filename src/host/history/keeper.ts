@@ -1,7 +1,7 @@
 /** Which version of a run a keeper has. */
 export interface Head {
   run: string;
-  /** The journal's length in bytes, and the checksum and time of its last line. */
+  /** The journal's length in bytes, and the checksum and logical time of its last line. */
   length: number;
   crc: string;
   at: string;
@@ -16,7 +16,11 @@ export type PrunedRun = Pick<Head, "run" | "length" | "at">;
 
 export interface Listing {
   heads: Map<string, Head>;
+  /** The runs that it has, and whose heads are damaged or cannot be read. */
+  unreadable: Set<string>;
   pruned: Map<string, PrunedRun>;
+  /** Runs with ids up to this one may have been pruned too long ago to be in `pruned`. */
+  olderPrunedUpTo?: string;
   isRoots: boolean;
   /** The login is not root's, and root may have a history of its own there. */
   rootMayHaveMore: boolean;
@@ -49,6 +53,8 @@ export interface Keeper {
   /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */
   add(addition: Addition): Promise<Head | undefined>;
   prune(runs: PrunedRun[]): Promise<void>;
+  /** Those that a listing leaves out. */
+  olderPruned(): Promise<PrunedRun[]>;
   /** Its host has answered another login, in this boot. */
   noteBoot?(boot: string): void;
 }

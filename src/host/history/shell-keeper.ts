@@ -8,8 +8,11 @@ import type { Addition, Head, Keeper, KeptRun, Listing, PrunedRun } from "./keep
 
 const KEEPER = library(source);
 const MOST_BYTES = 2 ** 30;
+/** How many pruned runs a listing has. */
 const MOST_PRUNED = 5000;
-const HEAD = /^(\d{8}-\d{6}-[0-9a-z]+) (\d{12}) ([\da-f]{8}) ([\dT:.-]{23}Z) ([01]) ([\da-f]{16})$/;
+/** In a listing, it may follow what is left of a head that was cut short. */
+const HEAD = /(\d{8}-\d{6}-[0-9a-z]+) (\d{12}) ([\da-f]{8}) ([\dT:.-]{23}Z) ([01]) ([\da-f]{16})$/;
+const NAME = /^has (\d{8}-\d{6}-[0-9a-z]+)$/;
 const [LINK, STICKY, WRITABLE_BY_OTHERS] = [0o120000, 0o1000, 0o022];
 
 function formatHead({ run, length, crc, at, open, copies }: Head): string {
@@ -21,11 +24,9 @@ function parseHead(line: string): Head | undefined {
   return run === undefined ? undefined : { run, length: Number(length), crc, at, open: open === "1", copies };
 }
 
-function parsePruned(text: string): Listing["pruned"] {
+function parsePruned(text: string): PrunedRun[] {
   const lines = [...text.matchAll(/^(\S+)(?: (\d+) (\S+))?$/gm)];
-  return new Map(
-    lines.map(([, run = "", length = 0, at = ""]) => [run, { run, length: Number(length), at }]),
-  );
+  return lines.map(([, run = "", length = 0, at = ""]) => ({ run, length: Number(length), at }));
 }
 
 /** The first `count` fields that end with a NUL, as text, and the bytes after them. */
@@ -56,19 +57,27 @@ export class ShellKeeper implements Keeper {
   constructor(private readonly user: HostUser) {}
 
   async list(): Promise<Listing> {
-    const [pruned, owners = "", listed] = fieldsOf(
-      await this.ask((history) => sh`rb_list_history ${history}`),
-      2,
-    );
-    await this.check(owners);
-    // Without a history, the reply ends before its second NUL.
-    const lines = (listed ?? pruned.toString()).split("\n");
+    let { lines, pruned } = await this.readListing();
+    // A head that is damaged or unreadable does not say whose it is.
+    if (!lines.every((line) => line.search(HEAD) === 0 || /^(root|has .*|)$/.test(line)))
+      ({ lines, pruned } = await this.readListing("names"));
+    const heads = new Map(lines.flatMap((line) => parseHead(line) ?? []).map((head) => [head.run, head]));
+    const named = lines.flatMap((line) => NAME.exec(line)?.[1] ?? []);
     return {
-      heads: new Map(lines.flatMap((line) => parseHead(line) ?? []).map((head) => [head.run, head])),
-      pruned: parsePruned(listed === undefined ? "" : pruned.toString()),
+      heads,
+      unreadable: new Set(named.filter((run) => !heads.has(run))),
+      pruned: new Map(pruned.map((one) => [one.run, one])),
+      olderPrunedUpTo:
+        pruned.length < MOST_PRUNED
+          ? undefined
+          : pruned.reduce((most, { run }) => (run > most ? run : most), ""),
       isRoots: (await this.user.identity()).uid === 0,
       rootMayHaveMore: lines[0] === "root",
     };
+  }
+
+  async olderPruned(): Promise<PrunedRun[]> {
+    return parsePruned(`${await this.ask((history) => sh`rb_list_older_pruned ${history}`)}`);
   }
 
   async fetch(run: string): Promise<KeptRun> {
@@ -98,6 +107,15 @@ rb_keep_run ${history} ${head.run} ${before} ${formatHead(head)} ${offset}`,
 
   noteBoot(boot: string): void {
     this.user.host.noteBoot(boot);
+  }
+
+  private async readListing(mode?: "names"): Promise<{ lines: string[]; pruned: PrunedRun[] }> {
+    const reply = await this.ask((history) => sh`rb_list_history ${history} ${mode ?? []}`);
+    const [rest, owners = "", listed] = fieldsOf(reply, 2);
+    await this.check(owners);
+    // Without a history, the reply ends before its second NUL.
+    if (listed === undefined) return { lines: `${rest}`.split("\n"), pruned: [] };
+    return { lines: listed.split("\n"), pruned: parsePruned(`${rest}`) };
   }
 
   private async folder(): Promise<string> {

@@ -3,7 +3,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { Semaphore } from "../../base/semaphore.ts";
 import type { Json } from "../../base/values/value.ts";
 import { ifKnown } from "../../engine/host-error.ts";
-import type { Head, PrunedRun } from "../../host/history/keeper.ts";
+import type { Head, Listing, PrunedRun } from "../../host/history/keeper.ts";
 import { foldHosts } from "../../inventory/fold.ts";
 import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { reasonToKeep } from "../../journal/history/retention.ts";
@@ -21,6 +21,9 @@ const TRANSFER_SECONDS = 60;
 export const isForKeepers = ({ schedule, changedHosts }: Pick<Overview, "schedule" | "changedHosts">) =>
   schedule === undefined || changedHosts > 0;
 
+const knows = ({ heads, unreadable, pruned }: Listing, run: string) =>
+  heads.has(run) || unreadable.has(run) || pruned.has(run);
+
 /** Keeps the runs on this machine and those on one site's keepers the same. */
 export class SiteHistory {
   /** By run: why its copies cannot be made the same. */
@@ -31,6 +34,8 @@ export class SiteHistory {
   readonly keptHere = new Set<string>();
   /** Keepers' versions that are damaged, or that another has taken the place of. */
   private readonly superseded = new Set<Head | undefined>();
+
+  private readonly warned = new Set<string>();
 
   constructor(
     private readonly store: RunStore,
@@ -69,20 +74,19 @@ export class SiteHistory {
   }
 
   has(run: string): boolean {
-    return this.keepers.all.some(({ listing }) => listing?.heads.has(run) || listing?.pruned.has(run));
+    return this.keepers.all.some(({ listing }) => listing && knows(listing, run));
   }
 
-  /** Reads the keepers' lists, once or `again`. If none answers at once, the first is given `firstSeconds`. */
-  async ask(firstSeconds = 0, { again = false } = {}): Promise<void> {
-    const relist = async (one: AskedKeeper) => {
-      if (again) one.listing = await one.keeper.list();
-    };
-    await this.keepers.each(relist, { firstSeconds });
+  /** Reads the keepers' lists, unless that is done. If none answers at once, the first is given `firstSeconds`. */
+  async ask(firstSeconds = 0): Promise<void> {
+    await this.keepers.each(async () => {}, { firstSeconds });
   }
 
   /** Brings the runs that are `wanted` up to date here. */
   async fetch(wanted: (head: Head) => boolean = () => true): Promise<void> {
+    await this.recallPruned();
     this.discardPruned();
+    this.noteUnreadable();
     const here = new Set(this.store.ids());
     const retired = new Set(this.store.retired().map(({ run }) => run));
     await new Semaphore(RUNS_AT_ONCE).each(this.ids, async (run) => {
@@ -114,7 +118,9 @@ export class SiteHistory {
   async catchUp(ofSite: (run: string) => Promise<boolean>): Promise<void> {
     if (this.keepers.answering.length === 0) return;
     await this.ask();
+    await this.recallPruned();
     this.discardPruned();
+    this.noteUnreadable();
     const runs = this.store.ids();
     const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned.keys()]);
     const retired = this.store.retired().map(({ run }) => run);
@@ -126,6 +132,7 @@ export class SiteHistory {
     const work = async (one: AskedKeeper) => {
       await this.prune(one, versions);
       const behind = agreed.filter((run) => {
+        if (one.listing.unreadable.has(run)) return false;
         const head = one.listing.heads.get(run);
         return !head || this.superseded.has(head) || head.length < (lengths.get(run) ?? 0);
       });
@@ -149,6 +156,37 @@ export class SiteHistory {
   isPruned(run: string): boolean {
     const knowing = this.keepers.answering.filter(({ listing }) => listing.pruned.has(run));
     return knowing.length > 0 && !knowing.some(({ listing }) => listing.heads.has(run));
+  }
+
+  /** A run that a keeper does not list may be one that it pruned long ago, and that must not come back. */
+  private async recallPruned(): Promise<void> {
+    const { store, keepers } = this;
+    if (!keepers.answering.some(({ listing }) => listing.olderPrunedUpTo)) return;
+    const [here, kept] = [store.ids(), this.ids];
+    const recall = async ({ keeper, listing }: AskedKeeper) => {
+      const isInDoubt = (run: string) => run <= (listing.olderPrunedUpTo ?? "") && !knows(listing, run);
+      if (!kept.some(isInDoubt) && !here.some((run) => isInDoubt(run) && isForKeepers(store.overview(run))))
+        return;
+      const older = (await keeper.olderPruned()).map((one) => [one.run, one] as const);
+      Object.assign(listing, { pruned: new Map([...older, ...listing.pruned]), olderPrunedUpTo: undefined });
+    };
+    await keepers.each(recall, { moreSeconds: TRANSFER_SECONDS });
+  }
+
+  /** If no other keeper has such a run, nobody knows how it stands. */
+  private noteUnreadable(): void {
+    const { all } = this.keepers;
+    for (const { name, listing } of all) {
+      for (const run of listing?.unreadable ?? []) {
+        if (!all.some((other) => other.listing?.heads.has(run)) && !this.isPruned(run))
+          this.unfetched.add(run);
+        const message = `${name}'s copy of run ${run} is not used: its head is damaged or cannot be read`;
+        const hint =
+          "remove the run's folder from that keeper's history, and a machine that has the run sends it again";
+        if (!this.warned.has(message)) this.warn({ message, hint, warning: true });
+        this.warned.add(message);
+      }
+    }
   }
 
   /** How far the run had got in the pruner's sight. A keeper that missed the prune may have more by now. */
@@ -176,10 +214,11 @@ export class SiteHistory {
   }
 
   private async prune({ keeper, listing }: AskedKeeper, pruned: PrunedRun[]): Promise<void> {
-    const runs = pruned.filter(({ run }) => listing.heads.has(run));
+    const runs = pruned.filter(({ run }) => listing.heads.has(run) || listing.unreadable.has(run));
     for (let done = 0; done < runs.length; done += 500) await keeper.prune(runs.slice(done, done + 500));
     for (const one of runs) {
       listing.heads.delete(one.run);
+      listing.unreadable.delete(one.run);
       listing.pruned.set(one.run, one);
     }
   }

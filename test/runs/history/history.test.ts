@@ -70,6 +70,22 @@ describe("a keeper", () => {
     expect([journalOf(at.store, run), at.keepers.m1.journalOf(run)]).toEqual([sound, sound]);
   });
 
+  test("that cannot read a run's head is named, and the run is unknown if no other has it", async () => {
+    const at = site([note("one")]);
+    const { run } = (await at.apply()).summary;
+    const codes = [];
+    for (const [name, keeper] of Object.entries(at.keepers)) {
+      keeper.runs.delete(run);
+      keeper.unreadable.add(run);
+      if (name === "m1") await at.write([note("two")], { hosts: "nodes" }).apply();
+      at.changeMachine();
+      const { code, stderr } = await at.rollback({ dryRun: true });
+      expect(stderr).toContain(`${name}'s copy of run ${run} is not used`);
+      codes.push(code);
+    }
+    expect(codes).toEqual([0, 1]);
+  });
+
   test("is not asked under --local, or written to by a dry run or an idle schedule", async () => {
     const at = site([note("one")]);
     await at.apply({ dryRun: true });
@@ -180,6 +196,24 @@ describe("another machine", () => {
     const { code, stderr } = await at.rollback({ run });
     expect([code, stderr]).toEqual([2, expect.stringContaining("has been pruned")]);
     expect([first.ids(), at.keepers.m1.runs.size, at.log()]).toEqual([[], 0, ["one", "unone"]]);
+  });
+
+  test("does not bring back a run that was pruned before those that the keepers list", async () => {
+    const at = site([note("one")], { temporary: { for: "1h" } });
+    await at.apply();
+    const first = at.changeMachine();
+    await at.rollback();
+    await at.write([note("two")], { hosts: "nodes" }).apply();
+    await at.prune();
+    for (const keeper of Object.values(at.keepers)) {
+      const oldestFirst = [...keeper.pruned].sort();
+      Object.assign(keeper, { mostListed: 1, pruned: new Map(oldestFirst) });
+    }
+    at.changeMachine(first);
+    at.clock.advance(3601);
+    await at.fetch();
+    await at.expire();
+    expect([first.ids(), at.keepers.m1.runs.size, at.log()]).toEqual([[], 0, ["one", "unone", "two"]]);
   });
 
   test("keeps a pruned run that has gone on out of the pruner's sight", async () => {

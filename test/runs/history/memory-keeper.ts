@@ -6,6 +6,10 @@ export class MemoryKeeper {
   /** By id: `{ head, journal, copies }`. */
   readonly runs = new Map();
   readonly pruned = new Map();
+  /** How many of those a listing has. */
+  mostListed = 5000;
+  /** The runs whose heads it cannot read. */
+  readonly unreadable = new Set();
   /** Why it does not answer, if it does not. */
   fault?: string;
   /** The login is not root's, and root has a history there. */
@@ -35,10 +39,14 @@ export class MemoryKeeper {
     return {
       list: request(() => ({
         heads: new Map([...this.runs].map(([run, { head }]) => [run, { ...head }])),
-        pruned: new Map(this.pruned),
+        unreadable: new Set(this.unreadable),
+        pruned: new Map([...this.pruned].slice(-this.mostListed)),
+        olderPrunedUpTo:
+          this.pruned.size > this.mostListed ? [...this.pruned.keys()].sort().at(-1) : undefined,
         isRoots: !this.hidesRoots,
         rootMayHaveMore: this.hidesRoots,
       })),
+      olderPruned: request(() => [...this.pruned.values()].slice(0, -this.mostListed)),
       fetch: request((run) => ({ ...this.runs.get(run) })),
       add: request(({ expected, head, offset, lines, copies }) => {
         const old = this.runs.get(head.run);
