@@ -7,6 +7,7 @@ import { foldHosts } from "../inventory/fold.ts";
 import { PASSWORD_VARIABLES } from "../inventory/snapshot.ts";
 import { deferredJournal } from "../journal/deferred.ts";
 import type { RunEvent, Summary } from "../journal/events.ts";
+import type { Overview } from "../journal/history/overview.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { Superseded } from "../journal/journal.ts";
 import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
@@ -106,6 +107,27 @@ export async function expireRuns(
     if (codes.has(Exit.interrupted)) break;
   }
   return { exitCode: gravest([...codes]), summaries };
+}
+
+/** Clocks that differ by less than this are taken to agree. */
+const CLOCK_SLACK_MS = 300_000;
+
+/** Why these runs may have a fix that is due, and that does not show as due. */
+export function doubtsAbout(runs: Overview[], now: Date): Problem[] {
+  const soon = new Date(now.getTime() + CLOCK_SLACK_MS).toISOString();
+  return runs.flatMap(({ run, ending, startedAt, endedAt = startedAt, temporary }): Problem | [] => {
+    if (ending === "damaged")
+      return {
+        message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
+        hint: `\`runbook show ${run}\` says why. Once you have checked its hosts, move its folder out of the state folder`,
+      };
+    const isDatedLater = startedAt > soon || endedAt > soon;
+    if (!isDatedLater || temporary.every(({ due }) => Date.parse(due) <= now.getTime())) return [];
+    return {
+      message: `run ${run} is dated later than this machine's clock, so it is not known whether its fix is due`,
+      hint: `set the clock if it is behind. Otherwise \`runbook rollback ${run}\` undoes the run, and \`runbook expire --keep ${run}\` keeps its fix`,
+    };
+  });
 }
 
 /** Logs in wherever the runs' fixes will have to be undone. */

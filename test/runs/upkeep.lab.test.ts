@@ -181,7 +181,7 @@ describe("prune", () => {
     expect(await operator.sh(`ls ${STATE}`)).toBe("");
   });
 
-  test("keeps a damaged journal, which does not hold up the others, and expire warns of it", async () => {
+  test("keeps a damaged journal, which does not hold up the others, and expire exits 1 for it", async () => {
     const [damaged] = [await apply(writing("damaged")), await apply(writing("whole"))];
     await operator.sh(`sed -i '2s/root/toor/' ${STATE}/${damaged}/journal.jsonl`);
     // A keeper's copy would mend it.
@@ -191,7 +191,7 @@ describe("prune", () => {
     );
     expect(await ids()).toEqual([damaged]);
     await operator.sh(`rm ${STATE}/${damaged}/overview.json`);
-    expect(await expire()).toContain(damaged);
+    expect(await expire(1)).toContain(damaged);
   });
 
   test("follows a scheduled run, for that schedule's runs alone, also when it fails", async () => {

@@ -3,7 +3,7 @@ import { Exit, type Problem, Refusal } from "../../base/errors/problem.ts";
 import { FORMAT } from "../../journal/events.ts";
 import type { Overview } from "../../journal/history/overview.ts";
 import { listRuns } from "../../journal/history/store.ts";
-import { type ExpireOptions, expireRuns, keepFixes, rehearseExpiry } from "../../runs/expire.ts";
+import { doubtsAbout, type ExpireOptions, expireRuns, keepFixes, rehearseExpiry } from "../../runs/expire.ts";
 import { type Fix, pendingBlocks } from "../../views/commands/expiry.ts";
 import { NO_SITE } from "../../views/commands/history.ts";
 import { print, toJsonText } from "../../views/layout/output.ts";
@@ -35,15 +35,6 @@ function fixesIn(runs: Overview[]): Fix[] {
 
 const runsOf = (fixes: Fix[]) => [...new Set(fixes.map(({ run }) => run))];
 
-function warnOfDamage(damaged: Overview[]): void {
-  const problems = damaged.map(({ run }) => ({
-    message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
-    hint: `runbook show ${run} says why`,
-    warning: true,
-  }));
-  printProblems(problems);
-}
-
 async function expireFixes(runner: CommandRunner, name: string | undefined, flags: Flags) {
   const { store, history } = runner;
   const only = name === undefined ? undefined : await history.find(name);
@@ -53,11 +44,12 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
   const now = new Date().toISOString();
   // Newest first, so that a fix on top of another goes before it.
   const runs = only === undefined ? [...listRuns(store)] : [store.overview(only)];
-  const damaged = runs.filter(({ ending }) => ending === "damaged");
-  warnOfDamage(damaged);
+  const isExpiring = !kept && !flags.rehearse;
+  const doubts = kept ? [] : doubtsAbout(runs, new Date(now));
+  printProblems(doubts.map((doubt) => ({ ...doubt, warning: !isExpiring })));
   const fixes = fixesIn(runs);
   const due = runsOf(fixes.filter((fix) => fix.due <= now));
-  const problems: Problem[] = [];
+  const problems: Problem[] = isExpiring ? [...doubts] : [];
   const options: ExpireOptions = {
     ...flags,
     isLate: () => process.uptime() >= (flags.deadline ?? Infinity),
@@ -71,10 +63,13 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
   else if (kept) await keepFixes(runner, kept);
   else outcome = await expireRuns(runner, due, options);
   // The site may have fixes that are due, and that this machine has never heard of.
-  const isBlind = !only && !kept && !flags.rehearse && history.isIncomplete;
-  if (isBlind && outcome.exitCode === Exit.done) outcome.exitCode = Exit.failed;
+  const isBlind = !only && isExpiring && history.isIncomplete;
   if (isBlind)
     problems.push({ message: "the site's history could not all be read, so a fix that is due may stay" });
+  // The other copy may have a fix that this one lacks.
+  for (const [run, disagreement] of isExpiring ? history.disagreements : [])
+    if (!due.includes(run)) options.onPassedOver?.([disagreement]);
+  if (problems.length > 0 && outcome.exitCode === Exit.done) outcome.exitCode = Exit.failed;
   const about = { command: "expire", reason: flags.reason, exitCode: outcome.exitCode };
   const isNews = problems.length > 0 && outcome.exitCode !== Exit.held;
   await runner.notifier?.tell("passed over", isNews ? newsOfProblems(about, problems) : undefined);
@@ -83,7 +78,7 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
     outcome,
     inForce,
     blocks: [
-      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps || damaged.length > 0)),
+      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps || doubts.length > 0)),
       ...(history.foundNoSite && !only && !kept ? [NO_SITE] : []),
     ],
   };

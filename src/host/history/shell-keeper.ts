@@ -70,7 +70,10 @@ export class ShellKeeper implements Keeper {
       olderPrunedUpTo:
         pruned.length < MOST_PRUNED
           ? undefined
-          : pruned.reduce((most, { run }) => (run > most ? run : most), ""),
+          : pruned
+              .map(({ run }) => run)
+              .sort()
+              .at(-1),
       isRoots: (await this.user.identity()).uid === 0,
       rootMayHaveMore: lines[0] === "root",
     };

@@ -82,6 +82,8 @@ function comparable(events, { folder, host }) {
   const differs = [
     "at",
     "boot",
+    "logicalAt",
+    "uptime",
     "format",
     "run",
     "machine",
