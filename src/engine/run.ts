@@ -1,4 +1,4 @@
-import { LogicalClock } from "../base/logical-clock.ts";
+import { LogicalClock } from "../base/clock.ts";
 import type { Secrets } from "../base/secrets.ts";
 import type { CommandStarted, Intent, NewEvent, RunEvent, UndoIntent } from "../journal/events.ts";
 import type { RunReader } from "../journal/history/store.ts";

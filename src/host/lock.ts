@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { LogicalClock } from "../base/clock.ts";
 import { TaskFailure } from "../base/errors/task-failure.ts";
-import type { LogicalClock } from "../base/logical-clock.ts";
 import { sh } from "../base/shell.ts";
 import fence from "./history/fence.sh?raw";
 import { PATH_EDITS } from "./paths/library.ts";
