@@ -4,7 +4,7 @@ import { sortedBy } from "../../base/order.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { sumOf } from "../../host/paths/sum.ts";
 import type { HostReader } from "../../host/reader.ts";
-import { listing, outputOf } from "../../host/replies/output.ts";
+import { bytesOf, listing, outputOf } from "../../host/replies/output.ts";
 import { firstMatch, pythonRegex, toText } from "../../template/index.ts";
 import { expanding } from "../commands/words.ts";
 import { type ArgsOf, field, flag, integer, oneOf, text, textList } from "../fields.ts";
@@ -16,7 +16,7 @@ import { matchLines } from "./common/line-search.ts";
 import { parseMode } from "./common/mode.ts";
 import { checksumAlgorithm, KINDS, type Status, statusFields } from "./common/status.ts";
 import { fromBytes, linesOf } from "./common/text.ts";
-import { END, PRINT_ROWS, parseRow, passedOver } from "./common/walk.ts";
+import { END, PRINT_ROWS, parseRow, passedOver, rowsOf } from "./common/walk.ts";
 
 /** A signed number with one of these units. */
 const amount = (help: string, units: Record<string, number>) =>
@@ -139,22 +139,30 @@ async function search(host: HostReader, folder: string, args: Args): Promise<Sea
     return { entries: [], examined: 0, skipped: [[folder, `'${folder}' is not a directory`]] };
   if (output.code === SHUT) return { entries: [], examined: 0, skipped: [denied(folder)] };
   const doing = `search ${folder}`;
-  const [root = "", now, ...rows] = outputOf(output, doing).split(END);
-  const [code, examined] = rows.splice(-2).map(Number);
-  if (code !== 0 && code !== 1) outputOf({ ...output, code: code ?? 1 }, doing);
-
-  const isShut = (row: string) => row.startsWith("./");
-  const entries = rows
-    .filter((row) => !isShut(row))
-    .map((row) => parseRow(root, row))
-    .map((entry) => ({ ...entry, pw_name: entry.pw_name ?? "", gr_name: entry.gr_name ?? "" }));
+  // Only the rows that pass are kept, since the host may have let a million through.
+  const rows = rowsOf(bytesOf(output, doing));
+  const [root = "", now] = [rows.next().value, rows.next().value];
+  const isWanted = filter(args, Number(now));
+  const entries: Entry[] = [];
   // The names in a complaint may be quoted, so those of the closed folders are listed apart.
-  const shut = rows.filter(isShut).map((row) => denied(posix.join(root, row)));
+  const shut: Search["skipped"] = [];
+  const numbers: number[] = [];
+  for (const row of rows) {
+    if (row.startsWith("./")) shut.push(denied(posix.join(root, row)));
+    else if (!row.includes(":./")) numbers.push(Number(row));
+    else {
+      const entry = parseRow(root, row);
+      if (isWanted(entry))
+        entries.push({ ...entry, pw_name: entry.pw_name ?? "", gr_name: entry.gr_name ?? "" });
+    }
+  }
+  const [code, examined] = numbers.slice(-2);
+  if (code !== 0 && code !== 1) outputOf({ ...output, code: code ?? 1 }, doing);
   const unread = (code === 1 ? passedOver(root, output.stderr) : []).filter(
     ([, cause]) => cause !== "Permission denied" || shut.length === 0,
   );
   return {
-    entries: sortedBy(entries.filter(filter(args, Number(now))), ({ path }) => path),
+    entries: sortedBy(entries, ({ path }) => path),
     examined: examined ?? 0,
     skipped: [...shut, ...unread],
   };

@@ -17,8 +17,22 @@ const TYPES = { file: "f", directory: "d", link: "l" };
 /** From here on, a pattern may mean something else to `find` than to Python. */
 const UNSURE = /[?[\\].*/s;
 
+const LITERAL = /[\w ,:=@%-]|\\[.+()$^-]/.source;
+const ANY_OTHER = /[.$^]|\\[dDwWsSb]|\[(?!\^?\])[^\]\\[]+\]/.source;
+const REPEAT = /(?:[*+?]|\{\d*,?\d*\})+/.source;
+const ATOM = new RegExp(`(?:(${LITERAL})|${ANY_OTHER})(${REPEAT})?`, "gy");
+
+/** A pattern for `-name` that fits every name which the expression matches: its plain characters, up to its first group. */
+export function globAround(regex: string): string {
+  // An alternative or a flag may take back what came before it.
+  if (/\||\(\?/.test(regex)) return "*";
+  const atoms = [...regex.replace(/^\^/, "").matchAll(ATOM)];
+  const parts = atoms.map(([, literal, repeat]) => (literal && !repeat ? literal.slice(-1) : "*"));
+  return `${parts.join("")}*`.replace(/\*+/g, "*");
+}
+
 function byName({ patterns, excludes, use_regex, hidden }: Criteria): string[] {
-  const wanted = use_regex ? [] : patterns.map((pattern) => pattern.replace(UNSURE, "*"));
+  const wanted = patterns.map((pattern) => (use_regex ? globAround(pattern) : pattern.replace(UNSURE, "*")));
   const unwanted = use_regex ? [] : excludes.filter((pattern) => !UNSURE.test(pattern));
   return [
     ...(wanted.length > 0 ? ["(", ...wanted.flatMap((name) => ["-o", "-name", name]).slice(1), ")"] : []),

@@ -11,6 +11,16 @@ export const END = "/./\n";
 /** An action of `find` that prints a row for each path, to descriptor 3. */
 export const PRINT_ROWS = sh`-exec sh -c 'exec stat -c "$0" "$@" >&3' ${`${STATUS_FORMAT}:%n${END.trim()}`} {} +`;
 
+/** The rows one at a time, so that the whole is never text. */
+export function* rowsOf(output: Buffer): Generator<string, undefined> {
+  let start = 0;
+  for (let end = output.indexOf(END); end >= 0; end = output.indexOf(END, start)) {
+    yield output.toString("utf8", start, end);
+    start = end + END.length;
+  }
+  yield output.toString("utf8", start);
+}
+
 export function parseRow(root: string, row: string): Status & { path: string } {
   const at = row.indexOf(":./");
   return { path: posix.join(root, row.slice(at + 3)), ...parseStatus(row.slice(0, at)) };
