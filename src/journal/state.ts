@@ -1,3 +1,4 @@
+import { getOrCreate } from "../base/get-or-create.ts";
 import { groupBy } from "../base/group.ts";
 import type { Json } from "../base/values/value.ts";
 import { type Change, isReload, isReversible, traitsOf } from "../changes/change.ts";
@@ -71,6 +72,8 @@ export interface RunState {
   plays: Map<string, PlayStarted & { finished: boolean }>;
   /** By host, then by step, in the order that they ran. */
   steps: Map<string, Map<string, StepRecord>>;
+  /** By the step of an include: the steps inside it that any host has come to, so that none has to look through all. */
+  included: Map<string, Set<string>>;
   changes: Map<number, ChangeRecord>;
   /** Those of them that have failed, so that no task has to look through all. */
   failedChanges: Set<ChangeRecord>;
@@ -102,6 +105,7 @@ export function emptyState(): RunState {
   return {
     plays: new Map(),
     steps: new Map(),
+    included: new Map(),
     changes: new Map(),
     failedChanges: new Set(),
     loops: new Map(),
@@ -122,7 +126,15 @@ function stepOf(state: RunState, { host, step, play }: Intent | TaskFinished | D
   const steps = state.steps.get(host) ?? new Map<string, StepRecord>();
   const record = steps.get(step) ?? { play, intents: NO_INTENTS };
   state.steps.set(host, steps.set(step, record));
+  // The id of a step begins with that of each include that it stands in, and then the round in brackets.
+  for (let at = step.indexOf("["); at >= 0; at = step.indexOf("[", at + 1))
+    getOrCreate(state.included, step.slice(0, at), () => new Set<string>()).add(step);
   return record;
+}
+
+/** What the host has done inside an include, in any round and at any depth. */
+export function stepsInside({ included, steps }: RunState, host: string, include: string): StepRecord[] {
+  return [...(included.get(include) ?? [])].flatMap((step) => steps.get(host)?.get(step) ?? []);
 }
 
 /** The changes of these intents, as they stand now. */

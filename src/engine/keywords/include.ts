@@ -54,9 +54,10 @@ export function includeKeywords(
   const last = breakWhen
     ? rounds.findIndex((one) => firstFalse("break_when", breakWhen, scope.with(one)) === undefined)
     : -1;
+  const earlierRounds = new Map(earlier?.map((one) => [one.round, one]));
   return rounds.slice(0, last < 0 ? undefined : last + 1).flatMap((variables, round) => {
     const inRound = scope.with(variables);
-    const chosen = earlier?.find((one) => one.round === round);
+    const chosen = earlierRounds.get(round);
     if (earlier ? !chosen : firstFalse("when", include.when, inRound) !== undefined) return [];
     const target = chosen?.target ?? textOf("the name to include", include.target, inRound) ?? "";
     if (scope.reads.hidden) for (const name of variables.keys()) scope.memory.hidden.add(String(name));

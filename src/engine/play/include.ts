@@ -2,6 +2,7 @@ import { Refusal } from "../../base/errors/problem.ts";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Dict } from "../../base/values/value.ts";
+import { stepsInside } from "../../journal/state.ts";
 import type { Handler, Include, Included } from "../../playbook/model.ts";
 import { ON_FIRST_MACHINE } from "../../playbook/sources.ts";
 import { leaves } from "../../playbook/walk.ts";
@@ -33,11 +34,8 @@ function load(include: Include, inclusion: Inclusion, frame: Frame, { site }: Va
 }
 
 /** Under `run_once`: the host that went into the include before a resume, or else the first. */
-function leaderOf(batch: Batch, hosts: string[], prefix: string): string | undefined {
-  const { steps } = batch.context.run.state;
-  const hasEntered = (host: string) =>
-    [...(steps.get(host)?.keys() ?? [])].some((step) => step.startsWith(prefix));
-  return hosts.find(hasEntered) ?? hosts[0];
+function leaderOf(batch: Batch, hosts: string[], step: string): string | undefined {
+  return hosts.find((host) => stepsInside(batch.context.run.state, host, step).length > 0) ?? hosts[0];
 }
 
 /** Hosts that include the same file in the same round of the loop go through it together. */
@@ -66,8 +64,8 @@ export async function runInclude(
   runNodes: RunNodes,
 ): Promise<string[]> {
   const { run, executor, saveSources } = batch.context;
-  const leader = include.runOnce && leaderOf(batch, hosts, `${frame.prefix}${include.id}[`);
   const step = { id: frame.prefix + include.id, name: include.name };
+  const leader = include.runOnce && leaderOf(batch, hosts, step.id);
   const { values, going } = await resolveControlNode(batch, include, hosts, frame, (scope) => {
     const decision = new Decision(run, scope, { play: batch.play.id, step: step.id });
     const list = LoopList.ofInclude(run, scope, step);

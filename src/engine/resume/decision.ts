@@ -1,5 +1,5 @@
 import type { Decided } from "../../journal/events.ts";
-import { isInForce } from "../../journal/state.ts";
+import { isInForce, stepsInside } from "../../journal/state.ts";
 import type { Run } from "../run.ts";
 import type { Variables } from "../variables/variables.ts";
 
@@ -17,14 +17,12 @@ export class Decision {
   /** Undefined unless the run has acted on it. */
   recall(): Decided["rounds"] | undefined {
     const { run, scope, at } = this;
-    const steps = run.state.steps.get(scope.host);
-    const { decided, changesBefore = 0 } = steps?.get(at.step) ?? {};
-    if (!steps || !decided) return undefined;
-    const hasEntered = [...steps].some(([id, { finished }]) => finished && id.startsWith(`${at.step}[`));
-    const hasChanged = [...run.state.changes.values()].some(
-      (one) => one.id > changesBefore && isInForce(one),
-    );
-    return hasEntered || hasChanged ? decided.rounds : undefined;
+    const { decided, changesBefore = 0 } = run.state.steps.get(scope.host)?.get(at.step) ?? {};
+    if (!decided) return undefined;
+    if (stepsInside(run.state, scope.host, at.step).some(({ finished }) => finished)) return decided.rounds;
+    for (const one of run.state.changes.values())
+      if (one.id > changesBefore && isInForce(one)) return decided.rounds;
+    return undefined;
   }
 
   /** Any other outcome follows from values that a resume has, and is not recorded. */

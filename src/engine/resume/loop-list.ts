@@ -1,7 +1,7 @@
 import { packValue, unpackValue } from "../../base/values/packed.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { LoopStarted } from "../../journal/events.ts";
-import { isInForce, type StepRecord } from "../../journal/state.ts";
+import { isInForce, type StepRecord, stepsInside } from "../../journal/state.ts";
 import { holdsTemplate } from "../../playbook/lint/templates.ts";
 import type { Loop } from "../../playbook/model.ts";
 import { LazyDict } from "../../template/index.ts";
@@ -32,9 +32,8 @@ export class LoopList {
   ) {}
 
   static ofInclude(run: Run, scope: Variables, step: { id: string; name: string }): LoopList {
-    const isRound = ([id, { finished, intents }]: [string, StepRecord]) =>
-      id.startsWith(`${step.id}[`) && (finished !== undefined || intents.size > 0);
-    return new LoopList(run, scope, step, () => [...(run.state.steps.get(scope.host) ?? [])].some(isRound));
+    const hasBegun = ({ finished, intents }: StepRecord) => finished !== undefined || intents.size > 0;
+    return new LoopList(run, scope, step, () => stepsInside(run.state, scope.host, step.id).some(hasBegun));
   }
 
   /** The list that the loop was begun with, or else what `evaluate` gives now. */

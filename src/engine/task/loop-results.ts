@@ -6,6 +6,8 @@ import { dictOf, says } from "./results.ts";
 
 /** Without `register`, only a `rescue` can read a loop's results. Past this, it gets their flags alone. */
 const UNREGISTERED_BYTES = 4 * 1024 * 1024;
+const WITHOUT_ALL_ITEMS =
+  "each item's result holds the whole list, so set loop_control.extended_allitems to false";
 const FLAGS = ["changed", "failed", "skipped", "unreachable", "rc"];
 
 /** The first of these failed items that is not ignored, or else the first. */
@@ -47,7 +49,9 @@ export class LoopResults {
     bytes.rest += sizeOf([error, plan?.display, plan?.finding, plan?.unchecked, planned]);
     if (error) this.learn(this.facts, jobNotes(plan?.facts));
     else for (const layer of ["facts", "vars"] as const) this.learn(this[layer], plan?.[layer]);
-    this.size.set(bytes.results + bytes.rest);
+    const position = round.get("ansible_loop");
+    const repeatsList = this.registered && position instanceof Map && position.has("allitems");
+    this.size.set(bytes.results + bytes.rest, undefined, repeatsList ? WITHOUT_ALL_ITEMS : undefined);
 
     if (error?.kind === "failed") this.firstFailed ??= kept.length;
     const earlier = item.output ? this.lastOutput : undefined;

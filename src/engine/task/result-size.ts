@@ -4,6 +4,7 @@ import { LazyDict } from "../../template/index.ts";
 
 /** A run that is at its limit can still record this much of a task, and so can report and go on. */
 const ALWAYS_FITS = 16 * 1024;
+const KEEP_LESS = "keep less, as by filtering the output on the host or leaving out register";
 const ESCAPED = /[^ !#-[\]-~]/;
 
 /** About the size of its JSON. It stops counting past `most`, so a huge value costs no more than a large one. */
@@ -32,11 +33,10 @@ export class ResultSize {
   }
 
   /** Throws `TaskFailure` past a limit, and then counts as nothing. */
-  set(bytes: number, what = "its result"): void {
+  set(bytes: number, what = "its result", advice = KEEP_LESS): void {
     const { run } = this;
     run.resultBytes -= this.bytes;
     this.bytes = 0;
-    const advice = "keep less, as by filtering the output on the host or leaving out register";
     if (bytes > LIMITS.resultBytes)
       throw new TaskFailure(
         `${what} passed the limit of ${formatBytes(LIMITS.resultBytes)} for one host; ${advice}`,

@@ -103,6 +103,13 @@ const LOGIN_VARIABLE =
   /^ansible_(ssh_|become|sudo_|(host|port|user|password|connection|private_key(_file)?)$)/;
 const VOLATILE = new Set(["ansible_play_hosts", "ansible_play_batch"]);
 
+/** `ansible_loop.allitems` is the same in every round, and as long as the loop. */
+function withoutAllItems(locals: Dict): Dict {
+  const position = locals.get("ansible_loop");
+  if (!(position instanceof Map)) return locals;
+  return new Map(locals).set("ansible_loop", new Map([...position].filter(([key]) => key !== "allitems")));
+}
+
 /** One host's variables, in Ansible's order of precedence. Only what an author wrote is rendered. */
 export class Variables implements Scope {
   readonly memory: HostMemory;
@@ -290,7 +297,7 @@ export class Variables implements Scope {
   vary(wanted: Varying): string {
     if (this.site.purpose === "look-ahead") throw new TemplateError("nothing is drawn ahead of its task");
     this.reads.volatile = true;
-    return this.reads.vary?.(wanted, textsIn(this.locals).join("\0")) ?? wanted.make();
+    return this.reads.vary?.(wanted, textsIn(withoutAllItems(this.locals)).join("\0")) ?? wanted.make();
   }
 
   readsEnvironment(name: string): void {
