@@ -19,7 +19,7 @@ afterEach(() => vi.restoreAllMocks());
 
 for (const [name, text] of Object.entries({
   "fix.yaml": `inputs: { word: { secret: true, default: "" }, token: { default: "" } }
-plays: [{ hosts: all, tasks: [debug: var=db_password] }]`,
+plays: [{ hosts: all, tasks: [debug: var=db_password, debug: var=db, debug: var=clientSecret] }]`,
   "secrets.yaml": "word: swordfish",
   "some.txt": "web1",
   "site.ini": "[masters]\nweb1\n",
@@ -102,6 +102,11 @@ test.each([
   [[...hourly, "-e", "word=swordfish"], '"word" is a secret'],
   [[...hourly, "-e", '{"ansible_become_pass": "swordfish"}'], "is a secret"],
   [[...hourly, "-e", "token=7 db_password=swordfish"], '"db_password" is a secret'],
+  [[...hourly, "-e", '{"db": {"password": "swordfish"}}'], '"db" is a secret'],
+  [[...hourly, "-e", "db=https://ann:swordfish@db/"], '"db" is a secret'],
+  [[...hourly, "-e", "token=https://ann:swordfish@db/"], '"token" is a secret'],
+  [[...hourly, "-e", "clientSecret=swordfish"], '"clientSecret" is a secret'],
+  [[...hourly, "-e", "db=swordfish", "-e", '{"db_password": "{{ db }}"}'], '"db" is a secret'],
   [["--expire", "--every", "1h", "-e", "word=swordfish"], "is a secret"],
   [[...hourly, "-K"], "nobody to ask"],
   [[...hourly, "--private-key", "lost"], "not a file"],

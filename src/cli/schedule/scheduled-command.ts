@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Refusal } from "../../base/errors/problem.ts";
-import { holdsKey } from "../../base/secrets.ts";
+import { credentialNames } from "../../base/values/credentials.ts";
 import type { VaultFlags } from "../../base/vault/identities.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import { PASSWORD_VARIABLES } from "../../inventory/snapshot.ts";
@@ -10,7 +10,6 @@ import type { Playbook } from "../../playbook/model.ts";
 import { isBuiltIn, pathFrom } from "../../playbook/paths.ts";
 import type { PlaybookFlags, Prepared } from "../../runs/prepare.ts";
 import { withoutInputs } from "../../runs/secrets/inputs.ts";
-import { toText } from "../../template/index.ts";
 import { oneLine } from "../../views/layout/text.ts";
 import { type AlertFlags, alertmanagerOf, type respondersOf } from "../alert-flags.ts";
 import type { ConnectionFlags } from "../flags.ts";
@@ -41,9 +40,6 @@ interface Job {
   webhookFile?: string;
 }
 
-/** Guesses by name whether a variable is secret, where no playbook declares it. */
-const SECRET_NAME = /(^|_)(pass(word|wd|phrase)?|secret|token|api_?key)$/i;
-
 const each = (flag: string, values?: string | readonly string[]) =>
   [values ?? []].flat().flatMap((value) => [flag, value]);
 
@@ -71,17 +67,17 @@ function refuseSecrets({ extraVars = [], askPass, askBecomePass }: JobFlags, pla
   const hint = "put it in a file that only you can read, and give that with -e @FILE";
   if (askPass || askBecomePass)
     throw new Refusal({ message: "a schedule has nobody to ask for a password", hint });
-  for (const [key, value] of extraVars.flatMap((flag) =>
-    flag.startsWith("@") ? [] : [...parseExtraVars([flag])],
-  )) {
+  const given = extraVars.flatMap((flag) => (flag.startsWith("@") ? [] : [parseExtraVars([flag])]));
+  const credentials = credentialNames(given);
+  for (const [key, value] of given.flatMap((variables) => [...variables])) {
     const name = String(key);
     const declared = playbooks?.flatMap(({ inputs }) => inputs?.get(name) ?? []) ?? [];
-    // The only variables that `expire` takes are secrets.
+    // The name of a declared input is not held against it. The only variables that `expire` takes are secrets.
     const isSecret =
       declared.length > 0
-        ? declared.some(({ secret }) => secret)
-        : !playbooks || PASSWORD_VARIABLES.has(name) || SECRET_NAME.test(name);
-    if (!isSecret && !holdsKey(toText(value))) continue;
+        ? declared.some(({ secret }) => secret) || credentialNames([new Map([["", value]])]).size > 0
+        : !playbooks || PASSWORD_VARIABLES.has(name) || credentials.has(name);
+    if (!isSecret) continue;
     throw new Refusal({
       message: `"${name}" is a secret, and every user can read a schedule's command line`,
       hint,
