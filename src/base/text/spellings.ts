@@ -47,6 +47,12 @@ function tracedForm(text: string): { plain: string; starts: number[]; ends: numb
   return { plain: characters.join(""), starts, ends };
 }
 
+/** Python's bytes spell `é` as `\xc3\xa9`, which decodes as two characters. A shell spells it `\303\251`. */
+function asBytes(text: string): string[] {
+  const bytes = Buffer.from(text).toString("latin1");
+  return [bytes, bytes.replace(/[\x80-\xff]/g, (byte) => `\\${byte.charCodeAt(0).toString(8)}`)];
+}
+
 /** A shorter form would be found in ordinary words. */
 const SHORTEST = 4;
 
@@ -55,9 +61,11 @@ export class Spellings {
   private readonly forms = new TextSet();
 
   add(text: string): void {
-    // What looks like an escape in the text itself is none once its % or backslash has been escaped.
-    for (const form of [plainForm(text).trim(), collapse(unify(text)).trim()])
-      if (form.length >= SHORTEST) this.forms.add(form);
+    for (const spelling of new Set([text, ...asBytes(text)])) {
+      // What looks like an escape in the text itself is none once its % or backslash has been escaped.
+      for (const form of [plainForm(spelling).trim(), collapse(unify(spelling)).trim()])
+        if (form.length >= SHORTEST) this.forms.add(form);
+    }
   }
 
   findIn(text: string): Span[] {

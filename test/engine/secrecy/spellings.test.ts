@@ -83,11 +83,14 @@ test("no chain of filters shows a secret, and what an undo needs of it can be pu
 test("nor does a program that quotes, escapes or encodes it", () => {
   const hex = (text, prefix, width) =>
     text.replace(/[^a-z\d]/gi, (one) => prefix + one.charCodeAt(0).toString(16).padStart(width, "0"));
+  const bytesOf = (text) => Buffer.from(text).toString("latin1");
   const spellers = fc.constantFrom(
     encodeURIComponent,
     (text) => `${new URLSearchParams({ password: text })}`,
     (text) => JSON.stringify(JSON.stringify(text)),
     (text) => hex(text, "\\u", 4),
+    (text) => hex(bytesOf(text), "\\x", 2),
+    (text) => bytesOf(text).replace(/[\x80-\xff]/g, (one) => `\\${one.charCodeAt(0).toString(8)}`),
     (text) => text.replace(/["']/g, (one) => `&#${one.charCodeAt(0)};`),
     (text) => text.toUpperCase(),
     (text) => Buffer.from(`user:${text}\nmore`).toString("base64"),
