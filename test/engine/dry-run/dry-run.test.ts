@@ -24,6 +24,17 @@ describe("a dry run", () => {
     expect(await at.apply({ dryRun })).toMatchObject({ code: 1, statuses: ["changed", "failed"] });
   });
 
+  test("says which of the listed commands it has really run", async () => {
+    const at = fakeWorkspace().write([
+      note("ran", { undo: undefined, check_mode: false }),
+      note("planned", { check_mode: false }),
+    ]);
+    const { finished, stdout } = await at.apply({ dryRun });
+    expect(at.log()).toEqual(["ran"]);
+    expect(finished[0]?.displays).toEqual([{ text: expect.stringContaining("really ran") }]);
+    expect(stdout.match(/really ran/g)).toHaveLength(1);
+  });
+
   test("takes no lock, stores nothing, and does not pause in a loop", async () => {
     const at = fakeWorkspace().write([note("{{ item }}", { loop: [1, 2], loop_control: { pause: 9 } })]);
     at.host.holdLock();
