@@ -21,7 +21,7 @@ function checked(name: string, place: Place): string {
   throw new Refusal({
     message: `"${shown}" is not a host name`,
     place,
-    hint: 'a name starts with a letter or digit, and holds those and ". _ -"',
+    hint: 'a name starts with a letter, a digit or "_", and holds those and ". + -"',
   });
 }
 
