@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { Refusal } from "../../src/base/errors/problem.ts";
 import { loadInventory } from "../../src/inventory/load.ts";
 import { matchHosts } from "../../src/inventory/pattern.ts";
-import { load, refusalOf } from "./site.ts";
+import { folderOf, load, refusalOf } from "./site.ts";
 
 test.each([
   ["[web\na\n", 1, "not a section's heading"],
@@ -31,6 +31,11 @@ test.each([
   const { message, hint, place } = await refusalOf(() => load(text));
   expect(`${message} ${hint}`).toContain(words);
   expect(place?.line).toBe(line);
+});
+
+test("TOML is refused by that name", async () => {
+  const folder = folderOf({ "hosts.toml": "[web.hosts]\nnode1 = {}\n" });
+  expect((await refusalOf(() => loadInventory([folder]))).message).toContain("TOML");
 });
 
 test.each([

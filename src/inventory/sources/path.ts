@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { Refusal } from "../../base/errors/problem.ts";
 import { isProgram } from "../../base/text/file.ts";
 import { parseOpened } from "../../base/vault/contents.ts";
 import type { InventoryBuilder } from "../builder.ts";
@@ -36,6 +37,14 @@ function readSource(builder: InventoryBuilder, text: string, file: string): void
 }
 
 function readFile(builder: InventoryBuilder, file: string): void {
+  // It would pass for a faulty INI file.
+  if (file.endsWith(".toml")) {
+    throw new Refusal({
+      message: "TOML inventories are not supported",
+      place: { file },
+      hint: "save what `ansible-inventory --list` prints, and name that file",
+    });
+  }
   const opened = openFile(file);
   const read = () => parseOpened(opened, file, (text) => readSource(builder, text, file));
   if (opened.wasEncrypted) builder.sealAdded(opened.seal, read);
