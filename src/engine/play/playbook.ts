@@ -144,7 +144,8 @@ export async function runPlaybook(
   const { site } = run;
   expectAffected(site, playbook);
   warnIfHidden(run, playbook);
-  for (const tag of unusedTags(playbook.plays, site.options)) run.notice(`No task has the tag "${tag}".`);
+  const task = playbook.detect.length > 0 ? "task of the fix" : "task";
+  for (const tag of unusedTags(playbook.plays, site.options)) run.notice(`No ${task} has the tag "${tag}".`);
   for (const { message, advice } of passedOver(site, [...playbook.detect, ...playbook.plays]))
     run.notice(`${message} ${advice}`);
   const known = playbook.plays.filter((play) => !choosesHostsLater(site, play));
