@@ -388,6 +388,8 @@ export interface Summary {
   findings: number;
   /** The tasks that the operator skipped at a prompt. */
   skipped?: { task: string; hosts: string[] }[];
+  /** In a dry run: the tasks whose commands really ran, for their `check_mode: false`. */
+  reallyRan?: string[];
   /** What will end its temporary fixes. It is shown and not stored, since schedules come and go. */
   expiry?: Expiry;
   /** What to run next, the likeliest first. */

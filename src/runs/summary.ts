@@ -202,6 +202,7 @@ export async function conclude(
     hosts: hostsOf(state),
     findings: findingsOf(state).length,
     skipped: isUndoing(state) ? undefined : skippedTasks(state),
+    reallyRan: run.site.reallyRan.size > 0 ? [...run.site.reallyRan] : undefined,
     next: nextCommands(run, reached, ending, again),
     ...(run.takenOver && afterTakeOver(run)),
     ...(run.journalMoved && afterJournalMoved(run, run.journalMoved)),

@@ -19,8 +19,6 @@ import { ChangeOnHost, needsAnswerFirst } from "../undo/undo.ts";
 import { dryRunOutcome } from "./outcome.ts";
 import { type Cause, DryRunState } from "./state.ts";
 
-const REALLY_RAN = "This command really ran, because it has check_mode: false.";
-
 function throwIfDependsOn(task: string | undefined): void {
   if (task) throw new Unread(new Unreadable("unknown", task));
 }
@@ -38,8 +36,6 @@ export class DryRunExecutor implements Executor {
   private readonly state = new DryRunState();
   /** The planned change that a task's reads of its host did not see. */
   private readonly unseen = new WeakMap<TaskOnHost, string>();
-  /** The tasks that ran a command which their author has not declared read-only. */
-  private readonly ranUndeclared = new WeakSet<TaskOnHost>();
 
   constructor(private readonly run: Run) {}
 
@@ -54,7 +50,7 @@ export class DryRunExecutor implements Executor {
         call,
         call.readsOf(plan).map(({ script }) => script.text),
       );
-      if (!isReadOnly(call.task)) this.ranUndeclared.add(call.on);
+      if (!isReadOnly(call.task)) this.run.site.reallyRan.add(call.on.step.name);
       return call.read(plan);
     }
     const proposals = await call.propose(plan);
@@ -84,9 +80,6 @@ export class DryRunExecutor implements Executor {
       onHost: this.unseen.get(on),
       inVariables: scope.reads.dependsOn,
     });
-    // It is listed among the changes that would be made, though it has been run.
-    if (outcome.status === "changed" && this.ranUndeclared.has(on))
-      return { ...outcome, displays: [...outcome.displays, { text: REALLY_RAN }] };
     if (outcome.status === "unknown" && regroups(step.task)) this.run.site.groupsDependOn ??= step.name;
     if (outcome.status !== "unknown" || isReadOnly(step.task)) return outcome;
     // It may change the host, and so its handlers may run.

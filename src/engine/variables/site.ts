@@ -148,6 +148,8 @@ export class Site {
   answerFacts?: (host: string, name: string | undefined, place?: Place) => boolean;
   /** In a dry run: a task that may add hosts or groups, and whose outcome is unknown. */
   groupsDependOn?: string;
+  /** In a dry run: the tasks that really ran a command which is not declared read-only. */
+  readonly reallyRan = new Set<string>();
   /** The jobs whose end an `async_status` has seen. */
   readonly endedJobs = new Set<string>();
   /** This command's flags, for `ansible_forks` and `ansible_verbosity`. */

@@ -67,7 +67,15 @@ export function verdictBlocks(
     ...(summary.skipped ?? []).map(({ task, hosts }) =>
       item(`skipped at the prompt: "${task}"`, { mark: "warning", note: `on ${hostRange(hosts)}` }),
     ),
-    ...(dryRun ? [item("This was a dry run: nothing was changed.")] : []),
+    ...(dryRun ? dryRunBlocks(summary) : []),
+  ];
+}
+
+function dryRunBlocks({ reallyRan }: Summary): Block[] {
+  if (!reallyRan) return [item("This was a dry run: nothing was changed.")];
+  return [
+    item("This was a dry run, but a command with check_mode: false runs in one too."),
+    ...reallyRan.map((task) => item(`really ran: "${task}"`, { mark: "warning" })),
   ];
 }
 

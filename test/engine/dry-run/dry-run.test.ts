@@ -29,9 +29,10 @@ describe("a dry run", () => {
       note("ran", { undo: undefined, check_mode: false }),
       note("planned", { check_mode: false }),
     ]);
-    const { finished, stdout } = await at.apply({ dryRun });
+    const { summary, stdout } = await at.apply({ dryRun });
     expect(at.log()).toEqual(["ran"]);
-    expect(finished[0]?.displays).toEqual([{ text: expect.stringContaining("really ran") }]);
+    expect(summary.reallyRan).toEqual([expect.stringContaining("ran")]);
+    expect(stdout).not.toContain("nothing was changed");
     expect(stdout.match(/really ran/g)).toHaveLength(1);
   });
 
