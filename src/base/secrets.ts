@@ -6,8 +6,9 @@ import { CUT } from "./text/cut.ts";
 import { Spellings } from "./text/spellings.ts";
 import { type Span, TextSet } from "./text/text-set.ts";
 
+// The look ahead comes first, or each space of a long run would look back over all those before it.
 const PRIVATE_KEYS =
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)|(?<=client-key-data"?: *"?)[\w+/=]{20,}/g;
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)|(?=[\w+/=])(?<=client-key-data"?: *"?)[\w+/=]{20,}/g;
 
 /** The mask for a secret that has no name, and so cannot be put back. */
 export const HIDDEN = "‹hidden›";
