@@ -1,3 +1,5 @@
+import { TaskFailure } from "../base/errors/task-failure.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
 import type { Command } from "../base/shell.ts";
 import type { PathState } from "./path-state.ts";
 
@@ -52,6 +54,14 @@ export interface LookOptions {
   follow?: boolean;
 }
 
+/** A file's content was asked for, and is past the limit. */
+export class FileTooLarge extends TaskFailure {
+  constructor(readonly path: string) {
+    const limit = formatBytes(LIMITS.editedFileBytes);
+    super(`${path} is larger than ${limit}, the limit for a file that is read or edited`);
+  }
+}
+
 export interface Identity {
   uid: number;
   gid: number;
@@ -70,7 +80,7 @@ export interface HostReader {
   store(): Promise<string>;
   /** Runs a command that changes nothing, with the task's environment and time limit. */
   run(invocation: Invocation | Command): Promise<Output>;
-  /** Throws `TaskFailure` if the content is unreadable or past the size limit. */
+  /** Throws `TaskFailure` if the content is unreadable, and `FileTooLarge` if it is past the size limit. */
   path(path: string, options?: LookOptions): Promise<PathInfo>;
   /**
    * Runs our own code that reads a path, or a tree, as it really is, and perhaps the state folder `store`.

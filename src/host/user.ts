@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../base/errors/task-failure.ts";
-import { formatBytes, LIMITS } from "../base/limits.ts";
+import { LIMITS } from "../base/limits.ts";
 import { type Command, sh, shellCode } from "../base/shell.ts";
 import { formatDuration } from "../base/text/duration.ts";
 import type { Become } from "../transport/transport.ts";
@@ -9,7 +9,15 @@ import type { Host } from "./host.ts";
 import { parseLook } from "./paths/path-info.ts";
 import { sumOf } from "./paths/sum.ts";
 import { isPlainProgram, plainWords } from "./plain-programs.ts";
-import type { HostReader, Identity, Invocation, LookOptions, Output, PathInfo } from "./reader.ts";
+import {
+  FileTooLarge,
+  type HostReader,
+  type Identity,
+  type Invocation,
+  type LookOptions,
+  type Output,
+  type PathInfo,
+} from "./reader.ts";
 import { BE_FRUGAL, Hung, neverBegan, shortageBehind, within } from "./request.ts";
 import type { Script } from "./script.ts";
 import type { Session } from "./session.ts";
@@ -173,11 +181,7 @@ export class HostUser implements HostReader {
     if (info.type !== "file") return info;
     if (!content) return sum ? { ...info, sum: await sumOf(this, info.path, "sha256") } : info;
     if (!rest) throw new TaskFailure(`${info.path} changed while it was read`);
-    if ((info.size ?? 0) > most || cut.length > 0) {
-      throw new TaskFailure(
-        `${info.path} is larger than ${formatBytes(most)}, the limit for a file that is read or edited`,
-      );
-    }
+    if ((info.size ?? 0) > most || cut.length > 0) throw new FileTooLarge(info.path);
     return { ...info, content: rest, sum: checksum(rest) };
   }
 

@@ -11,3 +11,10 @@ test.each([
   learn(secrets);
   expect(secrets.mask("open sesame")).toBe(`open ${HIDDEN}`);
 });
+
+test("a long run of spaces is masked in linear time, and a key after it is still found", () => {
+  const spaces = " ".repeat(1_000_000);
+  expect(new Secrets().mask(`client-key-data:${spaces}${"k".repeat(20)}`)).toBe(
+    `client-key-data:${spaces}‹hidden›`,
+  );
+});

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { sortedBy } from "../../base/order.ts";
+import { Semaphore } from "../../base/semaphore.ts";
 import { type Command, sh } from "../../base/shell.ts";
 import { sumOf } from "../../host/paths/sum.ts";
 import type { HostReader } from "../../host/reader.ts";
@@ -15,7 +17,8 @@ import { globRegex } from "./common/glob.ts";
 import { matchLines } from "./common/line-search.ts";
 import { parseMode } from "./common/mode.ts";
 import { checksumAlgorithm, KINDS, type Status, statusFields } from "./common/status.ts";
-import { fromBytes, linesOf } from "./common/text.ts";
+import { linesOf } from "./common/text.ts";
+import { firstMatchIn, piecesOf } from "./common/text-search.ts";
 import { END, PRINT_ROWS, parseRow, passedOver, rowsOf } from "./common/walk.ts";
 
 /** A signed number with one of these units. */
@@ -175,11 +178,20 @@ async function containing(
   whole: boolean,
 ): Promise<Entry[]> {
   const has = async ({ path }: Entry) => {
-    const text = fromBytes((await host.path(path, { content: true })).content ?? Buffer.alloc(0));
-    if (whole) return firstMatch(text.replaceAll("\r\n", "\n"), pythonRegex(pattern)) !== null;
-    return matchLines(linesOf(text), pattern).some((match) => match?.index === 0);
+    const pieces = piecesOf(host, path);
+    if (whole)
+      return (
+        (await firstMatchIn(pieces, pythonRegex(pattern), (text) => text.replaceAll("\r\n", "\n"))) !== null
+      );
+    for await (const { text } of pieces)
+      if (matchLines(linesOf(text), pattern).some((match) => match?.index === 0)) return true;
+    return false;
   };
-  const kept = await Promise.all(entries.map(has));
+  // The search of a large file holds a piece of it while it waits for the next.
+  const large = new Semaphore(1);
+  const kept = await Promise.all(
+    entries.map((entry) => (entry.size > LIMITS.editedFileBytes ? large.run(() => has(entry)) : has(entry))),
+  );
   return entries.filter((_, at) => kept[at]);
 }
 

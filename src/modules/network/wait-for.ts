@@ -5,8 +5,9 @@ import type { HostReader } from "../../host/reader.ts";
 import { outputOf } from "../../host/replies/output.ts";
 import { firstMatch, pythonRegex } from "../../template/index.ts";
 import { type ArgsOf, duration, integer, notBoth, oneOf, text } from "../fields.ts";
-import { inspectPath, pathField } from "../files/common/paths.ts";
+import { expandPath, inspectPath, pathField } from "../files/common/paths.ts";
 import { fromBytes } from "../files/common/text.ts";
+import { firstMatchIn, piecesOf } from "../files/common/text-search.ts";
 import { defineModule, type Result } from "../module.ts";
 import { connect } from "./connect.ts";
 
@@ -40,27 +41,28 @@ grep -E -m 1 ${line} "$@" || [ $? = 1 ]`);
   return outputOf(found, "list the connections") === "";
 }
 
-/** What the file holds or the port says, if asked for; undefined if it is not there. */
-async function readTarget(host: HostReader, args: Args, read: boolean): Promise<string | undefined> {
+/** The match in what the file holds or the port says. With no `search_regex`, it matches if it is there. */
+async function searchTarget(host: HostReader, args: Args): Promise<RegExpExecArray | null> {
+  const regex = pythonRegex(args.search_regex ?? "", { multiline: true });
+  const read = args.search_regex !== undefined;
   if (args.path !== undefined) {
-    const { type, content } = await inspectPath(host, args.path, { follow: true, content: read });
-    return type === "absent" ? undefined : fromBytes(content ?? Buffer.alloc(0));
+    if (read) return firstMatchIn(piecesOf(host, await expandPath(host, args.path)), regex);
+    const { type } = await inspectPath(host, args.path, { follow: true });
+    return type === "absent" ? null : firstMatch("", regex);
   }
   const seconds = Math.max(1, Math.ceil(Math.min(args.connect_timeout, args.timeout)));
   const greeting = await connect(host, { address: args.host, port: args.port ?? 0, seconds, greet: read });
-  return greeting && fromBytes(greeting);
+  return greeting ? firstMatch(fromBytes(greeting), regex) : null;
 }
 
 /** Fields for the result if the wait is over. */
 async function checkCondition(host: HostReader, args: Args): Promise<Result | undefined> {
-  const { state, port, search_regex } = args;
+  const { state, port } = args;
   if (state === "drained") {
     if (port === undefined) throw new TaskFailure("state: drained needs a port");
     return (await isDrained(host, port)) ? {} : undefined;
   }
-  const seen = await readTarget(host, args, search_regex !== undefined);
-  const match =
-    seen === undefined ? null : firstMatch(seen, pythonRegex(search_regex ?? "", { multiline: true }));
+  const match = await searchTarget(host, args);
   if (state === "stopped" || state === "absent") return match ? undefined : {};
   return match
     ? { match_groups: match.slice(1).map((group) => group ?? null), match_groupdict: { ...match.groups } }

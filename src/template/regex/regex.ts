@@ -53,9 +53,10 @@ export function withTimeLimit<T>(regex: RegExp, text: string, work: () => T): T 
   );
 }
 
-/** Python's `re.search`, within the time limit. */
-export function firstMatch(text: string, regex: RegExp): RegExpExecArray | null {
-  return withTimeLimit(regex, text, () => regex.exec(text));
+/** Python's `re.search`, within the time limit. It passes over the matches that start before `from`. */
+export function firstMatch(text: string, regex: RegExp, from = 0): RegExpExecArray | null {
+  const scanner = from > 0 ? Object.assign(new RegExp(regex, `${regex.flags}g`), { lastIndex: from }) : regex;
+  return withTimeLimit(regex, text, () => scanner.exec(text));
 }
 
 /** Python's `re.finditer`, within the time limit. */
