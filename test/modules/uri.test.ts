@@ -1,9 +1,10 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { readArguments } from "../../src/modules/arguments.ts";
@@ -29,8 +30,26 @@ test.each([
   });
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}/`;
-  const run = ({ text }) =>
+  const run = ({ script: { text } }) =>
     promisify(execFile)("sh", ["-c", text], { env: { PATH: process.env.PATH, HOME: home } });
   await uri.inspect(readArguments(uri, new Map(Object.entries({ url, ...given }))).args, { host: { run } });
   expect(seen).toEqual([login]);
+});
+
+test("a body that is too long for a line of curl's options is sent whole", async () => {
+  need("curl");
+  const body = `@${'é "\\\r\n'.repeat(50_000)}`;
+  let received = "";
+  const server = createServer(async (request, response) => {
+    received = `${await buffer(request)}`;
+    response.end();
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const given = { url: `http://127.0.0.1:${server.address().port}/`, method: "POST", body };
+  const { changes } = uri.plan(readArguments(uri, new Map(Object.entries(given))).args, {});
+  const shell = spawn("sh", { env: { PATH: process.env.PATH } });
+  shell.stdin.end(changes[0].script.text);
+  expect(await once(shell, "exit")).toEqual([0, null]);
+  expect(received === body).toBe(true);
 });

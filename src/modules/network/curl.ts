@@ -49,7 +49,15 @@ export function curlWith(options: CurlOption[]): Command {
   return sh`${printBytes(Buffer.from(lines.join("")))} | curl -q --config -`;
 }
 
-export const curl = (options: CurlOption[]) => curlWith([...WHOLE_RESPONSE, ...options]);
+/** Older versions of curl refuse a line of options that passes 100 KiB, and escapes may double a text. */
+const LONGEST_OPTION = 32 * 1024;
+
+export function curl(options: CurlOption[], body?: string): Command {
+  const all = [...WHOLE_RESPONSE, ...options];
+  const bytes = Buffer.from(body ?? "");
+  if (bytes.length <= LONGEST_OPTION) return curlWith([...all, ["data-raw", body]]);
+  return sh`${printBytes(bytes)} | { ${curlWith([...all, ["data-binary", "@/dev/fd/3"]])}; } 3<&0`;
+}
 
 /** The last of the heads that curl printed. */
 export function readHead(heads: string): Pick<Response, "reason" | "headers"> {

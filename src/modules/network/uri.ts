@@ -2,6 +2,7 @@ import { TaskFailure } from "../../base/errors/task-failure.ts";
 import type { Command } from "../../base/shell.ts";
 import type { Value } from "../../base/values/value.ts";
 import type { Output } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { dumpJson, parseJson, toText } from "../../template/index.ts";
 import { reasonNotToRun } from "../commands/invocation.ts";
 import { type ArgsOf, anything, duration, field, flag, mapping, oneOf, text } from "../fields.ts";
@@ -83,13 +84,12 @@ function headerOptions({ headers, body_format }: Args): CurlOption[] {
 function request(args: Args): Command {
   const method = args.method.toUpperCase();
   const body = encodedBody(args) ?? (/^(POST|PUT|PATCH)$/.test(method) ? "" : undefined);
-  return curl([
+  const options: CurlOption[] = [
     ["url", args.url],
     method === "HEAD" ? ["head", true] : ["request", method],
     ...headerOptions(args),
     ["header", args.force && "Cache-Control: no-cache"],
     ["user-agent", args.http_agent],
-    ["data-raw", body],
     ["max-time", args.timeout],
     [
       "location",
@@ -98,7 +98,8 @@ function request(args: Args): Command {
     ...accessOptions(args),
     ["netrc-optional", args.use_netrc],
     ["unix-socket", args.unix_socket],
-  ]);
+  ];
+  return curl(options, body);
 }
 
 function asJson(body: string): Value | undefined {
@@ -162,7 +163,10 @@ export const uri = defineModule({
   effect: (written) => (onlyReads(written.get("method") ?? "GET") ? "reads" : "runs"),
   async inspect(args, { host }) {
     const reason = await reasonNotToRun({ ...args, chdir: undefined }, host);
-    return { reason, output: !reason && onlyReads(args.method) ? await host.run(request(args)) : undefined };
+    return {
+      reason,
+      output: !reason && onlyReads(args.method) ? await host.run(listing(request(args))) : undefined,
+    };
   },
   plan(args, { reason, output }) {
     if (reason) return { result: { stdout: `skipped, since '${reason.path}' ${reason.state}` } };
