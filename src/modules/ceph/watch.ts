@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { sh } from "../../base/shell.ts";
 import { startOf } from "../../base/text/cut.ts";
 import type { HostReader } from "../../host/reader.ts";
+import { listing } from "../../host/replies/output.ts";
 import { duration, text } from "../fields.ts";
 import { defineModule } from "../module.ts";
 import { daemonField } from "./client.ts";
@@ -32,7 +33,7 @@ export const driveFaultsIn = (log: string) =>
 
 async function readEvidence(host: HostReader, run: string): Promise<string[]> {
   const journal = async (...words: string[]) =>
-    `${(await host.run(sh`timeout 20 journalctl -q --no-pager -o cat ${words}`)).stdout}`;
+    `${(await host.run(listing(sh`timeout 20 journalctl -q --no-pager -o cat ${words}`))).stdout}`;
   const [own, kernel] = await Promise.all([
     journal("-n", "12000", `_SYSTEMD_INVOCATION_ID=${run}`),
     journal("-n", "500", "-k", "-p", "warning"),

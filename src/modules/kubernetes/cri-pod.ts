@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { TaskFailure } from "../../base/errors/task-failure.ts";
 import { sh } from "../../base/shell.ts";
+import { listing } from "../../host/replies/output.ts";
 import { jsonOutput } from "../commands/program-output.ts";
 import { text, textList } from "../fields.ts";
 import { fitsPattern } from "../haproxy/config/parse.ts";
@@ -49,8 +50,8 @@ Returns \`found\` and \`up_for\`: the seconds for which all of \`containers\` ha
   effect: "reads",
   async inspect({ namespace }, { host }) {
     const [pods, containers, clock] = await Promise.all([
-      host.run(sh`crictl pods --namespace ${namespace} -o json`),
-      host.run(sh`crictl ps -a --label ${`io.kubernetes.pod.namespace=${namespace}`} -o json`),
+      host.run(listing(sh`crictl pods --namespace ${namespace} -o json`)),
+      host.run(listing(sh`crictl ps -a --label ${`io.kubernetes.pod.namespace=${namespace}`} -o json`)),
       host.run(sh`date +%s.%N`),
     ]);
     return {

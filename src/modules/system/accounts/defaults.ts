@@ -1,7 +1,7 @@
 import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { sh } from "../../../base/shell.ts";
 import type { HostReader } from "../../../host/reader.ts";
-import { outputOf } from "../../../host/replies/output.ts";
+import { listingOf, outputOf } from "../../../host/replies/output.ts";
 import { WITH_SBIN } from "../checked-setting.ts";
 import { askFor, plannedRows, rowsIn, withPlanned } from "./database.ts";
 
@@ -62,10 +62,12 @@ export async function freeNumber(
   wish: Wish,
 ): Promise<number> {
   const planned = plannedRows(host);
-  const listing = await host.run(
+  const listed = await listingOf(
+    host,
     sh`rows=$(getent ${table} || cat /etc/${table}) && printf '%s\\n' "$rows" | cut -d: -f1-3`,
+    `list ${table}`,
   );
-  const rows = withPlanned(rowsIn(outputOf(listing, `list ${table}`)), table, planned);
+  const rows = withPlanned(rowsIn(listed), table, planned);
   const used = new Set(rows.map((row) => Number(row[2])));
   const kind = table === "passwd" ? "UID" : "GID";
   const range = rangeOf(kind, defaults, wish);
