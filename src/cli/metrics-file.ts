@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { Exit, type ExitCode, messageOf, Refusal } from "../base/errors/problem.ts";
-import { DiskStore } from "../journal/history/disk-store.ts";
+import { localStore } from "../journal/history/disk-store.ts";
 import { listRuns } from "../journal/history/store.ts";
 import { METRICS_START, type Metrics, metricsText } from "../views/metrics.ts";
 import { printProblems } from "../views/problems.ts";
@@ -46,7 +46,7 @@ export function openMetrics(given: string): { path: string; text: string } {
 
 function writeMetrics(file: string, labels: Metrics["labels"], outcome: Outcome): void {
   const { path, text } = openMetrics(file);
-  const dueTimes = [...listRuns(new DiskStore())].flatMap(({ temporary }) => temporary.map(({ due }) => due));
+  const dueTimes = [...listRuns(localStore())].flatMap(({ temporary }) => temporary.map(({ due }) => due));
   const measured = { ...outcome, labels, dueTimes, seconds: process.uptime(), endedAt: new Date() };
   // The collector reads only names that end in .prom, and runs as another user.
   const draft = `${path}.${process.pid}`;

@@ -1,5 +1,5 @@
 import { systemClock } from "../base/clock.ts";
-import { DiskStore } from "../journal/history/disk-store.ts";
+import { localStore } from "../journal/history/disk-store.ts";
 import { History } from "../runs/history/history.ts";
 import type { Runner } from "../runs/runner.ts";
 import { openScreen } from "../views/terminal/screen.ts";
@@ -31,7 +31,7 @@ export async function withRunner<T>(
   try {
     const means = {
       ...(await access(flags, credentials)),
-      store: new DiskStore(),
+      store: localStore(),
       clock: systemClock,
       forks,
     };

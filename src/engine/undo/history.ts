@@ -59,8 +59,8 @@ class OtherRuns {
     const { store } = run.setup;
     const began = earliestTime(run.state);
     this.runs = store
-      .spans()
-      .flatMap(({ run: id }) => {
+      .ids()
+      .flatMap((id) => {
         const footprint =
           id === run.id ? undefined : this.unlessDamaged(id, () => store.footprint(id, began));
         return footprint && footprint.areas.length > 0 && footprint.lastAt >= began

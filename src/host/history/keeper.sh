@@ -55,6 +55,11 @@ rb_list_history() {
   [ ! -f pruned ] || cat pruned
 }
 
+# HISTORY RUN
+rb_print_head() {
+  [ ! -e "$1/$2/head" ] || cat -- "$1/$2/head"
+}
+
 # HISTORY. Prints the runs that were pruned before those in the listing.
 rb_list_older_pruned() {
   rb_allow 0

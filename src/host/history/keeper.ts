@@ -48,6 +48,8 @@ export interface Addition {
 export interface Keeper {
   /** Throws if others could write to the history. */
   list(): Promise<Listing>;
+  /** Undefined if it lacks the run. */
+  head(run: string): Promise<Head | undefined>;
   /** Throws if others could write to the run. */
   fetch(run: string): Promise<KeptRun>;
   /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */

@@ -24,6 +24,13 @@ function parseHead(line: string): Head | undefined {
   return run === undefined ? undefined : { run, length: Number(length), crc, at, open: open === "1", copies };
 }
 
+/** An empty reply means that there is none. */
+function headIn(reply: Buffer, run: string): Head | undefined {
+  const line = reply.toString().trim();
+  if (line && !parseHead(line)) throw new TaskFailure(`the head of run ${run} is damaged`);
+  return parseHead(line);
+}
+
 function parsePruned(text: string): PrunedRun[] {
   const lines = [...text.matchAll(/^(\S+)(?: (\d+) (\S+))?$/gm)];
   return lines.map(([, run = "", length = 0, at = ""]) => ({ run, length: Number(length), at }));
@@ -83,6 +90,10 @@ export class ShellKeeper implements Keeper {
     return parsePruned(`${await this.ask((history) => sh`rb_list_older_pruned ${history}`)}`);
   }
 
+  async head(run: string): Promise<Head | undefined> {
+    return headIn(await this.ask((history) => sh`rb_print_head ${history} ${run}`), run);
+  }
+
   async fetch(run: string): Promise<KeptRun> {
     const reply = await this.ask((history) => sh`rb_fetch_run ${history} ${run}`);
     const [journal, owners = "", line = "", copies = ""] = fieldsOf(reply, 3);
@@ -98,9 +109,7 @@ export class ShellKeeper implements Keeper {
       (history) => sh`rb_content() { ${printBytes(lines)}; }; rb_copies() { printf %s ${copies}; }
 rb_keep_run ${history} ${head.run} ${before} ${formatHead(head)} ${offset}`,
     );
-    const line = reply.toString().trim();
-    if (line && !parseHead(line)) throw new TaskFailure(`the head of run ${head.run} is damaged`);
-    return parseHead(line);
+    return headIn(reply, head.run);
   }
 
   async prune(runs: PrunedRun[]): Promise<void> {

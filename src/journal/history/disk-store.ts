@@ -21,6 +21,8 @@ import { versionOf } from "./versions.ts";
 const RETIRED = ".pruned";
 /** A draft of a run's folder lives for milliseconds, unless its process was killed. */
 const DRAFT_SECONDS = 3600;
+/** A folder that has changed more lately than this may change again and keep its time. */
+const SETTLED_MS = 2000;
 
 export function stateFolder(): string {
   const { RUNBOOK_STATE_DIR, XDG_STATE_HOME } = process.env;
@@ -30,6 +32,7 @@ export function stateFolder(): string {
 /** Runs in a folder of this machine, each in a folder of its own. */
 export class DiskStore implements RunStore {
   private readonly index: RunIndex;
+  private listed?: { changedAt: number; names: string[] };
 
   constructor(readonly location = stateFolder()) {
     this.index = new RunIndex(location);
@@ -195,13 +198,26 @@ export class DiskStore implements RunStore {
     return join(this.location, name);
   }
 
-  /** Newest first. */
+  /** The latest id first. They are read again only if the folder has changed. */
   private entries(): string[] {
     try {
-      return readdirSync(this.location).sort().reverse();
+      const changedAt = statSync(this.location).ctimeMs;
+      if (this.listed?.changedAt === changedAt) return this.listed.names;
+      const isSettled = Date.now() - changedAt > SETTLED_MS;
+      const names = readdirSync(this.location).sort().reverse();
+      this.listed = isSettled ? { changedAt, names } : undefined;
+      return names;
     } catch (error) {
       if (codeOf(error) === "ENOENT") return [];
       throw new Refusal({ message: `cannot read the runs in ${this.location}: ${messageOf(error)}` });
     }
   }
+}
+
+let local: DiskStore | undefined;
+
+/** This machine's runs. The parts of one command share it, so that they read its index once. */
+export function localStore(): DiskStore {
+  if (local?.location !== stateFolder()) local = new DiskStore();
+  return local;
 }

@@ -44,7 +44,7 @@ export class RunIndex {
   /** The runs that had to be read from their folders. */
   private readonly unindexed = new Set<string>();
 
-  private look = { until: 0, stamps: new Map<string, string | undefined>() };
+  private readonly look = { until: 0, stamps: new Map<string, string | undefined>() };
   /** The runs that this process writes to, whose journals are looked at every time. */
   private readonly written = new Set<string>();
 
@@ -57,16 +57,17 @@ export class RunIndex {
 
   /** As `RunStore.spans`. */
   spans(ids: string[]): RunSpan[] {
-    const isNewLook = ids.length > MANY_RUNS && performance.now() > this.look.until;
-    const stamps = new Map<string, string | undefined>();
+    if (performance.now() > this.look.until) this.look.stamps.clear();
+    const isNewLook = ids.length > MANY_RUNS && this.look.stamps.size === 0;
+    const { stamps } = this.look;
     const spans = ids.map((run) => {
-      const stamp = this.stampOf(run);
+      const stamp = stamps.get(run) ?? this.stampOf(run);
       if (isNewLook && !this.written.has(run)) stamps.set(run, stamp);
       return (
         this.entryOf(run, stamp) ?? ignoringFailure(() => this.read(run, stamp)) ?? { run, ...spanOfId(run) }
       );
     });
-    if (isNewLook) this.look = { until: performance.now() + LOOK_MS, stamps };
+    if (isNewLook) this.look.until = performance.now() + LOOK_MS;
     return spans.sort(newestFirst);
   }
 

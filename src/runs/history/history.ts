@@ -175,7 +175,7 @@ export class History {
     const isOwn = store.has(name) && !siteNoteOf(store, name)?.fetched && !isOfFirstRelease(store, name);
     if (isOwn) return name;
     const history = await this.askNamedSite();
-    const oldest = history?.ids[NEWEST - 1] ?? "";
+    const oldest = history?.ids()[NEWEST - 1] ?? "";
     await history?.fetch(({ run }) => (name === "last" ? run >= oldest : run.startsWith(name)));
     if (name === "last" && history) {
       // A newer run may have an older id, from a clock that was behind.

@@ -76,7 +76,11 @@ export class SharedRun implements OpenRun {
     const { history, store, id } = this;
     const heads = () => history.keepers.answering.flatMap(({ listing }) => listing.heads.get(id) ?? []);
     const known = new Set(heads().map(({ crc }) => crc));
-    await history.keepers.listAgain();
+    await history.keepers.each(async ({ keeper, listing }) => {
+      const head = await keeper.head(id);
+      if (head) listing.heads.set(id, head);
+      else listing.heads.delete(id);
+    });
     return !heads().every((head) => known.has(head.crc) || isStartOfOurs(store, head));
   }
 

@@ -35,6 +35,8 @@ export class SiteHistory {
   /** Keepers' versions that are damaged, or that another has taken the place of. */
   private readonly superseded = new Set<Head | undefined>();
 
+  /** Keepers' versions that this machine was found to have. */
+  private readonly compared = new WeakSet<Head>();
   private readonly warned = new Set<string>();
 
   constructor(
@@ -44,10 +46,12 @@ export class SiteHistory {
     readonly warn: (problem: Problem) => void,
   ) {}
 
-  /** Newest first. */
-  get ids(): string[] {
-    const ids = this.keepers.all.flatMap(({ listing }) => [...(listing?.heads.keys() ?? [])]);
-    return [...new Set(ids)].sort().reverse();
+  /** The latest id first. */
+  ids(wanted: (head: Head) => boolean = () => true): string[] {
+    const ids = new Set<string>();
+    for (const { listing } of this.keepers.all)
+      for (const head of listing?.heads.values() ?? []) if (wanted(head)) ids.add(head.run);
+    return [...ids].sort().reverse();
   }
 
   /** Whether every keeper has said what it has. Under `--local`, none has. */
@@ -87,19 +91,23 @@ export class SiteHistory {
     await this.recallPruned();
     this.discardPruned();
     this.noteUnreadable();
+    const ids = this.ids((head) => wanted(head) && !this.compared.has(head));
+    if (ids.length === 0) return;
     const here = new Set(this.store.ids());
     const retired = new Set(this.store.retired().map(({ run }) => run));
-    await new Semaphore(RUNS_AT_ONCE).each(this.ids, async (run) => {
+    await new Semaphore(RUNS_AT_ONCE).each(ids, async (run) => {
       if (retired.has(run) || (!here.has(run) && this.isPruned(run))) return;
       const offers = this.keepers.all
         .filter((one): one is AskedKeeper => one.listing?.heads.has(run) === true)
         .flatMap((one) => [one.listing.heads.get(run) ?? []].flat().map((head) => ({ one, head })))
         .sort((a, b) => b.head.length - a.head.length);
-      if (!offers.some(({ head }) => wanted(head))) return;
       const isSound = () => here.has(run) && this.store.overview(run).ending !== "damaged";
       // The keepers nearly always have one version, which is then compared with ours once.
       const versions = new Map(offers.map(({ head }) => [`${head.length} ${head.crc}`, head]));
-      if (isSound() && [...versions.values()].every((head) => isStartOfOurs(this.store, head))) return;
+      if (isSound() && [...versions.values()].every((head) => isStartOfOurs(this.store, head))) {
+        for (const { head } of offers) this.compared.add(head);
+        return;
+      }
       const lacks = (head: Head) =>
         !isSound() || !(this.superseded.has(head) || isStartOfOurs(this.store, head));
       const failed: Head[] = [];
@@ -154,15 +162,15 @@ export class SiteHistory {
   }
 
   isPruned(run: string): boolean {
-    const knowing = this.keepers.answering.filter(({ listing }) => listing.pruned.has(run));
-    return knowing.length > 0 && !knowing.some(({ listing }) => listing.heads.has(run));
+    const knowing = this.keepers.all.filter(({ listing, fault }) => !fault && listing?.pruned.has(run));
+    return knowing.length > 0 && !knowing.some(({ listing }) => listing?.heads.has(run));
   }
 
   /** A run that a keeper does not list may be one that it pruned long ago, and that must not come back. */
   private async recallPruned(): Promise<void> {
     const { store, keepers } = this;
     if (!keepers.answering.some(({ listing }) => listing.olderPrunedUpTo)) return;
-    const [here, kept] = [store.ids(), this.ids];
+    const [here, kept] = [store.ids(), this.ids()];
     const recall = async ({ keeper, listing }: AskedKeeper) => {
       const isInDoubt = (run: string) => run <= (listing.olderPrunedUpTo ?? "") && !knows(listing, run);
       if (!kept.some(isInDoubt) && !here.some((run) => isInDoubt(run) && isForKeepers(store.overview(run))))
@@ -209,6 +217,7 @@ export class SiteHistory {
       const hasGoneOn = ours > length || versionOf(ending).at > at;
       return hasGoneOn && reasonToKeep(store.overview(run)) !== undefined;
     };
+    if (this.keepers.answering.every(({ listing }) => listing.pruned.size === 0)) return;
     for (const run of store.ids())
       if (this.isPruned(run) && ifKnown(() => mustStay(run)) === false) store.discard(run);
   }

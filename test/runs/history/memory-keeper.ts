@@ -47,6 +47,7 @@ export class MemoryKeeper {
         rootMayHaveMore: this.hidesRoots,
       })),
       olderPruned: request(() => [...this.pruned.values()].slice(0, -this.mostListed)),
+      head: request((run) => structuredClone(this.runs.get(run)?.head)),
       fetch: request((run) => ({ ...this.runs.get(run) })),
       add: request(({ expected, head, offset, lines, copies }) => {
         const old = this.runs.get(head.run);

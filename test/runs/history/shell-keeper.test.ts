@@ -55,6 +55,8 @@ test("a run whose first addition was cut short is one that the keeper lacks", as
   writeFileSync(head(idOf(2)), "");
   const { heads, unreadable } = await keeper.list();
   expect([[...heads.keys()], unreadable.size]).toEqual([[idOf(3)], 0]);
+  const each = await Promise.all([1, 2, 3].map((number) => keeper.head(idOf(number))));
+  expect(each).toEqual([undefined, undefined, heads.get(idOf(3))]);
 });
 
 test("no pruned run is forgotten, and the listing bounds the ids that it leaves out", async () => {
