@@ -11,6 +11,8 @@ const caseSchema = z.strictObject({
   task: z.record(z.string(), z.unknown()),
   /** Jinja conditions that must hold after the task, whose result is `r`. */
   returns: z.array(z.string()).default([]),
+  /** The exit code of a run whose task only reads, and does not fail. */
+  exit: z.number().default(0),
   /** Shell code that must pass after the task. A case that has it is one that changes the host. */
   leaves: z.string().optional(),
   /** Shell code that prints what files do not show, such as a unit's state. */

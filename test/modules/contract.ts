@@ -53,14 +53,15 @@ async function runbook(bench: Bench, args: string[], state = "state", exit = 0) 
   return events;
 }
 
-const apply = (bench: Bench, playbook: string, ...flags: string[]) =>
-  runbook(bench, [
-    "apply",
-    `${folderOf(bench)}/${playbook}.yaml`,
-    "-i",
-    `${bench.hosts.map(({ name }) => name)},`,
-    ...flags,
-  ]);
+function apply(bench: Bench, playbook: string, { flags = [] as string[], exit = 0 } = {}) {
+  const inventory = `${bench.hosts.map(({ name }) => name)},`;
+  return runbook(
+    bench,
+    ["apply", `${folderOf(bench)}/${playbook}.yaml`, "-i", inventory, ...flags],
+    "state",
+    exit,
+  );
+}
 
 const plannedIn = (events: ReturnType<typeof jsonLines>) => events.flatMap(({ planned = [] }) => planned);
 
@@ -82,14 +83,14 @@ async function prepare(bench: Bench, { task, returns, files, given = "", inClust
 
 async function onlyReads(bench: Bench, one: Case) {
   const before = await observe(bench, one, { strictly: true });
-  const events = await apply(bench, "checked");
-  expect(events.filter(({ type }) => type === "intent")).toEqual([]);
+  const events = await apply(bench, "checked", { exit: one.exit });
+  expect(events.filter(({ type }) => type === "intent" || type === "host-left")).toEqual([]);
   expect(await observe(bench, one, { strictly: true }), "it writes nothing").toEqual(before);
 }
 
 async function changesAndUndoes(bench: Bench, one: Case) {
   const [before, untouched] = [await observe(bench, one), await observe(bench, one, { strictly: true })];
-  const planned = plannedIn(await apply(bench, "task", "--dry-run"));
+  const planned = plannedIn(await apply(bench, "task", { flags: ["--dry-run"] }));
   expect(await observe(bench, one, { strictly: true }), "inspecting writes nothing").toEqual(untouched);
 
   const boots = one.reboots ? bench.hosts.map((host) => host.awaitShutdown().then(() => host.boot())) : [];
@@ -100,7 +101,7 @@ async function changesAndUndoes(bench: Bench, one: Case) {
   expect(kinds(made.map(({ change }) => change)), "the dry run foresaw the changes").toEqual(kinds(planned));
   await everywhere(bench, one.leaves);
 
-  const again = plannedIn(await apply(bench, "task", "--dry-run"));
+  const again = plannedIn(await apply(bench, "task", { flags: ["--dry-run"] }));
   if (one.except.second_plan) expect(again, "the exception is needed").not.toEqual([]);
   else expect(again, "a second plan is empty").toEqual([]);
 
