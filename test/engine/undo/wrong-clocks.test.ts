@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { catchUpAgain } from "../../../src/engine/catch-up.ts";
 import { listRuns } from "../../../src/journal/history/store.ts";
 import { fails, gated, note, reload, setLimit } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
@@ -175,4 +176,21 @@ test("clocks that agree add nothing to a journal", async () => {
   const { at, set } = site();
   for (const run of [await set(500), await set(700)].reverse()) await at.rollback({ run });
   expect(at.stored()).not.toContain("logicalAt");
+});
+
+test("a run that has waited asks the keepers again before it changes what no host's lock covers", async () => {
+  const { at, set } = site();
+  const other = await set(500);
+  const later = "2026-03-02T00:00:00.000Z";
+  const isAfter = [];
+  async function report(run) {
+    at.keepers.m1.runs.get(other).head.at = later;
+    for (const seconds of [0, 6]) {
+      at.clock.advance(seconds);
+      await catchUpAgain(run);
+      isAfter.push(run.logicalClock.read().logical > Date.parse(later));
+    }
+  }
+  await set(700, { report });
+  expect(isAfter).toEqual([false, true]);
 });
