@@ -6,7 +6,7 @@ import { findPlaybook, listPlaybooks, unreadPlaybookFolders } from "../../src/pl
 import { loadPlaybook } from "../../src/playbook/load/load.ts";
 import { Sources } from "../../src/playbook/sources.ts";
 import { scenariosIn } from "../../src/scenario/load.ts";
-import { refusalsOf } from "./load.ts";
+import { load, refusalsOf } from "./load.ts";
 
 let folder = "";
 beforeEach(() => {
@@ -137,4 +137,14 @@ test("a folder of playbooks or scenarios that cannot be read is not taken for an
   save({ "fix.yaml": "" });
   expect(findPlaybook("fix.yaml")).toBe(join(folder, "fix.yaml"));
   expect(() => scenariosIn(join(folder, "playbooks"))).toThrow(message);
+});
+
+test("a role's own modules are listed once, however many roles follow it", async () => {
+  const roles = Array.from({ length: 20 }, (_, at) => `r${at}`);
+  const files = Object.fromEntries(roles.map((role) => [`roles/${role}/tasks/main.yml`, "- ping:"]));
+  const list = vi.spyOn(Sources.prototype, "list");
+  await load({ playbook: `- hosts: all\n  roles: [${roles}]`, files });
+  const listed = list.mock.calls.filter(([path]) => path.endsWith("/r0/library"));
+  list.mockRestore();
+  expect(listed).toHaveLength(1);
 });

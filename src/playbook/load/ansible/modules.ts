@@ -61,16 +61,13 @@ const listings = new WeakMap<Sources, { owners: number; files: Map<string, strin
 /** The modules and action plugins beside the playbook and in its roles, by name. */
 function ownPlugins(sources: Sources): Map<string, string> {
   const { pluginOwners } = sources;
-  const earlier = listings.get(sources);
-  if (earlier?.owners === pluginOwners.size) return earlier.files;
-  const folders = [...pluginOwners].flatMap((owner) => [`${owner}/library`, `${owner}/action_plugins`]);
-  const files = new Map(
-    folders.flatMap((folder) =>
-      sources
-        .list(folder)
-        .flatMap((file) => (file.endsWith(".py") ? [[file.slice(0, -3), `${folder}/${file}`] as const] : [])),
-    ),
-  );
+  const { owners, files } = listings.get(sources) ?? { owners: 0, files: new Map<string, string>() };
+  if (owners === pluginOwners.size) return files;
+  // Each role adds an owner, so only the new ones are listed.
+  for (const owner of [...pluginOwners].slice(owners))
+    for (const folder of [`${owner}/library`, `${owner}/action_plugins`])
+      for (const file of sources.list(folder))
+        if (file.endsWith(".py")) files.set(file.slice(0, -3), `${folder}/${file}`);
   listings.set(sources, { owners: pluginOwners.size, files });
   return files;
 }
