@@ -45,8 +45,9 @@ function findSection(lines: string[], edit: IniEdit): { start: number; end: numb
   const starts = name ? lines.flatMap((line, at) => (isHeading(line) ? at : [])) : [-1];
   return starts
     .map((start) => {
-      const next = lines.findIndex((line, at) => at > start && line.startsWith("["));
-      return { start: Math.max(start, 0), end: next < 0 ? lines.length : next };
+      let end = start + 1;
+      while (end < lines.length && !lines[end]?.startsWith("[")) end++;
+      return { start: Math.max(start, 0), end };
     })
     .find(({ start, end }) =>
       (edit.section_has_values ?? []).every((one) => meets(lines.slice(start, end), one)),

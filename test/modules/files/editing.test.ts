@@ -89,6 +89,18 @@ test.each(["", "0999", "rwx", "u=q", "u", 0o10000, -1, true])("%j is no mode", (
   expect(parseMode(mode)).toBeUndefined();
 });
 
+test("ini_file finds one of 100,000 sections that share a name", () => {
+  const others = "[Peer]\nKey = a\n".repeat(100_000);
+  const options = {
+    section: "Peer",
+    option: "Port",
+    value: "2",
+    section_has_values: [{ option: "Key", value: "b" }],
+  };
+  const after = edited("ini_file", options, `${others}[Peer]\nKey = b\n[Last]\n`);
+  expect(after === `${others}[Peer]\nKey = b\nPort = 2\n[Last]\n`).toBe(true);
+});
+
 test("ini_file edits a section with more lines than a call takes arguments", () => {
   const section = `[s]\n${"k=1\n".repeat(150_000)}`;
   const after = edited("ini_file", { section: "s", option: "new", value: "2" }, section);
