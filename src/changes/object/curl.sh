@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Reads from the Kubernetes API with curl, which takes a third of kubectl's processor time. It does so only where kubectl
+# Reads from the Kubernetes API with curl, which takes half of kubectl's processor time. It does so only where kubectl
 # is certain to use the same server, authority and credentials, and leaves everything else to kubectl.
 
 # FILE. Fails unless the file is laid out as kubeadm writes it: one cluster, one context, one user with a certificate,
