@@ -26,7 +26,7 @@ function healthSection({ masters, workers, storage, present, absent, samples }: 
 
 \`runbook diagnose\` with no message takes ${rounded(secondsOf(samples.diagnose))} s on a healthy site of ${masters} masters, ${workers} workers and ${storage} storage nodes. \`runbook exec\` of \`uname -sn\` takes ${rounded(secondsOf(samples.exec))} s on the same nodes. Each is a whole process, and the median of ${samples.exec.length} runs taken in turns. A run counts only if the API answers and every check comes to the verdict in the table below.
 
-All the nodes share the runner's cores here, so the time is mostly that of the programs which the checks start on them. The largest part is \`kubectl\`, which starts anew for each read from the API. Each API server is read five times, on a new connection each time.
+All the nodes share the runner's cores here, so the time is mostly that of the programs which the checks start on them. No one program is most of it. The largest are \`curl\`, which starts anew for each read from the API and for each member of etcd, and \`systemctl\`. Each API server is read five times, on a new connection each time.
 
 | Playbooks | Verdict | What the site has |
 |---|---|---|
