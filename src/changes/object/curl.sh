@@ -25,16 +25,20 @@ users,- name=,  user,    client-certificate-data=,    client-key-data=," ] || re
   plain_ca=$2 plain_server=$3 plain_context=$8 plain_cert=${11} plain_key=${12}
 }
 
-# PROGRAM. Whether it takes its settings from the kubeconfig alone. A script around kubectl, or a kuberc, may add some.
-is_plain_client() {
-  [ -z "${KUBERC-}" ] && [ ! -e "${HOME-}/.kube/kuberc" ] || return
+# NAME. Fails if it is missing, or is a script, which may add flags of its own.
+is_program() {
   case $1 in /*) ;; *) set -- "$(command -v -- "$1")" ;; esac
   case $(head -c 4 -- "$1") in ?ELF) ;; *) return 1 ;; esac
 } 2>/dev/null
 
+# NAME. Whether this kubectl takes its settings from the kubeconfig alone.
+is_plain_client() {
+  [ -z "${KUBERC-}" ] && [ ! -e "${HOME-}/.kube/kuberc" ] && is_program "$1"
+}
+
 # WORD... Readies curl_get to do what kubectl would, if these words started it. Fails if that is not certain.
 ready_curl() {
-  [ -z "${HTTPS_PROXY-}${https_proxy-}" ] && command -v curl >/dev/null && is_plain_client "$1" || return
+  [ -z "${HTTPS_PROXY-}${https_proxy-}" ] && is_program curl && is_plain_client "$1" || return
   shift
   [ "${1-}" != kubectl ] || shift
   curl_config=${KUBECONFIG-} curl_context='' curl_server=''

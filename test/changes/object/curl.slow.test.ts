@@ -53,6 +53,11 @@ describe.each(["dash", "bash", "busybox sh"])("in %s", (shell) => {
     ["several files", "KUBECONFIG=config:other", "kubectl"],
     ["a kuberc", "KUBERC=/root/kuberc", "kubectl"],
     ["a script around kubectl", "printf '#!/bin/sh\\n' >wrapper", "/root/wrapper"],
+    [
+      "a script around curl",
+      "mkdir -p bin; echo : >bin/curl; chmod +x bin/curl; PATH=$PWD/bin:$PATH",
+      "kubectl",
+    ],
     ["a flag for another context", ":", "kubectl --context=other"],
     ["any other flag", ":", "kubectl --as=other"],
   ])("%s leaves the read to kubectl", async (_, change, words) => {
