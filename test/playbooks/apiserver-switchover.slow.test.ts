@@ -174,7 +174,8 @@ test("nor with no kubelet, or if the state changes after the first checks", asyn
 
 /** The second master's API server seems hung until it is restarted, with no timeout to wait out. */
 async function whileSeemingHung<T>(work: () => Promise<T>) {
-  const timesOut = `[ ! -d /proc/${await processOf(second)} ] || exit 28; exec /usr/bin/curl "$@"`;
+  const timesOut = `case $* in */readyz*) [ ! -d /proc/${await processOf(second)} ] || exit 28 ;; esac
+exec /usr/bin/curl "$@"`;
   await second.sh("systemctl stop apiserver-watcher");
   return withProgram(second, "curl", timesOut, work);
 }
