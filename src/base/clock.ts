@@ -32,6 +32,12 @@ export function endsWithin(work: Promise<unknown>, seconds: number): Promise<boo
   });
 }
 
+/** Clocks that differ by less than this are taken to agree. */
+export const CLOCK_SLACK_MS = 300_000;
+
+/** A longer step may be a slow clock being set right, whose error must not be added to the logical time. */
+const LONGEST_STEP_MS = 60_000;
+
 /** Later than this, a time has no four-digit year for long, and would not sort as text. */
 const LATEST = Date.parse("9000-01-01T00:00:00Z");
 
@@ -42,15 +48,26 @@ const LATEST = Date.parse("9000-01-01T00:00:00Z");
 export class LogicalClock {
   private ahead = 0;
   private latest = 0;
+  private lastWall = 0;
 
   constructor(private readonly wall: Clock) {}
 
   /** In milliseconds. */
   read(): { wall: number; logical: number } {
     const wall = this.wall.now().getTime();
+    const leap = wall - this.lastWall - LONGEST_STEP_MS;
+    if (leap > 0) this.ahead = Math.max(0, this.ahead - leap);
+    this.lastWall = wall;
     if (wall + this.ahead < this.latest) this.ahead = this.latest + 1 - wall;
     this.latest = wall + this.ahead;
     return { wall, logical: this.latest };
+  }
+
+  /** A reading, as an event records it. */
+  stamp(): { logicalAt?: string; at: string } {
+    const { wall, logical } = this.read();
+    const at = new Date(wall).toISOString();
+    return logical === wall ? { at } : { logicalAt: new Date(logical).toISOString(), at };
   }
 
   /** Every reading from now on is later than this time. What is no time is passed over. */

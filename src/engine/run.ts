@@ -158,10 +158,7 @@ export class Run extends Operation {
   }
 
   private stamp(event: NewEvent): RunEvent {
-    const { wall, logical } = this.logicalClock.read();
-    const at = new Date(wall).toISOString();
-    const times = logical === wall ? { at } : { logicalAt: new Date(logical).toISOString(), at };
-    return Object.assign(maskEvent(event, this.secrets), times);
+    return Object.assign(maskEvent(event, this.secrets), this.logicalClock.stamp());
   }
 
   private describeInLocks(askedAt?: Date): void {

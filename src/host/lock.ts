@@ -36,6 +36,8 @@ export class Held extends Error {
 export const HEARTBEAT_SECONDS = 5;
 /** An idle shell that holds the lock is ended after this long without a heartbeat. */
 const SILENCE_SECONDS = 25;
+/** A host's time that is further ahead than this is damaged. A clock that has fallen back to 1970 is less far behind. */
+const CENTURY_MS = 100 * 365 * 86_400_000;
 const HOLDER = library(holderScript);
 const CHANGES = library(holderScript, lock, fence, receipts, commands, PATH_EDITS);
 
@@ -53,6 +55,12 @@ function lastHolder(stdout: Buffer, ownRun: string): string | undefined {
   return [...stdout.toString().matchAll(/^after ([\w-]+)/gm)]
     .map(([, run]) => run)
     .find((run) => run !== ownRun);
+}
+
+function hearTimes(stdout: Buffer, clock: LogicalClock): void {
+  const limit = clock.read().logical + CENTURY_MS;
+  for (const [, time] of stdout.toString().matchAll(/^time (\d+)$/gm))
+    if (Number(time) < limit) clock.moveBeyond(Number(time));
 }
 
 /** The other run that holds the host, if any. It takes nothing, and a request may be sent behind it at once. */
@@ -77,7 +85,7 @@ export async function takeLock(
     if (reply.status !== "held") {
       if (reply.code === 0) {
         const { stdout } = reply;
-        for (const [, time] of `${stdout}`.matchAll(/^time (\d+)$/gm)) clock?.moveBeyond(Number(time));
+        if (clock) hearTimes(stdout, clock);
         const [, seconds] = /^up (\d+\.\d+)$/m.exec(`${stdout}`) ?? [];
         // The kernel rounds down to hundredths.
         const uptime = seconds === undefined ? undefined : Number(seconds) * 1000 + 10;

@@ -1,3 +1,4 @@
+import { CLOCK_SLACK_MS, LogicalClock } from "../base/clock.ts";
 import { Exit, type ExitCode, gravest, type Problem, Refusal } from "../base/errors/problem.ts";
 import { currentOrigin, currentUser } from "../base/origin.ts";
 import type { Dict } from "../base/values/value.ts";
@@ -109,20 +110,16 @@ export async function expireRuns(
   return { exitCode: gravest([...codes]), summaries };
 }
 
-/** Clocks that differ by less than this are taken to agree. */
-const CLOCK_SLACK_MS = 300_000;
-
 /** Why these runs may have a fix that is due, and that does not show as due. */
 export function doubtsAbout(runs: Overview[], now: Date): Problem[] {
   const soon = new Date(now.getTime() + CLOCK_SLACK_MS).toISOString();
-  return runs.flatMap(({ run, ending, startedAt, endedAt = startedAt, temporary }): Problem | [] => {
+  return runs.flatMap(({ run, ending, startedAt, lastFixAt = startedAt, temporary }): Problem | [] => {
     if (ending === "damaged")
       return {
         message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
         hint: `\`runbook show ${run}\` says why. Once you have checked its hosts, move its folder out of the state folder`,
       };
-    const isDatedLater = startedAt > soon || endedAt > soon;
-    if (!isDatedLater || temporary.every(({ due }) => Date.parse(due) <= now.getTime())) return [];
+    if (lastFixAt <= soon || temporary.every(({ due }) => Date.parse(due) <= now.getTime())) return [];
     return {
       message: `run ${run} is dated later than this machine's clock, so it is not known whether its fix is due`,
       hint: `set the clock if it is behind. Otherwise \`runbook rollback ${run}\` undoes the run, and \`runbook expire --keep ${run}\` keeps its fix`,
@@ -168,10 +165,13 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
         hint: "`runbook runs` lists those that are",
       });
     const plays = temporaryFixes(state).map(({ play }) => play);
-    const at = runner.clock.now().toISOString();
+    // A keeper's head has the time of the last line, which must not go back.
+    const clock = new LogicalClock(runner.clock);
+    clock.moveBeyond(Date.parse(state.latest) - 1);
+    const times = clock.stamp();
     const event: RunEvent = state.keptAt
-      ? { type: "notice", text: "The temporary fixes were made permanent already.", at }
-      : { type: "kept", user: currentUser(), ...currentOrigin(runner.reason), at };
+      ? { type: "notice", text: "The temporary fixes were made permanent already.", ...times }
+      : { type: "kept", user: currentUser(), ...currentOrigin(runner.reason), ...times };
     try {
       journal.append(event);
       await journal.sync();

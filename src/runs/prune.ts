@@ -2,8 +2,8 @@ import { Refusal } from "../base/errors/problem.ts";
 import { didYouMean } from "../base/errors/suggest.ts";
 import type { Overview } from "../journal/history/overview.ts";
 import {
-  isOlder,
   KEPT_SECONDS,
+  oldRuns,
   type Pruning,
   reasonToKeep,
   surplusOf,
@@ -60,7 +60,8 @@ async function retire(
     const at = sites.get(overview.run);
     const routes =
       at && overview.changedHosts > 0 ? await ownRoutes(runner, overview.run, at).catch(() => ({})) : {};
-    if (store.retire(overview)) own.set(overview.run, routes);
+    if (!store.retire(overview)) continue;
+    own.set(overview.run, routes);
   }
   for (const keepers of new Set([...sites.values()].flatMap((at) => at.history ?? [])))
     await history?.catchUp(keepers);
@@ -78,14 +79,16 @@ export async function pruneRuns(
   const { store, clock, dryRun, history } = runner;
   needConsent(runner);
   await history?.fetchAll();
-  const oldRuns = () => [...listRuns(store)].filter((run) => isOlder(run, olderThan, clock.now()));
-  const sites = await sitesOf(runner, oldRuns());
-  const old = oldRuns()
-    .map((run) => withRoutes(store, run))
-    .map((one) => ({
-      ...one,
-      keptFor: reasonToKeep(one) ?? reasonToWait(runner, one.run, sites.get(one.run)),
-    }));
+  const findOld = () => oldRuns(listRuns(store), olderThan, clock.now());
+  const sites = await sitesOf(
+    runner,
+    findOld().map(({ run }) => run),
+  );
+  const old = findOld().flatMap(({ run, doubt }) => {
+    const one = withRoutes(store, run);
+    const keptFor = reasonToKeep(one) ?? doubt ?? reasonToWait(runner, one.run, sites.get(one.run));
+    return store.has(one.run) ? { ...one, keptFor } : [];
+  });
   const surplus = old.filter(({ keptFor }) => !keptFor);
   const plan: Pruning = {
     dryRun: true,

@@ -38,7 +38,9 @@ async function timeSinceRestored(run: Run, files: ChangeRecord[], user: HostUser
     if (undoIntent?.uptime === undefined)
       return run.setup.clock.now().getTime() - Date.parse(undone?.at ?? "");
     if (undoIntent.boot !== boot) return Infinity;
-    const took = Date.parse(logicalTime(undone)) - Date.parse(logicalTime(undoIntent));
+    // Logical time leaps when another host tells of a later one, so it serves only if the clock was set back.
+    const byWall = Date.parse(undone?.at ?? "") - Date.parse(undoIntent.at);
+    const took = byWall >= 0 ? byWall : Date.parse(logicalTime(undone)) - Date.parse(logicalTime(undoIntent));
     return uptime - undoIntent.uptime - took;
   };
   return files.reduce((least, file) => Math.min(least, since(file)), Infinity);

@@ -32,6 +32,8 @@ export const overviewSchema = z.object({
   /** How many of its changes a rollback would undo. */
   undoable: z.number(),
   temporary: z.array(z.object({ play: z.string(), name: z.string(), due: z.string() })),
+  /** When the latest of those fixes was made. A clock may be set while a run is at work. */
+  lastFixAt: z.string().optional(),
 });
 
 /** A run's summary for listings, so that they need not read every journal. */
@@ -45,6 +47,10 @@ export function overviewOf(run: string, state: RunState): Overview {
   const { started } = state;
   const { summary, command } = (state.summary && state.decisive) || state;
   const made = [...state.changes.values()].filter(mayHaveActed);
+  const temporary = temporaryFixes(state);
+  const fixTimes = temporary.map(
+    ({ play, due }) => Date.parse(due) - (state.plays.get(play)?.temporary ?? 0) * 1000,
+  );
   return {
     run,
     playbook: started?.playbook ?? "",
@@ -67,17 +73,9 @@ export function overviewOf(run: string, state: RunState): Overview {
     changedHosts: new Set(made.map(({ intent }) => intent.host)).size,
     failedHosts: state.left.size,
     undoable: undoableChanges(state).length,
-    temporary: temporaryFixes(state),
+    temporary,
+    lastFixAt: fixTimes.length > 0 ? new Date(Math.max(...fixTimes)).toISOString() : undefined,
   };
-}
-
-/**
- * Whether the run's `time` is after `since`, or would be by a clock that its own was behind. If that clock's
- * time is still to come, it was the wrong one.
- */
-export function isAfter({ logicalAt = "" }: Overview, time: string, since: number, now: Date): boolean {
-  const byOther = Date.parse(logicalAt);
-  return Date.parse(time) > since || (byOther > since && byOther <= now.getTime());
 }
 
 /** Whether it has changed a host, and neither reached its end nor been taken back. */

@@ -78,7 +78,10 @@ export function readDigest(folder: string, { afresh } = { afresh: false }): RunD
   const run = basename(folder);
   try {
     const cache = afresh ? undefined : parseJson(cacheSchema, readFileSync(join(folder, OVERVIEW), "utf8"));
-    if (cache?.size === statSync(join(folder, JOURNAL)).size && cache.overview.run === run) return cache;
+    // Such a cache has wall times, also where the journal has logical ones.
+    const isByWall = cache?.footprint && !cache.span;
+    if (cache?.size === statSync(join(folder, JOURNAL)).size && cache.overview.run === run && !isByWall)
+      return cache;
   } catch {
     // Without the cache, the journal is read.
   }

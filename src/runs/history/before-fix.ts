@@ -2,7 +2,7 @@ import { catchUp } from "../../engine/catch-up.ts";
 import { ifKnown } from "../../engine/host-error.ts";
 import { hostsOf } from "../../engine/play/hosts.ts";
 import type { Run } from "../../engine/run.ts";
-import { isAfter, isUnfinished, type Overview } from "../../journal/history/overview.ts";
+import { isUnfinished, type Overview } from "../../journal/history/overview.ts";
 import { listRuns } from "../../journal/history/store.ts";
 import type { Playbook } from "../../playbook/model.ts";
 import { mayChange } from "../../playbook/walk.ts";
@@ -23,14 +23,15 @@ export async function lookBack(
 ): Promise<string | undefined> {
   const { site } = run;
   if (!playbook.plays.some(mayChange)) return undefined;
-  const now = clock.now();
-  const since = now.getTime() - (maxRepeats?.seconds ?? 0) * 1000;
-  const isRecent = (one: Overview) => maxRepeats !== undefined && isAfter(one, one.startedAt, since, now);
+  const now = clock.now().getTime();
+  const period = (maxRepeats?.seconds ?? 0) * 1000;
+  // A run that is dated years ahead must not hold the fix up for years.
+  const isRecent = ({ startedAt }: Overview) => Math.abs(now - Date.parse(startedAt)) < period;
   const matters = (one: Overview) => one.run !== run.id && (isUnfinished(one) || isRecent(one));
   if (keepers) {
     await keepers.ask();
     const known = new Set([...listRuns(store)].filter(matters).map((one) => one.run));
-    const mayBeRecent = (at: string) => maxRepeats !== undefined && Date.parse(at) > since;
+    const mayBeRecent = (at: string) => maxRepeats !== undefined && Date.parse(at) > now - period;
     await keepers.fetch(
       (head) => head.run !== run.id && (head.open || mayBeRecent(head.at) || known.has(head.run)),
     );

@@ -1,6 +1,10 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { catchUpAgain } from "../../../src/engine/catch-up.ts";
+import { DiskStore } from "../../../src/journal/history/disk-store.ts";
 import { listRuns } from "../../../src/journal/history/store.ts";
+import { doubtsAbout } from "../../../src/runs/expire.ts";
 import { fails, gated, note, reload, setLimit } from "../../runs/tasks.ts";
 import { fakeWorkspace } from "../fake/workspace.ts";
 
@@ -135,29 +139,103 @@ test("a resume takes the run that failed last", async () => {
   expect((await at.resume()).summary.run).toBe(run);
 });
 
-describe("a run that a slow clock has dated long ago", () => {
-  async function misdated() {
+test("a run that a slow clock has dated long ago is not pruned before the run that it followed", async () => {
+  const { at, set } = site();
+  await set(500);
+  at.clock.advance(-400 * DAY);
+  await set(700);
+  at.clock.advance(400 * DAY + 60);
+  await at.prune({ olderThan: DAY });
+  expect(at.store.ids()).toHaveLength(2);
+});
+
+describe("after a run whose clock was ahead,", () => {
+  async function misdated(days) {
     const { at, set } = site();
-    await set(500);
-    at.clock.advance(-400 * DAY);
-    await set(700);
-    at.clock.advance(400 * DAY + 60);
-    return at;
+    at.clock.advance(days * DAY);
+    const first = await set(1);
+    at.clock.advance(-days * DAY);
+    const limited = async (to, times) =>
+      (await at.apply({ extraVars: [`to=${to}`], maxRepeats: { times, seconds: DAY } })).code;
+    return { at, set, first, limited };
   }
 
-  test("is not pruned before the run that it followed", async () => {
-    const at = await misdated();
-    await at.prune({ olderThan: DAY });
-    expect(at.store.ids()).toHaveLength(2);
+  test("--max-repeats is not held up for years, and still counts the later runs", async () => {
+    const { limited } = await misdated(3650);
+    expect([await limited(2, 1), await limited(3, 1)]).toEqual([0, 3]);
   });
 
-  test("counts for --max-repeats", async () => {
-    const at = await misdated();
-    at.changeMachine();
-    const { code } = await at.apply({ extraVars: ["to=900"], maxRepeats: { times: 2, seconds: HOUR } });
-    expect([code, at.host.read("/srv/conf")]).toEqual([3, "limit 700\n"]);
+  test("--max-repeats counts it if it was only a little ahead", async () => {
+    const { limited } = await misdated(0.5);
+    expect(await limited(2, 1)).toBe(3);
+  });
+
+  test("the runs since do not all count as recent when its date comes", async () => {
+    const { at, set, limited } = await misdated(30);
+    for (const to of [2, 3, 4]) {
+      await set(to);
+      at.clock.advance(10 * DAY + 60);
+    }
+    expect(await limited(5, 3)).toBe(0);
+  });
+
+  test("it is pruned once a run that followed it is old, and no sooner", async () => {
+    const { at, set } = await misdated(3650);
+    const left = [];
+    for (const step of [() => at.clock.advance(2 * DAY), () => set(2), () => at.clock.advance(2 * DAY)]) {
+      await step();
+      await at.prune({ olderThan: DAY });
+      left.push(at.store.ids().length);
+    }
+    expect(left).toEqual([1, 2, 0]);
+  });
+
+  test("its rollback hears of a later fix that was made permanent", async () => {
+    const { at, first } = await misdated(3650);
+    const machine = at.changeMachine();
+    at.write([note("one"), reload], { hosts: "nodes", temporary: { for: "1h" } });
+    const second = (await at.apply()).summary.run;
+    await at.keep(second);
+    at.changeMachine(machine);
+    const { code, notices } = await at.rollback({ run: first });
+    expect([code, notices]).toMatchObject([3, [{ text: expect.stringContaining(`Run ${second} ran`) }]]);
   });
 });
+
+test("a slow clock that is set right during a run leaves no lead to the later runs", async () => {
+  const { at, set } = site();
+  await set(500);
+  at.clock.advance(-4000 * DAY);
+  const running = at.write([gated(), setLimit(600)], { hosts: "nodes" }).apply();
+  await at.logged("begun");
+  at.clock.advance(4000 * DAY + HOUR);
+  at.open();
+  await running;
+  at.clock.advance(HOUR);
+  at.write([setLimit("{{ to }}")], { hosts: "nodes" });
+  expect(at.store.overview(await set(700)).logicalAt).toBeUndefined();
+});
+
+test.each([
+  [DAY, -DAY, 0],
+  [0, DAY, 1],
+])(
+  "expire goes by the date of the fix, if a clock %is ahead is moved by %is in its run",
+  async (ahead, step, doubts) => {
+    const at = fakeWorkspace().write([
+      { hosts: "all", tasks: [gated()] },
+      { hosts: "all", temporary: { for: "1h" }, tasks: [note("one")] },
+    ]);
+    const now = at.clock.now();
+    at.clock.advance(ahead);
+    const running = at.apply();
+    await at.logged("begun");
+    at.clock.advance(step);
+    at.open();
+    await running;
+    expect(doubtsAbout([...listRuns(at.store)], now)).toHaveLength(doubts);
+  },
+);
 
 test("a clock that was years ahead keeps no later fix from expiring, or later run from being pruned", async () => {
   const { at, set } = site({ temporary: { for: "1h" } });
@@ -170,6 +248,25 @@ test("a clock that was years ahead keeps no later fix from expiring, or later ru
   at.clock.advance(2 * DAY);
   await at.prune({ olderThan: DAY });
   expect(at.store.has(run)).toBe(false);
+});
+
+test("a time on a host that is centuries ahead is passed over", async () => {
+  const { at, set } = site();
+  at.host.time = String(Date.parse("8999-12-31T23:59:59.999Z") - 1);
+  const runs = [await set(500), await set(700)];
+  expect(at.stored()).not.toContain("logicalAt");
+  expect([...listRuns(at.store)].map(({ run }) => run)).toEqual(runs.toReversed());
+});
+
+test("a cache that was written without logical times does not decide the order", async () => {
+  const { at, set } = site();
+  at.store = new DiskStore(join(at.folder, "runs"));
+  const first = await set(500);
+  at.clock.advance(-HOUR);
+  const second = await set(700);
+  const file = join(at.store.location, second, "overview.json");
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), span: undefined }));
+  expect([...listRuns(new DiskStore(at.store.location))].map(({ run }) => run)).toEqual([second, first]);
 });
 
 test("clocks that agree add nothing to a journal", async () => {
