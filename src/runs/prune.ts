@@ -62,6 +62,7 @@ async function retire(
       at && overview.changedHosts > 0 ? await ownRoutes(runner, overview.run, at).catch(() => ({})) : {};
     if (!store.retire(overview)) continue;
     own.set(overview.run, routes);
+    at?.history?.retired.add(overview.run);
   }
   for (const keepers of new Set([...sites.values()].flatMap((at) => at.history ?? [])))
     await history?.catchUp(keepers);

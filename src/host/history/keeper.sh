@@ -20,6 +20,11 @@ rb_print_heads() {
   [ ! -e "$1" ] && [ "$#" = 1 ] || { cat -- "$@" || printf '\n?\n'; } | tr '\0' '?'
 }
 
+# HISTORY SECONDS. Waits for a prune to end, and holds off the next. A prune lists its runs after removing them.
+rb_await_prune() {
+  [ ! -r "$1" ] || { exec 8<"$1" && flock -s -w "$2" 8; } || :
+}
+
 # HISTORY [names]. Prints its owners, every head, a NUL and the runs that were pruned last. With `names`, a
 # line "has RUN" for each run comes before the heads, which tells whose head is missing from them.
 rb_list_history() {
@@ -34,6 +39,8 @@ rb_list_history() {
   [ "$rb_folder" = "$1" ] || return 0
   cd -- "$1" || return
   rb_allow 0
+  # A keeper that is slow with its first listing is taken for dead.
+  if [ -z "$2" ]; then rb_await_prune . 0.5; else rb_await_prune . 5; fi
   # The pattern for the heads passes over a folder that this user may not enter.
   [ "$rb_uid$2" = 0 ] || for rb_path in *; do
     if [ -d "$rb_path" ] && [ ! -x "$rb_path" ]; then
@@ -55,8 +62,9 @@ rb_list_history() {
   [ ! -f pruned ] || cat pruned
 }
 
-# HISTORY RUN
+# HISTORY RUN [after-prune]
 rb_print_head() {
+  [ -z "$3" ] || rb_await_prune "$1" 5
   [ ! -e "$1/$2/head" ] || cat -- "$1/$2/head"
 }
 

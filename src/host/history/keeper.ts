@@ -48,8 +48,8 @@ export interface Addition {
 export interface Keeper {
   /** Throws if others could write to the history. */
   list(): Promise<Listing>;
-  /** Undefined if it lacks the run. */
-  head(run: string): Promise<Head | undefined>;
+  /** Undefined if it lacks the run. With `after-prune`, it first waits for a prune that is under way. */
+  head(run: string, when?: "after-prune"): Promise<Head | undefined>;
   /** Throws if others could write to the run. */
   fetch(run: string): Promise<KeptRun>;
   /** Gives the head that the keeper has afterwards, which is another if it did not have the expected one. */

@@ -90,8 +90,8 @@ export class ShellKeeper implements Keeper {
     return parsePruned(`${await this.ask((history) => sh`rb_list_older_pruned ${history}`)}`);
   }
 
-  async head(run: string): Promise<Head | undefined> {
-    return headIn(await this.ask((history) => sh`rb_print_head ${history} ${run}`), run);
+  async head(run: string, when?: "after-prune"): Promise<Head | undefined> {
+    return headIn(await this.ask((history) => sh`rb_print_head ${history} ${run} ${when ?? []}`), run);
   }
 
   async fetch(run: string): Promise<KeptRun> {

@@ -121,9 +121,15 @@ export class DiskStore implements RunStore {
   adopt(run: string, files: RunFiles, site: Json): void {
     const folder = this.folderOf(run);
     this.index.noteWritten(run);
-    this.writing(() =>
-      existsSync(folder) ? updateFolder(folder, files) : createFolder(folder, files, JSON.stringify(site)),
-    );
+    this.writing(() => {
+      try {
+        if (!existsSync(folder)) return createFolder(folder, files, JSON.stringify(site));
+      } catch (error) {
+        // Another command has just fetched it too.
+        if (codeOf(error) !== "ENOTEMPTY") throw error;
+      }
+      updateFolder(folder, files);
+    });
   }
 
   keepBeside(run: string, files: RunFiles): string {

@@ -26,7 +26,8 @@ export function readCopies(folder: string): RunFiles["copies"] {
 
 /** The folder appears whole or not at all. */
 export function createFolder(folder: string, { journal, copies }: RunFiles, site?: string): void {
-  const draft = join(dirname(folder), `.${basename(folder)}`);
+  // Two commands may fetch one run at the same moment.
+  const draft = join(dirname(folder), `.${basename(folder)}${process.pid}`);
   const write = (name: string, content: string | Buffer) =>
     writeFileSync(join(draft, name), content, { mode: 0o600, flush: true });
   try {

@@ -106,7 +106,11 @@ export function newRunId(now: Date): string {
 
 /** Newest first, read only as far as the caller goes. */
 export function* listRuns(store: RunReader): Generator<Overview> {
-  for (const { run } of store.spans()) yield store.overview(run);
+  for (const { run } of store.spans()) {
+    const overview = store.overview(run);
+    // Another process may have pruned it meanwhile.
+    if (overview.ending !== "damaged" || store.has(run)) yield overview;
+  }
 }
 
 /** The hosts where a run has backups and receipts. */

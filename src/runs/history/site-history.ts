@@ -32,6 +32,8 @@ export class SiteHistory {
   readonly unfetched = new Set<string>();
   /** The runs of the site that hold a credential, and so are not sent. */
   readonly keptHere = new Set<string>();
+  /** The runs that this command has pruned. Another prune may clear away what the store remembers of them. */
+  readonly retired = new Set<string>();
   /** Keepers' versions that are damaged, or that another has taken the place of. */
   private readonly superseded = new Set<Head | undefined>();
 
@@ -97,28 +99,11 @@ export class SiteHistory {
     const retired = new Set(this.store.retired().map(({ run }) => run));
     await new Semaphore(RUNS_AT_ONCE).each(ids, async (run) => {
       if (retired.has(run) || (!here.has(run) && this.isPruned(run))) return;
-      const offers = this.keepers.all
-        .filter((one): one is AskedKeeper => one.listing?.heads.has(run) === true)
-        .flatMap((one) => [one.listing.heads.get(run) ?? []].flat().map((head) => ({ one, head })))
-        .sort((a, b) => b.head.length - a.head.length);
-      const isSound = () => here.has(run) && this.store.overview(run).ending !== "damaged";
-      // The keepers nearly always have one version, which is then compared with ours once.
-      const versions = new Map(offers.map(({ head }) => [`${head.length} ${head.crc}`, head]));
-      if (isSound() && [...versions.values()].every((head) => isStartOfOurs(this.store, head))) {
-        for (const { head } of offers) this.compared.add(head);
-        return;
-      }
-      const lacks = (head: Head) =>
-        !isSound() || !(this.superseded.has(head) || isStartOfOurs(this.store, head));
-      const failed: Head[] = [];
-      for (const { one, head } of offers) {
-        if (!lacks(head)) continue;
-        const theirs = one.fault || this.superseded.has(head) ? undefined : await this.fetchFrom(one, run);
-        if (theirs && isSound() && this.judge(one, run, theirs) !== "theirs") continue;
-        if (theirs && this.adopt(run, theirs)) here.add(run);
-        else failed.push(one.listing.heads.get(run) ?? head);
-      }
-      if (failed.some(lacks)) this.unfetched.add(run);
+      // Another process may prune it from this machine meanwhile.
+      const isGone = () => here.has(run) && !this.store.has(run);
+      await this.fetchNewest(run, isGone).catch((error: unknown) => {
+        if (!(error instanceof Refusal && isGone())) throw error;
+      });
     });
   }
 
@@ -131,7 +116,7 @@ export class SiteHistory {
     this.noteUnreadable();
     const runs = this.store.ids();
     const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned.keys()]);
-    const retired = this.store.retired().map(({ run }) => run);
+    const retired = [...this.retired, ...this.store.retired().map(({ run }) => run)];
     const here = new Set(runs);
     const pruned = new Set([...listed.filter((run) => this.isPruned(run) && !here.has(run)), ...retired]);
     const versions = [...pruned].flatMap((run) => (RUN_ID.test(run) && this.prunedVersionOf(run)) || []);
@@ -206,10 +191,10 @@ export class SiteHistory {
     return longest("pruned") ?? longest("heads");
   }
 
-  /** A copy that is behind may show as in force what the pruner knew to be undone. */
-  private discardPruned(): void {
+  /** Whether this machine's copy is of a pruned run. One that is behind may show as in force what was undone. */
+  private isLeftOver(run: string): boolean {
     const { store } = this;
-    const mustStay = (run: string) => {
+    const mustStay = () => {
       const { length = 0, at = "" } = this.prunedVersionOf(run) ?? {};
       const ours = store.journalBytes(run);
       const ending = store.readBytes(run, Math.max(0, ours - ENDING_BYTES), ENDING_BYTES);
@@ -217,9 +202,12 @@ export class SiteHistory {
       const hasGoneOn = ours > length || versionOf(ending).at > at;
       return hasGoneOn && reasonToKeep(store.overview(run)) !== undefined;
     };
+    return this.isPruned(run) && ifKnown(mustStay) === false;
+  }
+
+  private discardPruned(): void {
     if (this.keepers.answering.every(({ listing }) => listing.pruned.size === 0)) return;
-    for (const run of store.ids())
-      if (this.isPruned(run) && ifKnown(() => mustStay(run)) === false) store.discard(run);
+    for (const run of this.store.ids()) if (this.isLeftOver(run)) this.store.discard(run);
   }
 
   private async prune({ keeper, listing }: AskedKeeper, pruned: PrunedRun[]): Promise<void> {
@@ -241,7 +229,8 @@ export class SiteHistory {
     let outgoing: Outgoing;
     try {
       const overview = store.overview(run);
-      if (!isForKeepers(overview) || !(await ofSite(run))) return;
+      // A pruned run is still here if another command had it in use.
+      if (!isForKeepers(overview) || !(await ofSite(run)) || this.isLeftOver(run)) return;
       const open = overview.ending === "unfinished" || isUnfinished(overview);
       const copies = packCopies(store, run);
       if (!copies) return void this.keptHere.add(run);
@@ -254,10 +243,47 @@ export class SiteHistory {
     await sendRun(store, one, outgoing, this.superseded);
   }
 
+  private async fetchNewest(run: string, isGone: () => boolean): Promise<void> {
+    const offers = this.keepers.all
+      .filter((one): one is AskedKeeper => one.listing?.heads.has(run) === true)
+      .flatMap((one) => [one.listing.heads.get(run) ?? []].flat().map((head) => ({ one, head })))
+      .sort((a, b) => b.head.length - a.head.length);
+    const isSound = () => this.store.has(run) && this.store.overview(run).ending !== "damaged";
+    // The keepers nearly always have one version, which is then compared with ours once.
+    const versions = new Map(offers.map(({ head }) => [`${head.length} ${head.crc}`, head]));
+    if (isSound() && [...versions.values()].every((head) => isStartOfOurs(this.store, head))) {
+      for (const { head } of offers) this.compared.add(head);
+      return;
+    }
+    const lacks = (head: Head) =>
+      !isSound() || !(this.superseded.has(head) || isStartOfOurs(this.store, head));
+    const failed: Head[] = [];
+    for (const { one, head } of offers) {
+      if (!lacks(head)) continue;
+      const theirs = one.fault || this.superseded.has(head) ? undefined : await this.fetchFrom(one, run);
+      if (isGone()) return;
+      if (theirs && isSound() && this.judge(one, run, theirs) !== "theirs") continue;
+      if (!theirs || !this.adopt(run, theirs)) failed.push(one.listing.heads.get(run) ?? head);
+    }
+    if (failed.some(lacks) && !this.isPruned(run)) this.unfetched.add(run);
+  }
+
+  /** Whether the keeper has pruned the run since it listed it. Its listing is then corrected. */
+  private async hasJustPruned({ keeper, listing }: AskedKeeper, run: string): Promise<boolean> {
+    if (listing.heads.has(run) && !(await keeper.head(run, "after-prune"))) {
+      const { heads, pruned } = await keeper.list();
+      for (const [id, one] of pruned)
+        if (!heads.has(id) && listing.heads.delete(id)) listing.pruned.set(id, one);
+    }
+    return listing.pruned.has(run) && !listing.heads.has(run);
+  }
+
   private async fetchFrom(one: AskedKeeper, run: string): Promise<RunFiles | undefined> {
     try {
       return await fetchRun(one, run);
     } catch (error) {
+      if (error instanceof TaskFailure && (await this.hasJustPruned(one, run).catch(() => false)))
+        return undefined;
       const head = one.listing.heads.get(run);
       if (error instanceof DamagedCopy && head) this.superseded.add(head);
       if (error instanceof TaskFailure) {

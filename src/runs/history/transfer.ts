@@ -54,7 +54,8 @@ export function isStartOfOurs(store: RunStore, { run, length, crc }: Head): bool
 /** Throws unless it is whole, sound and of this run. */
 export async function fetchRun({ keeper, listing }: AskedKeeper, run: string): Promise<RunFiles> {
   const { head, journal, copies: packed } = await keeper.fetch(run);
-  listing.heads.set(run, head);
+  // While the reply was on its way, the run may have been found to be pruned.
+  if (listing.heads.has(run)) listing.heads.set(run, head);
   const format = formatOf(journal);
   if (format > FORMAT) throw new TaskFailure(`it has format ${format}, which needs a newer runbook`);
   try {

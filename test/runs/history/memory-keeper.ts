@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
+import { TaskFailure } from "../../../src/base/errors/task-failure.ts";
 
 /** A stand-in for a keeper. `keepers.lab.test.ts` has real ones. */
 export class MemoryKeeper {
@@ -48,7 +49,10 @@ export class MemoryKeeper {
       })),
       olderPruned: request(() => [...this.pruned.values()].slice(0, -this.mostListed)),
       head: request((run) => structuredClone(this.runs.get(run)?.head)),
-      fetch: request((run) => ({ ...this.runs.get(run) })),
+      fetch: request((run) => {
+        if (!this.runs.has(run)) throw new TaskFailure("No such file");
+        return { ...this.runs.get(run) };
+      }),
       add: request(({ expected, head, offset, lines, copies }) => {
         const old = this.runs.get(head.run);
         if (JSON.stringify(old?.head) !== JSON.stringify(expected)) return old && { ...old.head };
