@@ -61,13 +61,13 @@ ready_curl() {
 
 # SECONDS URL. The credentials go through pipes, so they are in no file and no argument list. Without --capath, curl
 # would also trust the system's authorities. The API server indents its answers for curl's own user agent.
-# kubectl gives a handshake 10 seconds too.
+# kubectl gives a handshake 10 seconds too. -v tells the headers, and how the server's certificate matched.
 run_curl() {
   printf '%s\n' "$curl_ca" | {
     printf '%s\n' "$curl_cert" | {
-      printf '%s\n' "$curl_key" | timeout "$(($1 + 2))" curl -q -sSfg --noproxy '*' -L --max-redirs 0 \
+      printf '%s\n' "$curl_key" | timeout "$(($1 + 2))" curl -q -sSfgv --noproxy '*' -L --max-redirs 0 \
         -m "$1" --connect-timeout 10 --cacert /dev/fd/3 --capath /dev/null --cert /dev/fd/4 --key /dev/fd/0 \
-        -A runbook -H 'Accept: application/json, */*' -D /dev/stderr --url "$2"
+        -A runbook -H 'Accept: application/json, */*' --url "$2"
     } 4<&0
   } 3<&0
 }
@@ -80,17 +80,25 @@ curl_get() {
   case $2 in /*\?*) set -- "$1" "$2&" ;; /*) set -- "$1" "$2?" ;; *) return 3 ;; esac
   { curl_said=$(run_curl "$1" "$curl_server$2timeout=$1s" 2>&1 >&5); } 5>&1
   case $?:$curl_said in
-    0:*[Ww]arning:*) printf '%s\n' "$curl_said" | sed -n 's/\\"/"/g; s/^[Ww]arning: 299 [^"]*"\(.*\)".*/Warning: \1/p' >&2 ;;
+    # curl takes a redirect that leads nowhere for a success.
+    0:*'< HTTP/'[12]' 3'* | 0:*'< HTTP/1.'?' 3'*) echo 'Error from server: it answered with a redirect' >&2 && return 1 ;;
+    0:*[Ww]arning:*) printf '%s\n' "$curl_said" | sed -n 's/\\"/"/g; s/^< [Ww]arning: 299 [^"]*"\(.*\)".*/Warning: \1/p' >&2 ;;
     0:*) ;;
     28:* | 124:*) echo 'Unable to connect to the server: timed out' >&2 && return 1 ;;
     22:*'error: 404'*) echo 'Error from server (NotFound): the server could not find the requested resource' >&2 && return 1 ;;
     22:*[Rr]etry-[Aa]fter:*) return 3 ;;
-    22:*'error: 503'*) curl_fault='Error from server (ServiceUnavailable)' && return 2 ;;
-    22:*'error: 5'*) curl_fault='Error from server (InternalError)' && return 2 ;;
-    22:*'error: 429'*) curl_fault='Error from server (TooManyRequests)' && return 2 ;;
+    # An older curl, such as 7.68, shows no headers with an error, so there may have been a Retry-After.
+    22:*'< HTTP/'*'error: 503'*) curl_fault='Error from server (ServiceUnavailable)' && return 2 ;;
+    22:*'< HTTP/'*'error: 5'*) curl_fault='Error from server (InternalError)' && return 2 ;;
+    22:*'< HTTP/'*'error: 429'*) curl_fault='Error from server (TooManyRequests)' && return 2 ;;
     7:*) curl_fault='the connection was refused' && return 2 ;;
     # A part of the answer may have been printed.
-    *:HTTP/[12]\ 2* | *:HTTP/1.?\ 2*) echo 'error: unexpected EOF in the answer' >&2 && return 1 ;;
+    *'< HTTP/'[12]' 2'* | *'< HTTP/1.'?' 2'*) echo 'error: unexpected EOF in the answer' >&2 && return 1 ;;
     *) return 3 ;;
   esac
+}
+
+# After curl_get, returns 3 unless the certificate names the server as kubectl demands. curl also takes a common name.
+had_alt_name() {
+  case $curl_said in *' subjectAltName: '*) ;; *) return 3 ;; esac
 }

@@ -4,8 +4,9 @@ import { adminConf, pki } from "../../lab/site/kubernetes.ts";
 import { type Site, startSite } from "../../lab/site/start.ts";
 import { runbook } from "../../playbooks/apiserver-commands.ts";
 
-/** A stand-in for a faulty API server, with the real one's certificate. The path says how it treats curl and kubectl. */
-const FAULTY_SERVER = `const [cert, key] = ["crt", "key"].map((end) => fs.readFileSync("${pki}/apiserver." + end));
+/** A stand-in for a faulty API server, given a port and a certificate. The path says how it treats curl and kubectl. */
+const FAULTY_SERVER = `const [port, name] = process.argv.slice(1);
+const [cert, key] = [".crt", ".key"].map((end) => fs.readFileSync(name + end));
 https.createServer({ cert, key }, ({ url, headers }, reply) => {
   const ways = url.split(/[/?]/);
   const way = headers["user-agent"] === "runbook" ? ways[1] : ways[2];
@@ -14,7 +15,7 @@ https.createServer({ cert, key }, ({ url, headers }, reply) => {
   else if (way === "moves") reply.writeHead(302, { Location: "/200/200" }).end("elsewhere");
   else if (way === "breaks") reply.writeHead(200, { "Content-Length": 9 }).write("{", () => reply.destroy());
   else if (way !== "hangs") reply.writeHead(Number(way)).end("{}");
-}).listen(7443, () => console.log("listening"));`;
+}).listen(port, () => console.log("listening"));`;
 
 let site: Site;
 let faulty: string;
@@ -23,7 +24,11 @@ beforeAll(async () => {
     ...{ masters: 1, workers: 0, storage: 0 },
     customise: (host) => ({ ...host, node: true, packages: [host.packages, { debian: ["busybox"] }].flat() }),
   });
-  await site.masters[0].start(["node", "-e", FAULTY_SERVER]).waitFor("listening");
+  const [master] = site.masters;
+  await master.sh(`openssl req -newkey rsa:2048 -nodes -keyout /root/legacy.key -subj /CN=localhost |
+openssl x509 -req -CA ${pki}/ca.crt -CAkey ${pki}/ca.key -set_serial 1 -out /root/legacy.crt`);
+  await master.start(["node", "-e", FAULTY_SERVER, "7443", `${pki}/apiserver`]).waitFor("listening");
+  await master.start(["node", "-e", FAULTY_SERVER, "7444", "/root/legacy"]).waitFor("listening");
   faulty = `${site.masters[0].address}:7443`;
 });
 afterAll(() => site?.stop());
@@ -72,7 +77,7 @@ describe.each(["dash", "bash", "busybox sh"])("in %s", (shell) => {
 cp ${pki}/ca.crt /etc/ssl/certs/$(openssl x509 -hash -noout -in ${pki}/ca.crt).0
 sed -i "s|\\(authority-data: \\).*|\\1$(base64 <${pki}/front-proxy-ca.crt | tr -d '\\n')|" config
 ready_curl kubectl && { curl_get 5 ${DEFAULT}; echo "$? $curl_said"; }`);
-    expect(stdout).toMatch(/^3 curl: \(60\)/);
+    expect(stdout).toMatch(/^3 .*\ncurl: \(60\)/s);
   });
 
   test.each([
@@ -80,6 +85,7 @@ ready_curl kubectl && { curl_get 5 ${DEFAULT}; echo "$? $curl_said"; }`);
     ["404", { code: 1, stdout: "", stderr: expect.stringContaining("(NotFound)") }],
     ["breaks", { code: 1, stderr: expect.stringContaining("EOF") }],
     ["moves", { code: 3, stdout: "", stderr: "" }],
+    ["302", { code: 1, stderr: expect.stringContaining("redirect") }],
     ["403", { code: 3, stdout: "", stderr: "" }],
   ])("an answer that %s", async (way, outcome) => {
     expect(await run(`ready_curl kubectl --server https://${faulty} && curl_get 5 /${way}`)).toMatchObject(
@@ -98,4 +104,11 @@ test.each([
   await site.lab.operator.write("/root/probe.yaml", JSON.stringify([{ hosts: "masters", tasks }]));
   const printed = await runbook(site.lab, ["apply", "/root/probe.yaml", "-i", site.inventory, "-y", "-v"]);
   expect(printed).toContain(`${faulty} ${row}`);
+});
+
+test("a probe does not pass a certificate that has only a common name", async () => {
+  const tasks = [{ apiserver_probe: { servers: ["localhost:7444"], paths: ["/200/200"] } }];
+  await site.lab.operator.write("/root/probe.yaml", JSON.stringify([{ hosts: "masters", tasks }]));
+  const printed = await runbook(site.lab, ["apply", "/root/probe.yaml", "-i", site.inventory, "-y"], 1);
+  expect(printed).toContain("legacy Common Name");
 });

@@ -39,9 +39,9 @@ fetch() {
 sample() {
   [ -n "$has_curl" ] || { fetch "$1"; return; }
   curl_fault=''
-  said=$(curl_get "$seconds" "$1" 2>&1 >/dev/null || { code=$? && echo "$curl_fault" && exit "$code"; })
-  case $? in 0) return 0 ;; 1) return 1 ;; esac
-  has_curl='' fault=$said
+  said=$({ curl_get "$seconds" "$1" 2>&1 >/dev/null && had_alt_name; } || { code=$? && echo "$curl_fault" && exit "$code"; })
+  case $? in 0) return 0 ;; 1) return 1 ;; 2) fault=$said ;; *) fault='' ;; esac
+  has_curl=''
   fetch "$1" || return
   said=$fault
   [ -z "$fault" ]
