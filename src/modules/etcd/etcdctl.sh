@@ -11,7 +11,7 @@ ctl() {
 
 # http SECONDS ARGUMENT...
 http() {
-  curl -qsSf --noproxy '*' ${ETCDCTL_CACERT:+--cacert "$ETCDCTL_CACERT"} \
+  curl -q -sSf --noproxy '*' ${ETCDCTL_CACERT:+--cacert "$ETCDCTL_CACERT"} \
     ${ETCDCTL_CERT:+--cert "$ETCDCTL_CERT"} ${ETCDCTL_KEY:+--key "$ETCDCTL_KEY"} -m "$@"
 }
 
@@ -70,12 +70,15 @@ serves() {
   case $reply in answers*) ;; *) return 1 ;; esac
 }
 
+# quota_in SED_ARGUMENT...: the quota counts only if a line follows, as the metrics may have been cut in the middle of it.
+quota_in() { sed -n "$@" -e '/^etcd_server_quota_backend_bytes /{s///;N;s/\n.*//p;}'; }
+
 # examine_at_once URL: as examine, for a member that answers at once, with a leader and no errors. It makes all four
 # requests on one connection, as a TLS handshake costs more than they do. It fails, and prints nothing, unless all is well.
 examine_at_once() {
   http 1 --fail-early -w ' %{http_code}\n' --data '{"key":"aGVhbHRo"}' --url "$1/v3/maintenance/status" \
     --url "$1/v3/kv/range" --url "$1/v3/cluster/member/list" --url "$1/metrics" |
-    sed -n '1,3p; s/^etcd_server_quota_backend_bytes //p' | {
+    quota_in -e 1,3p | {
     read -r status && read -r range && read -r list || exit
     read -r quota
     for answer in "$status" "$range" "$list"; do
@@ -96,7 +99,7 @@ examine() {
   verdict=${status%% *} quota=
   if [ "$verdict" = answers ]; then
     # Only the metrics tell the quota.
-    quota=$(http "$2" --url "$1/metrics" | sed -n 's/^etcd_server_quota_backend_bytes //p')
+    quota=$(http "$2" --url "$1/metrics" | quota_in)
     verdict=stalled
     # A learner refuses this read.
     case $status in

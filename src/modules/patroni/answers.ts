@@ -39,7 +39,7 @@ export function urlOf({ address, annotations }: Pod): string {
 }
 
 /** A member's certificate does not name its pod's address. Nothing secret is sent. */
-export const CURL = sh`curl -qsgkN --noproxy '*' --connect-timeout 1 -m 3`;
+export const CURL = sh`curl -q -sgkN --noproxy '*' --connect-timeout 1 -m 3`;
 
 const looksLikeLeader = ({ labels }: Pod) => ["master", "primary"].includes(labels["spilo-role"] ?? "");
 

@@ -7,7 +7,7 @@ ask_readyz() {
     echo "curl is not installed" >&2
     return 1
   }
-  answer=$(curl --silent --show-error --insecure --noproxy '*' --max-time "$2" --write-out ' HTTP %{http_code}' \
+  answer=$(curl -q --silent --show-error --insecure --noproxy '*' --max-time "$2" --write-out ' HTTP %{http_code}' \
     "https://localhost:$1/readyz" 2>&1)
   case $?:$answer in
     0:*' HTTP 200') health=ready ;;
