@@ -384,6 +384,8 @@ export interface Summary {
   exitCode: ExitCode;
   /** Why it ended as it did, if the events do not say. */
   reason?: string;
+  /** Its tasks are all done, and it failed only for what `not_checked` tasks said. */
+  onlyUnchecked?: true;
   hosts: Record<"ok" | "changed" | "failed" | "unreachable", string[]>;
   findings: number;
   /** The tasks that the operator skipped at a prompt. */

@@ -219,6 +219,7 @@ export const EVENT_SCHEMAS: { [Event in NewEvent as Event["type"]]: z.ZodType<Ev
     ending: endingSchema,
     exitCode: exitCodeSchema,
     reason: text.optional(),
+    onlyUnchecked: z.literal(true).optional(),
     hosts: z.object({ ok: texts, changed: texts, failed: texts, unreachable: texts }),
     findings: number,
     skipped: z.array(z.object({ task: text, hosts: texts })).optional(),

@@ -199,6 +199,8 @@ export async function conclude(
     ending,
     exitCode: EXIT_CODES[ending],
     reason: caveatOf(run, reached),
+    onlyUnchecked:
+      (ending === "failed" && !run.stopped && !run.takenOver && state.left.size === 0) || undefined,
     hosts: hostsOf(state),
     findings: findingsOf(state).length,
     skipped: isUndoing(state) ? undefined : skippedTasks(state),

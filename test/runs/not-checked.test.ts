@@ -42,3 +42,10 @@ test("a diagnosis does not rule the incident out, and does not call the host unr
   const { verdict, gaps } = await survey.during(undefined, () => survey.check(candidate));
   expect([verdict, gapBlocks(gaps)]).toMatchObject(["unchecked", [{ text: GAP, hosts: at.host.name }]]);
 });
+
+test("a later run does not call such a run unfinished", async () => {
+  const at = fakeWorkspace();
+  const first = await at.write(playbook(gap, { finding: "stuck" })).apply();
+  expect(first.events.at(-1)).toMatchObject({ ending: "failed", onlyUnchecked: true });
+  expect(JSON.stringify((await at.apply()).events)).not.toContain("is unfinished");
+});

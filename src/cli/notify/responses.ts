@@ -27,7 +27,8 @@ export async function tellOfResponses(
     }
     const { check, summary, after, problems, reason, exitCode } = response;
     const about = { reason, exitCode, next: nextFor(response) };
-    if (after) await tellAfter(newsOfCheckAfter(after, { ...about, run: summary?.run }));
+    if (after?.verdict === "ruled-out") await tellAfter();
+    else if (after) await tellAfter(newsOfCheckAfter(after, { ...about, run: summary?.run }));
     if (problems) await tell(newsOfProblems({ command: "respond", playbook, reason, exitCode }, problems));
     else if (!summary && exitCode !== Exit.held && (check.verdict === "confirmed" || !isExplained))
       await tell(newsOfCheck(check, about));

@@ -20,6 +20,7 @@ export const overviewSchema = z.object({
   /** `unfinished`: it is running now, or was killed. */
   ending: z.enum([...endingSchema.options, "unfinished", "damaged"]),
   exitCode: exitCodeSchema.optional(),
+  onlyUnchecked: z.literal(true).optional(),
   endedAt: z.string().optional(),
   /** Its clock was behind another's: this is the latest time by that one. */
   logicalAt: z.string().optional(),
@@ -66,6 +67,7 @@ export function overviewOf(run: string, state: RunState): Overview {
     inventory: started?.inventory ?? [],
     ending: summary?.ending ?? "unfinished",
     exitCode: summary?.exitCode,
+    onlyUnchecked: summary?.onlyUnchecked,
     endedAt: summary?.at,
     logicalAt: state.logicalAt,
     findings: findingsOf(state).length,
@@ -79,7 +81,8 @@ export function overviewOf(run: string, state: RunState): Overview {
 }
 
 /** Whether it has changed a host, and neither reached its end nor been taken back. */
-export function isUnfinished({ ending, changedHosts, undoable }: Overview): boolean {
+export function isUnfinished({ ending, onlyUnchecked, changedHosts, undoable }: Overview): boolean {
+  if (onlyUnchecked) return false;
   if (ending === "failed" || ending === "held") return undoable > 0;
   return changedHosts > 0 && ["unfinished", "interrupted", "needs-person"].includes(ending);
 }

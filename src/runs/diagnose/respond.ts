@@ -22,7 +22,7 @@ export interface Response {
   reason: string;
   check: Check;
   summary?: Summary;
-  /** The check that followed a run which was done. */
+  /** The check that followed a run whose tasks were all done. */
   after?: Check;
   /** Why its run could not start. */
   problems?: Problem[];
@@ -50,6 +50,9 @@ async function checkAll(runner: Runner, candidates: Candidate[], options: Respon
 
 const wasTried = ({ summary, problems }: Response) => Boolean(summary ?? problems);
 
+const wasApplied = ({ summary }: Response) =>
+  summary?.ending === "done" || (summary?.onlyUnchecked === true && summary.findings > 0);
+
 const isStopped = (responses: Response[], { signal }: RespondOptions) =>
   signal?.aborted || responses.some(({ exitCode }) => exitCode === Exit.interrupted);
 
@@ -57,10 +60,10 @@ async function fix(runner: Runner, response: Response, options: RespondOptions):
   try {
     response.summary = await options.apply(response.candidate, response.reason);
     response.exitCode = response.summary.exitCode;
-    if (response.summary.ending !== "done" || runner.dryRun || options.signal?.aborted) return;
+    if (!wasApplied(response) || runner.dryRun || options.signal?.aborted) return;
     // A run is done when its tasks are, whether or not they helped.
     [response.after] = await checkAll(runner, [response.candidate], options);
-    if (response.after) response.exitCode = CODES[response.after.verdict];
+    if (response.after) response.exitCode = gravest([response.exitCode, CODES[response.after.verdict]]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     Object.assign(response, { problems: error.problems, exitCode: error.exitCode });
@@ -113,7 +116,7 @@ export async function respond(
   await fixConfirmed(runner, responses, options);
 
   // A fix may cure another incident too, or end the outage that kept a check from looking.
-  if (!runner.dryRun && responses.some(({ summary }) => summary?.ending === "done")) {
+  if (!runner.dryRun && responses.some(wasApplied)) {
     const open = responses.filter(
       (one) => !wasTried(one) && ["confirmed", "unchecked"].includes(one.check.verdict),
     );

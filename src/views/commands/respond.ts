@@ -79,6 +79,7 @@ interface Circumstances {
 function wordsOf({ result, after, outsideLimit, waitsFor }: Responded, { dryRun, stopped }: Circumstances) {
   if (waitsFor) return `Confirmed, and waits for ${waitsFor}, which can cause it`;
   if (dryRun && result === "done") return "Would be applied";
+  if (result === "failed" && after === "ruled-out") return "Applied, but not everything could be checked";
   const cutShort = stopped && !after ? WORDS_IF_STOPPED[result] : undefined;
   const words = cutShort ?? WORDS_AFTER[after ?? ""] ?? WORDS[result] ?? "Not fixed";
   return outsideLimit ? `${words} (--limit left out ${foldHosts(outsideLimit)})` : words;

@@ -59,7 +59,7 @@ plays:
       ${last}
 `;
 
-function siteWith(playbooks: Record<string, string>) {
+function siteWith(playbooks: Record<string, string>, onChecks = (_) => {}) {
   const at = fakeWorkspace(2);
   for (const [name, text] of Object.entries(playbooks)) {
     at.writeBeside(`${name}.yaml`, text);
@@ -73,7 +73,7 @@ function siteWith(playbooks: Record<string, string>) {
   const once = (allow: string[]) =>
     at.command({}, (runner) =>
       respond(runner, candidates, alerts, {
-        ...{ inventory: at.inventory, deadline: 60, onChecks() {} },
+        ...{ inventory: at.inventory, deadline: 60, onChecks },
         allowed: new Set(candidates.filter(({ playbook }) => allow.includes(playbook.name))),
         apply: ({ playbook }, reason) =>
           applyPlaybook({ ...runner, reason }, playbook.file, {
@@ -130,4 +130,15 @@ test("an incident that another's fix has cured needs nobody", async () => {
     b: incident("b", "", "- copy: { dest: /srv/a, content: free }"),
   });
   expect((await once(["b"])).code).toBe(0);
+});
+
+test.each([
+  ["helps", incident("a", "", "- not_checked: the queue"), 1, "ruled-out"],
+  ["does not help", incident("a").replace(/- copy:.*/s, "- not_checked: the queue"), 3, "confirmed"],
+])("a fix that %s is checked again, though it could not look at something", async (_, a, code, verdict) => {
+  let after: unknown;
+  const { once } = siteWith({ a }, (checks) => {
+    after = checks[0].verdict;
+  });
+  expect([(await once(["a"])).code, after]).toEqual([code, verdict]);
 });
