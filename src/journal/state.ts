@@ -398,21 +398,29 @@ export function skippedTasks({ skipped }: RunState): Summary["skipped"] {
   }));
 }
 
-/** The temporary plays whose changes are still in force, with the time at which each is due to go. */
-export function temporaryFixes(state: RunState): { play: string; name: string; due: string }[] {
+function temporaryPlays(state: RunState, counts: (record: ChangeRecord) => boolean) {
   if (state.keptAt || ![...state.plays.values()].some(({ temporary }) => temporary !== undefined)) return [];
   const reversed = reversedChanges(state);
   const fixes = new Map<string, { play: string; name: string; due: string }>();
   for (const record of state.changes.values()) {
     const play = state.plays.get(record.intent.play);
-    // A play that failed, or that somebody is undoing, is no longer a fix.
-    const stands = awaitsUndo(record) && !reversed.has(record) && (record.undoCause ?? "expiry") === "expiry";
+    const stands = awaitsUndo(record) && !reversed.has(record) && counts(record);
     if (play?.temporary === undefined || !stands || fixes.has(play.play)) continue;
     const due = new Date(Date.parse(record.intent.at) + play.temporary * 1000).toISOString();
     fixes.set(play.play, { play: play.play, name: play.name, due });
   }
   return [...fixes.values()];
 }
+
+/** `expire` leaves alone what a failure or an operator has begun to undo. */
+const willExpire = ({ undoCause = "expiry" }: ChangeRecord) => undoCause === "expiry";
+
+/** The temporary plays whose changes are still in force, with the time at which each is due to go. */
+export const temporaryFixes = (state: RunState) => temporaryPlays(state, willExpire);
+
+/** The temporary plays that a rollback has left in force, wholly or in part. */
+export const halfUndoneFixes = (state: RunState) =>
+  temporaryPlays(state, (record) => !willExpire(record) && isReversible(record.change));
 
 /** Draws a run. It is given each event after the state has taken it in. */
 export type View = (event: RunEvent, state: RunState) => void;

@@ -11,7 +11,7 @@ import type { RunEvent, Summary } from "../journal/events.ts";
 import type { Overview } from "../journal/history/overview.ts";
 import type { OpenRun } from "../journal/history/store.ts";
 import { Superseded } from "../journal/journal.ts";
-import { advance, type RunState, temporaryFixes } from "../journal/state.ts";
+import { advance, halfUndoneFixes, type RunState, temporaryFixes } from "../journal/state.ts";
 import { parseExtraVars } from "../playbook/inputs.ts";
 import { withheldNames } from "./history/copies/read.ts";
 import { markHostsKept } from "./history/keep-mark.ts";
@@ -113,11 +113,17 @@ export async function expireRuns(
 /** Why these runs may have a fix that is due, and that does not show as due. */
 export function doubtsAbout(runs: Overview[], now: Date): Problem[] {
   const soon = new Date(now.getTime() + CLOCK_SLACK_MS).toISOString();
-  return runs.flatMap(({ run, ending, startedAt, lastFixAt = startedAt, temporary }): Problem | [] => {
+  return runs.flatMap((overview): Problem | [] => {
+    const { run, ending, startedAt, lastFixAt = startedAt, temporary, halfUndone } = overview;
     if (ending === "damaged")
       return {
         message: `the journal of run ${run} cannot be read, so a temporary fix of that run would not expire`,
         hint: `\`runbook show ${run}\` says why. Once you have checked its hosts, move its folder out of the state folder`,
+      };
+    if (halfUndone)
+      return {
+        message: `a rollback of run ${run} has not undone all of its temporary fix, and the rest does not expire`,
+        hint: `\`runbook rollback ${run}\` tries again, and \`runbook expire --keep ${run}\` keeps what is left`,
       };
     if (lastFixAt <= soon || temporary.every(({ due }) => Date.parse(due) <= now.getTime())) return [];
     return {
@@ -159,12 +165,13 @@ export function keepFixes(runner: Runner, id: string): Promise<void> {
       const hint = "it may still be running elsewhere; once it is resumed to its end, its fix can be kept";
       throw new Refusal({ message: `run ${id} is unfinished`, hint }, Exit.held);
     }
-    if (temporaryFixes(state).length === 0 && !state.keptAt)
+    const fixes = [...temporaryFixes(state), ...halfUndoneFixes(state)];
+    if (fixes.length === 0 && !state.keptAt)
       throw new Refusal({
         message: `run ${id} has no temporary fix in force`,
         hint: "`runbook runs` lists those that are",
       });
-    const plays = temporaryFixes(state).map(({ play }) => play);
+    const plays = fixes.map(({ play }) => play);
     // A keeper's head has the time of the last line, which must not go back.
     const clock = new LogicalClock(runner.clock);
     clock.moveBeyond(Date.parse(state.latest) - 1);

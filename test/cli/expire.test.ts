@@ -54,6 +54,20 @@ test("expire exits 1 beside a fix that is dated in the future", async () => {
   expect(await expire("--local")).toEqual([1, expect.stringContaining("not known whether its fix is due")]);
 });
 
+test("expire exits 1 beside a fix that a rollback has left in force, until it is undone or kept", async () => {
+  for (const isKept of [false, true]) {
+    const { at, run, expire } = await fixed();
+    at.host.stop();
+    expect((await at.rollback()).code).toBe(3);
+    const [code, output] = await expire("--local");
+    expect([code, output]).toEqual([1, expect.stringContaining(`runbook rollback ${run}`)]);
+    expect(output).not.toContain("No temporary fix is in force");
+    at.host.start();
+    await (isKept ? expire("--local", "--keep", run) : at.rollback());
+    expect(await expire("--local")).toEqual([0, expect.stringContaining("No temporary fix is in force")]);
+  }
+});
+
 test("expire exits 1 if the site's inventory cannot be read", async () => {
   const { at, expire } = await fixed();
   at.writeBeside("broken.yaml", "all: [");

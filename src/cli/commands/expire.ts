@@ -74,11 +74,12 @@ async function expireFixes(runner: CommandRunner, name: string | undefined, flag
   const isNews = problems.length > 0 && outcome.exitCode !== Exit.held;
   await runner.notifier?.tell("passed over", isNews ? newsOfProblems(about, problems) : undefined);
   const inForce = fixesIn(runsOf(fixes).map((run) => store.overview(run)));
+  const hasReported = due.length > 0 || runs.some(({ halfUndone }) => halfUndone);
   return {
     outcome,
     inForce,
     blocks: [
-      ...(kept ? [] : pendingBlocks(inForce, due.length > 0, now, history.hasGaps || doubts.length > 0)),
+      ...(kept ? [] : pendingBlocks(inForce, hasReported, now, history.hasGaps || doubts.length > 0)),
       ...(history.foundNoSite && !only && !kept ? [NO_SITE] : []),
     ],
   };

@@ -1,7 +1,14 @@
 import * as z from "zod";
 import type { CommandStarted } from "../events.ts";
 import { endingSchema, exitCodeSchema, originShape } from "../schemas.ts";
-import { findingsOf, mayHaveActed, type RunState, temporaryFixes, undoableChanges } from "../state.ts";
+import {
+  findingsOf,
+  halfUndoneFixes,
+  mayHaveActed,
+  type RunState,
+  temporaryFixes,
+  undoableChanges,
+} from "../state.ts";
 
 export const overviewSchema = z.object({
   run: z.string(),
@@ -35,6 +42,8 @@ export const overviewSchema = z.object({
   temporary: z.array(z.object({ play: z.string(), name: z.string(), due: z.string() })),
   /** When the latest of those fixes was made. A clock may be set while a run is at work. */
   lastFixAt: z.string().optional(),
+  /** A rollback has left a temporary fix in force, which no longer expires. */
+  halfUndone: z.literal(true).optional(),
 });
 
 /** A run's summary for listings, so that they need not read every journal. */
@@ -77,6 +86,7 @@ export function overviewOf(run: string, state: RunState): Overview {
     undoable: undoableChanges(state).length,
     temporary,
     lastFixAt: fixTimes.length > 0 ? new Date(Math.max(...fixTimes)).toISOString() : undefined,
+    halfUndone: halfUndoneFixes(state).length > 0 || undefined,
   };
 }
 

@@ -6,8 +6,14 @@ export const KEPT_SECONDS = 30 * 86_400;
 const KEPT_PER_SCHEDULE = { idle: 20, changing: 1000 };
 
 /** Why a run must stay, however old it is. */
-export function reasonToKeep({ temporary, ending, changedHosts, schedule }: Overview): string | undefined {
-  if (temporary.length > 0) return "a temporary fix is still in force";
+export function reasonToKeep({
+  temporary,
+  halfUndone,
+  ending,
+  changedHosts,
+  schedule,
+}: Overview): string | undefined {
+  if (temporary.length > 0 || halfUndone) return "a temporary fix is still in force";
   if (ending === "damaged") return "its journal cannot be read";
   const cutShort = ending === "unfinished" || ending === "interrupted";
   // A schedule's next run takes the place of one that had not begun to change anything.

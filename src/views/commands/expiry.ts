@@ -5,8 +5,8 @@ import { formatDue } from "../run/change-summary.ts";
 
 export type Fix = Overview["temporary"][number] & { run: string };
 
-/** The end of `expire`'s output: the temporary fixes that are not due yet. */
-export function pendingBlocks(inForce: Fix[], anyWasDue: boolean, now: string, onlyHere = false): Block[] {
+/** The end of `expire`'s output: the temporary fixes that are not due yet, and a verdict unless it `hasReported` on a fix. */
+export function pendingBlocks(inForce: Fix[], hasReported: boolean, now: string, onlyHere = false): Block[] {
   const pending = inForce
     .filter(({ due }) => due > now)
     .map(({ run, name, due }) =>
@@ -16,5 +16,5 @@ export function pendingBlocks(inForce: Fix[], anyWasDue: boolean, now: string, o
     `No temporary fix is ${inForce.length > 0 ? "due" : "in force"}${onlyHere ? " among those that are known here" : ""}.`,
     { mark: onlyHere ? "warning" : "ok" },
   );
-  return [...(anyWasDue ? [] : [verdict]), ...section("Not due yet", pending)];
+  return [...(hasReported ? [] : [verdict]), ...section("Not due yet", pending)];
 }
