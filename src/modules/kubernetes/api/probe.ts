@@ -17,6 +17,8 @@ const SERVER_FAULTS: [RegExp, string][] = [
   [/\((InternalError|ServiceUnavailable|TooManyRequests)\)/, "$1"],
   [/timeout|timed out|deadline exceeded/i, "timed out"],
   [/refused/, "connection refused"],
+  // A server that runs out of time may reset the stream before the client gives up.
+  [/stream error: .*INTERNAL_ERROR/, "stream reset"],
   [/no route to host|EOF|connection reset|broken pipe|etcdserver: [\w ]+/i, "$&"],
 ];
 
