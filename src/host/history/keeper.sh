@@ -17,7 +17,8 @@ rb_print_owners() {
 # HEAD... Prints them, and a line "?" if one could not be read, or was pruned meanwhile. A crash can leave
 # NULs in a file, and one here would end the list.
 rb_print_heads() {
-  [ ! -e "$1" ] && [ "$#" = 1 ] || { cat -- "$@" || printf '\n?\n'; } | tr '\0' '?'
+  [ -e "$1" ] || [ "$#" != 1 ] || return 0
+  { cat -- "$@" || printf '\n?\n'; } | tr '\0' '?'
 }
 
 # HISTORY SECONDS. Waits for a prune to end, and holds off the next. A prune lists its runs after removing them.

@@ -66,6 +66,7 @@ words_of() {
 
 kubelet_runs() { [ -n "$(pids_of kubelet)" ]; }
 
+# shellcheck disable=SC2016 # eval expands it.
 clock() { record clock '' eval 'date +%s.%N; read -r up </proc/uptime; echo "$up"'; }
 
 serves() { handshake "$1" 5 | openssl x509 -noout -checkend 0 >/dev/null 2>&1; }

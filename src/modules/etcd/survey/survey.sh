@@ -4,7 +4,7 @@
 # KEY. Prints its input as that key's value, on one line, with a tab after each word.
 one_line() {
   printf %s= "$1"
-  tr '\0\n' '\t\t'
+  tr '\0\n' '\t'
   echo
 }
 

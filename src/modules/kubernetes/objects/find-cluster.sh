@@ -32,6 +32,7 @@ find_cluster() {
   [ -n "$found" ] || give_up "this host has no client for Kubernetes (looked for $*)"
   set -- "${found#* }"
   case $1 in */k3s | */k0s) set -- "$1" kubectl ;; esac
+  # shellcheck disable=SC2154 # curl.sh sets it.
   [ -n "$context" ] || ! is_plain_client "$1" || ! read_plain_kubeconfig "$config" || context=$plain_context
   [ -n "$context" ] || context=$(KUBECONFIG=$config "$@" config current-context) || exit
   printf '%s\n' "$1" "$config" "$context"
