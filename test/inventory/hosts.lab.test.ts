@@ -27,7 +27,7 @@ test.each([
 });
 
 test("--ping says who answers, and exits 1 once a host does not", async () => {
-  const reached = (range) => new RegExp(`${range}\\W+reached as root`);
+  const reached = (range) => new RegExp(`${range}.*\\W+reached as root`);
   expect(await hosts("--ping")).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(reached("w\\[001-003\\]")),

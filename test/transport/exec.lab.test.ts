@@ -40,7 +40,7 @@ test("equal answers fold, failures stand apart, and escape codes stay text", asy
   const command = `case $(hostname) in w03) printf 'odd\\033[2J caf\\351';; w0[56]) echo bad >&2; exit 255;; *) echo same;; esac`;
   const { code, stdout } = await exec("w[01-06],gone", "--", command);
   expect(stdout).toMatchInlineSnapshot(`
-    "✔ w[01-02,04]
+    "✔ w[01-02,04]  from each of 3 hosts
       │ same
     ✔ w03
       │ odd\\x1b[2J caf�
