@@ -2,7 +2,7 @@ import { TaskFailure } from "../../../base/errors/task-failure.ts";
 import { formatBytes, LIMITS } from "../../../base/limits.ts";
 import { sh } from "../../../base/shell.ts";
 import { FileTooLarge, type HostReader } from "../../../host/reader.ts";
-import { listing, outputOf } from "../../../host/replies/output.ts";
+import { bytesOf, listing } from "../../../host/replies/output.ts";
 import { firstMatch } from "../../../template/index.ts";
 import { fromBytes } from "./text.ts";
 
@@ -23,10 +23,9 @@ async function* piecesOfLarge(host: HostReader, path: string): AsyncGenerator<Pi
   for (let skip = 0, isLast = false; !isLast; skip += MIB_AT_ONCE) {
     // A log that is rotated away meanwhile just ends.
     const read = sh`[ ! -e ${path} ] || exec dd if=${path} bs=${MiB} skip=${skip} count=${MIB_AT_ONCE}`;
-    const output = await host.run(listing(read));
-    if (output.code !== 0) outputOf(output, `read ${path}`);
-    isLast = output.stdout.length < MIB_AT_ONCE * MiB;
-    const bytes = Buffer.concat([rest, output.stdout]);
+    const chunk = bytesOf(await host.run(listing(read)), `read ${path}`);
+    isLast = chunk.length < MIB_AT_ONCE * MiB;
+    const bytes = Buffer.concat([rest, chunk]);
     const end = isLast ? bytes.length : bytes.lastIndexOf("\n") + 1;
     rest = bytes.subarray(end);
     if (rest.length > LIMITS.editedFileBytes)
