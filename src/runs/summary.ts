@@ -78,12 +78,13 @@ function lastUndoable(store: RunReader): string | undefined {
   return undefined;
 }
 
-function nextCommands(
-  { id, state, stopped, setup }: Run,
-  reached: Ending,
-  ending: Ending,
-  again: string,
-): Summary["next"] {
+/** Whether the run failed for its `not_checked` tasks alone: nothing stopped it, and no host left it. */
+function isOnlyUnchecked({ state, stopped, takenOver }: Run, ending: Ending): boolean {
+  return ending === "failed" && !stopped && !takenOver && state.left.size === 0;
+}
+
+function nextCommands(run: Run, reached: Ending, ending: Ending, again: string): Summary["next"] {
+  const { id, state, stopped, setup } = run;
   const records = [...state.changes.values()];
   const undoing = isUndoing(state);
   const forward = undoing ? again : `runbook resume ${id}`;
@@ -117,7 +118,7 @@ function nextCommands(
       ? "to check again, once the cause is mended"
       : "to go on";
   // A run that failed only for what it could not check has no step left, and a resume would not look again.
-  const isOver = stopped ? stopped.final : ending === "failed" && state.left.size === 0;
+  const isOver = stopped?.final || isOnlyUnchecked(run, ending);
   offer(open && !doubt && !conflict && !isOver, forward, undoing ? "to try again" : goOn);
   if (stopped?.flag) offer(open, `${forward} ${stopped.flag.name}`, stopped.flag.purpose);
   offer(ending === "nothing-to-fix", diagnose, "to look for another cause");
@@ -199,8 +200,7 @@ export async function conclude(
     ending,
     exitCode: EXIT_CODES[ending],
     reason: caveatOf(run, reached),
-    onlyUnchecked:
-      (ending === "failed" && !run.stopped && !run.takenOver && state.left.size === 0) || undefined,
+    onlyUnchecked: isOnlyUnchecked(run, ending) || undefined,
     hosts: hostsOf(state),
     findings: findingsOf(state).length,
     skipped: isUndoing(state) ? undefined : skippedTasks(state),
