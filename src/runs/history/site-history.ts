@@ -90,9 +90,7 @@ export class SiteHistory {
 
   /** Brings the runs that are `wanted` up to date here. */
   async fetch(wanted: (head: Head) => boolean = () => true): Promise<void> {
-    await this.recallPruned();
-    this.discardPruned();
-    this.noteUnreadable();
+    await this.followListings();
     const ids = this.ids((head) => wanted(head) && !this.compared.has(head));
     if (ids.length === 0) return;
     const here = new Set(this.store.ids());
@@ -111,9 +109,7 @@ export class SiteHistory {
   async catchUp(ofSite: (run: string) => Promise<boolean>): Promise<void> {
     if (this.keepers.answering.length === 0) return;
     await this.ask();
-    await this.recallPruned();
-    this.discardPruned();
-    this.noteUnreadable();
+    await this.followListings();
     const runs = this.store.ids();
     const listed = this.keepers.answering.flatMap(({ listing }) => [...listing.pruned.keys()]);
     const retired = [...this.retired, ...this.store.retired().map(({ run }) => run)];
@@ -149,6 +145,13 @@ export class SiteHistory {
   isPruned(run: string): boolean {
     const knowing = this.keepers.all.filter(({ listing, fault }) => !fault && listing?.pruned.has(run));
     return knowing.length > 0 && !knowing.some(({ listing }) => listing?.heads.has(run));
+  }
+
+  /** Before runs are fetched or sent: drops those that the keepers have pruned, and warns of those that they cannot read. */
+  private async followListings(): Promise<void> {
+    await this.recallPruned();
+    this.discardPruned();
+    this.noteUnreadable();
   }
 
   /** A run that a keeper does not list may be one that it pruned long ago, and that must not come back. */
