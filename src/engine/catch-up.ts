@@ -1,11 +1,11 @@
 import type { Run } from "./run.ts";
 
-/** How long a run goes on changing what its hosts' locks do not cover, before it looks at the history again. */
+/** Before it changes a Kubernetes object, a run reads the history again if its last reading is older than this. */
 const CURRENT_MS = 5000;
 
 const caughtUpAt = new WeakMap<Run, number>();
 
-/** Puts all that the run records from now on after all that this machine has, and that its keepers have listed. */
+/** Moves the run's logical clock past every other run that this machine has, or that its keepers have listed. */
 export function catchUp(run: Run): void {
   const { store, keepers } = run.setup;
   let latest = keepers?.latestTime() ?? "";

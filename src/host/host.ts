@@ -207,7 +207,7 @@ export class Host {
       const askedAt = performance.now();
       const { warnings, after, uptime } = await takeLock(session, claim);
       this.bootedAt = uptime === undefined ? undefined : askedAt - uptime;
-      // A reboot takes the time away.
+      // The file with the noted time is in memory, so a host that has rebooted must be told again.
       this.notedTime = 0;
       // What this run has read of the host may no longer hold, so it goes on only by a resume.
       if (after && this.hasHadLock)

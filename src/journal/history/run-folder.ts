@@ -78,7 +78,7 @@ export function readDigest(folder: string, { afresh } = { afresh: false }): RunD
   const run = basename(folder);
   try {
     const cache = afresh ? undefined : parseJson(cacheSchema, readFileSync(join(folder, OVERVIEW), "utf8"));
-    // Such a cache has wall times, also where the journal has logical ones.
+    // A cache with a footprint and no span is from a build that knew no logical time, and would order the run wrongly.
     const isByWall = cache?.footprint && !cache.span;
     if (cache?.size === statSync(join(folder, JOURNAL)).size && cache.overview.run === run && !isByWall)
       return cache;

@@ -5,7 +5,7 @@ import { formatDue } from "../run/change-summary.ts";
 
 export type Fix = Overview["temporary"][number] & { run: string };
 
-/** The end of `expire`'s output: the temporary fixes that are not due yet, and a verdict unless it `hasReported` on a fix. */
+/** The end of `expire`'s output: the temporary fixes that are not due yet. `hasReported`: a fix was named above, so no verdict follows. */
 export function pendingBlocks(inForce: Fix[], hasReported: boolean, now: string, onlyHere = false): Block[] {
   const pending = inForce
     .filter(({ due }) => due > now)
